@@ -1,0 +1,48 @@
+"""The one record type under every input format, and a record's place in its file."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, order=True)
+class Fact:
+    """A field with its value: a table cell, a slot of a dialogue act, or a triple."""
+
+    field: str
+    value: str  # empty for a slot that has none, as in `?request(area)`
+    group: int = 0  # which of the input's several records, or compared items, the fact belongs to
+    kind: str = ""  # that record's type
+    subject: str = ""  # a triple's subject; its property is `field` and its object is `value`
+
+
+@dataclass(frozen=True, order=True)
+class Record:
+    """What one text is about. A field may repeat, and then the order of its values carries meaning."""
+
+    facts: tuple[Fact, ...]
+    act: str = ""
+    selective: bool = False  # a table row, whose text may leave fields unsaid
+
+
+@dataclass(frozen=True)
+class Row:
+    """A record as read from a file, with its reference text if it has one."""
+
+    id: str
+    source: str
+    row: int  # the position in `source`, from 0
+    record: Record
+    text: str | None = None
+    kept: tuple[tuple[str, str | None], ...] = ()  # columns to copy to the output
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A row that a stage could not use, and why. The fields are the columns of `rejected/`."""
+
+    id: str
+    source: str
+    row: int
+    raw: str
+    stage: str
+    code: str
+    message: str
