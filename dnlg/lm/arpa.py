@@ -1,0 +1,36 @@
+"""Writes the language model in the ARPA format that kenlm reads."""
+
+from collections.abc import Mapping
+from math import log10
+from pathlib import Path
+
+from dnlg.errors import DataError, UsageError
+from dnlg.lm.counting import Ngram
+from dnlg.lm.kneser_ney import smooth
+from dnlg.lm.vocabulary import BEGIN
+
+ORDERS = range(2, 7)  # what kenlm is compiled for
+_NEVER = 1e-99  # ARPA's convention for <s>, which is a context but is never predicted
+
+
+def write_arpa(counts: Mapping[Ngram, int], order: int, path: Path) -> None:
+    """Smooth the summed counts of `ngrams`. Equal counts give equal bytes."""
+    if order not in ORDERS:
+        raise UsageError(
+            f"The language model's order is {order}, which kenlm cannot load. "
+            f"Choose one from {ORDERS[0]} to {ORDERS[-1]}."
+        )
+    if not counts:
+        raise DataError("There are no texts to learn word order from. Train on data that has texts.")
+    model = smooth(counts, order)
+    probability = {(BEGIN,): _NEVER, **model.probability}
+    levels = [sorted(ngram for ngram in probability if len(ngram) == n) for n in range(1, order + 1)]
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write("\\data\\\n")
+        file.writelines(f"ngram {n}={len(level)}\n" for n, level in enumerate(levels, 1))
+        for n, level in enumerate(levels, 1):
+            file.write(f"\n\\{n}-grams:\n")
+            for ngram in level:
+                backoff = f"\t{log10(model.backoff[ngram]):.7g}" if ngram in model.backoff else ""
+                file.write(f"{log10(probability[ngram]):.7g}\t{' '.join(ngram)}{backoff}\n")
+        file.write("\n\\end\\\n")
