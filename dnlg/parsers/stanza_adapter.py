@@ -1,0 +1,123 @@
+"""Stanza: Universal Dependencies in many languages, at the price of torch and of far larger models."""
+
+import logging
+import os
+import runpy
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from importlib import metadata
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from dnlg.errors import UsageError
+from dnlg.parsers import stanza_folder
+from dnlg.parsers.download import DownloadError, run_downloader
+from dnlg.parsers.interface import Analyse, Sentence
+from dnlg.parsers.store import content_hash, home, put_in_place
+from dnlg.trees import Tree, Word
+
+INSTALL = 'pip install ".[stanza]"'
+FETCH_UNASKED = False
+
+_PROCESSORS = "tokenize,pos,lemma,depparse"
+_DOWNLOAD = "import stanza, sys; stanza.download(sys.argv[1], sys.argv[2], processors=sys.argv[3])"
+_TIMEOUT = 1800  # seconds
+_BATCH = 2000  # tokens
+
+log = logging.getLogger(__name__)
+
+languages = stanza_folder.languages
+
+
+def find(lang: str) -> Path | None:
+    return next((folder for folder in (_fetched(lang), _usual_folder()) if lang in languages(folder)), None)
+
+
+def fetch(lang: str) -> Path:
+    return put_in_place(_fetched(lang), lambda scratch: _download(lang, scratch / "models"))
+
+
+def describe(folder: Path, lang: str) -> str:
+    files = stanza_folder.model_files(folder, lang)
+    return f"{files['depparse_model_path'].stem}, content {content_hash(dict.fromkeys(files.values()))}"
+
+
+def load(folder: Path, lang: str) -> Analyse:
+    import stanza
+    import torch
+
+    torch.set_num_threads(1)
+    files = {option: str(path) for option, path in stanza_folder.model_files(folder, lang).items()}
+    with tempfile.TemporaryDirectory() as empty:
+        # Stanza insists on a list of resources. An empty one makes it load exactly the files named here.
+        Path(empty, "resources.json").write_text("{}")
+        pipeline = stanza.Pipeline(
+            lang,
+            dir=empty,
+            processors=_PROCESSORS,
+            tokenize_pretokenized=True,
+            lemma_use_identity="lemma_model_path" not in files,
+            download_method=None,
+            allow_unknown_language=True,
+            use_gpu=False,
+            logging_level="ERROR",
+            **files,
+        )
+
+    def analyse(sentences: Sequence[Sentence]) -> list[Tree]:
+        parsed = (sentence for batch in _batches(sentences) for sentence in pipeline(batch).sentences)
+        return [tuple(map(_word, sentence.words)) for sentence in parsed]
+
+    return analyse
+
+
+def _batches(sentences: Sequence[Sentence]) -> Iterator[list[list[str]]]:
+    """Batch sentences of one length, so that no parse depends on how far a neighbour made it be padded."""
+    for length, group in groupby(sentences, key=len):
+        alike, size = list(map(list, group)), max(1, _BATCH // length)
+        for start in range(0, len(alike), size):
+            yield alike[start : start + size]
+
+
+def _word(word: Any) -> Word:
+    upos = word.upos or "X"
+    return Word(word.text, upos, word.xpos or upos, word.feats or "", word.head, word.deprel or "dep")
+
+
+def _fetched(lang: str) -> Path:
+    return home() / "stanza" / f"{lang}-{_resources_version()}"
+
+
+def _usual_folder() -> Path:
+    """Where `stanza.download` puts models by default."""
+    from platformdirs import user_cache_path  # comes with Stanza
+
+    if chosen := os.environ.get("STANZA_RESOURCES_DIR"):
+        return Path(chosen)
+    return user_cache_path("stanza", "StanfordNLP", _resources_version()) / "resources"
+
+
+def _resources_version() -> str:
+    """Run Stanza's version file alone, since importing the package imports torch."""
+    file = metadata.distribution("stanza").locate_file("stanza/_version.py")
+    return runpy.run_path(str(file))["__resources_version__"]
+
+
+def _download(lang: str, folder: Path) -> Path:
+    own_model = "pass a model of your own with `--parser-model DIR`"
+    no_model = UsageError(f"Stanza has no parser for the language '{lang}'. Check the code, or {own_model}.")
+    log.info("Fetching Stanza's model for '%s', which may take several minutes", lang)
+    try:
+        run_downloader([sys.executable, "-c", _DOWNLOAD, lang, str(folder), _PROCESSORS], _TIMEOUT)
+    except DownloadError as error:
+        if "UnknownLanguageError" in str(error):
+            raise no_model from None
+        raise DownloadError(
+            f"Could not fetch Stanza's model for '{lang}' ({error}). Check the network and run "
+            f"`dnlg setup --parser stanza --lang {lang}` again, or {own_model}."
+        ) from None
+    if lang not in languages(folder):
+        raise no_model
+    return folder
