@@ -1,0 +1,120 @@
+"""The three kinds of stage that every job is written in. Nothing here knows which engine runs them.
+
+A stage's result is cached under its name, its inputs, its state's fingerprint and the code's version.
+So whatever else changes the result belongs in the state, not in a closure or a `partial`.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from dnlg.hashing import digest
+from dnlg_pipelines.dataset import Dataset
+
+__all__ = ["Broadcast", "ByKey", "Combine", "Dataset", "Engine", "Map", "Stage"]
+
+_MOST_LOADED = 4  # a parser or a model can take hundreds of megabytes
+_loaded: OrderedDict[str, Any] = OrderedDict()
+_loading = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Broadcast:
+    """State that every task of a stage needs. `load(*args)` runs once per worker process."""
+
+    load: Callable[..., Any]
+    args: tuple[Any, ...]
+    fingerprint: str  # names the content that `load` returns
+
+    @staticmethod
+    def of(value: Any) -> "Broadcast":
+        """Wrap a small picklable value whose `repr` is stable."""
+        return Broadcast(_itself, (value,), digest(value))
+
+    @property
+    def key(self) -> str:
+        """Two loaders may make different things of the same content."""
+        return digest(
+            getattr(self.load, "__module__", ""), getattr(self.load, "__qualname__", ""), self.fingerprint
+        )
+
+    def get(self) -> Any:
+        """The state, loaded now unless this process already holds it."""
+        if self.load is _itself:  # costs nothing, so it must not push a model out of the cache
+            return self.args[0]
+        key = self.key
+        with _loading:
+            if key not in _loaded:
+                _loaded[key] = self.load(*self.args)
+                while len(_loaded) > _MOST_LOADED:
+                    _loaded.popitem(last=False)
+            _loaded.move_to_end(key)
+            return _loaded[key]
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+@dataclass(frozen=True)
+class Map:
+    """`apply(rows, state)` is called once per part, and yields rows of type `output` or `Rejected`.
+
+    The result keeps the order of the input. `output` is any type that pydantic can write as JSON and read
+    back; or `pyarrow.Table`, and then `apply` yields tables, which are stored with their own columns.
+    """
+
+    name: str
+    apply: Callable[[list[Any], Any], Iterable[Any]]
+    output: Any
+    state: Broadcast | None = None
+    heavy: bool = False  # a row takes milliseconds, not microseconds
+
+
+@dataclass(frozen=True)
+class Combine:
+    """`items(rows, state)` yields keyed items, which are folded per key and given to `finish(key, total, state)`.
+
+    `merge` must be associative and commutative. `add` and `merge` may change their first argument.
+    """
+
+    name: str
+    items: Callable[[list[Any], Any], Iterable[tuple[str, Any]]]
+    empty: Callable[[], Any]
+    add: Callable[[Any, Any], Any]
+    merge: Callable[[Any, Any], Any]
+    finish: Callable[[str, Any, Any], Iterable[Any]]
+    output: Any
+    state: Broadcast | None = None
+    heavy: bool = False
+
+
+@dataclass(frozen=True)
+class ByKey:
+    """`apply(key, items, state)` gets all the items of one key, in no set order, and its rows form one part.
+
+    Each key costs a task and a file, so keys should be shards or classes, not single rows.
+    """
+
+    name: str
+    items: Callable[[list[Any], Any], Iterable[tuple[str, Any]]]
+    apply: Callable[[str, list[Any], Any], Iterable[Any]]
+    output: Any
+    state: Broadcast | None = None
+    heavy: bool = False
+    item: Any = field(kw_only=True)  # the items' type, since they travel in files
+
+
+Stage = Map | Combine | ByKey
+
+
+class Engine(Protocol):
+    """Runs stages somewhere, and keeps their results."""
+
+    def create(self, name: str, parts: Sequence[Sequence[Any]], output: Any, weight: int = 0) -> Dataset:
+        """Store a few values from the driver. `weight` is how many rows they stand for, if they name files."""
+
+    def run(self, stage: Stage, *inputs: Dataset) -> Dataset:
+        """Feed the parts of all `inputs` to `stage`, unless its result is already in the cache."""
