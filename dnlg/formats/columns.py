@@ -1,0 +1,88 @@
+"""Which column is the text, which the id, and whether the user's options name real ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from dnlg.errors import DataError, UsageError
+from dnlg.formats.pieces import Piece
+from dnlg.formats.values import printable
+
+TEXT_COLUMNS = ("text", "ref", "reference", "target", "description")
+WHOLE_RECORD_COLUMNS = ("mr", "triples")
+
+
+def fold(name: str) -> str:
+    """The form in which column names are compared."""
+    return name.strip().casefold()
+
+
+def find_column(columns: Iterable[str], name: str) -> str | None:
+    return next((column for column in columns if fold(column) == fold(name)), None)
+
+
+def check_distinct(source: str, columns: Iterable[str]) -> None:
+    seen = set()
+    for column in columns:
+        if fold(column) in seen:
+            raise DataError(f"{source} has two columns named {column.strip()!r}. Rename or remove one.")
+        seen.add(fold(column))
+
+
+def resolve_columns(piece: Piece) -> Piece:
+    """Replace the text and id columns that the user asked for, if any, by those the file has."""
+    id_column = find_column(piece.columns, piece.id_column or "id")
+    if piece.id_column and not id_column:
+        raise _no_column("--id-column", piece.id_column, [piece])
+    text_column = _text_column(piece)
+    if {fold(column) for column in piece.columns} <= {fold(id_column or ""), fold(text_column or "")}:
+        raise DataError(
+            f"{piece.source} has no facts: its columns are {_listed(piece.columns)}. "
+            "Add one column per field, or an 'mr' column."
+        )
+    return replace(piece, text_column=text_column, id_column=id_column)
+
+
+def check_named_columns(pieces: Sequence[Piece]) -> None:
+    """A column to keep or ignore must be in at least one of the inputs."""
+    present = {fold(column) for piece in pieces for column in piece.columns}
+    for name in pieces[0].keep:
+        if fold(name) not in present:
+            raise _no_column("--keep", name, pieces)
+    if present.isdisjoint(WHOLE_RECORD_COLUMNS):  # otherwise the name may be that of a slot
+        for name in pieces[0].ignore:
+            if fold(name) not in present:
+                raise _no_column("--ignore", name, pieces)
+
+
+def _text_column(piece: Piece) -> str | None:
+    if piece.text_column:
+        column = find_column(piece.columns, piece.text_column)
+        if piece.texts and not column:
+            raise _no_column("--text-column", piece.text_column, [piece])
+        return column
+    if not piece.texts:
+        return None
+    usual = set(TEXT_COLUMNS) - {fold(name) for name in (*piece.ignore, piece.id_column or "")}
+    candidates = [column for column in piece.columns if fold(column) in usual]
+    if not candidates:
+        raise DataError(
+            f"{piece.source} has no text column: its columns are {_listed(piece.columns)}. "
+            f"Name one with --text-column, or call it one of {_listed(TEXT_COLUMNS)}."
+        )
+    if len(candidates) > 1:
+        raise UsageError(
+            f"{piece.source} has several columns that could be the text: {_listed(candidates)}. "
+            "Choose one with --text-column."
+        )
+    return candidates[0]
+
+
+def _no_column(option: str, name: str, pieces: Sequence[Piece]) -> UsageError:
+    sources = {piece.source for piece in pieces}
+    where = pieces[0].source if len(sources) == 1 else f"the {len(sources)} input files"
+    columns = dict.fromkeys(column for piece in pieces for column in piece.columns)
+    return UsageError(f"{option} {name!r} is not a column of {where}. Choose from {_listed(columns)}.")
+
+
+def _listed(names: Iterable[str]) -> str:
+    return printable(", ".join(repr(name) for name in names), 1_000) or "none"

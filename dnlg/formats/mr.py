@@ -1,0 +1,118 @@
+"""Meaning representations (MRs) as strings: `a[x], b[y]`, `act(a='x';b=y)` and `act(a[x], b[y])`.
+
+None of the three has an escape character, so a value ends only where what follows can be the next slot.
+"""
+
+import re
+
+from dnlg.errors import RowError
+from dnlg.formats.values import MAX_FACTS, MAX_VALUE, check_string, printable
+from dnlg.records import Fact, Record
+
+_WORD = r"[^\s\[\],;=]{1,80}"
+_NAME = rf"{_WORD}(?: {_WORD}){{0,4}}"  # a longer run of words is prose
+_ACT = re.compile(r"(\??[\w.-]+)(?:\s+(?=\(.*[=\[]))?\((.*)\)", re.DOTALL)
+
+_OPEN = re.compile(rf"\s*({_NAME})\s*\[")
+_CLOSE = re.compile(rf"\]\s*+(?:[,;]?\s*\Z|[,;]?(?=\s*{_NAME}\s*\[))")
+_SWALLOWED_SLOT = re.compile(rf"[,;]\s*{_NAME}\[")
+
+_SLOT = re.compile(rf"\s*({_NAME})\s*(=\s*|[;,]|\Z)")
+_QUOTED = re.compile(
+    rf"""(['"])(.*?)\1\s*(?:[;,]?\s*\Z|[;,](?=\s*{_NAME}\s*=)|;(?=\s*[\w-]+\s*(?:;|\Z)))""", re.DOTALL
+)
+_PLAIN_END = re.compile(rf";?\Z|;(?=\s*{_NAME}\s*=|[^\W\d][\w-]*(?:;|\Z))|,(?=\s*[\w-]+=)")
+
+_EXAMPLE = "Write it as colour[red], size[large] or as inform(colour=red;size=large)."
+
+
+def parse_mr(mr: str) -> Record:
+    """Read an MR in any of the three syntaxes."""
+    mr = check_string("The MR", mr.strip(), MAX_FACTS * MAX_VALUE)
+    call = _ACT.fullmatch(mr)
+    act, body = (call[1], call[2].strip()) if call else ("", mr)
+    if _OPEN.match(body) and (call or not re.match(r"\??[\w.-]+\(\w+\[", body)):
+        slots = _bracketed_slots(body)
+    elif call or re.match(r"[\w-]+\s*=", body):
+        slots = _assigned_slots(body)
+    elif re.match(r"\??[\w.-]+[(\[]|\[", body):
+        raise _malformed("a bracket is not closed, or a field has no name", body)
+    else:
+        raise RowError(
+            "not_an_mr", f"{printable(mr, 60)!r} is prose or a bare value, where an MR belongs. {_EXAMPLE}"
+        )
+    return Record(_group(slots), act)
+
+
+def format_record(record: Record) -> str:
+    """Write a record as a one-line MR, for people to read."""
+    slots = ", ".join(
+        f"{fact.field}[{fact.subject} | {fact.value}]" if fact.subject else f"{fact.field}[{fact.value}]"
+        for fact in record.facts
+    )
+    return " ".join((f"{record.act}({slots})" if record.act else slots).split())
+
+
+def _bracketed_slots(body: str) -> list[tuple[str, str]]:
+    slots: list[tuple[str, str]] = []
+    at = 0
+    while at < len(body) and len(slots) <= MAX_FACTS:
+        opened = _OPEN.match(body, at)
+        closed = opened and _closing_bracket(body, opened.end())
+        if not opened or not closed:
+            raise _malformed("a bracket is not closed, or words stand outside the brackets", body[at:])
+        slots.append((opened[1], body[opened.end() : closed.start()].strip()))
+        at = closed.end()
+    return slots
+
+
+def _closing_bracket(body: str, start: int) -> re.Match[str] | None:
+    depth = 1
+    for bracket in re.finditer(r"[\[\]]", body[start:]):
+        depth += 1 if bracket[0] == "[" else -1
+        if depth == 0:
+            if closed := _CLOSE.match(body, start + bracket.start()):
+                return closed
+            break
+    # The value's own brackets do not pair up. That is fine unless it would take in the next slot.
+    closed = _CLOSE.search(body, start)
+    return None if not closed or _SWALLOWED_SLOT.search(body, start, closed.start()) else closed
+
+
+def _assigned_slots(body: str) -> list[tuple[str, str]]:
+    slots: list[tuple[str, str]] = []
+    at = 0
+    while at < len(body) and len(slots) <= MAX_FACTS:
+        slot = _SLOT.match(body, at)
+        if not slot:
+            raise _malformed("a field's name is missing", body[at:])
+        value, at = "", slot.end()
+        if slot[2].startswith("="):
+            if quoted := _QUOTED.match(body, at):
+                value, at = quoted[2], quoted.end()
+                if re.search(rf";[\w-]+={quoted[1]}", value):
+                    raise _malformed("a quote is not closed", body[slot.start() :])
+            elif end := _PLAIN_END.search(body, at):
+                value, at = body[at : end.start()], end.end()
+        slots.append((slot[1].strip("'\""), value.strip()))
+    return slots
+
+
+def _group(slots: list[tuple[str, str]]) -> tuple[Fact, ...]:
+    """A field that comes again opens the next group, as when two items are compared."""
+    facts = []
+    group = 0
+    seen: set[str] = set()
+    for field, value in slots:
+        if field in seen:
+            group += 1
+            seen.clear()
+        seen.add(field)
+        facts.append(Fact(field, value, group))
+    return tuple(facts)
+
+
+def _malformed(cause: str, rest: str) -> RowError:
+    return RowError(
+        "bad_mr", f"The MR cannot be read at {printable(rest.strip(), 60)!r}: {cause}. {_EXAMPLE}"
+    )

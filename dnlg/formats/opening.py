@@ -1,0 +1,111 @@
+"""Opening a file, gzipped or not, in whichever encoding it was saved."""
+
+import codecs
+import gzip
+import hashlib
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, cast
+
+from dnlg.errors import DataError
+
+_CHUNK = 1 << 20
+_OPENING = 1 << 16
+# UTF-32 comes first because its little-endian mark begins with UTF-16's.
+_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    ((codecs.BOM_UTF8,), "utf-8-sig"),
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+@contextmanager
+def open_bytes(source: str) -> Iterator[IO[bytes]]:
+    """Open the file's content. Damage that shows while it is being read becomes a DataError."""
+    try:
+        with open(source, "rb") as file:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise DataError(f"{source} is a damaged gzip file ({error}). Copy or compress it again.") from error
+    except UnicodeError as error:
+        raise DataError(f"{source} cannot be decoded ({error}). Save it as UTF-8.") from error
+    except OSError as error:
+        raise DataError(f"{source} cannot be read ({error}). Check the file and its permissions.") from error
+
+
+@contextmanager
+def open_text(source: str, encoding: str) -> Iterator[IO[str]]:
+    """Open the file as text. A stray byte becomes a lone surrogate, so that it costs only its own row."""
+    with open_bytes(source) as file, io.TextIOWrapper(file, encoding, errors="surrogateescape") as text:
+        yield text
+
+
+def checksum(source: str) -> str:
+    with open_bytes(source) as file:
+        digest = hashlib.sha256()
+        while chunk := file.read(_CHUNK):
+            digest.update(chunk)
+    return digest.hexdigest()[:32]
+
+
+def read_opening(source: str) -> str:
+    """The file's first characters, decoded well enough to tell its format."""
+    with open_bytes(source) as file:
+        start = file.read(_OPENING)
+    return start.decode(_evident_encoding(start) or "utf-8", errors="replace")
+
+
+def is_binary(opening: str) -> bool:
+    return len(_CONTROL.findall(opening)) > max(1, len(opening) // 100)
+
+
+def detect_encoding(source: str) -> str:
+    """Read the whole file, since its first accent may be on its last line."""
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="surrogateescape")
+    decoded = undecoded = 0
+    sample = b""
+    with open_bytes(source) as file:
+        chunk = file.read(_CHUNK)
+        if evident := _evident_encoding(chunk[:_OPENING]):
+            return evident
+        while chunk:
+            if not chunk.isascii():
+                text = decoder.decode(chunk)
+                stray = len(_UNDECODED.findall(text))
+                undecoded += stray
+                decoded += len(text) - len(text.encode("ascii", errors="ignore")) - stray
+                sample = sample or chunk
+            chunk = file.read(_CHUNK)
+    undecoded += len(decoder.decode(b"", final=True))
+    # Other encodings seldom form valid UTF-8 by chance, so a file that mostly does is UTF-8 with some damage.
+    return "utf-8" if decoded >= undecoded else _legacy_encoding(source, sample)
+
+
+def _evident_encoding(start: bytes) -> str | None:
+    for marks, encoding in _MARKS:
+        if start.startswith(marks):
+            return encoding
+    # Without a mark, UTF-16 shows as a zero byte beside each Latin letter.
+    even, odd = start[::2].count(0), start[1::2].count(0)
+    if max(even, odd) > len(start) / 4 and min(even, odd) < len(start) / 100:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def _legacy_encoding(source: str, sample: bytes) -> str:
+    # Detectors mistake a few accents or currency signs for other code pages. Other scripts come in runs.
+    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
+    if 2 * sum(run for run in runs if run > 3) <= sum(runs):
+        return "cp1252"
+
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(sample[: sample.rfind(b"\n") + 1] or sample).best()
+    if guess is None:
+        raise DataError(f"{source} is not text in any known encoding. Save it as UTF-8.")
+    return guess.encoding

@@ -1,0 +1,58 @@
+"""What the readers share: the user's options, a unit of work, and the contract that a format meets."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from dnlg.errors import RowError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read the inputs. Column names match in any letter case."""
+
+    format: str | None = None
+    text_column: str | None = None
+    id_column: str | None = None
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    texts: bool = False  # whether every row must have a text; otherwise no row is given one
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A file, or a stretch of one, with all that a worker needs to read it."""
+
+    source: str
+    format: str
+    checksum: str = ""  # of the whole file's bytes
+    columns: tuple[str, ...] = ()
+    text_column: str | None = None
+    id_column: str | None = None
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    texts: bool = False
+    encoding: str = ""
+    delimiter: str = ""
+    row_groups: tuple[int, ...] = ()
+    first_row: int = 0
+    mapping: tuple[tuple[str, str], ...] = ()  # replacements that normalise RNNLG sentences
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row as its format sees it: cells by column, or the reason why it has none."""
+
+    cells: Mapping[str, object] | RowError
+    raw: str | None = None  # the row as written, where the format has it at hand
+
+
+@dataclass(frozen=True)
+class Format:
+    """A file format. It splits a file into cells; what the cells mean is the same in every format."""
+
+    name: str
+    extensions: tuple[str, ...]
+    recognise: Callable[[str], bool]  # whether a file's opening leaves no doubt, whatever its name
+    plan: Callable[[Piece], list[Piece]]  # fills in `columns` and its own settings; no pieces if no rows
+    read: Callable[[Piece], Iterator[Entry]]
+    binary: bool = False

@@ -1,0 +1,103 @@
+"""The ways in: plan the work on files and read each piece, or read a table or one record from memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dnlg.errors import DataError, RowError
+from dnlg.formats.columns import check_named_columns, resolve_columns
+from dnlg.formats.finding import find_files
+from dnlg.formats.json_rows import parse_object
+from dnlg.formats.mr import parse_mr
+from dnlg.formats.opening import checksum, detect_encoding, is_binary, read_opening
+from dnlg.formats.parquet import BATCH_ROWS, batch_entries, schema_columns
+from dnlg.formats.pieces import Format, Piece, ReadOptions
+from dnlg.formats.registry import detect_format, format_named, format_names
+from dnlg.formats.rows import finish_record, index_cells, make_record, make_rows
+from dnlg.records import Record, Rejected, Row
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def plan_pieces(inputs: Sequence[str], options: ReadOptions) -> list[Piece]:
+    """Settle how each file will be read, so that a file which cannot be used stops the run at once."""
+    forced = format_named(options.format) if options.format else None
+    paths = find_files(inputs)
+    pieces = [piece for path in paths for piece in _plan_file(path, forced, options)]
+    if not pieces:
+        raise _no_rows(paths[0])
+    check_named_columns(pieces)
+    return pieces
+
+
+def read_piece(piece: Piece) -> Iterator[Row | Rejected]:
+    """Stream a piece's rows. A bad row is rejected; damage to the file itself is a DataError."""
+    return make_rows(format_named(piece.format).read(piece), piece)
+
+
+def read_table(table: pa.Table, options: ReadOptions, source: str = "table") -> Iterator[Row | Rejected]:
+    """Read an Arrow table as if it were a Parquet file."""
+    piece = replace(_new_piece(source, "parquet", options), columns=schema_columns(source, table.schema))
+    if not table.num_rows:
+        return iter(())
+    piece = resolve_columns(piece)
+    check_named_columns([piece])
+    return make_rows(
+        (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch)), piece
+    )
+
+
+def parse_record(
+    value: str | Mapping[str, object] | Record,
+    text_column: str | None = None,
+    ignore: Sequence[str] = (),
+    id_column: str | None = None,
+) -> Record:
+    """Read one record: an MR, a JSON object, or a mapping like a table's row. Raises RowError."""
+    if isinstance(value, str):
+        if value.lstrip().startswith("{"):
+            value = parse_object(value)
+        else:
+            value = parse_mr(value) if value.strip() else Record(())
+    if isinstance(value, Record):
+        return finish_record(value, ignore)
+    if isinstance(value, Mapping):
+        return make_record(index_cells(value), text_column, id_column, ignore)
+    raise RowError("not_a_record", f"A {type(value).__name__} is not a record. Give an MR string or a dict.")
+
+
+def _plan_file(path: Path, forced: Format | None, options: ReadOptions) -> list[Piece]:
+    source = str(path)
+    opening = read_opening(source)
+    if not opening.strip():
+        raise _no_rows(path)
+    format = forced or detect_format(path, opening)
+    piece = replace(_new_piece(source, format.name, options), checksum=checksum(source))
+    if not format.binary:
+        if is_binary(opening):
+            raise DataError(f"{source} is not a text file. Save the data as one of: {format_names()}.")
+        piece = replace(piece, encoding=detect_encoding(source))
+    pieces = format.plan(piece)
+    if not pieces and not format.binary:  # engines leave Parquet parts with no rows among the others
+        raise _no_rows(path)
+    return [resolve_columns(piece) for piece in pieces]
+
+
+def _new_piece(source: str, format: str, options: ReadOptions) -> Piece:
+    return Piece(
+        source,
+        format,
+        text_column=options.text_column,
+        id_column=options.id_column,
+        ignore=tuple(options.ignore),
+        keep=tuple(options.keep),
+        texts=options.texts,
+    )
+
+
+def _no_rows(path: Path) -> DataError:
+    return DataError(f"{path} is empty: it has no rows of data. Check that it was exported in full.")

@@ -1,0 +1,39 @@
+"""The formats, and which one a file is in. A new format is one module and one line here."""
+
+from pathlib import Path
+
+from dnlg.errors import UsageError
+from dnlg.formats import delimited, json_rows, parquet, rnnlg
+from dnlg.formats.pieces import Format
+
+# A format that is a special case of another stands before it.
+FORMATS = (
+    parquet.PARQUET,
+    rnnlg.RNNLG,
+    json_rows.JSONL,
+    json_rows.JSON,
+    delimited.CSV,
+    delimited.TSV,
+)
+
+
+def format_named(name: str) -> Format:
+    for format in FORMATS:
+        if format.name == name.lower():
+            return format
+    raise UsageError(f"There is no format {name!r}. Give --format one of: {format_names()}.")
+
+
+def format_names() -> str:
+    return ", ".join(sorted(format.name for format in FORMATS))
+
+
+def format_by_extension(path: Path) -> Format | None:
+    name = path.name.lower().removesuffix(".gz")
+    return next((format for format in FORMATS if name.endswith(format.extensions)), None)
+
+
+def detect_format(path: Path, opening: str) -> Format:
+    """Trust the content, then the name. A delimited table has no mark of its own, so it is the last guess."""
+    recognised = next((format for format in FORMATS if format.recognise(opening)), None)
+    return recognised or format_by_extension(path) or delimited.CSV

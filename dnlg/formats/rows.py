@@ -1,0 +1,146 @@
+"""What a row's cells mean, in every format: its record, its text, its id and the columns to keep."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from dnlg.errors import RowError
+from dnlg.formats.columns import fold
+from dnlg.formats.mr import parse_mr
+from dnlg.formats.pieces import Entry, Piece
+from dnlg.formats.values import (
+    MAX_FACTS,
+    MAX_TEXT,
+    MAX_VALUE,
+    check_string,
+    printable,
+    write_value,
+    write_values,
+)
+from dnlg.records import Fact, Record, Rejected, Row
+
+Cells = dict[str, tuple[str, object]]  # by folded name: the name as written, and the content
+
+
+def make_rows(entries: Iterable[Entry], piece: Piece) -> Iterator[Row | Rejected]:
+    for position, entry in enumerate(entries, piece.first_row):
+        row_id = f"{piece.source}:{position}"
+        try:
+            if isinstance(entry.cells, RowError):
+                raise entry.cells
+            cells = index_cells(entry.cells)
+            row_id = _id(cells, piece) or row_id
+            record = make_record(cells, piece.text_column, piece.id_column, piece.ignore)
+            text = _text(cells, piece.text_column) if piece.texts and piece.text_column else None
+            kept = tuple((name, _kept(cells, name)) for name in piece.keep)
+        except RowError as error:
+            message = printable(error.message, MAX_VALUE)
+            yield Rejected(row_id, piece.source, position, _raw(entry), "read", error.code, message)
+        else:
+            yield Row(row_id, piece.source, position, record, text, kept)
+
+
+def index_cells(cells: Mapping[str, object]) -> Cells:
+    indexed: Cells = {}
+    for key, cell in cells.items():
+        name = str(key).strip()
+        if fold(name) in indexed:
+            raise repeated_field(name)
+        indexed[fold(name)] = (name, cell)
+    return indexed
+
+
+def repeated_field(name: str) -> RowError:
+    return RowError("repeated_field", f"The row gives {name!r} twice. Give it once, with a list of values.")
+
+
+def make_record(
+    cells: Cells, text_column: str | None, id_column: str | None, ignore: Iterable[str]
+) -> Record:
+    ignored = {fold(name) for name in ignore}
+    hidden = ignored | {"id"} | {fold(name) for name in (text_column, id_column) if name}
+    cells = {key: cell for key, cell in cells.items() if key not in hidden}
+    act = write_value(*cells.pop("act", ("act", None))).strip()
+    if "triples" in cells and not ("mr" in cells and cells["triples"][1] in (None, "")):
+        record = Record(_triples(cells["triples"][1]))
+    elif "mr" in cells:
+        mr = write_value(*cells["mr"])
+        record = parse_mr(mr) if mr.strip() else Record(())
+    else:
+        facts = (Fact(name, value) for name, cell in cells.values() for value in write_values(name, cell))
+        record = Record(tuple(facts), selective=True)
+    return finish_record(replace(record, act=record.act or act), ignored)
+
+
+def finish_record(record: Record, ignore: Iterable[str]) -> Record:
+    """Drop the ignored fields, and refuse a record that is empty or past the limits."""
+    if len(record.facts) > MAX_FACTS:
+        raise RowError(
+            "too_many_facts",
+            f"The record has more than {MAX_FACTS} facts. Split it, or hide columns with --ignore.",
+        )
+    if ignored := {fold(name) for name in ignore}:
+        record = replace(record, facts=tuple(f for f in record.facts if fold(f.field) not in ignored))
+    if not record.facts and not record.act:
+        raise RowError("empty_record", "The record has no facts and no act. Fill it in, or remove it.")
+    check_string("The act", record.act, MAX_VALUE)
+    for fact in record.facts:
+        if not check_string("A field's name", fact.field, MAX_VALUE):
+            raise RowError(
+                "unnamed_field", f"The value {printable(fact.value, 60)!r} has no field. Name one."
+            )
+        check_string(f"The value of {fact.field!r}", fact.value, MAX_VALUE)
+        check_string("A triple's subject", fact.subject, MAX_VALUE)
+    return record
+
+
+def _triples(cell: object) -> tuple[Fact, ...]:
+    if isinstance(cell, str):  # a CSV cell can hold the list only as JSON
+        with suppress(ValueError, RecursionError):
+            cell = json.loads(cell or "[]")
+    if cell is None:
+        return ()
+    facts = []
+    for triple in cell if isinstance(cell, list | tuple) else [cell]:
+        parts = write_values("triples", triple) if isinstance(triple, list | tuple) else []
+        if len(parts) != 3 or len(triple) != 3:
+            raise RowError(
+                "bad_triple",
+                f"{printable(repr(triple), 60)} is not a triple. "
+                "Write 'triples' as a list of [subject, property, object], with no part empty.",
+            )
+        facts.append(Fact(field=parts[1], value=parts[2], subject=parts[0]))
+    return tuple(facts)
+
+
+def _cell(cells: Cells, name: str) -> tuple[str, object]:
+    return cells.get(fold(name), (name, None))
+
+
+def _id(cells: Cells, piece: Piece) -> str:
+    given = write_value(*_cell(cells, piece.id_column or "id"))
+    return check_string("The id", given, MAX_VALUE) if given.strip() else ""
+
+
+def _text(cells: Cells, column: str) -> str:
+    texts = write_values(*_cell(cells, column))
+    if not texts:
+        raise RowError("no_text", f"The row has no text in {column!r}. Write one, or remove the row.")
+    if len(texts) > 1:
+        raise RowError("bad_value", f"{column!r} holds {len(texts)} texts. Give each a row of its own.")
+    return check_string("The text", texts[0], MAX_TEXT)
+
+
+def _kept(cells: Cells, column: str) -> str | None:
+    name, cell = _cell(cells, column)
+    kept = _as_json(cell) if isinstance(cell, list | tuple | Mapping) else write_value(name, cell)
+    return check_string(f"The value of {name!r}", kept, MAX_TEXT) or None
+
+
+def _raw(entry: Entry) -> str:
+    return printable(_as_json(entry.cells) if entry.raw is None else entry.raw, MAX_TEXT)
+
+
+def _as_json(content: object) -> str:
+    return json.dumps(content, ensure_ascii=False, default=str)

@@ -1,0 +1,78 @@
+"""Cells as people write them, and the limits on their size."""
+
+import datetime
+import math
+import numbers
+import re
+from decimal import Decimal
+from uuid import UUID
+
+from dnlg.errors import RowError
+
+MAX_FACTS = 200
+MAX_VALUE = 2_000
+MAX_TEXT = 10_000
+
+_GARBLED = re.compile("[\x00\ud800-\udfff]")
+
+
+def write_values(column: str, cell: object) -> list[str]:
+    """The values in a cell: none if it is empty, several if it is a list."""
+    items = cell if isinstance(cell, list | tuple) else (cell,)
+    return [value for item in items if (value := write_value(column, item).strip())]
+
+
+def write_value(column: str, cell: object) -> str:
+    """A single value, or "" for none. A string stays as it is."""
+    match cell:
+        case str():
+            return cell
+        case None:
+            return ""
+        case bool():
+            return "true" if cell else "false"
+        case numbers.Integral():
+            return str(cell)
+        case numbers.Real() | Decimal():
+            return _write_number(column, cell)
+        case datetime.datetime():
+            if cell != cell:  # pandas' missing time
+                return ""
+            return cell.date().isoformat() if cell.time() == datetime.time() else cell.isoformat()
+        case datetime.date() | datetime.time():
+            return cell.isoformat()
+        case datetime.timedelta() | UUID():
+            return str(cell)
+        case bytes():
+            return cell.decode(errors="surrogateescape")
+    raise RowError(
+        "bad_value",
+        f"{column!r} holds a {type(cell).__name__} where a single value belongs. "
+        "Give each part a column of its own, or hide the column with --ignore.",
+    )
+
+
+def _write_number(column: str, number: numbers.Real | Decimal) -> str:
+    if math.isnan(number):  # how data frames mark an empty cell
+        return ""
+    if math.isinf(number):
+        raise RowError("bad_value", f"{column!r} is infinite. Give a number, or leave the cell empty.")
+    exact = number if isinstance(number, Decimal) else Decimal(str(float(number)))
+    return str(int(exact)) if exact == int(exact) else f"{exact:f}"
+
+
+def check_string(what: str, string: str, limit: int) -> str:
+    """Refuse what is too long to work with, or could not be written out again."""
+    if len(string) > limit:
+        raise RowError(
+            "too_long",
+            f"{what} has {len(string):,} characters, and the limit is {limit:,}. Shorten it or leave it out.",
+        )
+    if _GARBLED.search(string):
+        raise RowError("bad_encoding", f"{what} holds bytes that are not text. Retype it, and save as UTF-8.")
+    return string
+
+
+def printable(string: str, limit: int) -> str:
+    """A string made safe to store and show, however damaged or long it was."""
+    return _GARBLED.sub("\ufffd", string if len(string) <= limit else string[: limit - 1] + "…")
