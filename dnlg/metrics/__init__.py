@@ -1,0 +1,7 @@
+"""Scoring: BLEU and slot error rate under named protocols, as integer counts that can be summed in any order."""
+
+from dnlg.metrics.e2e_facts import FactError, check_facts
+from dnlg.metrics.protocol import Item, Protocol, score
+from dnlg.metrics.registry import PROTOCOLS, open_protocol
+
+__all__ = ["PROTOCOLS", "FactError", "Item", "Protocol", "check_facts", "open_protocol", "score"]
