@@ -1,4 +1,4 @@
-"""The method of Seifossadat and Sameti, "Stochastic Natural Language Generation Using Dependency Information".
+"""Seifossadat and Sameti's "Stochastic Natural Language Generation Using Dependency Information".
 
 Training counts `events` and the 3-grams of `tagged`. Generating goes through the paper's steps in turn:
 `content_plan`, `grow`, `lexicalise` and `order`.

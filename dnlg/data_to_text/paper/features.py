@@ -12,9 +12,14 @@ from dnlg.data_to_text.labelled import Node, Sentence
 DEPENDENCIES = "dependency_features"
 WORDS = "word_features"
 
-# The relations of sentences to the virtual root. They differ because only a later sentence can open with "it".
+# A misparse seen once leads to sites seen once, whose only features have probability 1, so by equation 5
+# alone it beats common wording. The charge shrinks as a count's relative error does, with its square root.
+RARITY = 12.0
+
+# Relations of sentences to the virtual root. Only a later sentence can open with "it".
 FIRST = "<first>"
 LATER = "<later>"
+UNLABELLED = "<unlabelled>"  # in a text with no labels at all
 
 
 class Site(NamedTuple):
@@ -28,6 +33,7 @@ class Site(NamedTuple):
 
 
 ROOT = Site("", "", "<root>", "", "")  # the virtual root, whose children are the sentences of a text
+UNLABELLED_ROOT = Site("", "", "<unlabelled root>", "", "")  # the same, for a text with no labels
 FURTHER = Site("", "", "<further>", "", "")  # a root over any one sentence, for labels left over
 
 
@@ -40,6 +46,7 @@ class Feature:
     children: tuple[Site, ...]  # in the order of the sentence
     labels: tuple[str, ...]  # the children's
     log_probability: float  # by equation 5
+    cost: float  # what the search minimises: the negated log probability, plus a charge for rarity
 
 
 class WordFeature(NamedTuple):
@@ -53,6 +60,7 @@ class WordFeature(NamedTuple):
 
 def feature_events(text: Sequence[Sentence]) -> Iterator[tuple[str, str]]:
     """A dependency feature for the virtual root, and a dependency and a word feature for each node."""
+    labelled = any(node.label for sentence in text for node in sentence)
     roots: list[tuple[str, str, str]] = []
     for sentence in text:
         dependents: defaultdict[int, list[Node]] = defaultdict(list)
@@ -60,7 +68,8 @@ def feature_events(text: Sequence[Sentence]) -> Iterator[tuple[str, str]]:
             dependents[node.head].append(node)
         for i, node in enumerate(sentence):
             if node.head < 0:
-                parent_word, site = "", Site("", "", LATER if roots else FIRST, node.label, node.tag)
+                relation = (LATER if roots else FIRST) if labelled else UNLABELLED
+                parent_word, site = "", Site("", "", relation, node.label, node.tag)
                 roots.append((site.relation, site.label, site.tag))
             else:
                 parent = sentence[node.head]
@@ -71,7 +80,7 @@ def feature_events(text: Sequence[Sentence]) -> Iterator[tuple[str, str]]:
             # JSON holds no raw tab, so word features can be grouped by `key` without being parsed.
             yield WORDS, key + "\t" + _json([parent_word, node.word, [child.word for child in dependents[i]]])
     if roots:
-        yield DEPENDENCIES, _json([ROOT, roots])
+        yield DEPENDENCIES, _json([ROOT if labelled else UNLABELLED_ROOT, roots])
 
 
 def dependency_features(counts: Mapping[str, int]) -> dict[Site, list[Feature]]:
@@ -91,15 +100,18 @@ def dependency_features(counts: Mapping[str, int]) -> dict[Site, list[Feature]]:
     if sentences:
         seen[FURTHER] = [(count, "", (child,)) for child, count in sentences.items()]
 
-    features = {}
-    for site, rows in seen.items():
-        total = sum(row[0] for row in rows)
-        features[site] = [
-            Feature(
-                key, site, children, tuple([c.label for c in children if c.label]), math.log(count / total)
-            )
-            for count, key, children in sorted(rows, key=lambda row: -row[0])
-        ]
+    return {site: _weigh(site, rows) for site, rows in seen.items()}
+
+
+def _weigh(site: Site, rows: list[tuple[int, str, tuple[Site, ...]]]) -> list[Feature]:
+    rows.sort(key=lambda row: -row[0])
+    total = sum(row[0] for row in rows)
+    features = []
+    for count, key, children in rows:
+        labels = tuple([child.label for child in children if child.label])
+        log_probability = math.log(count / total)
+        rarity = RARITY * (count**-0.5 - rows[0][0] ** -0.5)
+        features.append(Feature(key, site, children, labels, log_probability, rarity - log_probability))
     return features
 
 

@@ -24,7 +24,7 @@ class Realisation:
     """A text whose labels are still to be replaced by values."""
 
     sentences: tuple[tuple[str, ...], ...]  # of words as they were in training, with their leading spaces
-    score: float
+    score: float  # the 3-gram log probability per word
     labels: frozenset[str]  # those it says, once each
 
 
@@ -56,9 +56,9 @@ class Paper:
     def _realise(self, text: Grown) -> Realisation:
         worded = [self._lexicaliser.lexicalise(sentence) for sentence in text.sentences]
         phrases = [self._orderer.order(tree) for _, tree in worded]
-        score = self._orderer.score(phrases)
-        length = sum(len(phrase.words) for phrase in phrases)
-        return Realisation(tuple(phrase.words for phrase in phrases), score / length, text.labels)
+        # Per word, since the plain sum would always choose the tersest text.
+        score = self._orderer.score(phrases) / sum(len(phrase.words) for phrase in phrases)
+        return Realisation(tuple(phrase.words for phrase in phrases), score, text.labels)
 
     @cached_property
     def _planner(self) -> ContentPlanner:

@@ -36,16 +36,19 @@ class Lexicaliser:
     def lexicalise(self, sentence: Tree) -> tuple[float, Worded]:
         """The sentence's words, and their log probability."""
         return max(
-            (self._apply(sentence, c, c.word) for c in self._matching(sentence.feature)[()]), key=_SCORE
+            (self._apply(sentence, c, c.word) for c in self._matching(sentence.feature)[()]),
+            key=itemgetter(0),
         )
 
     def _search(self, tree: Tree, parent: str, word: str) -> tuple[float, Worded]:
         """The best words below a node whose own word and parent's word are settled."""
         matching = self._matching(tree.feature)
-        known = (word, parent)
+        known: tuple[str, ...] = (word, parent)
         while known not in matching:
             known = known[:-1]
-        score, worded = max((self._apply(tree, choice, word) for choice in matching[known]), key=_SCORE)
+        score, worded = max(
+            (self._apply(tree, choice, word) for choice in matching[known]), key=itemgetter(0)
+        )
         return score + MISMATCH * (2 - len(known)), worded
 
     def _apply(self, tree: Tree, choice: WordFeature, word: str) -> tuple[float, Worded]:
@@ -61,6 +64,3 @@ class Lexicaliser:
                 if len(index[known]) < CHOICES:
                     index[known].append(choice)
         return dict(index)
-
-
-_SCORE = itemgetter(0)

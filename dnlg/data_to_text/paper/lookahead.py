@@ -1,7 +1,7 @@
 """Estimates of what the open sites of a partial tree will cost, by which the beam compares unfinished trees.
 
 Without them the beam fills with trees that close early and leave labels unsaid: a feature shows only the
-labels just below it, and most lie deeper. A cost is a negated log probability.
+labels just below it, and most lie deeper.
 """
 
 from collections import defaultdict
@@ -27,9 +27,7 @@ class Lookahead:
                 for label in feature.labels:
                     self._holding[label].append(feature)
         self.closing: dict[Site, float] = {}  # the cost of the cheapest subtree under a site
-        self._cheapest = {
-            f: LABEL_COST * len(f.labels) - f.log_probability for o in features.values() for f in o
-        }
+        self._cheapest = {f: LABEL_COST * len(f.labels) + f.cost for o in features.values() for f in o}
         self._close()
         self._detours: dict[str, dict[Site, float]] = {}
 
@@ -53,7 +51,7 @@ class Lookahead:
         """For each site that can have the label below it, what that adds to the cost of closing the site."""
         if label not in self._detours:
             found: dict[Site, float] = {}
-            queue = [(self._excess(feature) - LABEL_COST, feature.site) for feature in self._holding[label]]
+            queue = [(self._excess(feature), feature.site) for feature in self._holding[label]]
             heapify(queue)
             while queue:
                 cost, site = heappop(queue)

@@ -67,7 +67,7 @@ class Orderer:
                 if not used >> i & 1
                 for right in part
             )
-            # A 3-gram model sees only two tokens at each end, so one permutation for each pair of ends will do.
+            # A 3-gram model sees two tokens at each end, so one permutation for each pair of ends will do.
             kept: dict[object, tuple[Phrase, int]] = {}
             for cost, left, right, used in steps:
                 tokens = left.tokens + right.tokens
