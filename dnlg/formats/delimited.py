@@ -14,7 +14,7 @@ from dnlg.formats.values import printable
 
 _DELIMITERS = ",\t;|"
 _KNOWN_COLUMNS = {"id", "act", *TEXT_COLUMNS, *WHOLE_RECORD_COLUMNS}
-_MR = re.compile(r"\??[\w-]+\(.*=.*\)|([\w ]+\[[^\]]*\],? *){2,}")
+_MR = re.compile(r"\??[\w-]+\(.*=.*\)|[\w ]+\[[^\]]*\](, [\w ]+\[[^\]]*\])+")
 
 
 def _plan(piece: Piece) -> list[Piece]:
@@ -68,9 +68,7 @@ def _check_is_header(source: str, line: str, header: list[str]) -> None:
     elif line.startswith("<"):
         problem = "looks like XML or HTML, which cannot be read. Export the data as CSV or JSONL"
     elif spaced and (words > 3 * len(header) or (words > 1 and line.endswith((".", "!", "?")))):
-        problem = (
-            "looks like prose, not data. Give a table whose first line names its columns, or MRs under 'mr'"
-        )
+        problem = "looks like prose, not data. Give a table whose first line names its columns"
     else:
         return
     raise DataError(f"{source} {problem}. It begins {printable(line, 60)!r}.")
@@ -88,16 +86,14 @@ def _name_cells(header: list[str], cells: list[str], raw: str) -> dict[str, obje
     # A first column with no name is a data frame's index.
     for number, (name, cell) in enumerate(zip(header, cells, strict=True), 1):
         if not name and number > 1 and cell.strip():
-            return RowError(
-                "unnamed_field", f"Column {number} has a value but no name. Name it in the header."
-            )
+            return RowError("unnamed_field", f"Column {number} has a value but no name. Give it one.")
     return {name: cell for name, cell in zip(header, cells, strict=True) if name}
 
 
 def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[tuple[list[str] | RowError, str]]:
     """Yield each row that is not blank, with its raw text.
 
-    A quote that is never closed takes in the lines after it. Only its own line is rejected; they are read again.
+    A quote that is never closed takes in the lines after it. Its own line is rejected and they are read again.
     """
     again: deque[str] = deque()
     taken: list[str] = []
@@ -150,7 +146,7 @@ def _split_leniently(line: str, delimiter: str) -> list[str] | RowError:
     tightened = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
     return _split(iter([tightened]), delimiter) or RowError(
         "bad_quote",
-        'A quoted value is not closed, or goes on after its closing quote. Write a quote inside a value as "".',
+        'A quoted value is not closed, or goes on after its quotes. Write a quote inside a value as "".',
     )
 
 

@@ -12,6 +12,7 @@ from dnlg.formats.pieces import Entry, Format, Piece
 from dnlg.formats.rnnlg_text import find_resource, normalise, read_mapping
 
 _OPENING = re.compile(r'(?:\s*#.*\n)+\s*\[|\s*\[\s*\[\s*"\??[\w-]+\(')
+_STRAY_QUOTE = re.compile(r"(=[^'=;]+)'(?=[;)])")  # closes a value that no quote opened; the toolkit drops it
 
 
 def _plan(piece: Piece) -> list[Piece]:
@@ -31,6 +32,7 @@ def _read(piece: Piece) -> Iterator[Entry]:
 def _cells(element: object, piece: Piece) -> dict[str, object] | RowError:
     match element:
         case [str(mr), str(text), *_]:
+            mr = _STRAY_QUOTE.sub(r"\1", mr)
             # The toolkit's scorer expects output in its normal form, so a model must learn from that form.
             return {"mr": mr, "text": normalise(text, piece.mapping) if piece.texts else text}
         case [str(mr)]:

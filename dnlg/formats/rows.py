@@ -103,8 +103,10 @@ def _triples(cell: object) -> tuple[Fact, ...]:
         return ()
     facts = []
     for triple in cell if isinstance(cell, list | tuple) else [cell]:
-        parts = write_values("triples", triple) if isinstance(triple, list | tuple) else []
-        if len(parts) != 3 or len(triple) != 3:
+        parts = (
+            write_values("triples", triple) if isinstance(triple, list | tuple) and len(triple) == 3 else []
+        )
+        if len(parts) != 3:
             raise RowError(
                 "bad_triple",
                 f"{printable(repr(triple), 60)} is not a triple. "

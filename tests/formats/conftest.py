@@ -1,0 +1,29 @@
+import pytest
+
+from dnlg.formats import ReadOptions, format_record, plan_pieces, read_piece
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save content under a name, and read all its rows."""
+
+    def read(name, content, **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return [
+            row for piece in plan_pieces([str(path)], ReadOptions(**options)) for row in read_piece(piece)
+        ]
+
+    return read
+
+
+@pytest.fixture
+def seen(read):
+    """Each row as an MR, or as the code it was rejected with."""
+
+    def seen(name, content, **options):
+        rows = read(name, content, **options)
+        assert [row.row for row in rows] == list(range(len(rows)))
+        return [getattr(row, "code", None) or format_record(row.record) for row in rows]
+
+    return seen
