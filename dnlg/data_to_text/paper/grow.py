@@ -15,6 +15,7 @@ from dnlg.data_to_text.paper.lookahead import Lookahead
 UNSAID_COST = 10.0  # about what a further sentence costs
 INSISTENT_COST = 200.0  # for a label that no further sentence could say
 TRIES = 3
+MAX_FEATURES = 100  # weighed at a site on the first try, so that time does not grow with the corpus
 MAX_NODES = 120  # features can nest for ever
 
 
@@ -121,7 +122,7 @@ class _Partial(NamedTuple):
 
 
 class _Search:
-    """Algorithm 1 for one plan, depth first. To insist on labels is also to give up the plan's order.
+    """Algorithm 1 for one plan, depth first. Insisting on a label gives up the plan's order.
 
     Every sort is stable and starts from the features' order, so ties are settled by content.
     """
@@ -139,9 +140,9 @@ class _Search:
         self._closing = lookahead.closing
         self._root = root
         self._plan = plan
-        self._ordered = not insist
+        self._strict = not insist
         # Line 6: the first label belongs to the first sentence.
-        self._opens_with_first = root == ROOT and self._ordered
+        self._opens_with_first = root == ROOT and self._strict
         self._beam = beam
         self._position = {label: i for i, label in enumerate(plan)}
         self._label_detours = [lookahead.detours(label) for label in plan]
@@ -216,10 +217,12 @@ class _Search:
                 cost = sum([self._closing[child] for child in feature.children]) + feature.cost
                 labels = sum(1 << i for i in positions)
                 self._fitting[site].append(_Candidate(feature, labels, cost, tuple(detours)))
+                if self._strict and len(self._fitting[site]) == max(MAX_FEATURES, self._beam):
+                    break
         return self._fitting[site]
 
     def _allows(self, positions: list[int]) -> bool:
-        return all(a < b for a, b in pairwise([-1, *(positions if self._ordered else sorted(positions))]))
+        return all(a < b for a, b in pairwise([-1, *(positions if self._strict else sorted(positions))]))
 
     def _detours(self, site: Site) -> tuple[float, ...]:
         if site not in self._site_detours:
