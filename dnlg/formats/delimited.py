@@ -68,7 +68,7 @@ def _check_is_header(source: str, line: str, header: list[str]) -> None:
     elif line.startswith("<"):
         problem = "looks like XML or HTML, which cannot be read. Export the data as CSV or JSONL"
     elif spaced and (words > 3 * len(header) or (words > 1 and line.endswith((".", "!", "?")))):
-        problem = "looks like prose, not data. Give a table whose first line names its columns"
+        problem = "looks like prose, not data. Give a table with a header line"
     else:
         return
     raise DataError(f"{source} {problem}. It begins {printable(line, 60)!r}.")
@@ -93,7 +93,7 @@ def _name_cells(header: list[str], cells: list[str], raw: str) -> dict[str, obje
 def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[tuple[list[str] | RowError, str]]:
     """Yield each row that is not blank, with its raw text.
 
-    A quote that is never closed takes in the lines after it. Its own line is rejected and they are read again.
+    An unclosed quote takes in the lines after it. Its own line is rejected and they are read again.
     """
     again: deque[str] = deque()
     taken: list[str] = []
