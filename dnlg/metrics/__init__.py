@@ -1,4 +1,4 @@
-"""Scoring: BLEU and slot error rate under named protocols, as integer counts that can be summed in any order."""
+"""Scoring: BLEU and slot error rate under named protocols, as integer counts that sum in any order."""
 
 from dnlg.metrics.e2e_facts import FactError, check_facts
 from dnlg.metrics.protocol import Item, Protocol, score

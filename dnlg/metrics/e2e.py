@@ -33,6 +33,7 @@ class E2E(Protocol):
         counts = count_row(int(bool(best.strip())), len(references))
         counts.update(count_bleu(_tokenise(best), pool(references, shorter_wins=True)))
         counts.update(error.kind for error in check_facts(record, best))
+        counts["exact_errors"] = len(check_facts(record, best, exact=True))
         counts["facts"] = len(record.facts)
         return dict(counts)
 
@@ -42,6 +43,7 @@ class E2E(Protocol):
         return {
             "bleu": sacrebleu_score(total),
             "err": percent(sum(errors.values()), total["facts"]),
+            "err_exact": percent(total["exact_errors"], total["facts"]),
             "facts": total["facts"],
             **errors,
             **row_scores(total),

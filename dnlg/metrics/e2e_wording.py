@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 NAME, NEAR, TYPE, FOOD, AREA = "name", "near", "eatType", "food", "area"
 PRICE, RATING, FAMILY = "priceRange", "customer rating", "familyFriendly"
+MARKS = {NAME: "¹", NEAR: "²"}  # what stands for the record's own names while a text is searched
 
 # Price and rating each have a scale in words and one in figures, which the references use interchangeably.
 SAME_BAND = {
@@ -19,6 +20,8 @@ SAME_BAND = {
     (RATING, "3 out of 5"): "average",
     (RATING, "5 out of 5"): "high",
 }
+# Words that writers use for either of two bands.
+VAGUE = {(PRICE, "affordable"): ("cheap", "moderate")}
 # Every venue is a restaurant in the loose sense, so the word contradicts no other type that the text gives.
 GENERIC_TYPE = "restaurant"
 
@@ -26,6 +29,7 @@ NEARNESS = (
     r"\b(?:near(?:by)?(?: to| by)?|close (?:to|by)|next (?:door )?to|beside|adjacent to|opposite"
     r"|(?:not far|across) from|neighbou?ring)(?: the)? "
 )
+NOT_NEARNESS = r"\b(?:in|inside|at|(?<!not )(?<!too )far from|not near|nowhere near|not close to)(?: the)? "
 
 
 @dataclass(frozen=True)
@@ -48,39 +52,50 @@ _PRICE = r"(?:price[sd]?|pricing|costs?|costing)"
 _CUSTOMER = r"(?:customers?(?: s)?|costumers?|consumers?|overall|service|satisfaction|approval|star|user)"
 _RATED = r"(?:rat(?:ings?|ed|es?)|review(?:s|ed)?|rank(?:ed|ings?)|scores?|satisfaction|feedback)"
 _RATING = rf"(?:{_CUSTOMER} ){{0,3}}{_RATED}"
-_BY_CUSTOMERS = r"(?: (?:by|from|among) (?:its |the |our )?customers)?"
+# "rated by customers as low", "customers rate The Mill as low"
+_ASIDE = rf"(?: (?:by|from|among) (?:its |the |our )?customers| (?:the )?{MARKS[NAME]})?"
 
 _PRICE_WORDS = {
     "cheap": r"(?:below|less than|lower than) average|low(?:er|ly|est)?|cheap(?:er|ly|est)?|budget|bargain",
-    "high": r"(?:above|more than|higher than|over) average|high(?:er|ly|est)?(?: end)?|expensive(?:ly)?|upper|premium",
+    "high": r"(?:above|more than|higher than|over) average"
+    r"|high(?:er|ly|est)?(?: end)?|expensive(?:ly)?|upper|premium",
     "moderate": r"moderate(?:ly)?|average(?:ly)?|medium|mid(?:dle)?(?: range| level)?|intermediate",
 }
 _RATING_WORDS = {
     "low": r"(?:below|less than|lower than) average|low(?:er|ly|est)?|poor(?:ly)?|bad(?:ly)?|terrible",
-    "high": r"above average|high(?:er|ly|est)?|excellent|great|good|top|well|best|outstanding|perfect|positive",
-    "average": r"average(?:ly)?|moderate(?:ly)?|medium|mid(?:dle)?(?: range| level)?|decent(?:ly)?|mediocre|ok(?:ay)?",
+    "high": r"above average|high(?:er|ly|est)?"
+    r"|excellent|great|good|top|well|best|outstanding|perfect|positive",
+    "average": r"average(?:ly)?|moderate(?:ly)?|medium|mid(?:dle)?(?: range| level)?"
+    r"|decent(?:ly)?|mediocre|ok(?:ay)?",
 }
 _FIGURE = r"\d+(?:\.\d+)?"
 _UNIT = r"(?: (?:british )?pounds?| ?£| gbp| quid)"
 _UNDER = r"(?:(?:less|lower|cheaper) th[ae]n|under|below|no more than|up to)"
-_OVER = r"(?:(?:more|higher|greater) th[ae]n|over|above|upwards? of|in excess of|exceed(?:s|ing)?|(?:start\w* at))"
+_OVER = (
+    r"(?:(?:more|higher|greater) th[ae]n|over|above|upwards? of|in excess of|exceed(?:s|ing)?"
+    r"|start\w* (?:at|from))"
+)
+_OUT_OF = r"(?:out ?of|of|on)(?: a possible| a scale of)?"
 _AMOUNT = rf"£?(\d\d+(?:\.\d+)?){_UNIT}?"
-_KIDS = r"(?:famil(?:y|ies)|kids?|child(?:ren)?s?|all ages)"
+_CHILDREN = r"(?:kids?|child(?:ren)?s?)"
+_KIDS = rf"(?:famil(?:y|ies)(?: (?:with|of|and|or)(?: small| young)? {_CHILDREN})?|{_CHILDREN}|all ages)"
+_CENTRE = (
+    r"(?:city|town)(?: s)? cent(?:re|er)|(?:cent(?:re|er)|middle|heart) of (?:the )?(?:city|town|cambridge)"
+)
+
+# The "average" of "an average rating of 1 out of 5" is the mean, not the middle band.
+_MEAN_PRICE = rf"(?:average {_PRICE}{_LINK} (?:between |from )?)?"
+_MEAN_RATING = rf"(?:average {_RATING}{_LINK} )?"
 
 _FIGURES = [
-    _wording(PRICE, r"£\1-\2", rf"{_AMOUNT} (?:to |and )?{_AMOUNT}(?! out of)"),
-    _wording(PRICE, r"less than £\1", rf"{_UNDER} {_AMOUNT}"),
-    _wording(PRICE, r"more than £\1", rf"{_OVER} {_AMOUNT}"),
+    _wording(PRICE, r"£\1-\2", rf"{_MEAN_PRICE}{_AMOUNT} (?:to |and )?{_AMOUNT}(?! out of)"),
+    _wording(PRICE, r"less than £\1", rf"{_MEAN_PRICE}{_UNDER} {_AMOUNT}"),
+    _wording(PRICE, r"more than £\1", rf"{_MEAN_PRICE}{_OVER} (?:the )?{_AMOUNT}"),
     _wording(PRICE, r"less than £\1", rf"{_AMOUNT} (?:or|and) (?:less|under|below|lower)"),
     _wording(PRICE, r"more than £\1", rf"{_AMOUNT} (?:(?:or|and) (?:more|over|above|up|higher)|plus)"),
     _wording(PRICE, r"£\1", rf"£({_FIGURE})"),
-    # The "average" of "an average rating of 1 out of 5" is the mean, not the middle band.
-    _wording(
-        RATING,
-        r"\1 out of \2",
-        rf"(?:average {_RATING}{_LINK} )?({_FIGURE})(?: stars?)? (?:out ?of|of|on)(?: a possible)? (\d+)(?: stars?)?",
-    ),
-    _wording(RATING, r"\1 out of 5", rf"(?:average {_RATING}{_LINK} )?({_FIGURE}) ?stars?"),
+    _wording(RATING, r"\1 out of \2", rf"{_MEAN_RATING}({_FIGURE})(?: stars?)? {_OUT_OF} (\d+)(?: stars?)?"),
+    _wording(RATING, r"\1 out of 5", rf"{_MEAN_RATING}({_FIGURE}) ?stars?"),
     _wording(RATING, r"\1 out of 5", rf"(?:average )?{_RATING}{_LINK} (\d)"),
     _wording(RATING, r"\1 out of 5", rf"(\d) {_RATING}"),
 ]
@@ -91,12 +106,16 @@ _GRADES = [
     *(_wording(RATING, band, rf"(?:{words}) {_RATING}") for band, words in _RATING_WORDS.items()),
     *(_wording(PRICE, band, rf"{_PRICE}{_LINK} (?:{words})") for band, words in _PRICE_WORDS.items()),
     *(
-        _wording(RATING, band, rf"{_RATING}{_BY_CUSTOMERS}{_LINK} (?:{words})")
+        _wording(RATING, band, rf"{_RATING}{_ASIDE}{_LINK} (?:{words})")
         for band, words in _RATING_WORDS.items()
     ),
     _wording(PRICE, "cheap", r"cheap(?:er|ly|est)?|inexpensive(?:ly)?|budget|low end", opposite="not cheap"),
-    _wording(PRICE, "high", r"expensive|price?y|costly|high (?:end|range)|upscale", opposite="cheap"),
+    _wording(
+        PRICE, "high", r"expensive|price?y|overpriced|costly|high (?:end|range)|upscale", opposite="cheap"
+    ),
     _wording(PRICE, "moderate", r"(?:mid|moderate|medium) ?range"),
+    _wording(PRICE, "affordable", rf"affordabl[ey]|(?:reasonabl[ey]|fair(?:ly)?|modest(?:ly)?) {_PRICE}"),
+    _wording(PRICE, "affordable", rf"{_PRICE}{_LINK} reasonable"),
     _wording(RATING, "high", r"highly (?:recommended|regarded)", opposite="low"),
 ]
 
@@ -109,7 +128,7 @@ WORDINGS = (
         FAMILY,
         "no",
         rf"{_KIDS} (?:(?:are|is) )?not (?:allowed|welcomed?|permitted|friendly)|{_KIDS} friendly no",
-        rf"{_KIDS} at home",
+        rf"{_KIDS} (?:at home|should not)",
     ),
     _wording(FAMILY, "yes", rf"{_KIDS}(?: ?friendly)?(?! (?:owned|run))", opposite="no"),
     _wording(TYPE, "coffee shop", r"coffee ?(?:shop|house)s?|cafes?"),
@@ -122,18 +141,18 @@ WORDINGS = (
     _wording(AREA, "riverside", r"river ?(?:side|front|bank)?|waterfront|waterside"),
     _wording(
         AREA,
-        "city centre",
-        r"(?:city|town)(?: s)? cent(?:re|er)|(?:cent(?:re|er)|middle|heart) of (?:the )?(?:city|town|cambridge)",
-        r"cent(?:re|er)|downtown|central(?:ly)?",
+        "outside the city centre",
+        rf"(?:outside(?: of)?|(?:north|south|east|west) of) (?:the )?(?:{_CENTRE})",
     ),
+    _wording(AREA, "city centre", _CENTRE, r"cent(?:re|er)|downtown|central(?:ly)?"),
 )
 
 # What stands before a negated wording. Only small words may intervene, so "not cheap but family friendly"
 # and "not far from the river" negate nothing further on.
 NEGATION = re.compile(
     r"\b(?:not|no|non|none|never|nor|neither|cannot|without|isnt|un)"
-    r"(?: (?:an?|the|any|your|very|so|too|that|really|particularly|exactly|quite|most|be|is|it|as|an?|being"
-    r"|considered|known|to|for|towards?|with|at|in|on|by|have|has|offer|provide|serves?|located|situated"
+    r"(?: (?:an?|the|any|your|very|so|too|that|quite|most|(?!only)\w+ly|be|is|it|as|being"
+    r"|considered|classified|conducive|known|to|for|towards?|with|at|in|on|by|have|has|offer|provide|serves?|located|situated"
     r"|allow(?:s|ed)?|welcom\w+|permit|accept|cater|accommodat\w+|bring|take|suit\w*|recommended|intended"
     r"|good|great|ideal|appropriate|friendly|open|geared|place|small|young|whole|facilities))* $"
 )
@@ -143,7 +162,7 @@ CARRIED_NEGATION = re.compile(r"\b(?:not|neither)(?: \S+){1,3} or $")
 # Words that writers capitalise without naming another venue.
 COMMON_WORDS = re.compile(
     r"i|a|an|the|it|its|is|in|and|of|near|located|this|they|there|yes|no|not|non|cambridge|city|area|food"
-    rf"|cuisine|coffee|shop|friendly|range|pounds?|stars?|out|{_PRICE}|{_CUSTOMER}|{_RATED}"
+    rf"|cuisine|coffee|shop|friendly|range|pounds?|euros?|stars?|out|we|{_PRICE}|{_CUSTOMER}|{_RATED}"
 )
 
 # Values that say nothing as bare words: "high" may be a price or a rating.

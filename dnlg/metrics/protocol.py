@@ -1,4 +1,4 @@
-"""What a scoring protocol is: rows are grouped by key, each group is counted, and the sums give the scores."""
+"""A scoring protocol: rows are grouped by key, each group is counted, and the sums give the scores."""
 
 import json
 from abc import ABC, abstractmethod
