@@ -10,14 +10,15 @@ from contextlib import nullcontext, redirect_stderr, suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC reads it once, on import
+with patch.object(logging.root, "handlers", [logging.NullHandler()]):  # Beam warns of extras that it lacks
+    import apache_beam as beam
+    from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
+    from apache_beam.runners import create_runner
 
-import apache_beam as beam
-from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
-from apache_beam.runners import create_runner
-
-from dnlg.errors import DnlgError, UsageError
+from dnlg.errors import UsageError
 from dnlg.hashing import bucket
 from dnlg_pipelines import dataset, tasks
 from dnlg_pipelines.beam_local import local_runner
@@ -78,11 +79,8 @@ class BeamEngine:
         """How many local processes the stage is worth."""
         parts = sum(len(source.files) for source in inputs)
         rows = sum(source.weight or source.rows for source in inputs)
-        if stage.heavy:
-            worthwhile = self.workers is not None or rows >= _HEAVY_ROWS
-        else:
-            worthwhile = rows >= _LIGHT_ROWS
-        if not worthwhile:
+        asked = stage.heavy and self.workers is not None
+        if not asked and rows < (_HEAVY_ROWS if stage.heavy else _LIGHT_ROWS):
             return 1
         most_tasks = rows if isinstance(stage, ByKey) else parts  # its keys are not known beforehand
         return max(1, min(self.workers or _cores(), most_tasks))

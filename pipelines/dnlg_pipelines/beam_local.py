@@ -1,4 +1,4 @@
-"""Beam's Python runner on this machine. Unlike `DirectRunner`, which first downloads Prism, it needs no network."""
+"""Beam's Python runner on this machine. `DirectRunner` would first download Prism."""
 
 import os
 import shlex
@@ -26,7 +26,7 @@ _WORKER_ENVIRONMENT = {
 
 @contextmanager
 def local_runner(processes: int, log: Path, fail: Callable[[Exception], None]) -> Iterator[FnApiRunner]:
-    """A runner with so many worker processes, whose output goes to `log`. With one, it works in this process."""
+    """A runner whose worker processes print to `log`. With only one, it works in this process."""
     with patch.dict(os.environ, _WORKER_ENVIRONMENT):
         if processes == 1:
             yield FnApiRunner()

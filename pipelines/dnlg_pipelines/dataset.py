@@ -68,7 +68,7 @@ class Dataset:
 
 
 def locate(cache: Path, name: str, kind: Any, *causes: object) -> Dataset:
-    """Name the place of the dataset that `causes` determine. It has no parts until it is written and sealed."""
+    """Name the dataset that `causes` determine. It has no parts until it is written and sealed."""
     fingerprint = digest(name, causes, code_version())
     label = "".join(letter if letter.isalnum() else "-" for letter in name)
     return Dataset(cache / f"{label}-{fingerprint}", fingerprint, kind)

@@ -45,7 +45,7 @@ def encode_rejected(rows: Sequence[Rejected]) -> pa.Table:
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """Give a path to write to, which then becomes `path`: a task that dies or runs twice leaves no half file."""
+    """Give a path to write to, which then becomes `path`: a task that dies leaves no half file."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         yield draft

@@ -8,6 +8,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from dnlg.hashing import digest
@@ -75,7 +76,7 @@ class Map:
 
 @dataclass(frozen=True)
 class Combine:
-    """`items(rows, state)` yields keyed items, which are folded per key and given to `finish(key, total, state)`.
+    """`items(rows, state)` yields keyed items, to be folded per key for `finish(key, total, state)`.
 
     `merge` must be associative and commutative. `add` and `merge` may change their first argument.
     """
@@ -113,8 +114,10 @@ Stage = Map | Combine | ByKey
 class Engine(Protocol):
     """Runs stages somewhere, and keeps their results."""
 
+    cache: Path
+
     def create(self, name: str, parts: Sequence[Sequence[Any]], output: Any, weight: int = 0) -> Dataset:
-        """Store a few values from the driver. `weight` is how many rows they stand for, if they name files."""
+        """Store a few values from the driver. `weight` is the rows they stand for, if they name files."""
 
     def run(self, stage: Stage, *inputs: Dataset) -> Dataset:
         """Feed the parts of all `inputs` to `stage`, unless its result is already in the cache."""

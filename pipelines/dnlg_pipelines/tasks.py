@@ -1,4 +1,4 @@
-"""What a worker does for each kind of stage. An engine only has to carry keys and file names between these."""
+"""What a worker does for each kind of stage. An engine only carries keys and file names between these."""
 
 import os
 import pickle

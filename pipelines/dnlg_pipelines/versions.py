@@ -36,6 +36,6 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def code_version() -> str:
-    """A hash of the source and the libraries' versions, so that neither an edit nor an upgrade meets stale results."""
+    """A hash of the source and the libraries' versions: no edit or upgrade may meet a stale result."""
     packages = Path(dnlg.__file__).parent, Path(__file__).parent
     return digest([hash_files(package, package.rglob("*.py")) for package in packages], library_versions())

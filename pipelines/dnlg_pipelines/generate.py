@@ -1,0 +1,184 @@
+"""The generation job: a text for every record, or the reason why it has none."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import get_args
+
+import pyarrow as pa
+
+import dnlg
+from dnlg.errors import DnlgError, RowError, UsageError
+from dnlg.formats import Piece, ReadOptions, format_record, plan_pieces
+from dnlg.formats.columns import fold
+from dnlg.hashing import digest
+from dnlg.model import Model, texts_table
+from dnlg.records import Rejected, Row
+from dnlg.texts import Status
+from dnlg_pipelines import publishing, reading, rejections
+from dnlg_pipelines.encoding import read_table
+from dnlg_pipelines.stages import Broadcast, Dataset, Engine, Map
+from dnlg_pipelines.versions import code_version
+
+KIND = "texts"
+FORMAT_VERSION = 1
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What to ask of the model for each record."""
+
+    top: int = 1
+    beam: int | None = None
+    require: tuple[str, ...] = ()
+    explain: bool = False
+
+
+@dataclass(frozen=True)
+class _Request:
+    model: Broadcast = field(
+        repr=False
+    )  # a broadcast of its own, so that other settings do not load it again
+    digest: str
+    wording: Wording
+    keep: tuple[str, ...]
+
+
+def generate(
+    engine: Engine,
+    inputs: Sequence[str],
+    model: Path,
+    out: Path,
+    *,
+    options: ReadOptions | None = None,
+    wording: Wording | None = None,
+    limit: int | None = None,
+    max_rejected: float = rejections.MAX_REJECTED,
+) -> publishing.Manifest:
+    """Write texts into the folder `out`, unless it already holds these very ones. Returns its manifest."""
+    start = time.monotonic()
+    wording, options = wording or Wording(), options or ReadOptions()
+    shared = Broadcast(
+        dnlg.load, (model.absolute(),), publishing.read_manifest(model).get("digest", str(model))
+    )
+    loaded: Model = shared.get()
+    request = _Request(shared, loaded.digest, wording, tuple(dict.fromkeys(options.keep)))
+    schema = _schema(request)
+    pieces = _plan(inputs, replace(options, keep=request.keep), loaded)
+    reading.check_required(pieces, wording.require)
+    publishing.check_target(out, KIND, [*reading.paths(pieces), model, engine.cache])
+    unseen = _unseen_columns(pieces, loaded, request)
+
+    fingerprint = digest(pieces, request, limit, max_rejected, code_version())
+    if earlier := publishing.up_to_date(out, fingerprint):
+        _log.info("%s is up to date", out)
+        return earlier
+
+    rows = reading.read(engine, pieces, limit)
+    rejections.check_rejected(pieces, max_rejected, rows)
+    read_at = time.monotonic()
+    texts = engine.run(Map("generate", _generate, pa.Table, Broadcast.of(request), heavy=True), rows)
+    rejections.check_rejected(pieces, max_rejected, rows, texts)
+    rejections.warn_rejected(pieces, rows, texts)
+
+    with publishing.drafting(out) as draft:
+        statuses = _write_texts(draft / "texts", schema, texts)
+        reasons = rejections.write_rejected(
+            draft / "rejected", rejections.in_input_order(pieces, rows, texts)
+        )
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "kind": KIND,
+            "fingerprint": fingerprint,
+            "model": {
+                "path": str(model.absolute()),
+                "digest": loaded.digest,
+                "text_column": loaded.columns.text,
+            },
+            "inputs": reading.list_inputs(pieces),
+            "settings": {
+                **asdict(wording),
+                "ignore": pieces[0].ignore,
+                "keep": request.keep,
+                "limit": limit,
+                "max_rejected": max_rejected,
+            },
+            "counts": {
+                "read": rows.rows + rows.rejected,
+                "written": texts.rows,
+                "rejected": rows.rejected + texts.rejected,
+            },
+            "statuses": statuses,
+            "reasons": reasons,
+            "unseen_columns": unseen,
+            "timings": {"read": round(read_at - start, 2), "generate": round(time.monotonic() - read_at, 2)},
+        }
+        return publishing.publish(draft, out, manifest)
+
+
+def _generate(rows: list[Row], request: _Request) -> Iterator[pa.Table | Rejected]:
+    model: Model = request.model.get()
+    if model.digest != request.digest:
+        raise DnlgError("The model was replaced while it was in use. Run the command again.")
+    wording = asdict(request.wording)
+    pairs = []
+    for row in rows:
+        try:
+            pairs.append((row, model.generate(row.record, **wording)))
+        except RowError as error:
+            raw = format_record(row.record)
+            yield Rejected(row.id, row.source, row.row, raw, "generate", error.code, error.message)
+    if pairs:
+        yield texts_table(pairs, model.digest, request.keep, request.wording.explain)
+
+
+def _plan(inputs: Sequence[str], options: ReadOptions, model: Model) -> list[Piece]:
+    """Read the inputs as the training data was read, except where the user says otherwise."""
+    columns = model.columns
+    pieces = plan_pieces(
+        inputs, replace(options, text_column=options.text_column or columns.text, texts=False)
+    )
+    return reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
+
+
+def _schema(request: _Request) -> pa.Schema:
+    own = texts_table([], request.digest, (), request.wording.explain).schema.names
+    for name in request.keep:
+        if fold(name) in own:
+            raise UsageError(
+                f"--keep {name!r} would clash with the output's own column of that name "
+                f"({', '.join(own)}). Rename the column in the input."
+            )
+    return texts_table([], request.digest, request.keep, request.wording.explain).schema
+
+
+def _unseen_columns(pieces: list[Piece], model: Model, request: _Request) -> list[str]:
+    said = {fold(name) for name in (*model.fields, *request.wording.require)}
+    unseen = [column for column in reading.field_columns(pieces) if fold(column) not in said]
+    kept = set(map(fold, request.keep))
+    if surprising := [column for column in unseen if fold(column) not in kept]:
+        _log.warning(
+            "These columns were not seen in training, and are left unsaid: %s. "
+            "Say one with --require, or hide it with --ignore.",
+            ", ".join(map(repr, surprising)),
+        )
+    return unseen
+
+
+def _write_texts(folder: Path, schema: pa.Schema, texts: Dataset) -> dict[str, int]:
+    """Gather the tasks' many files into few, and return how many rows have each status."""
+    statuses = Counter(dict.fromkeys(get_args(Status), 0))
+
+    def tables() -> Iterator[pa.Table]:
+        for part in texts.parts:
+            table = read_table(part.path)
+            statuses.update(table["status"].to_pylist())
+            yield table.cast(schema)
+
+    publishing.write_parts(folder, schema, tables())
+    return dict(statuses)

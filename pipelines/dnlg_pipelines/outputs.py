@@ -1,0 +1,139 @@
+"""A system's outputs, read for scoring: an output folder, a table of MRs and texts, or one text a line."""
+
+import heapq
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+
+from dnlg.errors import DataError, DnlgError, UsageError
+from dnlg.formats import Piece, ReadOptions, plan_pieces
+from dnlg.formats.columns import TEXT_COLUMNS, fold
+from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, read_opening
+from dnlg.records import Record, Row
+from dnlg_pipelines import publishing, reading
+from dnlg_pipelines.stages import Dataset, Engine, Map
+from dnlg_pipelines.versions import hash_files
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a system wrote for one row of its input."""
+
+    position: int
+    texts: tuple[str, ...]  # best first; none if it wrote nothing
+    id: str = ""
+    record: Record | None = None
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """All of them, and what is known that can tie them to references."""
+
+    rows: Dataset
+    has_ids: bool = False  # the user's own, not ones made from positions
+    has_records: bool = False
+    checksums: tuple[str, ...] = ()  # of the files that they were written for
+    unsaid: tuple[str, ...] = ()  # fields that had no part in the texts
+
+
+@dataclass(frozen=True)
+class _Folder:
+    path: str
+    checksum: str
+    sources: tuple[str, ...]
+    pieces: tuple[Piece, ...]  # its inputs, or none if they have changed or gone
+
+
+def check_output(path: Path) -> publishing.Manifest:
+    """Return the manifest of an output folder, or an empty one for a file."""
+    if path.is_file():
+        return {}
+    if not path.exists():
+        raise UsageError(f"{path} does not exist. Give an output folder, or a file with one text a line.")
+    manifest = publishing.read_manifest(path)
+    if manifest.get("kind") != "texts":
+        raise UsageError(
+            f"{path} is not an output folder. Give the folder that was `--out` to `dnlg generate`."
+        )
+    if not publishing.is_whole(path, manifest):
+        raise DataError(f"{path} is not whole: files are missing or changed. Run `dnlg generate` again.")
+    return manifest
+
+
+def read_outputs(engine: Engine, path: Path, manifest: publishing.Manifest) -> Outputs:
+    if manifest:
+        return _from_folder(engine, path, manifest)
+    opening = read_opening(str(path))
+    if is_binary(opening):
+        raise DataError(f"{path} is not a text file. Give an output folder, or a file with one text a line.")
+    header = [fold(name).strip('"') for name in re.split(r"[\t,;]", opening.partition("\n")[0])]
+    column = next((name for name in ("output", *TEXT_COLUMNS) if name in header), None)
+    if "mr" in header and column:
+        pieces = plan_pieces([str(path)], ReadOptions(text_column=column, texts=True))
+        table = engine.create("pieces", [pieces], Piece)
+        return Outputs(engine.run(Map("read outputs", _read_table, Output), table), has_records=True)
+    lines = engine.create("lines", [[(str(path.absolute()), checksum(str(path)))]], tuple[str, str])
+    return Outputs(engine.run(Map("read outputs", _read_lines, Output), lines))
+
+
+def _read_lines(files: list[tuple[str, str]], _: None) -> Iterator[Output]:
+    ((source, _checksum),) = files
+    with open_text(source, detect_encoding(source)) as file:
+        for position, line in enumerate(file):
+            text = line.strip().encode(errors="replace").decode()  # a stray byte is just a wrong character
+            yield Output(position, (text,) if text else ())
+
+
+def _read_table(pieces: list[Piece], _: None) -> Iterator[Output]:
+    for position, row in enumerate(reading.stream(pieces)):
+        if isinstance(row, Row) and row.text:
+            yield Output(position, (row.text,), record=row.record)
+
+
+def _from_folder(engine: Engine, path: Path, manifest: publishing.Manifest) -> Outputs:
+    inputs, ignore = manifest["inputs"], manifest["settings"]["ignore"]
+    found = [_find_again(entry) for entry in inputs]
+    pieces = [piece for file in found for piece in file] if all(found) else []
+    folder = _Folder(
+        str(path.absolute()),
+        hash_files(path, (path / name for name in manifest["files"])),
+        tuple(entry["source"] for entry in inputs),
+        tuple(reading.with_known_columns(pieces, None, ignore)),
+    )
+    return Outputs(
+        engine.run(Map("read outputs", _read_folder, Output), engine.create("output", [[folder]], _Folder)),
+        has_ids=all(entry["id_column"] for entry in inputs),
+        has_records=bool(pieces),
+        checksums=tuple(entry["checksum"] for entry in inputs),
+        unsaid=(*ignore, *manifest["unseen_columns"]),
+    )
+
+
+def _find_again(entry: dict[str, str]) -> list[Piece]:
+    """Plan an input as it was read then, if it is unchanged: where it was, or by its relative name."""
+    options = ReadOptions(entry["format"], entry["text_column"], entry["id_column"])
+    for name in entry["path"], entry["source"]:
+        try:
+            pieces = plan_pieces([name], options)
+        except DnlgError:
+            continue
+        if all(piece.checksum == entry["checksum"] for piece in pieces):
+            return pieces
+    return []
+
+
+def _read_folder(folders: list[_Folder], _: None) -> Iterator[Output]:
+    """Texts and rejected rows together are the input's rows, in order, so they can be read beside it."""
+    (folder,) = folders
+    order = {source: position for position, source in enumerate(folder.sources)}
+    entries = heapq.merge(
+        publishing.read_parts(Path(folder.path, "texts"), ["id", "source", "row", "text", "alternatives"]),
+        publishing.read_parts(Path(folder.path, "rejected"), ["id", "source", "row"]),
+        key=lambda entry: (order[entry["source"]], entry["row"]),
+    )
+    rows = reading.stream(folder.pieces) if folder.pieces else repeat(None)
+    for position, (entry, row) in enumerate(zip(entries, rows, strict=False)):  # --limit leaves rows over
+        texts = (entry["text"], *entry["alternatives"]) if "text" in entry else ()
+        yield Output(position, texts, entry["id"], row.record if isinstance(row, Row) else None)

@@ -1,0 +1,103 @@
+"""The first stage of every job: pieces of files in, rows out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from dnlg.errors import DataError, UsageError
+from dnlg.formats import Piece, read_piece
+from dnlg.formats.columns import WHOLE_RECORD_COLUMNS, find_column, fold
+from dnlg.records import Rejected, Row
+from dnlg_pipelines.stages import Broadcast, Dataset, Engine, Map
+
+_BYTES_A_ROW = 200  # a guess, used only to decide whether reading is worth several processes
+
+
+def read(engine: Engine, pieces: Sequence[Piece], limit: int | None = None, name: str = "read") -> Dataset:
+    """Read each piece in a task of its own; with a `limit`, one task reads the first rows and stops."""
+    parts = [[piece] for piece in pieces] if limit is None else [list(pieces)]
+    weight = sum(path.stat().st_size for path in paths(pieces)) // _BYTES_A_ROW
+    rows = engine.run(
+        Map(name, _read, Row, Broadcast.of(limit)), engine.create("pieces", parts, Piece, weight)
+    )
+    if not rows.rows and not rows.rejected:
+        raise DataError(f"{describe(pieces)} has no rows of data. Check that it was exported in full.")
+    return rows
+
+
+def _read(pieces: list[Piece], limit: int | None) -> Iterator[Row | Rejected]:
+    return islice(stream(pieces), limit)
+
+
+def stream(pieces: Sequence[Piece]) -> Iterator[Row | Rejected]:
+    return chain.from_iterable(map(read_piece, pieces))
+
+
+def with_known_columns(pieces: Sequence[Piece], id_column: str | None, ignore: Sequence[str]) -> list[Piece]:
+    """Apply an earlier run's choice of columns. Unlike flags, it may name columns that are not there."""
+    return [
+        replace(
+            piece,
+            id_column=(id_column and find_column(piece.columns, id_column)) or piece.id_column,
+            ignore=tuple(dict.fromkeys((*piece.ignore, *ignore))),
+        )
+        for piece in pieces
+    ]
+
+
+def field_columns(pieces: Sequence[Piece]) -> list[str]:
+    """The columns of plain tables that are read as fields."""
+    found: dict[str, str] = {}
+    for piece in filter(_is_plain_table, pieces):
+        hidden = {
+            fold(name) for name in ("id", "act", piece.id_column, piece.text_column, *piece.ignore) if name
+        }
+        found |= {fold(name): name.strip() for name in piece.columns if fold(name) not in {"", *hidden}}
+    return list(found.values())
+
+
+def check_required(pieces: Sequence[Piece], require: Sequence[str]) -> None:
+    if all(map(_is_plain_table, pieces)):  # otherwise a name may be that of a slot
+        fields = field_columns(pieces)
+        for name in require:
+            if not find_column(fields, name):
+                raise UsageError(
+                    f"--require {name!r} is not a field of {describe(pieces)}. "
+                    f"Choose from {', '.join(map(repr, fields))}."
+                )
+
+
+def _is_plain_table(piece: Piece) -> bool:
+    return not any(fold(column) in WHOLE_RECORD_COLUMNS for column in piece.columns)
+
+
+def commonest(names: Sequence[str | None]) -> str | None:
+    counts = Counter(name for name in names if name)
+    return max(sorted(counts), key=counts.__getitem__, default=None)
+
+
+def paths(pieces: Sequence[Piece]) -> list[Path]:
+    return [Path(source) for source in dict.fromkeys(piece.source for piece in pieces)]
+
+
+def describe(pieces: Sequence[Piece]) -> str:
+    first, *others = paths(pieces)
+    return f"{first} and {len(others)} more" if others else str(first)
+
+
+def list_inputs(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
+    """The files, for a manifest: enough to find each again, to know it unchanged and to read it alike."""
+    return [
+        {
+            "source": piece.source,
+            "path": str(Path(piece.source).absolute()),
+            "format": piece.format,
+            "checksum": piece.checksum,
+            "text_column": piece.text_column,
+            "id_column": piece.id_column,
+        }
+        for piece in {piece.source: piece for piece in pieces}.values()
+    ]
