@@ -1,0 +1,4 @@
+from dnlg_jobs.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,230 @@
+"""The `dnlg` command. Each command imports what it needs itself, so that `--help` and `say` start at once."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import dnlg
+from dnlg_jobs import summaries, terminal
+
+app = typer.Typer(
+    help="Learns from examples to write text from data. Start with `dnlg demo`.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+_BEAM_OPTIONS = "Arguments after `--` are Beam's pipeline options."
+
+Model = Annotated[str, Option(metavar="DIR", help="The model's folder.")]
+Format = Annotated[str | None, Option(metavar="NAME", help="The data's format. [default: detected]")]
+TextColumn = Annotated[str | None, Option(metavar="COL", help="The column that holds the texts.")]
+IdColumn = Annotated[str | None, Option(metavar="COL", help="The column that names each row. [default: id]")]
+Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Hide this field. Repeatable.")]
+Require = Annotated[list[str] | None, Option(metavar="COL", help="Always say this field. Repeatable.")]
+Limit = Annotated[int | None, Option(metavar="N", help="Read only the first N rows.")]
+MaxRejected = Annotated[float, Option(metavar="SHARE", help="Stop if a larger share of rows is rejected.")]
+Top = Annotated[int, Option(metavar="N", min=1, help="How many distinct texts to give for a record.")]
+Beam = Annotated[int | None, Option(metavar="B", min=1, help="The width of the search.")]
+Explain = Annotated[bool, Option("--explain", help="Show where each stretch of the text came from.")]
+Lang = Annotated[str, Option(metavar="CODE", help="The texts' language.")]
+Json = Annotated[bool, Option("--json", help="Print the scores as one JSON object.")]
+Engine = Annotated[str | None, Option(metavar="NAME", help="What runs the stages. [default: beam]")]
+Workers = Annotated[int | None, Option(metavar="N", help="Local processes. [default: by the input's size]")]
+Cache = Annotated[
+    str | None, Option(metavar="DIR", help="Where stage results are kept. [default: ~/.cache/dnlg/stages]")
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dnlg {dnlg.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where the files go.")] = Path("dnlg-demo"),
+    workers: Workers = None,
+    cache: Cache = None,
+) -> None:
+    """Train on a bundled catalogue, and describe new products."""
+    from dnlg_jobs import config, demo
+
+    demo.demo(folder, config.from_flags(_flags(context, "folder")))
+
+
+@app.command()
+def setup(
+    parser: Annotated[str, Option(metavar="NAME", help="spacy or stanza.")] = "spacy", lang: Lang = "en"
+) -> None:
+    """Fetch a parser's model, and list what is installed."""
+    from dnlg.parsers import fetch_model, installation
+
+    fetch_model(parser, lang)
+    for what, present, detail in installation(lang):
+        print(f"{'ok' if present else 'missing':<8} {what:<18} {detail}")
+
+
+@app.command(epilog=_BEAM_OPTIONS)
+def train(
+    context: typer.Context,
+    data: Annotated[
+        list[str], Argument(metavar="DATA...", help="Records with texts: files, folders or globs.")
+    ],
+    model: Model,
+    dev: Annotated[list[str] | None, Option(metavar="DATA", help="Held-out records with texts.")] = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="fragments, or paper for the paper's alone.")
+    ] = "fragments",
+    lang: Lang = "en",
+    parser: Annotated[str, Option(metavar="NAME", help="auto, stanza or spacy.")] = "auto",
+    parser_model: Annotated[str | None, Option(metavar="DIR", help="A parser model of your own.")] = None,
+    require: Require = None,
+    ignore: Ignore = None,
+    format: Format = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    limit: Limit = None,
+    max_rejected: MaxRejected = 0.1,
+    engine: Engine = None,
+    workers: Workers = None,
+    cache: Cache = None,
+) -> None:
+    """Learn a model from records with texts."""
+    from dnlg_jobs import batch, config
+
+    settings = config.from_flags(_flags(context))
+    print(batch.train(batch.open_engine(settings), settings))
+
+
+@app.command(epilog=_BEAM_OPTIONS)
+def generate(
+    context: typer.Context,
+    input: Annotated[list[str], Argument(metavar="INPUT...", help="Records: files, folders or globs.")],
+    model: Model,
+    out: Annotated[str, Option(metavar="DIR", help="The output folder.")],
+    top: Top = 1,
+    beam: Beam = None,
+    require: Require = None,
+    ignore: Ignore = None,
+    keep: Annotated[list[str] | None, Option(metavar="COL", help="Copy this column out. Repeatable.")] = None,
+    explain: Explain = False,
+    format: Format = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    limit: Limit = None,
+    max_rejected: MaxRejected = 0.1,
+    engine: Engine = None,
+    workers: Workers = None,
+    cache: Cache = None,
+) -> None:
+    """Write a text for every record, to Parquet."""
+    from dnlg_jobs import batch, config
+
+    settings = config.from_flags(_flags(context))
+    print(batch.generate(batch.open_engine(settings), settings))
+
+
+@app.command()
+def say(
+    record: Annotated[
+        str, Argument(metavar="RECORD", help="An MR such as 'name[Aromi], food[Thai]', or JSON.")
+    ],
+    model: Model,
+    top: Top = 1,
+    beam: Beam = None,
+    require: Require = None,
+    ignore: Ignore = None,
+    explain: Explain = False,
+) -> None:
+    """Print the texts for one record, one a line."""
+    from dnlg.formats import parse_record
+
+    loaded = dnlg.load(Path(model).expanduser())
+    columns = loaded.columns
+    parsed = parse_record(record, columns.text, (*columns.ignore, *(ignore or ())), columns.id)
+    text = loaded.generate(parsed, top=top, beam=beam, require=tuple(require or ()), explain=explain)
+    for line in text.text, *text.alternatives:
+        print(" ".join(line.splitlines()))  # a value may hold a line break
+    if explain:
+        print(f"\n{summaries.of_spans(text)}")
+
+
+@app.command(epilog=_BEAM_OPTIONS)
+def evaluate(
+    context: typer.Context,
+    out: Annotated[str, Argument(metavar="OUTPUT", help="An output folder, or a file with one text a line.")],
+    references: Annotated[list[str], Option(metavar="DATA", help="The same records, with texts.")],
+    protocol: Annotated[
+        str | None,
+        Option(metavar="NAME", help="e2e, rnnlg or plain. [default: rnnlg for its files, else plain]"),
+    ] = None,
+    json: Json = False,
+    ignore: Ignore = None,
+    format: Format = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    max_rejected: MaxRejected = 0.1,
+    engine: Engine = None,
+    workers: Workers = None,
+    cache: Cache = None,
+) -> None:
+    """Score texts against references."""
+    from dnlg_jobs import batch, config
+
+    settings = config.from_flags(_flags(context))
+    print(batch.evaluate(batch.open_engine(settings), settings))
+
+
+@app.command(epilog=_BEAM_OPTIONS)
+def run(
+    context: typer.Context,
+    conf: Annotated[
+        Path, Argument(metavar="CONF", help="A YAML file whose keys are the other commands' flags.")
+    ],
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key. Repeatable.")
+    ] = None,
+    json: Json = False,
+    engine: Engine = None,
+    workers: Workers = None,
+    cache: Cache = None,
+) -> None:
+    """Train, generate and evaluate, redoing only what changed."""
+    from dnlg_jobs import batch, config
+
+    batch.run(config.from_file(conf, changes or (), _flags(context, "conf", "changes")))
+
+
+def _flags(context: typer.Context, *others: str) -> dict[str, Any]:
+    """A command's parameters as configuration keys, which have the same names."""
+    flags = {name: value for name, value in context.params.items() if name not in others}
+    return {**flags, "beam_options": context.obj}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    own = list(sys.argv[1:] if arguments is None else arguments)
+    beam_options: list[str] = []
+    if "--" in own and own[0] not in ("say", "setup"):  # typer would take what follows for more inputs
+        cut = own.index("--")
+        own, beam_options = own[:cut], own[cut + 1 :]
+    terminal.set_up()
+    with terminal.exit_codes():
+        app(own, prog_name="dnlg", obj=beam_options)

@@ -1,0 +1,138 @@
+"""One flat set of keys for every batch job, filled from flags or from a YAML file."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from dnlg.errors import UsageError
+
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
+Place = Annotated[Path, AfterValidator(lambda path: Path(path).expanduser())]
+Count = Annotated[int, Field(ge=1)]
+
+_PLACES = ("model", "out", "cache", "parser_model")
+_NOTHING = ("", "~", "null")
+
+
+class Config(BaseModel):
+    """Each key is the flag of the same name; docs/commands.md describes them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    data: Names = ()
+    dev: Names = ()
+    input: Names = ()
+    references: Names = ()
+    model: Place | None = None
+    out: Place | None = None
+
+    format: str | None = None
+    text_column: str | None = None
+    id_column: str | None = None
+    ignore: Names = ()
+    keep: Names = ()
+    limit: Count | None = None
+    max_rejected: float = Field(0.1, ge=0, le=1)
+
+    method: Literal["fragments", "paper"] = "fragments"
+    lang: str = "en"
+    parser: Literal["auto", "stanza", "spacy"] = "auto"
+    parser_model: Place | None = None
+    require: Names = ()
+
+    top: Count = 1
+    beam: Count | None = None
+    explain: bool = False
+
+    protocol: str | None = None
+    as_json: bool = Field(False, alias="json")  # `json` is a method of pydantic's
+
+    engine: Literal["beam", "spark"] = "beam"
+    workers: Count | None = None
+    cache: Place | None = None
+    beam_options: Names = ()
+
+
+KEYS = tuple(field.alias or name for name, field in Config.model_fields.items())
+
+
+def from_flags(flags: Mapping[str, Any]) -> Config:
+    given = _given(flags)
+    return _validate(given, {key: f"--{key.replace('_', '-')}" for key in given})
+
+
+def from_file(path: Path, changes: Sequence[str], flags: Mapping[str, Any]) -> Config:
+    """Flags override `--set KEY=VALUE`, which overrides the file."""
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    layers = [
+        (f"{path}: ", _read(path)),
+        *(("--set ", _change(change)) for change in changes),
+        ("--", _given(flags)),
+    ]
+    for prefix, layer in layers:
+        for written, value in layer.items():
+            key = _known(written, prefix)
+            values[key], origins[key] = value, prefix + written
+    return _validate({key: value for key, value in values.items() if value not in _NOTHING}, origins)
+
+
+def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in flags.items() if value is not False and value not in (None, (), [])}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        # Every scalar stays a string, or YAML would read `lang: no` as false and a column `010` as 8.
+        document = yaml.compose(path.read_bytes(), yaml.BaseLoader)
+        values = yaml.BaseLoader("").construct_document(document) if document else None
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}. Give the path of a YAML file.") from None
+    except yaml.YAMLError as error:
+        problem = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        raise UsageError(f"{path} is not valid YAML: {problem}") from None
+    if document is None or not isinstance(values, dict):
+        raise UsageError(f"{path} holds no keys. Write one `key: value` a line, such as `data: train.csv`.")
+    keys = [key.value.replace("-", "_") for key, _ in document.value]
+    if repeated := next((key for key in keys if keys.count(key) > 1), None):
+        raise UsageError(f"{path} gives {repeated!r} twice. Give it once; several values go in a list.")
+    return values
+
+
+def _change(change: str) -> dict[str, Any]:
+    key, equals, value = change.partition("=")
+    if not equals:
+        raise UsageError(f"--set {change} has no value. Write it as KEY=VALUE, such as --set top=5.")
+    try:
+        return {key.strip(): yaml.load(value, yaml.BaseLoader) if value.startswith("[") else value}
+    except yaml.YAMLError:
+        raise UsageError(f"--set {change} is not a valid list. Write it as {key}=[a, b].") from None
+
+
+def _known(written: str, prefix: str) -> str:
+    key = written.replace("-", "_")
+    if key not in KEYS:
+        (nearest,) = difflib.get_close_matches(key.lower(), KEYS, 1, cutoff=0)
+        raise UsageError(
+            f"{prefix}{written} is not a key; the nearest is '{nearest}'. The keys: {', '.join(KEYS)}."
+        )
+    return key
+
+
+def _validate(values: Mapping[str, Any], origins: Mapping[str, str]) -> Config:
+    for key in _PLACES:
+        if "://" in str(values.get(key)):  # as a path it would quietly become a local folder named `s3:`
+            raise UsageError(f"{origins[key]} is a URI. Give the path of a local or mounted folder.")
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        problems = (
+            f"{origins[str(each['loc'][0])]} is {each['input']!r}. {each['msg']}." for each in error.errors()
+        )
+        raise UsageError("\n".join(problems)) from None

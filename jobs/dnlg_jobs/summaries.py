@@ -1,0 +1,51 @@
+"""What the commands print when they are done."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from dnlg.texts import Text
+
+
+def of_model(folder: Path, manifest: Mapping[str, Any]) -> str:
+    counts = manifest["counts"]
+    return (
+        f"Model {manifest['digest']} is in {folder}: "
+        f"learned from {counts['used']:,} of {counts['read']:,} rows, "
+        f"parsed with {manifest['parser']['name']}.{_rejected(folder, counts)}"
+    )
+
+
+def of_output(folder: Path, manifest: Mapping[str, Any]) -> str:
+    counts = manifest["counts"]
+    statuses = ", ".join(f"{count:,} {status}" for status, count in manifest["statuses"].items())
+    return (
+        f"Texts for {counts['written']:,} of {counts['read']:,} rows are in {folder / 'texts'}: {statuses}."
+        f"{_rejected(folder, counts)}"
+    )
+
+
+def _rejected(folder: Path, counts: Mapping[str, int]) -> str:
+    return f" Rejected: {counts['rejected']:,}, in {folder / 'rejected'}." if counts["rejected"] else ""
+
+
+def of_scores(scores: Mapping[str, float | int | str], as_json: bool) -> str:
+    if as_json:
+        return json.dumps(scores)
+    width = max(map(len, scores))
+    return "\n".join(
+        f"{name:<{width}}  {value:.2f}" if isinstance(value, float) else f"{name:<{width}}  {value}"
+        for name, value in scores.items()
+    )
+
+
+def of_spans(text: Text) -> str:
+    """Where each stretch of the best text came from."""
+    lines = [f"status: {text.status}, score: {text.score:.3f}"]
+    if text.omitted:
+        lines.append(f"left unsaid: {', '.join(text.omitted)}")
+    for span in text.spans:
+        origin = f"{span.origin} ({span.field})" if span.field else span.origin
+        lines.append(f"  {origin:<28} {text.text[span.start : span.end]!r}")
+    return "\n".join(lines)
