@@ -11,3 +11,8 @@ def digest(*parts: object) -> str:
 def bucket(buckets: int, *parts: object) -> int:
     """Pick one of `buckets` evenly, by content."""
     return int(digest(*parts), 16) % buckets
+
+
+def is_sampled(share: float, *parts: object) -> bool:
+    """Whether this content falls in a sample of the given share."""
+    return int(digest(*parts), 16) < share * 16**16

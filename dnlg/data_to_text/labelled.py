@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from dnlg.data_to_text.labels import Label
+
 
 @dataclass(frozen=True)
 class Node:
@@ -12,6 +14,15 @@ class Node:
     tag: str
     head: int  # the head's index in the sentence, or -1 for the root
     relation: str
+    upos: str = ""
+    feats: str = ""
 
 
 Sentence = tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    act: str
+    labels: tuple[Label, ...]  # every fact of the record, said or not
+    sentences: tuple[Sentence, ...]  # each ends in its stop

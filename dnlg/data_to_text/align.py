@@ -1,0 +1,70 @@
+"""Alignment: replaces the values that a text quotes by their meaning labels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+from dnlg.data_to_text.labels import Label, role_of
+from dnlg.data_to_text.mentions import Span, find_value, lowered, neighbours
+from dnlg.data_to_text.style import split_sentences
+from dnlg.data_to_text.survey import Survey, clean, delexicalise
+from dnlg.data_to_text.tokens import Tokens
+from dnlg.records import Record
+
+
+@dataclass(frozen=True)
+class Aligned:
+    act: str
+    labels: tuple[Label, ...]  # every fact of the record, said or not
+    sentences: tuple[Tokens, ...]
+
+
+def align(record: Record, text: str, survey: Survey) -> Aligned:
+    labels = survey.labels(record)
+    text = clean(text)
+    tokens = delexicalise(text, _place(labels, lowered(text), survey), survey.language)
+    return Aligned(record.act, labels, tuple(split_sentences(tokens, survey.style, survey.language)))
+
+
+def _place(labels: Sequence[Label], text: str, survey: Survey) -> dict[Span, str]:
+    """Longer values go first, so that one is never found inside another."""
+    sharing: dict[str, list[Label]] = defaultdict(list)
+    for label in sorted(labels, key=lambda label: -len(label.key)):
+        if not label.worded:
+            sharing[clean(label.key)].append(label)
+    placed: dict[Span, str] = {}
+    for value, rivals in sharing.items():
+        # Only a known value may take an ending: `highly` is a word, but any new value plus `ly` is not.
+        known = all(label.name != role_of(label.name) and not label.borrowed for label in rivals)
+        spans = list(find_value(value, text, [*placed], survey.language.endings if known else ()))
+        placed |= _share_out(rivals, spans, text, survey)
+    return placed
+
+
+def _share_out(rivals: list[Label], spans: list[Span], text: str, survey: Survey) -> dict[Span, str]:
+    """Give each mention of one value to the field whose usual neighbours it has."""
+    if len(rivals) == 1 and (len(spans) == 1 or rivals[0].field == survey.subject):
+        return dict.fromkeys(_apart(spans), rivals[0].name)
+    fields = sorted({label.field for label in rivals})
+    won: dict[str, list[Span]] = {field: [] for field in fields}
+    for _, span, field in sorted(
+        (-_fit(f, text, span, survey), span, f) for f in fields for span in _apart(spans)
+    ):
+        free = all(span not in others for others in won.values())
+        if free and len(won[field]) < sum(label.field == field for label in rivals):
+            won[field].append(span)
+    return {
+        span: label.name
+        for field in fields
+        for span, label in zip(sorted(won[field]), (r for r in rivals if r.field == field), strict=False)
+    }
+
+
+def _apart(spans: list[Span]) -> list[Span]:
+    return [span for index, span in enumerate(spans) if not index or spans[index - 1][1] <= span[0]]
+
+
+def _fit(field: str, text: str, span: Span, survey: Survey) -> float:
+    contexts = dict(survey.fields[field].contexts) if field in survey.fields else {}
+    return sum(log(contexts.get(word, 0.0) + 1e-3) for word in neighbours(text, span))

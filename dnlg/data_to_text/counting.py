@@ -1,0 +1,47 @@
+"""What training counts for one parsed text, as (table, key) pairs. Only integer sums of these make a model."""
+
+from collections.abc import Iterator
+
+from dnlg.data_to_text import paper
+from dnlg.data_to_text.consensus import encode_example
+from dnlg.data_to_text.fragments import cut_text
+from dnlg.data_to_text.index import encode_fragment
+from dnlg.data_to_text.labelled import Node, Parsed
+from dnlg.data_to_text.labels import role_of
+from dnlg.data_to_text.paper.content_plan import label_events
+from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.selection import topics
+from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.tokens import Tokens, labels_in, words_of
+from dnlg.data_to_text.wording import word_text
+
+ACTS, GIVEN, SAID, FRAGMENTS, EXAMPLES = "acts", "given", "said", "fragments", "examples"
+
+
+def lm_order(survey: Survey) -> int:
+    return 3 if survey.settings.method == "paper" else 4
+
+
+def lm_tokens(text: Parsed, survey: Survey) -> Tokens:
+    if survey.settings.method == "paper":
+        return tuple(paper.tagged(text.sentences))
+    return words_of(survey.style.join([tuple(node.word for node in sentence) for sentence in text.sentences]))
+
+
+def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tuple[str, str]]:
+    if reader is None:
+        said = labels_in(node.word for sentence in text.sentences for node in sentence)
+        yield from paper.events(text.sentences)
+    else:
+        wordings = word_text(text, reader)
+        said = [name for w in wordings for name in sorted(w.facts, key=lambda name: w.facts[name][0])]
+        yield from ((FRAGMENTS, encode_fragment(fragment)) for fragment in cut_text(text, wordings))
+        yield (
+            EXAMPLES,
+            encode_example(text.act, [label.name for label in text.labels], lm_tokens(text, survey)),
+        )
+        yield from label_events([tuple(Node("", role_of(name), "", -1, "") for name in said)])
+    yield ACTS, text.act
+    for label in text.labels:
+        yield from ((GIVEN, topic) for topic in topics(label))
+        yield from ((SAID, topic) for topic in topics(label) if label.name in said)

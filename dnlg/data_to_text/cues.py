@@ -1,0 +1,48 @@
+"""Which words carry meaning: `rating` goes with one field, `not` with a value, `sorry` with an act."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from dnlg.data_to_text.labels import Label
+
+# A cause is what can make a word appear, written as one of these kinds and what it is about.
+SLOT = "slot"  # a field's value is copied in the same sentence
+FACT = "fact"  # the record has the field, and its value is not copied
+VALUE = "value"  # the record has this value of the field
+CODE = "code"  # the record has this worded value, of any field
+ACT = "act"
+
+
+@dataclass(frozen=True)
+class Cues:
+    causes: dict[str, dict[str, float]]  # for a cue word, how likely each of its causes makes it
+    texts: dict[str, int]  # for a word that is not rare, how many texts hold it
+    stock: dict[str, tuple[str, ...]]  # for an act, the words common enough to be its style and not a claim
+    values: tuple[str, ...]  # the values that state a fact wherever they stand, as words
+    verbs: bool  # the corpus is written in complete sentences
+
+    @cached_property
+    def by_field(self) -> dict[str, frozenset[str]]:
+        words: dict[str, set[str]] = {}
+        for word, causes in self.causes.items():
+            for kind, field, *_ in (cause.split("\t") for cause in causes):
+                if kind in (SLOT, FACT, VALUE):
+                    words.setdefault(field, set()).add(word)
+        return {field: frozenset(members) for field, members in words.items()}
+
+    @cached_property
+    def values_by_first_word(self) -> dict[str, list[list[str]]]:
+        index: dict[str, list[list[str]]] = {}
+        for words in (value.split(" ") for value in self.values):
+            index.setdefault(words[0], []).append(words)
+        return index
+
+
+def cause(*parts: str) -> str:
+    return "\t".join(parts)
+
+
+def causes_of(label: Label, copied: bool) -> list[str]:
+    """The causes that a fact brings to a sentence."""
+    causes = [cause(SLOT if copied else FACT, label.field), cause(VALUE, label.field, label.key)]
+    return [*causes, cause(CODE, label.key)] if label.worded else causes

@@ -1,0 +1,90 @@
+"""Fills a draft's slots with one record's values, and settles what depends on them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
+from dnlg.texts import Span
+
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True)
+class Filled:
+    text: str
+    spans: tuple[Span, ...]
+    awkward: bool  # a value's own spelling spoils this wording, so another is better
+
+
+@dataclass
+class _Piece:
+    space: str
+    text: str
+    label: Label | None
+    plain: bool
+
+
+def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: bool = False) -> Filled:
+    pieces = []
+    for position, token in enumerate(survey.style.join([draft.tokens])):
+        if not is_mark(token):
+            label = labels[label_of(token)] if is_slot(token) else None
+            text = label.value if label else token.lstrip(" ")
+            pieces.append(_Piece(" " * (token[0] == " "), text, label, position in draft.plain))
+    pieces, awkward = _without_repeats(pieces)
+
+    text, spans, starts_sentence = "", [], True
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
+        word = piece.text
+        if not piece.label and following:
+            word = survey.language.before(word, following.text)
+        if starts_sentence and survey.style.capitals and word[0].islower():
+            if piece.label:
+                awkward = True  # a value is never changed
+            else:
+                word = word[0].upper() + word[1:]
+        starts_sentence = not piece.label and word in STOPS
+        if starts_sentence and word == "." and not piece.space and text[-1:] in STOPS:
+            continue  # the value before it brought its own stop
+        text += piece.space if text else ""
+        if explain:
+            spans.append(_span(piece, len(text), len(text) + len(word)))
+        text += word
+    return Filled(text, _merged(spans), awkward)
+
+
+def _without_repeats(pieces: list[_Piece]) -> tuple[list[_Piece], bool]:
+    """Drop a learned word that the value beside it also has, as in `the The Mill`."""
+    kept: list[_Piece] = []
+    awkward = False
+    for piece in pieces:
+        previous = kept[-1] if kept else None
+        if previous and (previous.label or piece.label) and piece.space:
+            last, first = previous.text.split()[-1].lower(), piece.text.split()[0].lower()
+            if last == first and _WORD.fullmatch(first):
+                if not piece.label:
+                    continue
+                if previous.label or piece.text.lower() == first:
+                    awkward = True
+                else:
+                    kept.pop()
+        kept.append(piece)
+    return kept, awkward
+
+
+def _span(piece: _Piece, start: int, end: int) -> Span:
+    if piece.label:
+        return Span(start, end, "value", piece.label.field)
+    return Span(start, end, "fallback" if piece.plain else "learned")
+
+
+def _merged(spans: list[Span]) -> tuple[Span, ...]:
+    merged: list[Span] = []
+    for span in spans:
+        joins = merged and span.origin != "value" and merged[-1].origin == span.origin
+        merged.append(Span(merged.pop().start, span.end, span.origin) if joins else span)
+    return tuple(merged)

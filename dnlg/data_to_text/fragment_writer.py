@@ -1,0 +1,66 @@
+"""Drafts for a shape by the full method: search, rank, read back, and compose where that leaves too few."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from dnlg.data_to_text.compose import Composer
+from dnlg.data_to_text.drafts import Draft, Shape
+from dnlg.data_to_text.fallback import plain_act, plain_wording
+from dnlg.data_to_text.fragments import TEXT, WHOLE
+from dnlg.data_to_text.index import Index
+from dnlg.data_to_text.rank import Ranker
+from dnlg.data_to_text.read_back import is_faithful
+from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.search import Search
+from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.tokens import Tokens, words_of
+
+ENOUGH = 8  # with fewer faithful trees than this, composed drafts compete too
+
+
+class FragmentWriter:
+    def __init__(
+        self, survey: Survey, index: Index, reader: Reader, ranker: Ranker, usual_act: str, beam: int
+    ) -> None:
+        self.survey, self.reader, self.ranker = survey, reader, ranker
+        self.search = Search(index, beam)
+        self.composer = Composer(self.search, survey, usual_act, self.passes, ranker.planner)
+
+    def passes(self, tokens: Tokens, shape: Shape) -> bool:
+        return is_faithful(tokens, shape, self.reader, self.survey.subject)
+
+    def candidates(self, shape: Shape) -> list[Draft]:
+        """Single trees, and whole training texts of this shape; not yet read back."""
+        drafts = {
+            tokens: Draft(tokens, score) for score, tokens in self.search.trees(TEXT, shape.act, shape.names)
+        }
+        floor = min((draft.score for draft in drafts.values()), default=0.0)
+        for _, tokens in self.search.trees(WHOLE, shape.act, shape.names):
+            drafts[tokens] = replace(drafts.get(tokens) or Draft(tokens, floor), whole=True)
+        return list(drafts.values())
+
+    def drafts(self, shape: Shape, most: int) -> list[Draft]:
+        """The best drafts that pass the read-back; always at least one."""
+        if shape.act not in self.reader.cues.stock:
+            return [plain_act(shape.act, self.survey).then(plain_wording(shape.labels, self.survey))]
+        found = list(
+            islice(self._faithful(self._ranked(shape, self.candidates(shape)), shape), max(most, ENOUGH))
+        )
+        if len(found) < ENOUGH and shape.labels:
+            composed = self.composer.compose(shape)  # its sentences were read back one by one
+            taken = {draft.tokens for draft in found}
+            found += self._ranked(
+                shape, [d for d in composed if d.tokens not in taken and not (found and d.plain)]
+            )
+        return sorted(found, key=lambda draft: -draft.score)[:most] or [plain_act(shape.act, self.survey)]
+
+    def _ranked(self, shape: Shape, drafts: list[Draft]) -> list[Draft]:
+        scores = self.ranker.scores(shape, drafts) if drafts else []
+        scored = [replace(draft, score=score) for draft, score in zip(drafts, scores, strict=True)]
+        return sorted(scored, key=lambda draft: -draft.score)
+
+    def _faithful(self, drafts: Iterable[Draft], shape: Shape) -> Iterator[Draft]:
+        for draft in drafts:
+            if self.passes(draft.tokens, shape) and self.reader.performs(words_of(draft.tokens), shape.act):
+                yield draft

@@ -1,0 +1,161 @@
+"""Learns the cue words, each as a short list of causes that between them explain where it appears."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import xlogy
+
+from dnlg.data_to_text.cues import ACT, FACT, SLOT, Cues, cause, causes_of
+from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.labels import name_words
+from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.syntax import is_complete, is_content
+from dnlg.data_to_text.tokens import tokenise, word_of
+
+MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
+SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
+MAX_CAUSES = 8
+STOCK_SHARE = 0.05
+CLAIM_SHARE = 0.05  # a value is a claim if this share of its mentions are tied to a fact, which `a` is not
+
+Vector = NDArray[np.float64]
+
+
+def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
+    sentences = [sentence for text in corpus for sentence in text.sentences]
+    names, matrix = _cause_matrix(corpus, survey)
+    places: dict[str, list[int]] = defaultdict(list)
+    content: Counter[str] = Counter()
+    for row, sentence in enumerate(sentences):
+        for word, node in {word_of(node.word): node for node in sentence if not node.label}.items():
+            places[word].append(row)
+            content[word] += is_content(node) or word in survey.language.negators
+
+    by_act: dict[str, Counter[str]] = defaultdict(Counter)
+    for text in corpus:
+        by_act[text.act].update({word_of(node.word) for sentence in text.sentences for node in sentence})
+    texts = sum(by_act.values(), Counter())
+    words = sorted(
+        word for word in places if texts[word] >= MIN_TEXTS and 2 * content[word] > len(places[word])
+    )
+
+    causes = {word: _explain(places[word], names, matrix) for word in words}
+    for word, field in [*_naming(words, survey), *_contrasting(corpus, {w for w in words if not causes[w]})]:
+        causes[word] = {cause(SLOT, field): 1.0, cause(FACT, field): 1.0} | causes[word]
+
+    sizes = Counter(text.act for text in corpus)
+    return Cues(
+        causes={word: found for word, found in causes.items() if found},
+        texts={word: count for word, count in sorted(texts.items()) if count >= MIN_TEXTS},
+        stock={
+            act: tuple(sorted(w for w, n in counts.items() if n >= max(MIN_TEXTS, STOCK_SHARE * sizes[act])))
+            for act, counts in sorted(by_act.items())
+        },
+        values=_claiming_values(corpus, texts, survey),
+        verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
+    )
+
+
+def _cause_matrix(corpus: Sequence[Parsed], survey: Survey) -> tuple[list[str], sparse.csr_array]:
+    """A row for each cause, and a column for each sentence."""
+    columns: list[set[str]] = []
+    for text in corpus:
+        copied = {node.label for sentence in text.sentences for node in sentence}
+        unplaced = [c for label in text.labels if label.name not in copied for c in causes_of(label, False)]
+        for sentence in text.sentences:
+            here = {node.label for node in sentence}
+            # Any word can follow the subject, so it explains none.
+            slots = [label for label in text.labels if label.name in here and label.field != survey.subject]
+            columns.append({cause(ACT, text.act), *unplaced, *(c for s in slots for c in causes_of(s, True))})
+    counts = Counter(name for column in columns for name in column)
+    rows = {
+        name: row for row, name in enumerate(sorted(n for n, count in counts.items() if count >= MIN_TEXTS))
+    }
+    cells = np.array([(rows[n], i) for i, column in enumerate(columns) for n in column if n in rows], int)
+    cells = cells.reshape(-1, 2)
+    matrix = sparse.csr_array(
+        (np.ones(len(cells)), (cells[:, 0], cells[:, 1])), shape=(len(rows), len(columns))
+    )
+    return list(rows), matrix
+
+
+def _explain(places: list[int], names: list[str], matrix: sparse.csr_array) -> dict[str, float]:
+    """Take the strongest cause, set its sentences aside, and repeat; give up if much is left unexplained."""
+    has_word, left = np.zeros(matrix.shape[1]), np.ones(matrix.shape[1])
+    has_word[places] = 1
+    rates: dict[str, float] = {}
+    while names and len(rates) < MAX_CAUSES and (unexplained := has_word @ left):
+        both, caused = matrix @ (has_word * left), matrix @ left
+        strength = _g_statistic(both, caused, unexplained, left.sum())
+        strength[both < 0.04 * max(rates.values(), default=0) * caused] = 0
+        best = int(np.argmax(strength.round(6)))
+        if strength[best] < SIGNIFICANT:
+            break
+        rates[names[best]] = round(float(both[best] / caused[best]), 4)
+        left[matrix.indices[matrix.indptr[best] : matrix.indptr[best + 1]]] = 0
+    stray = has_word @ left
+    if not rates or stray > 0.2 * len(places):
+        return {}
+    background = stray / max(left.sum(), 1)
+    return rates if background <= 0.12 * (len(places) - stray) / (len(left) - left.sum()) else {}
+
+
+def _g_statistic(both: Vector, caused: Vector, found: float, total: float) -> Vector:
+    """The evidence that a word is likelier with each cause than without; zero unless twice as likely."""
+
+    def fit(hits: Vector | float, tries: Vector | float) -> Vector:
+        rate = hits / np.maximum(tries, 1)
+        return xlogy(hits, rate) + xlogy(tries - hits, 1 - rate)
+
+    strength = 2 * (fit(both, caused) + fit(found - both, total - caused) - fit(found, total))
+    return np.where(both * (total - caused) > 2 * (found - both) * caused, strength, 0.0)
+
+
+def _naming(words: Sequence[str], survey: Survey) -> Iterator[tuple[str, str]]:
+    """The words in a field's name. A field that every record has shows no other contrast."""
+    for field in sorted(survey.fields.keys() - {survey.subject}):
+        parts = [part.lower() for part in name_words(field)]
+        for word in words:
+            stem = word.replace("-", "").removesuffix("s")
+            if word in parts or (len(stem) > 3 and stem in "".join(parts)):
+                yield word, field
+
+
+def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[str, str]]:
+    """The words whose neighbours tell a field's worded values apart, as `dogs` in `no dogs` and `dogs are`."""
+    totals: Counter[tuple[str, str]] = Counter()
+    pairs: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
+    seen: Counter[tuple[str, str]] = Counter()
+    for text in corpus:
+        values = {(label.field, label.key) for label in text.labels if label.worded}
+        totals.update(values)
+        for pair in {p for s in text.sentences for p in pairwise(word_of(node.word) for node in s)}:
+            if words.intersection(pair):
+                pairs[pair].update(values)
+                seen[pair] += 1
+    telling: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for pair, values_seen in pairs.items():
+        for (field, key), count in values_seen.items():
+            chance = count * -np.log(totals[field, key] / len(corpus))
+            if count >= 0.95 * seen[pair] and count >= 0.1 * totals[field, key] and 2 * chance >= SIGNIFICANT:
+                for word in words.intersection(pair):
+                    telling[word, field].add(key)
+    yield from sorted(place for place, keys in telling.items() if len(keys) > 1)
+
+
+def _claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Survey) -> tuple[str, ...]:
+    tied: dict[str, Counter[str]] = defaultdict(Counter)
+    for text in corpus:
+        copied = {node.label for sentence in text.sentences for node in sentence}
+        for label in text.labels:
+            if label.name in copied:
+                tied[label.field][" ".join(map(word_of, tokenise(label.key, survey.language)))] += 1
+    # A field's only value tells nothing about any record.
+    counts = sum((values for values in tied.values() if len(values) > 1), Counter())
+    return tuple(
+        sorted(value for value, count in counts.items() if count >= CLAIM_SHARE * (count + texts[value]))
+    )

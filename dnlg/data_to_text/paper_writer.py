@@ -1,0 +1,27 @@
+"""Drafts for a shape by the paper's method alone. Nothing is read back, and only copied values have labels."""
+
+from dataclasses import dataclass
+
+from dnlg.data_to_text.drafts import Draft, Shape
+from dnlg.data_to_text.fallback import plain_act, plain_wording
+from dnlg.data_to_text.paper import Paper
+from dnlg.data_to_text.survey import Survey
+
+
+@dataclass(frozen=True)
+class PaperWriter:
+    survey: Survey
+    paper: Paper
+    beam: int
+
+    def drafts(self, shape: Shape, most: int) -> list[Draft]:
+        copied = tuple(label for label in shape.labels if not label.worded)
+        drafts = []
+        for found in self.paper.generate([label.name for label in copied], self.beam)[:most]:
+            draft = Draft(tuple(token for sentence in found.sentences for token in sentence), found.score)
+            left = [label for label in copied if label.name not in found.labels]
+            drafts.append(draft.then(plain_wording(left, self.survey)) if left else draft)
+        plain = (
+            plain_wording(shape.labels, self.survey) if shape.labels else plain_act(shape.act, self.survey)
+        )
+        return drafts or [plain]

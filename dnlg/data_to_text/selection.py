@@ -1,0 +1,31 @@
+"""Content selection for tables: a field that the corpus usually mentions is always said."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from dnlg.data_to_text.labels import Label
+
+USUALLY = 0.5
+SELDOM = 0.15  # a worded value said less often than this is one that the corpus passes over in silence
+
+
+@dataclass(frozen=True)
+class Selection:
+    given: Mapping[str, int]  # by topic, the training records that have it
+    said: Mapping[str, int]  # and those whose text mentions it
+
+    def select(self, labels: Sequence[Label], required: Collection[str]) -> list[Label]:
+        chosen = [label for label in labels if label.field in required or self._is_usual(label)]
+        return chosen or [label for label in labels if self.said.get(label.field)]
+
+    def _is_usual(self, label: Label) -> bool:
+        rates = [
+            self.said.get(topic, 0) / self.given[topic] for topic in topics(label) if topic in self.given
+        ]
+        silent = self.given.get(topics(label)[-1], 0) >= 5 and rates[-1] < SELDOM
+        return max(rates, default=0.0) >= USUALLY and not silent
+
+
+def topics(label: Label) -> list[str]:
+    """What a mention is counted under: its field, and its value too if that is worded."""
+    return [label.field, f"{label.field}\t{label.key}"] if label.worded else [label.field]

@@ -1,0 +1,138 @@
+"""A first pass over the corpus: which values are copied and which are worded, and in what style."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from dnlg.data_to_text.labels import Field, Label, flat_facts, label_record, value_key
+from dnlg.data_to_text.mentions import Span, find_value, lowered, neighbours
+from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.style import Habit, Style, habits
+from dnlg.data_to_text.tokens import slot, tokenise
+from dnlg.languages import Language, language
+from dnlg.records import Record
+
+WORDED_BELOW = 0.3  # a value is worded if fewer of its texts than this hold any word of it
+FRAME_EXAMPLES = 300  # a value needs this many mentions to learn wording of its own,
+FRAME_DISTANCE = 0.3  # and neighbours this far, in total variation, from those of the field's other values
+MANY_VALUES = 15  # a field with more holds names, as far as the parser is concerned
+
+
+@dataclass(frozen=True)
+class Survey:
+    settings: Settings
+    style: Style
+    fields: dict[str, Field]
+
+    @cached_property
+    def language(self) -> Language:
+        return language(self.settings.lang)
+
+    @cached_property
+    def subject(self) -> str:
+        """The field that texts are about, judging by which one they start with."""
+        return max(self.fields.values(), key=lambda field: (field.leads, field.name), default=Field("")).name
+
+    def labels(self, record: Record) -> tuple[Label, ...]:
+        return label_record(record, self.fields, self.language)
+
+
+def clean(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str | None, Habit]]:
+    """What to count for one pair, by field; what concerns the style has no field."""
+    text = clean(text)
+    lower = lowered(text)
+    words = set(re.findall(r"\w+", lower))
+    taken: dict[Span, str] = {}
+    for fact in sorted(flat_facts(record), key=lambda fact: -len(fact.value)):
+        key = value_key(fact.value, language)
+        yield fact.field, ("seen", key, "")
+        spans = (
+            [] if key in language.codes else list(find_value(clean(key), lower, [*taken], language.endings))
+        )
+        if spans or (key not in language.codes and words.intersection(re.findall(r"\w+", key))):
+            yield fact.field, ("quoted", key, "")
+        if spans:
+            taken[spans[0]] = fact.field
+        if len(spans) == 1:
+            yield fact.field, ("spelling", key, text[slice(*spans[0])])
+            yield from ((fact.field, ("context", key, word)) for word in neighbours(lower, spans[0]))
+    if taken:
+        yield taken[min(taken)], ("leads", "", "")
+    yield from ((None, habit) for habit in habits(delexicalise(text, taken, language)))
+
+
+def delexicalise(text: str, labels: dict[Span, str], language: Language) -> list[str]:
+    """Tokenise a text, with a slot in place of each span."""
+    tokens: list[str] = []
+    position = 0
+    for (start, end), label in sorted(labels.items()):
+        tokens += tokenise(text[position:start], language)
+        tokens.append(slot(label, " " if text[start - 1 : start] == " " else ""))
+        position = end
+    return tokens + tokenise(text[position:], language)
+
+
+def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
+    tables: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for (question, key, answer), count in sorted(counts.items()):
+        tables[question][key][answer] = count
+    spellings, contexts = tables["spelling"], tables["context"]
+    copied = Counter({key: forms.total() for key, forms in spellings.items()})
+    pooled: Counter[str] = Counter()
+    for words in contexts.values():
+        pooled.update(words)
+
+    worded = [
+        key
+        for key, seen in tables["seen"].items()
+        if seen.total() > 1 and tables["quoted"][key].total() < WORDED_BELOW * seen.total()
+    ]
+    framed = [
+        key
+        for key, count in copied.items()
+        if settings.method != "paper"
+        and count >= FRAME_EXAMPLES
+        and key not in worded
+        and _distance(contexts[key], pooled - contexts[key]) > FRAME_DISTANCE
+    ]
+    shared = copied.total() - sum(copied[key] for key in framed)
+    return Field(
+        name,
+        worded=tuple(worded),
+        framed=tuple((key, spellings[key].most_common(1)[0][0]) for key in framed),
+        open=not framed or shared >= FRAME_EXAMPLES / 3,
+        stand_in=_field_stand_in(copied, spellings),
+        leads=tables["leads"][""].total(),
+        contexts=tuple((word, count / copied.total()) for word, count in pooled.most_common(200)),
+    )
+
+
+def _distance(one: Counter[str], other: Counter[str]) -> float:
+    """The total variation between two values' next words or their previous words, whichever is greater."""
+    if not other:
+        return 0.0
+    gaps = Counter({"-1": 0.0, "+1": 0.0})
+    size, other_size = one.total() / 4, other.total() / 4
+    for word in sorted({*one, *other}):
+        if word[:2] in gaps and word not in ("-1 a", "-1 an"):
+            gaps[word[:2]] += abs(one[word] / size - other[word] / other_size) / 2
+    return max(gaps.values())
+
+
+def _field_stand_in(copied: Counter[str], spellings: dict[str, Counter[str]]) -> str:
+    if not copied:
+        return "Acme"
+    usual = spellings[copied.most_common(1)[0][0]].most_common(1)[0][0]
+    return "Acme" if usual[0].isalpha() and len(copied) > MANY_VALUES else stand_in(usual)
+
+
+def stand_in(value: str) -> str:
+    """One ordinary word that a parser will treat as it would the value."""
+    return "12" if re.search(r"\d", value) else value.split()[-1]

@@ -1,0 +1,121 @@
+"""What the fragment steps need to know of a tree, in spaCy's English relations and in Universal Dependencies."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from dnlg.data_to_text.labelled import Node, Sentence
+
+VERBS = frozenset({"VERB", "AUX"})
+SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "expl"})
+PREMODIFIERS = frozenset({"amod", "compound", "nummod", "nmod", "npadvmod"})
+_CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM", "INTJ", "SYM"})
+_COMPLEMENTS = frozenset({"dobj", "obj", "attr", "acomp", "oprd", "xcomp"})
+_CLAUSES = frozenset({"conj", "advcl", "appos", "parataxis", "relcl", "acl"})
+_PHRASES = frozenset({"prep", "nmod", "obl", "advmod"})
+_ASIDES = frozenset({"appos", "relcl", "acl", "advcl", "prep", "nmod", "amod"})
+
+
+def relation(node: Node) -> str:
+    return node.relation.partition(":")[0]
+
+
+def is_content(node: Node) -> bool:
+    return node.upos in _CONTENT and not node.label
+
+
+def is_connector(node: Node) -> bool:
+    return node.head >= 0 and not node.label and (relation(node) == "cc" or node.word.strip() in (",", ";"))
+
+
+def root_of(sentence: Sentence) -> int:
+    return next(index for index, node in enumerate(sentence) if node.head < 0)
+
+
+def children(sentence: Sentence, head: int) -> list[Node]:
+    return [node for node in sentence if node.head == head]
+
+
+def lineage(sentence: Sentence, index: int) -> Iterator[int]:
+    """A node, its head, and so on up to the root."""
+    while index >= 0:
+        yield index
+        index = sentence[index].head
+
+
+def subtrees(sentence: Sentence, members: Iterable[int]) -> list[list[int]]:
+    """For each node, those of `members` at or under it, in order."""
+    under: list[list[int]] = [[] for _ in sentence]
+    for member in members:
+        for index in lineage(sentence, member):
+            under[index].append(member)
+    return under
+
+
+def is_complete(sentence: Sentence) -> bool:
+    """Whether the main clause has a finite verb and a subject, or is a command."""
+    root = root_of(sentence)
+    dependents = children(sentence, root)
+    verbs = [sentence[root], *(node for node in dependents if relation(node) in ("aux", "auxpass", "cop"))]
+    if any(relation(node) in SUBJECTS for node in dependents):
+        return any(verb.upos in VERBS and "VerbForm=Fin" in verb.feats and not verb.label for verb in verbs)
+    main = sentence[root]
+    return main.upos == "VERB" and not main.label and (main.tag in ("VB", "VBP") or "Mood=Imp" in main.feats)
+
+
+def is_optional(sentence: Sentence, index: int, span: list[int]) -> bool:
+    """Whether the sentence stays whole without this subtree."""
+    node = sentence[index]
+    if node.head < 0 or (span[0] > 0 and is_connector(sentence[span[0] - 1])):
+        return False
+    head = sentence[node.head]
+    if relation(node) == "conj":
+        # `A, B and C` cannot lose C alone.
+        return relation(head) != "conj" or any(relation(n) == "cc" for n in children(sentence, node.head))
+    if relation(node) in _CLAUSES:
+        return True
+    if head.upos in VERBS and not head.label:
+        return relation(node) in _PHRASES and any(
+            relation(n) in _COMPLEMENTS for n in children(sentence, node.head)
+        )
+    return relation(node) in (PREMODIFIERS if index < node.head else _PHRASES) and head.upos != "ADP"
+
+
+def tidy(sentence: Sentence) -> Sentence:
+    """Chain conjuncts, and hang each comma or conjunction on the phrase that it would leave with."""
+    heads = [node.head for node in sentence]
+    last_conjunct: dict[int, int] = {}
+    for index, node in enumerate(sentence):
+        while heads[index] >= 0 and is_connector(sentence[heads[index]]):
+            heads[index] = sentence[heads[index]].head
+        if relation(node) == "conj" and 0 <= node.head < index and not is_connector(node):
+            first = heads[index]
+            heads[index], last_conjunct[first] = last_conjunct.get(first, first), index
+    chained = _with_heads(sentence, heads)
+    words = [index for index, node in enumerate(sentence) if not is_connector(node)]
+    spans = subtrees(chained, words)
+    for index in range(len(sentence)):
+        if index not in words:
+            heads[index] = _phrase_of_connector(chained, index, words, spans)
+    return _with_heads(sentence, heads)
+
+
+def _phrase_of_connector(sentence: Sentence, index: int, words: list[int], spans: list[list[int]]) -> int:
+    before = max((word for word in words if word < index), default=-1)
+    after = min((word for word in words if word > index), default=-1)
+    ending = [node for node in lineage(sentence, before) if spans[node][-1] == before]
+    starting = [node for node in lineage(sentence, after) if spans[node][0] == after]
+    if starting and 0 <= sentence[starting[-1]].head < index:
+        return starting[-1]
+    if not ending:
+        return root_of(sentence)
+    for node in ending:  # a comma that closes an aside goes with the one that opened it
+        opened = sentence[spans[node][0] - 1].word.strip() == ","
+        if opened and relation(sentence[node]) in _ASIDES and sentence[node].head < node:
+            return node
+    return ending[-1]
+
+
+def _with_heads(sentence: Sentence, heads: list[int]) -> Sentence:
+    return tuple(
+        n if n.head == head else replace(n, head=head) for n, head in zip(sentence, heads, strict=True)
+    )

@@ -1,0 +1,97 @@
+"""Fits the ranker's weights to held-out texts, by maximising their expected BLEU."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from dnlg.data_to_text.consensus import ORDERS, Floats
+from dnlg.data_to_text.drafts import Shape
+from dnlg.data_to_text.fragment_writer import FragmentWriter
+from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.rank import DEFAULT_WEIGHTS, FEATURES
+from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
+
+MIN_TRIALS = 40  # fewer would fit noise
+PRIOR = 0.02  # the pull toward the default weights; it fades as trials accumulate
+
+
+@dataclass(frozen=True, order=True)
+class Trial:
+    """One held-out shape: each faithful draft's features and BLEU counts."""
+
+    features: tuple[tuple[float, ...], ...]
+    counts: tuple[tuple[int, ...], ...]  # matches and totals for each order, then the reference length
+    records: int
+
+
+def try_shape(texts: Sequence[Parsed], writer: FragmentWriter) -> Trial | None:
+    """Generate for held-out texts of one shape, which are each other's references."""
+    shape = Shape.of(texts[0].act, texts[0].labels)
+    drafts = [draft for draft in writer.candidates(shape) if writer.passes(draft.tokens, shape)]
+    if len(drafts) < 2:
+        return None
+    sizes = {label.name: len(label.value.split()) for label in texts[0].labels}
+    style = writer.survey.style
+
+    def counted(tokens: Tokens) -> Tokens:
+        """A slot counts as many words as its value has."""
+        words = words_of(style.join([tokens]))
+        return tuple(f"{w}{i}" for w in words for i in range(sizes.get(label_of(w), 1) if is_slot(w) else 1))
+
+    references = [counted(tuple(node.word for s in text.sentences for node in s)) for text in texts]
+    allowed: Counter[Tokens] = Counter()
+    for reference in references:
+        allowed |= _ngrams(reference)
+    counts = []
+    for words in (counted(draft.tokens) for draft in drafts):
+        matches = [0] * ORDERS
+        for gram, count in (_ngrams(words) & allowed).items():
+            matches[len(gram) - 1] += count
+        nearest = min((abs(len(reference) - len(words)), len(reference)) for reference in references)[1]
+        counts.append((*matches, *(max(0, len(words) - n) for n in range(ORDERS)), nearest))
+    features = writer.ranker.features(shape, drafts).round(5).tolist()
+    return Trial(tuple(map(tuple, features)), tuple(counts), len({text.labels for text in texts}))
+
+
+def _ngrams(words: Tokens) -> Counter[Tokens]:
+    return Counter(words[i : i + n] for n in range(1, ORDERS + 1) for i in range(len(words) - n + 1))
+
+
+def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
+    if len(trials) < MIN_TRIALS:
+        return dict(DEFAULT_WEIGHTS)
+    trials = sorted(trials)
+    features = np.concatenate([trial.features for trial in trials])
+    counts = np.concatenate([np.array(trial.counts) * trial.records**0.5 for trial in trials])
+    owner = np.repeat(np.arange(len(trials)), [len(trial.counts) for trial in trials])
+    starts = np.searchsorted(owner, np.arange(len(trials)))
+    default = np.array(list(DEFAULT_WEIGHTS.values()))
+    spread = np.sqrt(
+        ((features - (np.add.reduceat(features, starts) / np.bincount(owner)[:, None])[owner]) ** 2).mean(0)
+    )
+    stiffness = PRIOR * 100 / len(trials) * (spread + 1e-3) ** 2
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores = features @ weights
+        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner])
+        chances = odds / np.bincount(owner, odds)[owner]
+        bleu, slope = _log_bleu(chances @ counts)
+        gains = counts @ slope
+        gradient = (chances * (gains - np.bincount(owner, chances * gains)[owner])) @ features
+        return stiffness @ (weights - default) ** 2 - bleu, 2 * stiffness * (weights - default) - gradient
+
+    fitted = minimize(loss, default, jac=True, method="L-BFGS-B", bounds=[f[1:] for f in FEATURES.values()])
+    return dict(zip(FEATURES, fitted.x.round(3).tolist(), strict=True))
+
+
+def _log_bleu(totals: Floats) -> tuple[float, Floats]:
+    """Log BLEU of summed counts, and its gradient. The brevity penalty's corner is rounded off."""
+    matches, sizes, reference = totals[:ORDERS] + 1, totals[ORDERS:-1] + 1, totals[-1]
+    shortfall = 50 * (reference / sizes[0] - 1)
+    pull = 1 / (1 + np.exp(-shortfall))
+    slope = np.concatenate([1 / matches / ORDERS, -1 / sizes / ORDERS, [-pull / sizes[0]]])
+    slope[ORDERS] += pull * reference / sizes[0] ** 2
+    return float(np.log(matches / sizes).mean() - np.logaddexp(0, shortfall) / 50), slope

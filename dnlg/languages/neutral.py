@@ -1,0 +1,37 @@
+"""What the generator asks of a language, with answers that are safe in any."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+YES, NO, ANY, UNKNOWN = "yes", "no", "dontcare", "none"
+
+
+@dataclass(frozen=True)
+class Language:
+    # Values that are codes of the data and never words of a text, each under one spelling.
+    codes: ClassVar[dict[str, str]] = {
+        "": "",
+        "yes": YES,
+        "true": YES,
+        "no": NO,
+        "false": NO,
+        "dontcare": ANY,
+        "dont_care": ANY,
+        "none": UNKNOWN,
+    }
+    clitics: ClassVar[str] = r"\w+['’](?=\w)"  # a pattern for the tokens that an apostrophe splits off
+    endings: ClassVar[tuple[str, ...]] = ()  # what may be added to a value without changing what it says
+    negators: ClassVar[frozenset[str]] = frozenset()
+    abbreviations: ClassVar[frozenset[str]] = frozenset()  # a stop after these ends no sentence
+
+    def base_form(self, word: str) -> str:
+        """Undo what `before` does, so that counts do not depend on the next word."""
+        return word
+
+    def before(self, word: str, following: str) -> str:
+        """The form that `word` takes in front of `following`."""
+        return word
+
+    def plain(self, field: str, code: str | None) -> str:
+        """A sentence, without capital or stop, for a field with a code, or else with `{}` for its value."""
+        return f"{field}?" if code == "" else f"{field}: {code or '{}'}"

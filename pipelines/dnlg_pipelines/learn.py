@@ -1,0 +1,61 @@
+"""Training a data-to-text model, as dataflow: shard, survey, align, parse, learn the reader, count and tune."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from dnlg.data_to_text import store
+from dnlg.data_to_text.counting import FRAGMENTS, SAID
+from dnlg.data_to_text.rank import DEFAULT_WEIGHTS
+from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.survey import Survey
+from dnlg.errors import DataError
+from dnlg.parsers import ParserSpec
+from dnlg_pipelines.learn_counts import Totals, count, held_out_share
+from dnlg_pipelines.learn_meaning import learn_reader, tune_weights
+from dnlg_pipelines.learn_texts import parse_corpus, shard, survey_corpus
+from dnlg_pipelines.stages import Dataset, Engine
+
+
+def learn(
+    engine: Engine, corpus: Dataset, dev: Dataset | None, parser: ParserSpec, settings: Settings, folder: Path
+) -> dict[str, Any]:
+    """Write a model's data files into `folder`, and return figures about it."""
+    pairs = shard(engine, corpus)
+    survey = survey_corpus(engine, pairs, settings)
+    parsed = parse_corpus(engine, pairs, survey, parser)
+    reader = learn_reader(engine, parsed, survey) if settings.method != "paper" else None
+    share = held_out_share(parsed.rows) if reader and not dev else 0.0
+    totals = count(engine, parsed, survey, reader, share)
+    counts = totals.tables(with_held_out=True)
+    if survey.fields and not counts.get(SAID):
+        raise DataError(
+            "No text mentions any value of its record, so there is nothing to learn from. "
+            "Check that each text describes its own row, and name the right column with --text-column."
+        )
+    _write(folder, survey, reader, totals, with_held_out=True)
+
+    if reader and (dev or share):
+        # The ranker is tuned on a model that has not seen the texts it is judged by.
+        with tempfile.TemporaryDirectory(prefix="trial-", dir=engine.cache) as trial:
+            _write(Path(trial), survey, reader, totals, with_held_out=False)
+            judges = parse_corpus(engine, shard(engine, dev), survey, parser) if dev else parsed
+            weights = tune_weights(engine, judges, share or 1.0, Path(trial), totals.fingerprint)
+        store.write_json(folder / store.WEIGHTS, weights)
+    return {
+        "fragments": len(counts.get(FRAGMENTS, ())),
+        "fields": {
+            name: {"worded": len(field.worded), "framed": len(field.framed), "open": field.open}
+            for name, field in survey.fields.items()
+        },
+    }
+
+
+def _write(folder: Path, survey: Survey, reader: Reader | None, totals: Totals, with_held_out: bool) -> None:
+    store.write_json(folder / store.SURVEY, survey)
+    store.write_counts(folder, totals.tables(with_held_out))
+    totals.write_language_model(folder / store.NGRAMS, with_held_out)
+    if reader:
+        store.write_reader(folder, reader)
+        store.write_json(folder / store.WEIGHTS, DEFAULT_WEIGHTS)

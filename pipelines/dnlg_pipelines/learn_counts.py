@@ -1,0 +1,92 @@
+"""The training stages that count fragments, plans and n-grams. Held-out texts are counted apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from dnlg.data_to_text.counting import events, lm_order, lm_tokens
+from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.survey import Survey
+from dnlg.hashing import digest, is_sampled
+from dnlg.lm import ngrams, write_arpa
+from dnlg_pipelines.stages import Broadcast, Dataset, Engine
+from dnlg_pipelines.tallies import tally
+
+HELD_OUT_SHARE, HELD_OUT_ROWS = 0.15, 4_000
+TUNED_FROM = 1_000  # a smaller corpus has too little to hold out, and keeps the ranker's default weights
+
+Count = tuple[bool, tuple[str, ...], int]  # held out or not, what was counted, and how often
+State = tuple[Survey, Reader | None, float]
+
+
+@dataclass(frozen=True)
+class Totals:
+    events: Dataset
+    ngrams: Dataset
+    order: int
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.events.fingerprint, self.ngrams.fingerprint)
+
+    def tables(self, with_held_out: bool) -> dict[str, dict[str, int]]:
+        tables: dict[str, dict[str, int]] = defaultdict(dict)
+        for (table, key), total in _summed(self.events, with_held_out).items():
+            tables[table][key] = total
+        return dict(tables)
+
+    def write_language_model(self, path: Path, with_held_out: bool) -> None:
+        write_arpa(_summed(self.ngrams, with_held_out), self.order, path)
+
+
+def held_out_share(rows: int) -> float:
+    return min(HELD_OUT_SHARE, HELD_OUT_ROWS / rows) if rows >= TUNED_FROM else 0.0
+
+
+def is_held_out(text: Parsed, share: float) -> bool:
+    """All the texts of a record go together. One with no facts has so many that it stays."""
+    return bool(text.labels) and is_sampled(share, "held out", text.act, text.labels)
+
+
+def count(engine: Engine, parsed: Dataset, survey: Survey, reader: Reader | None, share: float) -> Totals:
+    state = Broadcast.of((survey, reader, share))
+    return Totals(
+        engine.run(tally("count fragments", _events, _rows, Count, state, heavy=True), parsed),
+        engine.run(tally("count n-grams", _ngrams, _rows, Count, state), parsed),
+        lm_order(survey),
+    )
+
+
+def _events(texts: list[Parsed], state: State) -> Iterator[tuple[str, tuple[bool, tuple[str, ...]]]]:
+    survey, reader, share = state
+    for text in texts:
+        held_out = is_held_out(text, share)
+        yield from ((_shard(event), (held_out, event)) for event in events(text, survey, reader))
+
+
+def _ngrams(texts: list[Parsed], state: State) -> Iterator[tuple[str, tuple[bool, tuple[str, ...]]]]:
+    survey, _, share = state
+    for text in texts:
+        held_out = is_held_out(text, share)
+        yield from (
+            (_shard(gram), (held_out, gram)) for gram in ngrams(lm_tokens(text, survey), lm_order(survey))
+        )
+
+
+def _shard(counted: tuple[str, ...]) -> str:
+    """Any cheap function of the content will do: a key for each item would swamp the shuffle."""
+    return str(sum(map(len, counted)) % 16)
+
+
+def _rows(shard: str, counts: Counter[tuple[bool, tuple[str, ...]]], state: State) -> list[Count]:
+    return [(held_out, counted, total) for (held_out, counted), total in sorted(counts.items())]
+
+
+def _summed(counts: Dataset, with_held_out: bool) -> Counter[tuple[str, ...]]:
+    totals: Counter[tuple[str, ...]] = Counter()
+    for held_out, counted, total in counts.read():
+        if with_held_out or not held_out:
+            totals[counted] += total
+    return totals

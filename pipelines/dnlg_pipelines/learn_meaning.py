@@ -1,0 +1,103 @@
+"""The training stages that fit something: cue words, the reader's classifiers and the ranker's weights.
+
+Each fit is one task, on a sample of bounded size that is drawn by content.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from dnlg.data_to_text.cues import Cues
+from dnlg.data_to_text.drafts import Shape
+from dnlg.data_to_text.fragment_writer import FragmentWriter
+from dnlg.data_to_text.generator import BEAM, Generator
+from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.learn_cues import learn_cues
+from dnlg.data_to_text.learn_reader import Lesson, fit_classifier, lessons
+from dnlg.data_to_text.rank import DEFAULT_WEIGHTS
+from dnlg.data_to_text.reader import Classifier, Reader
+from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.tune import Trial, fit_weights, try_shape
+from dnlg.errors import DataError
+from dnlg.hashing import bucket, digest, is_sampled
+from dnlg_pipelines.learn_counts import is_held_out
+from dnlg_pipelines.stages import Broadcast, ByKey, Dataset, Engine
+
+SAMPLE_ROWS = 25_000
+TRIAL_SHARDS, TRIALS_PER_SHARD = 8, 75
+
+
+def learn_reader(engine: Engine, parsed: Dataset, survey: Survey) -> Reader:
+    if not parsed.rows:
+        raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
+    share = SAMPLE_ROWS / parsed.rows
+    stage = ByKey("learn cue words", _sample, _cues, Cues, Broadcast.of((survey, share)), item=Parsed)
+    [cues] = engine.run(stage, parsed).read()
+    state = Broadcast.of((survey, cues, share))
+    stage = ByKey("fit the reader", _lessons, _classifier, Classifier, state, item=Lesson)
+    classifiers = sorted(engine.run(stage, parsed).read(), key=lambda classifier: classifier.question)
+    return Reader({classifier.question: classifier for classifier in classifiers}, cues, survey.language)
+
+
+def _sampled(texts: list[Parsed], share: float) -> list[Parsed]:
+    return [text for text in texts if share >= 1 or is_sampled(share, text)]
+
+
+def _sample(texts: list[Parsed], state: tuple[Survey, float]) -> list[tuple[str, Parsed]]:
+    return [("all", text) for text in _sampled(texts, state[1])]
+
+
+def _cues(key: str, texts: list[Parsed], state: tuple[Survey, float]) -> list[Cues]:
+    return [learn_cues(texts, state[0])]
+
+
+def _lessons(texts: list[Parsed], state: tuple[Survey, Cues, float]) -> list[tuple[str, Lesson]]:
+    survey, cues, share = state
+    return [lesson for text in _sampled(texts, share) for lesson in lessons(text, survey, cues)]
+
+
+def _classifier(question: str, examples: list[Lesson], state: object) -> list[Classifier]:
+    return [fit_classifier(question, examples)]
+
+
+def tune_weights(
+    engine: Engine, judges: Dataset, share: float, model: Path, fingerprint: str
+) -> dict[str, float]:
+    state = Broadcast(_trial_writer, (model, share), digest(fingerprint, share))
+    trials = engine.run(
+        ByKey("try held-out records", _held_out, _trials, Trial, state, True, item=Parsed), judges
+    )
+    fitted = engine.run(ByKey("fit the ranker", _together, _weights, dict[str, float], item=Trial), trials)
+    return next(fitted.read(), DEFAULT_WEIGHTS)
+
+
+def _trial_writer(model: Path, share: float) -> tuple[FragmentWriter, float]:
+    writer = Generator(model).writer(BEAM)
+    assert isinstance(writer, FragmentWriter)
+    return writer, share
+
+
+def _shape(text: Parsed) -> str:
+    shape = Shape.of(text.act, text.labels)
+    return digest(shape.act, shape.names)
+
+
+def _held_out(texts: list[Parsed], state: tuple[FragmentWriter, float]) -> list[tuple[str, Parsed]]:
+    return [(str(bucket(TRIAL_SHARDS, _shape(text))), text) for text in texts if is_held_out(text, state[1])]
+
+
+def _trials(shard: str, texts: list[Parsed], state: tuple[FragmentWriter, float]) -> Iterator[Trial]:
+    shapes: dict[str, list[Parsed]] = defaultdict(list)
+    for text in sorted(texts, key=digest):
+        shapes[_shape(text)].append(text)
+    for shape in sorted(shapes)[:TRIALS_PER_SHARD]:
+        if trial := try_shape(shapes[shape], state[0]):
+            yield trial
+
+
+def _together(trials: list[Trial], state: None) -> list[tuple[str, Trial]]:
+    return [("all", trial) for trial in trials]
+
+
+def _weights(key: str, trials: list[Trial], state: None) -> list[dict[str, float]]:
+    return [fit_weights(trials)]

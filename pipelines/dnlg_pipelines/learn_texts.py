@@ -1,0 +1,80 @@
+"""The training stages that turn rows into aligned, parsed texts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dnlg.data_to_text.align import Aligned, align
+from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.labels import Field
+from dnlg.data_to_text.parse import parse_texts
+from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.style import Habit, Style, learn_style
+from dnlg.data_to_text.survey import Survey, learn_field, observe
+from dnlg.hashing import bucket, digest
+from dnlg.languages import language
+from dnlg.parsers import Parser, ParserSpec, load_parser
+from dnlg.records import Record, Row
+from dnlg_pipelines.stages import Broadcast, ByKey, Dataset, Engine, Map
+from dnlg_pipelines.tallies import tally
+
+SHARD_ROWS = 1_000
+_STYLE = ""  # the survey's key for what concerns no field
+
+
+@dataclass(frozen=True, order=True)
+class Pair:
+    record: Record
+    text: str
+
+
+def shard(engine: Engine, rows: Dataset) -> Dataset:
+    """Deal the pairs out by content, so that no later stage can tell what order or files they came in."""
+    shards = Broadcast.of(2 * (rows.rows // (2 * SHARD_ROWS) + 1))
+    return engine.run(ByKey("shard", _deal, _in_order, Pair, shards, item=Pair), rows)
+
+
+def _deal(rows: list[Row], shards: int) -> Iterator[tuple[str, Pair]]:
+    for row in rows:
+        yield str(bucket(shards, row.record, row.text)), Pair(row.record, row.text or "")
+
+
+def _in_order(shard: str, pairs: list[Pair], shards: int) -> list[Pair]:
+    return sorted(pairs)
+
+
+def survey_corpus(engine: Engine, pairs: Dataset, settings: Settings) -> Survey:
+    stage = tally("survey", _observations, _conclude, Field | Style, Broadcast.of(settings))
+    found = list(engine.run(stage, pairs).read())
+    fields = sorted((row for row in found if isinstance(row, Field)), key=lambda field: field.name)
+    style = next(row for row in found if isinstance(row, Style))
+    return Survey(settings, style, {field.name: field for field in fields})
+
+
+def _observations(pairs: list[Pair], settings: Settings) -> Iterator[tuple[str, Habit]]:
+    for pair in pairs:
+        for field, habit in observe(pair.record, pair.text, language(settings.lang)):
+            yield field or _STYLE, habit
+
+
+def _conclude(field: str, counts: Counter[Habit], settings: Settings) -> list[Field | Style]:
+    return [learn_style(counts) if field == _STYLE else learn_field(field, counts, settings)]
+
+
+def parse_corpus(engine: Engine, pairs: Dataset, survey: Survey, parser: ParserSpec) -> Dataset:
+    aligned = engine.run(Map("align", _align, Aligned, Broadcast.of(survey)), pairs)
+    state = Broadcast(_with_parser, (survey, parser), digest(survey, parser))
+    return engine.run(Map("parse", _parse, Parsed, state, heavy=True), aligned)
+
+
+def _align(pairs: list[Pair], survey: Survey) -> list[Aligned]:
+    return [align(pair.record, pair.text, survey) for pair in pairs]
+
+
+def _with_parser(survey: Survey, parser: ParserSpec) -> tuple[Survey, Parser]:
+    return survey, load_parser(parser)
+
+
+def _parse(texts: list[Aligned], state: tuple[Survey, Parser]) -> list[Parsed]:
+    survey, parser = state
+    return [text for text in parse_texts(texts, survey, parser.parse) if text.sentences]
