@@ -31,7 +31,4 @@ def demo(folder: Path, config: Config) -> None:
         print(textwrap.fill(written["text"], 100, initial_indent="  -> ", subsequent_indent="     "))
     print(f"\nThe model learned from {CATALOGUE} (a model-written sample).")
     print("Change a value in this record, and see what it says:\n")
-    print(
-        "  "
-        + shlex.join(["dnlg", "say", min(records.values(), key=len), "--model", str(model), "--top", "3"])
-    )
+    print("  " + shlex.join(["dnlg", "say", records[0], "--model", str(model), "--top", "3"]))

@@ -11,7 +11,7 @@ from typing import get_args
 import pyarrow as pa
 
 import dnlg
-from dnlg.errors import DnlgError, RowError, UsageError
+from dnlg.errors import DnlgError, RowError
 from dnlg.formats import Piece, ReadOptions, format_record, plan_pieces
 from dnlg.formats.columns import fold
 from dnlg.hashing import digest
@@ -67,10 +67,11 @@ def generate(
         dnlg.load, (model.absolute(),), publishing.read_manifest(model).get("digest", str(model))
     )
     loaded: Model = shared.get()
-    request = _Request(shared, loaded.digest, wording, tuple(dict.fromkeys(options.keep)))
-    schema = _schema(request)
-    pieces = _plan(inputs, replace(options, keep=request.keep), loaded)
-    reading.check_required(pieces, wording.require)
+    keep = tuple(dict.fromkeys(options.keep))
+    schema = texts_table([], loaded.digest, keep, wording.explain).schema
+    pieces = _plan(inputs, replace(options, keep=keep), loaded)
+    wording = replace(wording, require=reading.resolve_required(pieces, wording.require))
+    request = _Request(shared, loaded.digest, wording, keep)
     publishing.check_target(out, KIND, [*reading.paths(pieces), model, engine.cache])
     unseen = _unseen_columns(pieces, loaded, request)
 
@@ -146,20 +147,9 @@ def _plan(inputs: Sequence[str], options: ReadOptions, model: Model) -> list[Pie
     return reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
 
 
-def _schema(request: _Request) -> pa.Schema:
-    own = texts_table([], request.digest, (), request.wording.explain).schema.names
-    for name in request.keep:
-        if fold(name) in own:
-            raise UsageError(
-                f"--keep {name!r} would clash with the output's own column of that name "
-                f"({', '.join(own)}). Rename the column in the input."
-            )
-    return texts_table([], request.digest, request.keep, request.wording.explain).schema
-
-
 def _unseen_columns(pieces: list[Piece], model: Model, request: _Request) -> list[str]:
-    said = {fold(name) for name in (*model.fields, *request.wording.require)}
-    unseen = [column for column in reading.field_columns(pieces) if fold(column) not in said]
+    said = {*model.fields, *request.wording.require}
+    unseen = [column for column in reading.field_columns(pieces) if column not in said]
     kept = set(map(fold, request.keep))
     if surprising := [column for column in unseen if fold(column) not in kept]:
         _log.warning(

@@ -50,24 +50,25 @@ def with_known_columns(pieces: Sequence[Piece], id_column: str | None, ignore: S
 
 def field_columns(pieces: Sequence[Piece]) -> list[str]:
     """The columns of plain tables that are read as fields."""
-    found: dict[str, str] = {}
+    found: dict[str, None] = {}
     for piece in filter(_is_plain_table, pieces):
         hidden = {
             fold(name) for name in ("id", "act", piece.id_column, piece.text_column, *piece.ignore) if name
         }
-        found |= {fold(name): name.strip() for name in piece.columns if fold(name) not in {"", *hidden}}
-    return list(found.values())
+        found |= {name.strip(): None for name in piece.columns if fold(name) not in {"", *hidden}}
+    return list(found)
 
 
-def check_required(pieces: Sequence[Piece], require: Sequence[str]) -> None:
-    if all(map(_is_plain_table, pieces)):  # otherwise a name may be that of a slot
-        fields = field_columns(pieces)
-        for name in require:
-            if not find_column(fields, name):
-                raise UsageError(
-                    f"--require {name!r} is not a field of {describe(pieces)}. "
-                    f"Choose from {', '.join(map(repr, fields))}."
-                )
+def resolve_required(pieces: Sequence[Piece], require: Sequence[str]) -> tuple[str, ...]:
+    """The required fields as the tables spell them."""
+    fields = field_columns(pieces)
+    for name in require:
+        if not find_column(fields, name) and all(map(_is_plain_table, pieces)):  # else it may name a slot
+            raise UsageError(
+                f"--require {name!r} is not a field of {describe(pieces)}. "
+                f"Choose from {', '.join(map(repr, fields))}."
+            )
+    return tuple(sorted({find_column(fields, name) or name for name in require}))
 
 
 def _is_plain_table(piece: Piece) -> bool:

@@ -42,7 +42,7 @@ def train(
     pieces = plan_pieces(data, options)
     dev_pieces = plan_pieces(dev, replace(options, ignore=())) if dev else []
     dev_pieces = reading.with_known_columns(dev_pieces, None, options.ignore)
-    reading.check_required(pieces, settings.require)
+    settings = replace(settings, require=reading.resolve_required(pieces, settings.require))
     publishing.check_target(model, KIND, [*reading.paths(pieces + dev_pieces), engine.cache])
 
     spec = choose_parser(parser, settings.lang, parser_model)

@@ -88,10 +88,11 @@ def test_limit_counts_across_files(generate, products, save, tmp_path, result):
     assert [row["id"] for row in result(tmp_path / "out").texts] == [row["id"] for row in products[:3]]
 
 
-def test_columns_can_be_kept_ignored_required_or_unseen(generate, products, save, tmp_path, result):
+def test_columns_can_be_kept_ignored_required_or_unseen(generate, products, save, tmp_path, result, caplog):
     product = products[0] | {"url": "/p/1", "shelf": "Z9", "origin": "Peru", "description": "Old copy."}
-    flags = "--keep", "url", "--ignore", "price", "--require", "origin", "--explain"
-    assert "left unsaid: 'shelf'." in generate(save("in.csv", [product]), *flags).err
+    flags = "--keep", "url", "--ignore", "price", "--require", "Origin", "--explain"
+    generate(save("in.csv", [product]), *flags)
+    assert "left unsaid: 'shelf'." in caplog.text
     out = result(tmp_path / "out")
     (row,) = out.texts
     assert row["url"] == "/p/1"
@@ -102,7 +103,7 @@ def test_columns_can_be_kept_ignored_required_or_unseen(generate, products, save
 
 
 def test_keep_cannot_shadow_a_column_of_the_output(generate):
-    assert "clash" in generate(NEW_PRODUCTS, "--keep", "id", code=2).err
+    assert "--keep id" in generate(NEW_PRODUCTS, "--keep", "id", code=2).err
 
 
 def test_the_model_is_not_an_output_folder(cli, model):
