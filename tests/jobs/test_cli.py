@@ -27,7 +27,8 @@ def test_help_imports_nothing_slow():
 
 def test_say_imports_no_engine_and_no_parser(model):
     imported = imported_by("say", "name[Tarn], category[tent]", "--model", model)
-    assert imported.isdisjoint({"apache_beam", "dnlg_pipelines", "dnlg.parsers", "spacy", "pydantic"})
+    # Typer imports pydantic itself to convert arguments, so only our own use of it can be ruled out.
+    assert imported.isdisjoint({"apache_beam", "dnlg_pipelines", "dnlg.parsers", "spacy", "dnlg_jobs.config"})
 
 
 def test_say_agrees_with_generate(cli, demo, model, products, result):
