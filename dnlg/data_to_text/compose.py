@@ -8,7 +8,7 @@ from dnlg.data_to_text.fallback import plain_wording
 from dnlg.data_to_text.fragments import FIRST, LATER
 from dnlg.data_to_text.labels import role_of, without_group
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
-from dnlg.data_to_text.search import Labels, Search, Tree, product
+from dnlg.data_to_text.search import Labels, Search, Tree
 from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.tokens import Tokens, label_of, labels_in
 
@@ -94,7 +94,7 @@ class Composer:
     def _sentences(self, site: str, shape: Shape) -> tuple[Tree, ...]:
         stop = self.survey.style.punctuation("?" if site.endswith("?") else ".")
         trees = (
-            (score, (*tokens, stop)) for score, tokens in self.search.trees(site, shape.act, shape.names)[:8]
+            (score, (*tokens, stop)) for score, tokens in self.search.trees(site, shape.act, shape.names, 8)
         )
         return tuple(tree for tree in trees if self.passes(tree[1], shape))
 
@@ -107,7 +107,7 @@ class Composer:
         )
         trees: list[Tree] = [(PER_SENTENCE * len(plan.sentences), ())]
         for sentence in (*plan.sentences[:1], *later):
-            trees = product(trees, sentence, self.search.beam)
+            trees = sorted(((a + b, x + y) for a, x in trees for b, y in sentence), reverse=True)[: self.search.beam]
         plain = plain_wording(shape.only(plan.left).labels, self.survey)
         return [Draft(tokens, score, "composed").then(plain) for score, tokens in trees]
 

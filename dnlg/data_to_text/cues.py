@@ -16,6 +16,7 @@ ACT = "act"
 @dataclass(frozen=True)
 class Cues:
     causes: dict[str, dict[str, float]]  # for a cue word, how likely each of its causes makes it
+    names: tuple[str, ...]  # the cue words that are part of a field's name
     texts: dict[str, int]  # for a word that is not rare, how many texts hold it
     stock: dict[str, tuple[str, ...]]  # for an act, the words common enough to be its style and not a claim
     values: tuple[str, ...]  # the values that state a fact wherever they stand, as words

@@ -16,6 +16,7 @@ from dnlg.data_to_text.search import Search
 from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.tokens import Tokens, words_of
 
+PER_BEAM = 5  # trees to rank for each unit of beam width
 ENOUGH = 8  # with fewer faithful trees than this, composed drafts compete too
 
 
@@ -32,11 +33,10 @@ class FragmentWriter:
 
     def candidates(self, shape: Shape) -> list[Draft]:
         """Single trees, and whole training texts of this shape; not yet read back."""
-        drafts = {
-            tokens: Draft(tokens, score) for score, tokens in self.search.trees(TEXT, shape.act, shape.names)
-        }
+        trees = self.search.trees(TEXT, shape.act, shape.names, PER_BEAM * self.search.beam)
+        drafts = {tokens: Draft(tokens, score) for score, tokens in trees}
         floor = min((draft.score for draft in drafts.values()), default=0.0)
-        for _, tokens in self.search.trees(WHOLE, shape.act, shape.names):
+        for _, tokens in self.search.trees(WHOLE, shape.act, shape.names, self.search.beam):
             drafts[tokens] = replace(drafts.get(tokens) or Draft(tokens, floor), whole=True)
         return list(drafts.values())
 

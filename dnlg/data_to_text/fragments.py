@@ -95,7 +95,7 @@ class _Cut:
         self.joined = self._joined()
 
     def _droppable(self) -> set[int]:
-        """The smallest optional phrases, free of facts, that hold a claim or an aside."""
+        """The largest optional phrases, free of facts, that hold a claim or an aside."""
         wording = self.wording
         needed = {
             index for places in wording.facts.values() for index in places if index not in wording.asides
@@ -107,7 +107,6 @@ class _Cut:
                     break
                 if self._is_optional(index):
                     dropped.update(self.spans[index])
-                    break
         return dropped
 
     def _joined(self) -> set[int]:
@@ -130,7 +129,10 @@ class _Cut:
         return span[-1] - span[0] + 1 == len(span)
 
     def _is_optional(self, index: int) -> bool:
-        return self._is_contiguous(index) and is_optional(self.sentence, index, self.spans[index])
+        node = self.sentence[index]
+        # Too little is known of a rare word to say what it can do without.
+        needed = node.head in self.wording.rare and relation(node) != "conj" and bool(self.labels[index])
+        return not needed and self._is_contiguous(index) and is_optional(self.sentence, index, self.spans[index])
 
     def is_clean(self) -> bool:
         return self.wording.sound and self.wording.claims <= self.dropped

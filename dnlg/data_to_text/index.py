@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from functools import cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dnlg.data_to_text.fragments import Fragment, Gap
 from dnlg.data_to_text.labels import role_of
-from dnlg.data_to_text.tokens import labels_in
+from dnlg.data_to_text.tokens import Tokens, labels_in
 
 # A fragment seen over other labels than those asked for counts for less: these are the factors.
 PER_EXTRA = 0.08
@@ -21,6 +21,16 @@ OTHER_ACT = 0.3
 
 Parts = tuple[str | Gap, ...]
 Masks = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A fragment laid out for the search."""
+
+    number: int  # the same for fragments that differ only in what fell under their gaps
+    pieces: tuple[Tokens, ...]  # the words before, between and after the gaps
+    gaps: tuple[Gap, ...]
+    under: frozenset[str]
 
 
 def encode_fragment(fragment: Fragment) -> str:
@@ -61,7 +71,7 @@ def index_table(counts: Mapping[str, int]) -> pa.Table:
     masks = {
         "needs": [packed(row[5]) for row in rows],
         "under": [packed(row[6]) for row in rows],
-        "reach": [packed(role for gap in row[7] for role in hosts.get(gap.site, ())) for row in rows],
+        "reach": [packed(row[6].union(*(hosts.get(gap.site, ()) for gap in row[7]))) for row in rows],
     }
     shares = {
         site: {role: round(n / totals[site], 5) for role, n in roles.items()} for site, roles in hosts.items()
@@ -91,7 +101,8 @@ class Index:
         self._rows = dict(zip(sites.dictionary.to_pylist(), map(slice, starts, starts[1:]), strict=True))
         self._acts = acts.indices.to_numpy()
         self._act_ids = {act: number for number, act in enumerate(acts.dictionary.to_pylist())}
-        self.parts = cache(self._parts)
+        self._numbers: dict[tuple[object, ...], int] = {}
+        self._frame = cache(self._read_frame)
         self._weights = cache(self._act_weights)
 
     def _masks(self, column: pa.ChunkedArray) -> Masks:
@@ -103,33 +114,37 @@ class Index:
             sum(self._bits.get(name, 0) for name in names).to_bytes(self._width, "little"), "<u8"
         )
 
-    def _parts(self, row: int) -> Parts:
-        return _decode_parts(json.loads(self._encoded[row].as_py()))
+    def _read_frame(self, row: int) -> Frame:
+        pieces: list[Tokens] = [()]
+        gaps = []
+        for part in _decode_parts(json.loads(self._encoded[row].as_py())):
+            if isinstance(part, Gap):
+                gaps.append(part)
+                pieces.append(())
+            else:
+                pieces[-1] += (part,)
+        number = self._numbers.setdefault((*pieces, *(gap.site for gap in gaps)), len(self._numbers))
+        own = (role_of(label) for piece in pieces for label in labels_in(piece))
+        return Frame(number, tuple(pieces), tuple(gaps), frozenset(own).union(*(gap.roles for gap in gaps)))
 
     def _act_weights(self, site: str, act: str) -> NDArray[np.float64]:
         rows = self._rows[site]
         own = self._acts[rows] == self._act_ids.get(act, -1)
         return self._counts[rows] * np.where(own, 1.0, OTHER_ACT * self._portable[rows])
 
-    def nearest(self, site: str, act: str, labels: tuple[str, ...], most: int) -> list[tuple[int, float]]:
-        """The rows that might say exactly these labels here, each with its count scaled by how near it came."""
+    def nearest(self, site: str, act: str, labels: tuple[str, ...], most: int) -> list[tuple[Frame, float]]:
+        """The fragments that might say exactly these labels here, with counts scaled by how near they came."""
         if site not in self._rows or not all(label in self._bits for label in labels):
             return []
         rows, roles = self._rows[site], self._mask(map(role_of, labels))
-        extra = roles & ~self._under[rows]
-        fits = np.flatnonzero(
-            ~((self._needs[rows] & ~self._mask(labels)) | (extra & ~self._reach[rows])).any(1)
-        )
-        missing = self._under[rows][fits] & ~roles
-        weights = (
-            self._weights(site, act)[fits] * PER_EXTRA ** _size(extra[fits]) * PER_MISSING ** _size(missing)
-        )
+        unfit = (self._needs[rows] & ~self._mask(labels)) | (roles & ~self._reach[rows])
+        fits = np.flatnonzero(_size(unfit) == 0)
+        under = self._under[rows][fits]
+        nearness = PER_EXTRA ** _size(roles & ~under) * PER_MISSING ** _size(under & ~roles)
+        weights = self._weights(site, act)[fits] * nearness
         best = np.argsort(-weights, kind="stable")[:most]
-        return [
-            (row, w)
-            for row, w in zip((fits[best] + rows.start).tolist(), weights[best].tolist(), strict=True)
-            if w
-        ]
+        found = zip((fits[best] + rows.start).tolist(), weights[best].tolist(), strict=True)
+        return [(self._frame(row), weight) for row, weight in found if weight]
 
     def subsets(self, site: str, act: str, labels: tuple[str, ...], most: int) -> list[tuple[str, ...]]:
         """The parts of `labels` that this site has said together, the large and the common first."""
@@ -151,4 +166,5 @@ class Index:
 
 
 def _size(masks: Masks) -> NDArray[np.int64]:
-    return np.bitwise_count(masks).sum(1, dtype=np.int64)
+    counts = np.bitwise_count(masks).T  # adding the few columns is much quicker than `sum(1)`
+    return sum(counts[1:], counts[0].astype(np.int64))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from dnlg.languages import Language
 from dnlg.records import Fact, Record
@@ -53,6 +54,7 @@ def is_worded(label: str) -> bool:
     return "=" in label
 
 
+@lru_cache(maxsize=4096)
 def group_of(label: str) -> int:
     found = re.search(r"@(\d+)", label)
     return int(found.group(1)) - 1 if found else 0

@@ -44,12 +44,14 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     )
 
     causes = {word: _explain(places[word], names, matrix) for word in words}
-    for word, field in [*_naming(words, survey), *_contrasting(corpus, {w for w in words if not causes[w]})]:
+    naming = list(_naming(words, survey))
+    for word, field in [*naming, *_contrasting(corpus, {w for w in words if not causes[w]})]:
         causes[word] = {cause(SLOT, field): 1.0, cause(FACT, field): 1.0} | causes[word]
 
     sizes = Counter(text.act for text in corpus)
     return Cues(
         causes={word: found for word, found in causes.items() if found},
+        names=tuple(sorted({word for word, _ in naming})),
         texts={word: count for word, count in sorted(texts.items()) if count >= MIN_TEXTS},
         stock={
             act: tuple(sorted(w for w, n in counts.items() if n >= max(MIN_TEXTS, STOCK_SHARE * sizes[act])))
@@ -120,7 +122,8 @@ def _naming(words: Sequence[str], survey: Survey) -> Iterator[tuple[str, str]]:
     for field in sorted(survey.fields.keys() - {survey.subject}):
         parts = [part.lower() for part in name_words(field)]
         for word in words:
-            stem = word.replace("-", "").removesuffix("s")
+            letters = word.replace("-", "")
+            stem = letters[:-1] if len(letters) > 5 else letters.removesuffix("s")
             if word in parts or (len(stem) > 3 and stem in "".join(parts)):
                 yield word, field
 

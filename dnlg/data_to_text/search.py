@@ -1,119 +1,136 @@
-"""Grows trees from fragments: a k-best search over (site, labels to say), whose results every shape shares."""
+"""Grows trees from fragments: a lazy k-best search over (site, labels to say), shared by every shape."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from heapq import heapify, heappop, heappush
+from itertools import count, takewhile
 from math import log
 
 from dnlg.data_to_text.fragments import SENTENCE_SITES, TEXT, WHOLE, Gap
-from dnlg.data_to_text.index import Index, Parts
+from dnlg.data_to_text.index import Frame, Index
 from dnlg.data_to_text.labels import group_of, role_of
-from dnlg.data_to_text.tokens import Tokens, labels_in
+from dnlg.data_to_text.tokens import Tokens
 
 DOUBT = 0.5  # added to a site's count, so that a choice seen once is not certain
+PER_LABEL = -0.6  # a hopeful guess at what saying one more label will cost, to order the work
 MAX_STALLS = 3  # fragments in a row that say nothing themselves; more would let the search loop
 
 Labels = tuple[str, ...]  # sorted
 Tree = tuple[float, Tokens]  # a log probability, and the words in order
+Choice = tuple[int, tuple[Labels, ...]]  # a frame's number, and the labels that go to each of its gaps
 
 
 class Search:
     def __init__(self, index: Index, beam: int) -> None:
         self.index, self.beam = index, beam
-        self.trees = lru_cache(maxsize=50_000)(self._trees)
+        self.forest = lru_cache(maxsize=30_000)(self._forest)
 
-    def _widths(self, site: str) -> tuple[int, int]:
-        """How many fragments to try at a site, and how many trees to keep."""
-        if site in (TEXT, WHOLE):
-            return self.beam, 5 * self.beam
-        if site in SENTENCE_SITES:
-            return self.beam, 3 * self.beam
-        return max(1, self.beam // 3), max(1, self.beam // 3)
-
-    def _trees(self, site: str, act: str, labels: Labels, stalls: int = 0) -> list[Tree]:
+    def trees(self, site: str, act: str, labels: Labels, most: int) -> list[Tree]:
         """The likeliest subtrees that say exactly these labels at this site."""
-        tries, keep = self._widths(site)
-        choices: dict[tuple[str | tuple[str, Labels], ...], float] = defaultdict(float)
-        for row, weight in self.index.nearest(site, act, labels, 6 * tries):
-            if parts := self._share_out(self.index.parts(row), labels):
-                choices[parts] += weight
-        total = sum(choices.values()) + DOUBT
-        found: list[Tree] = []
-        for parts, weight in sorted(choices.items(), key=lambda choice: -choice[1]):
-            grown = self._grow(parts, log(weight / total), act, labels, stalls, keep)
-            found += grown
-            tries -= bool(grown)
-            if not tries:
-                break
-        return best_trees(found, keep)
+        forest = self.forest(site, act, labels, 0)
+        return [forest.trees[rank] for rank in takewhile(forest.reaches, range(most))]
 
-    def _grow(
-        self,
-        parts: Iterable[str | tuple[str, Labels]],
-        score: float,
-        act: str,
-        labels: Labels,
-        stalls: int,
-        keep: int,
-    ) -> list[Tree]:
-        trees: list[Tree] = [(score, ())]
-        words: Tokens = ()
-        for part in parts:
-            if isinstance(part, str):
-                words += (part,)
-                continue
-            site, share = part
-            stalled = stalls + 1 if share == labels else 0
-            below = self.trees(site, act, share, stalled) if stalled <= MAX_STALLS else []
-            if not below:
-                return []
-            trees, words = product(trees, below, keep, words), ()
-        return [(score, tokens + words) for score, tokens in trees]
+    def _forest(self, site: str, act: str, labels: Labels, stalls: int) -> "_Forest":
+        wide = site in SENTENCE_SITES or site in (TEXT, WHOLE)
+        roles = {role_of(label): label for label in labels}
+        weights: dict[Choice, float] = defaultdict(float)
+        frames = {}
+        for frame, weight in self.index.nearest(site, act, labels, 3 * self.beam if wide else self.beam):
+            if (shares := self._share_out(frame, roles)) is not None:
+                frames[frame.number] = frame
+                weights[frame.number, shares] += weight
+        total = sum(weights.values()) + DOUBT
+        choices = [(log(weight / total), frames[number], shares) for (number, shares), weight in weights.items()]
+        return _Forest(self, act, labels, stalls, choices)
 
-    def _share_out(self, parts: Parts, labels: Labels) -> tuple[str | tuple[str, Labels], ...] | None:
+    def _share_out(self, frame: Frame, roles: dict[str, str]) -> tuple[Labels, ...] | None:
         """Give each label to the gap that held it in training, or else to the gap likeliest to hold it."""
-        own = labels_in(part for part in parts if isinstance(part, str))
-        rest = {role_of(label): label for label in labels if label not in own}
-        gaps = {at: part for at, part in enumerate(parts) if isinstance(part, Gap)}
-        shares = {at: [rest[role] for role in gap.roles if role in rest] for at, gap in gaps.items()}
-        for role, label in rest.items():
-            if any(role in gap.roles for gap in gaps.values()):
-                continue
-            fit, at = max(
-                ((self._fit(gap, role, shares[at]), at) for at, gap in gaps.items()), default=(0, 0)
-            )
-            if not fit:
+        shares = [[roles[role] for role in gap.roles if role in roles] for gap in frame.gaps]
+        for role, label in roles.items():
+            if role not in frame.under:
+                fits = [self._fit(gap, role, share) for gap, share in zip(frame.gaps, shares, strict=True)]
+                if not any(fits):
+                    return None
+                shares[fits.index(max(fits))].append(label)
+        for gap, share in zip(frame.gaps, shares, strict=True):
+            if not (share or gap.optional):
                 return None
-            shares[at].append(label)
-        if any(not shares[at] and not gap.optional for at, gap in gaps.items()):
-            return None
-        filled: list[str | tuple[str, Labels]] = []
-        for at, part in enumerate(parts):
-            if isinstance(part, Gap):
-                filled += [(part.site, tuple(sorted(shares[at])))] if shares[at] else []
-            elif not (at - 1 in gaps and gaps[at - 1].site in SENTENCE_SITES and not shares[at - 1]):
-                filled.append(part)  # an unused sentence takes its stop with it
-        return tuple(filled)
+        return tuple([tuple(sorted(share)) for share in shares])
 
     def _fit(self, gap: Gap, role: str, share: list[str]) -> float:
-        if "@" in role + "".join(gap.roles) and all(group_of(role) != group_of(other) for other in gap.roles):
-            return 0.0
         hosted = self.index.hosts.get(gap.site, {}).get(role, 0.0)
+        if not hosted or group_of(role) not in map(group_of, gap.roles):
+            return 0.0
         return hosted / (1 + len(share)) if share else hosted * (4 if gap.optional else 1000)
 
 
-def product(lefts: Sequence[Tree], rights: Sequence[Tree], keep: int, between: Tokens = ()) -> list[Tree]:
-    """The best joins of two ranked lists. The pair at ranks i and j has i * j - 1 others above it."""
-    joined = [
-        (left_score + right_score, left + between + right)
-        for rank, (left_score, left) in enumerate(lefts, 1)
-        for right_score, right in rights[: keep // rank]
-    ]
-    return sorted(joined, key=lambda tree: -tree[0])[:keep]
+class _Forest:
+    """The trees for one site and set of labels, found best first and only as far as someone asks."""
 
+    __slots__ = ("_act", "_agenda", "_labels", "_search", "_seen", "_stalls", "_ticket", "trees")
 
-def best_trees(trees: Iterable[Tree], keep: int) -> list[Tree]:
-    distinct: dict[Tokens, float] = {}
-    for score, tokens in sorted(trees, key=lambda tree: -tree[0]):
-        distinct.setdefault(tokens, score)
-    return [(score, tokens) for tokens, score in distinct.items()][:keep]
+    def __init__(
+        self,
+        search: Search,
+        act: str,
+        labels: Labels,
+        stalls: int,
+        choices: Sequence[tuple[float, Frame, tuple[Labels, ...]]],
+    ) -> None:
+        self.trees: list[Tree] = []
+        self._search, self._act, self._labels, self._stalls = search, act, labels, stalls
+        self._seen: set[Tokens] = set()
+        self._ticket = count()  # settles ties in order of arrival
+        # An entry is a choice not yet opened, or an opened one with a rank in each gap's own forest.
+        self._agenda: list[tuple[float, int, float, Frame, tuple[Labels, ...], tuple[int, ...] | None]] = [
+            (-score - PER_LABEL * sum(map(len, shares)), next(self._ticket), score, frame, shares, None)
+            for score, frame, shares in choices
+        ]
+        heapify(self._agenda)
+
+    def reaches(self, rank: int) -> bool:
+        while len(self.trees) <= rank and self._agenda:
+            cost, _, score, frame, shares, ranks = heappop(self._agenda)
+            below = self._below(frame, shares)
+            if ranks is None:
+                self._offer(score, frame, shares, below, (0,) * len(shares))
+                continue
+            tokens = frame.pieces[0]
+            for gap, forest, at, piece in zip(frame.gaps, below, ranks, frame.pieces[1:], strict=True):
+                # A sentence that is left out takes its stop with it.
+                tokens += forest.trees[at][1] + piece if forest else piece[gap.site in SENTENCE_SITES :]
+            if tokens not in self._seen:
+                self._seen.add(tokens)
+                self.trees.append((-cost, tokens))
+            for gap_number, forest in enumerate(below):
+                if forest:
+                    later = (*ranks[:gap_number], ranks[gap_number] + 1, *ranks[gap_number + 1 :])
+                    self._offer(score, frame, shares, below, later)
+                if ranks[gap_number]:  # so each combination of ranks has one predecessor
+                    break
+        return rank < len(self.trees)
+
+    def _below(self, frame: Frame, shares: tuple[Labels, ...]) -> list["_Forest | None"]:
+        below: list[_Forest | None] = []
+        for gap, share in zip(frame.gaps, shares, strict=True):
+            stalls = self._stalls + 1 if share == self._labels else 0
+            site = gap.site if stalls <= MAX_STALLS else ""
+            below.append(self._search.forest(site, self._act, share, stalls) if share else None)
+        return below
+
+    def _offer(
+        self,
+        score: float,
+        frame: Frame,
+        shares: tuple[Labels, ...],
+        below: list["_Forest | None"],
+        ranks: tuple[int, ...],
+    ) -> None:
+        total = score
+        for forest, rank in zip(below, ranks, strict=True):
+            if forest:
+                if not forest.reaches(rank):
+                    return
+                total += forest.trees[rank][0]
+        heappush(self._agenda, (-total, next(self._ticket), score, frame, shares, ranks))

@@ -89,10 +89,13 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     for words in contexts.values():
         pooled.update(words)
 
+    seen = {key: counted.total() for key, counted in tables["seen"].items()}
+    quoted = {key: tables["quoted"][key].total() for key in seen}
+    plain = seen.keys() - language(settings.lang).codes.keys()
+    # In a field that is worded as a rule, a value that shares a word with its wording is no exception.
+    as_a_rule = sum(quoted[key] for key in plain) < WORDED_BELOW * sum(seen[key] for key in plain)
     worded = [
-        key
-        for key, seen in tables["seen"].items()
-        if seen.total() > 1 and tables["quoted"][key].total() < WORDED_BELOW * seen.total()
+        key for key, count in seen.items() if count > 1 and (as_a_rule or quoted[key] < WORDED_BELOW * count)
     ]
     framed = [
         key

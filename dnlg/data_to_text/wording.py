@@ -24,6 +24,7 @@ class Wording:
     act: set[int] = field(default_factory=set)  # words that perform the dialogue act
     claims: set[int] = field(default_factory=set)  # words that say what the record does not
     asides: set[int] = field(default_factory=set)  # uncommon words, to leave out where the grammar allows
+    rare: set[int] = field(default_factory=set)  # words that may be cues, for all the counts can show
     sound: bool = True  # false if nothing in the sentence is fit to reuse
 
 
@@ -148,33 +149,26 @@ class _Sorter:
         for label in self.unplaced:  # `care` serves every field that does not matter
             if label.worded and label.name in wording.facts and cause(CODE, label.key) in causes:
                 wording.facts[label.name].append(index)
-        if cause(ACT, self.text.act) in causes:
+        if cause(ACT, self.text.act) in causes and word not in self.cues.names:
             wording.act.add(index)
         if self._is_worded(index) or not (is_content(node) or causes or word[0].isdigit()):
             return
         owners = [self.labels[name] for name, places in wording.facts.items() if index in places]
         typical = any(causes.get(cause(SLOT, label.field), 0) >= TYPICAL for label in owners)
         stock = not self.text.labels or word in self.cues.stock.get(self.text.act, ())
-        if causes and not owners and index not in wording.act:
-            wording.claims.add(index)
-        elif (
-            word not in self.cues.texts
-            and self.text.labels
-            and len(self.cues.stock.get(self.text.act, ())) > 0
+        if (
+            (causes and not owners and index not in wording.act)
+            or (word not in self.cues.texts and self.text.labels)
+            or (word[0].isdigit() and not typical)
         ):
-            wording.claims.add(index)
-        elif word[0].isdigit() and not typical:
             wording.claims.add(index)
         elif not (stock or typical or index in wording.act):
             (wording.claims if node.upos == "ADJ" else wording.asides).add(index)
-        if (
-            not owners
-            and wording.facts
-            and self.cues.texts.get(word, 0) < JUDGED
-            and index not in wording.claims
-        ):
-            nearest = min(wording.facts, key=lambda name: self._distance(index, self.labels[name]))
-            wording.facts[nearest].append(index)
+        if self.cues.texts.get(word, 0) < JUDGED and index not in wording.claims:
+            wording.rare.add(index)
+            if wording.facts and not owners:
+                nearest = min(wording.facts, key=lambda name: self._distance(index, self.labels[name]))
+                wording.facts[nearest].append(index)
 
     def _place_negator(self, index: int) -> None:
         """A negator stays with the worded facts that it may govern, or with the act; otherwise it is a claim."""
