@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fallback import plain_wording
+from dnlg.data_to_text.fallback import Fallback
 from dnlg.data_to_text.fragments import FIRST, LATER
 from dnlg.data_to_text.labels import role_of, without_group
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
@@ -29,6 +29,7 @@ class _Plan:
 class Composer:
     search: Search
     survey: Survey
+    fallback: Fallback
     usual_act: str
     passes: Callable[[Tokens, Shape], bool]
     planner: ContentPlanner
@@ -108,7 +109,7 @@ class Composer:
         trees: list[Tree] = [(PER_SENTENCE * len(plan.sentences), ())]
         for sentence in (*plan.sentences[:1], *later):
             trees = sorted(((a + b, x + y) for a, x in trees for b, y in sentence), reverse=True)[: self.search.beam]
-        plain = plain_wording(shape.only(plan.left).labels, self.survey)
+        plain = self.fallback.facts(shape.only(plan.left).labels)
         return [Draft(tokens, score, "composed").then(plain) for score, tokens in trees]
 
 

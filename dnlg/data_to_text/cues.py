@@ -19,6 +19,8 @@ class Cues:
     names: tuple[str, ...]  # the cue words that are part of a field's name
     texts: dict[str, int]  # for a word that is not rare, how many texts hold it
     stock: dict[str, tuple[str, ...]]  # for an act, the words common enough to be its style and not a claim
+    signs: dict[str, tuple[str, ...]]  # by cause: its own cue words, if it rarely goes without one
+    denying: tuple[str, ...]  # the acts whose texts nearly all hold a negator
     values: tuple[str, ...]  # the values that state a fact wherever they stand, as words
     verbs: bool  # the corpus is written in complete sentences
 

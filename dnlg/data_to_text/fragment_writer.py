@@ -6,7 +6,7 @@ from itertools import islice
 
 from dnlg.data_to_text.compose import Composer
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fallback import plain_act, plain_wording
+from dnlg.data_to_text.fallback import Fallback
 from dnlg.data_to_text.fragments import TEXT, WHOLE
 from dnlg.data_to_text.index import Index
 from dnlg.data_to_text.rank import Ranker
@@ -26,7 +26,8 @@ class FragmentWriter:
     ) -> None:
         self.survey, self.reader, self.ranker = survey, reader, ranker
         self.search = Search(index, beam)
-        self.composer = Composer(self.search, survey, usual_act, self.passes, ranker.planner)
+        self.fallback = Fallback(survey, reader.cues.texts)
+        self.composer = Composer(self.search, survey, self.fallback, usual_act, self.passes, ranker.planner)
 
     def passes(self, tokens: Tokens, shape: Shape) -> bool:
         return is_faithful(tokens, shape, self.reader, self.survey.subject)
@@ -43,7 +44,7 @@ class FragmentWriter:
     def drafts(self, shape: Shape, most: int) -> list[Draft]:
         """The best drafts that pass the read-back; always at least one."""
         if shape.act not in self.reader.cues.stock:
-            return [plain_act(shape.act, self.survey).then(plain_wording(shape.labels, self.survey))]
+            return [self.fallback.act(shape.act).then(self.fallback.facts(shape.labels))]
         found = list(
             islice(self._faithful(self._ranked(shape, self.candidates(shape)), shape), max(most, ENOUGH))
         )
@@ -53,7 +54,7 @@ class FragmentWriter:
             found += self._ranked(
                 shape, [d for d in composed if d.tokens not in taken and not (found and d.plain)]
             )
-        return sorted(found, key=lambda draft: -draft.score)[:most] or [plain_act(shape.act, self.survey)]
+        return sorted(found, key=lambda draft: -draft.score)[:most] or [self.fallback.act(shape.act)]
 
     def _ranked(self, shape: Shape, drafts: list[Draft]) -> list[Draft]:
         scores = self.ranker.scores(shape, drafts) if drafts else []

@@ -8,6 +8,7 @@ from dnlg.data_to_text import store
 from dnlg.data_to_text.consensus import Consensus
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.drafts import Draft, Shape
+from dnlg.data_to_text.fallback import Fallback
 from dnlg.data_to_text.fill import Filled, fill
 from dnlg.data_to_text.fragment_writer import FragmentWriter
 from dnlg.data_to_text.index import Index
@@ -36,7 +37,7 @@ class Generator:
         lm = LanguageModel(folder / store.NGRAMS)
         if self.survey.settings.method == "paper":
             paper = Paper(counts, lm)
-            self.writer = lru_cache(4)(lambda beam: PaperWriter(self.survey, paper, beam))
+            self.writer = lru_cache(4)(lambda beam: PaperWriter(Fallback(self.survey), paper, beam))
         else:
             index = Index(store.read_table(folder / store.FRAGMENT_INDEX))
             reader = store.read_reader(folder, self.survey)

@@ -69,15 +69,6 @@ def value_key(value: str, language: Language) -> str:
     return language.codes.get(key, key)
 
 
-def name_words(field: str) -> list[str]:
-    """The words of a name such as `birthPlace` or `max_load`."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", field)
-    return [
-        word if word.isupper() and not field.isupper() else word.lower()
-        for word in re.findall(r"[^\W_]+", spaced)
-    ]
-
-
 def flat_facts(record: Record) -> list[Fact]:
     """The record as fields and values alone: a type joins its field's name, and each subject opens a group."""
     facts: list[Fact] = []

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from dnlg.data_to_text.cues import ACT, FACT, SLOT, Cues, cause, causes_of
+from dnlg.data_to_text.cues import ACT, CODE, FACT, SLOT, Cues, cause, causes_of
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.labels import name_words
+from dnlg.data_to_text.labels import without_group
+from dnlg.data_to_text.names import name_words
 from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.syntax import is_complete, is_content
 from dnlg.data_to_text.tokens import tokenise, word_of
+from dnlg.languages.neutral import YES
 
 MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
@@ -57,6 +59,8 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
             act: tuple(sorted(w for w, n in counts.items() if n >= max(MIN_TEXTS, STOCK_SHARE * sizes[act])))
             for act, counts in sorted(by_act.items())
         },
+        signs=_signs(corpus, causes),
+        denying=_denying_acts(corpus, survey),
         values=_claiming_values(corpus, texts, survey),
         verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
     )
@@ -74,6 +78,10 @@ def _cause_matrix(corpus: Sequence[Parsed], survey: Survey) -> tuple[list[str], 
             slots = [label for label in text.labels if label.name in here and label.field != survey.subject]
             columns.append({cause(ACT, text.act), *unplaced, *(c for s in slots for c in causes_of(s, True))})
     counts = Counter(name for column in columns for name in column)
+    # A code that only one field has says no more than that field's value does.
+    fields = Counter(key for _, key in {(u.field, u.key) for text in corpus for u in text.labels if u.worded})
+    for key in (key for key, count in fields.items() if count == 1):
+        del counts[cause(CODE, key)]
     rows = {
         name: row for row, name in enumerate(sorted(n for n, count in counts.items() if count >= MIN_TEXTS))
     }
@@ -148,6 +156,46 @@ def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[st
                 for word in words.intersection(pair):
                     telling[word, field].add(key)
     yield from sorted(place for place, keys in telling.items() if len(keys) > 1)
+
+
+def _signs(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> dict[str, tuple[str, ...]]:
+    """`high` says nothing without `price` or `rating`, nor does a sole match without `only`."""
+    own: dict[str, set[str]] = defaultdict(set)
+    for word, rates in causes.items():
+        for name, rate in rates.items():
+            if rate >= 0.5 * max(rates.values()):
+                own[name].add(word)
+    signs: dict[str, set[str]] = {}
+    seen: Counter[str] = Counter()
+    signed: Counter[str] = Counter()
+    for text in corpus:
+        fields = {label.name: label.field for label in text.labels}
+        words = {word_of(node.word) for sentence in text.sentences for node in sentence}
+        needs = {cause(ACT, text.act): cause(ACT, text.act)} if text.labels else {}
+        for label in {node.label for sentence in text.sentences for node in sentence if node.label}:
+            needs[cause(SLOT, without_group(label))] = cause(SLOT, fields[label])
+        for name, source in needs.items():
+            signs[name] = own[source]
+            seen[name] += 1
+            signed[name] += not words.isdisjoint(own[source])
+    least = {ACT: 0.7, SLOT: 0.9}
+    return {
+        name: tuple(sorted(signs[name]))
+        for name, count in sorted(seen.items())
+        if count >= 20 and signed[name] >= least[name.partition("\t")[0]] * count
+    }
+
+
+def _denying_acts(corpus: Sequence[Parsed], survey: Survey) -> tuple[str, ...]:
+    """Only texts whose facts need no negator can show that their act does."""
+    texts: Counter[str] = Counter()
+    negated: Counter[str] = Counter()
+    for text in corpus:
+        if text.act and all(label.key == YES for label in text.labels if label.worded):
+            words = {word_of(node.word) for sentence in text.sentences for node in sentence}
+            texts[text.act] += 1
+            negated[text.act] += not words.isdisjoint(survey.language.negators)
+    return tuple(sorted(act for act, count in texts.items() if negated[act] >= 0.7 * count))
 
 
 def _claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Survey) -> tuple[str, ...]:

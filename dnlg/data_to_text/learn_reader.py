@@ -23,7 +23,7 @@ def lessons(text: Parsed, survey: Survey, cues: Cues) -> Iterator[tuple[str, Les
     words = words_of(node.word for sentence in text.sentences for node in sentence)
     fields = [name for name, field in survey.fields.items() if field.worded]
     for question in [*fields, *([ACT_QUESTION] if len(cues.stock) > 1 else [])]:
-        if found := features(question, words, text.act, cues, survey.language):
+        if found := features(question, words, cues, survey.language):
             yield (
                 question,
                 (text.act if question == ACT_QUESTION else stated(question, text.labels), tuple(found)),

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fallback import plain_act, plain_wording
+from dnlg.data_to_text.fallback import Fallback
 from dnlg.data_to_text.paper import Paper
-from dnlg.data_to_text.survey import Survey
 
 
 @dataclass(frozen=True)
 class PaperWriter:
-    survey: Survey
+    fallback: Fallback
     paper: Paper
     beam: int
 
@@ -20,8 +19,8 @@ class PaperWriter:
         for found in self.paper.generate([label.name for label in copied], self.beam)[:most]:
             draft = Draft(tuple(token for sentence in found.sentences for token in sentence), found.score)
             left = [label for label in copied if label.name not in found.labels]
-            drafts.append(draft.then(plain_wording(left, self.survey)) if left else draft)
+            drafts.append(draft.then(self.fallback.facts(left)) if left else draft)
         plain = (
-            plain_wording(shape.labels, self.survey) if shape.labels else plain_act(shape.act, self.survey)
+            self.fallback.facts(shape.labels) if shape.labels else self.fallback.act(shape.act)
         )
         return drafts or [plain]

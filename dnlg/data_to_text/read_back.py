@@ -18,7 +18,7 @@ def is_faithful(tokens: Tokens, shape: Shape, reader: Reader, subject: str) -> b
         and _keeps_groups_apart(tokens, shape)
         and _leaves_new_values_alone(tokens, shape)
         and _is_well_formed(words)
-        and reader.accepts(words, shape.act, shape.labels)
+        and reader.accepts(words, shape.labels)
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import exp
 
-from dnlg.data_to_text.cues import Cues
+from dnlg.data_to_text.cues import ACT, Cues, cause
 from dnlg.data_to_text.labels import Label, without_group
 from dnlg.data_to_text.tokens import STOPS, Tokens
 from dnlg.languages import Language
@@ -38,23 +38,28 @@ class Reader:
     cues: Cues
     language: Language
 
-    def chance(self, question: str, answer: str, words: Tokens, act: str) -> float:
-        found = features(question, words, act, self.cues, self.language)
+    def chance(self, question: str, answer: str, words: Tokens) -> float:
+        found = features(question, words, self.cues, self.language)
         if not found or question not in self.classifiers:
             return float(answer == NOTHING)
         return self.classifiers[question].probability(answer, found)
 
-    def confirms(self, field: str, words: Tokens, act: str, labels: Sequence[Label]) -> bool:
+    def confirms(self, field: str, words: Tokens, labels: Sequence[Label]) -> bool:
         answer = stated(field, labels)
         # The reader cannot tell silence from a fact that the corpus often drops, so it asks less of silence.
-        return self.chance(field, answer, words, act) >= (1 - SURE if answer == NOTHING else SURE)
+        return self.chance(field, answer, words) >= (1 - SURE if answer == NOTHING else SURE)
 
-    def accepts(self, words: Tokens, act: str, labels: Sequence[Label]) -> bool:
+    def accepts(self, words: Tokens, labels: Sequence[Label]) -> bool:
         """Whether the text states these worded facts and no others."""
-        return all(self.confirms(f, words, act, labels) for f in self.classifiers if f != ACT_QUESTION)
+        return all(self.confirms(field, words, labels) for field in self.classifiers if field != ACT_QUESTION)
 
     def performs(self, words: Tokens, act: str) -> bool:
-        return ACT_QUESTION not in self.classifiers or self.chance(ACT_QUESTION, act, words, act) >= PLAUSIBLE
+        if act in self.cues.denying and self.language.negators.isdisjoint(words):
+            return False
+        signs = self.cues.signs.get(cause(ACT, act))
+        if signs and set(words).isdisjoint(signs):
+            return False
+        return ACT_QUESTION not in self.classifiers or self.chance(ACT_QUESTION, act, words) >= PLAUSIBLE
 
 
 def stated(field: str, labels: Sequence[Label]) -> str:
@@ -63,7 +68,7 @@ def stated(field: str, labels: Sequence[Label]) -> str:
     return "".join(f"={key}" for key in keys) or NOTHING
 
 
-def features(question: str, words: Tokens, act: str, cues: Cues, language: Language) -> list[str]:
+def features(question: str, words: Tokens, cues: Cues, language: Language) -> list[str]:
     if question == ACT_QUESTION:
         # Which fields a record has must not decide its act.
         plain = ["⟦⟧" if word[-1] == "⟧" else word for word in words]
@@ -71,15 +76,14 @@ def features(question: str, words: Tokens, act: str, cues: Cues, language: Langu
     anchors = cues.by_field.get(question, frozenset())
     # Only a field's own cue words and their surroundings count: the rest merely correlates with it.
     return sorted(
-        {f for at, word in enumerate(words) if word in anchors for f in _around(words, at, act, language)}
+        {f for at, word in enumerate(words) if word in anchors for f in _around(words, at, language)}
     )
 
 
-def _around(words: Tokens, at: int, act: str, language: Language) -> Iterator[str]:
+def _around(words: Tokens, at: int, language: Language) -> Iterator[str]:
     left, right = _until_stop(reversed(words[max(0, at - 12) : at])), _until_stop(words[at + 1 : at + 9])
     word = words[at]
     yield word
-    yield f"{word} in {act}"
     yield " ".join([*left[:1], word, "<"])
     yield " ".join([">", word, *right[:1]])
     yield from (f"{word} after {other}" for other in left[:4])
@@ -89,7 +93,7 @@ def _around(words: Tokens, at: int, act: str, language: Language) -> Iterator[st
         distance = next((index for index, other in enumerate(others) if other in language.negators), None)
         if distance is not None:
             reach = f"{side} negator {min(distance // 2, 3)}"
-            yield from (reach, f"{word} {reach}", f"{reach} in {act}")
+            yield from (reach, f"{word} {reach}")
             yield from (f"{side} negator past {other}" for other in others[:distance])
 
 

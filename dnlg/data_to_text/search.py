@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
-from itertools import count, takewhile
+from itertools import count
 from math import log
 
 from dnlg.data_to_text.fragments import SENTENCE_SITES, TEXT, WHOLE, Gap
@@ -13,7 +13,9 @@ from dnlg.data_to_text.labels import group_of, role_of
 from dnlg.data_to_text.tokens import Tokens
 
 DOUBT = 0.5  # added to a site's count, so that a choice seen once is not certain
-PER_LABEL = -0.6  # a hopeful guess at what saying one more label will cost, to order the work
+PER_LABEL = -1.0  # a hopeful guess at what saying one more label will cost, to order the work
+WIDE, NARROW = 0.6, 0.25
+ROWS_W, ROWS_N = 2, 0.7
 MAX_STALLS = 3  # fragments in a row that say nothing themselves; more would let the search loop
 
 Labels = tuple[str, ...]  # sorted
@@ -24,25 +26,26 @@ Choice = tuple[int, tuple[Labels, ...]]  # a frame's number, and the labels that
 class Search:
     def __init__(self, index: Index, beam: int) -> None:
         self.index, self.beam = index, beam
-        self.forest = lru_cache(maxsize=30_000)(self._forest)
+        self.forest = lru_cache(maxsize=100_000)(self._forest)
 
     def trees(self, site: str, act: str, labels: Labels, most: int) -> list[Tree]:
         """The likeliest subtrees that say exactly these labels at this site."""
         forest = self.forest(site, act, labels, 0)
-        return [forest.trees[rank] for rank in takewhile(forest.reaches, range(most))]
+        return [tree for rank in range(most) if (tree := forest.tree(rank))]
 
     def _forest(self, site: str, act: str, labels: Labels, stalls: int) -> "_Forest":
         wide = site in SENTENCE_SITES or site in (TEXT, WHOLE)
         roles = {role_of(label): label for label in labels}
         weights: dict[Choice, float] = defaultdict(float)
         frames = {}
-        for frame, weight in self.index.nearest(site, act, labels, 3 * self.beam if wide else self.beam):
+        for frame, weight in self.index.nearest(site, act, labels, int(self.beam * (ROWS_W if wide else ROWS_N))+1):
             if (shares := self._share_out(frame, roles)) is not None:
                 frames[frame.number] = frame
                 weights[frame.number, shares] += weight
         total = sum(weights.values()) + DOUBT
         choices = [(log(weight / total), frames[number], shares) for (number, shares), weight in weights.items()]
-        return _Forest(self, act, labels, stalls, choices)
+        choices.sort(key=lambda choice: -choice[0])
+        return _Forest(self, act, labels, stalls, choices[: max(2, int(self.beam * (WIDE if wide else NARROW)))])
 
     def _share_out(self, frame: Frame, roles: dict[str, str]) -> tuple[Labels, ...] | None:
         """Give each label to the gap that held it in training, or else to the gap likeliest to hold it."""
@@ -68,7 +71,7 @@ class Search:
 class _Forest:
     """The trees for one site and set of labels, found best first and only as far as someone asks."""
 
-    __slots__ = ("_act", "_agenda", "_labels", "_search", "_seen", "_stalls", "_ticket", "trees")
+    __slots__ = ("_act", "_agenda", "_labels", "_search", "_seen", "_stalls", "_ticket", "_trees")
 
     def __init__(
         self,
@@ -78,7 +81,7 @@ class _Forest:
         stalls: int,
         choices: Sequence[tuple[float, Frame, tuple[Labels, ...]]],
     ) -> None:
-        self.trees: list[Tree] = []
+        self._trees: list[Tree] = []
         self._search, self._act, self._labels, self._stalls = search, act, labels, stalls
         self._seen: set[Tokens] = set()
         self._ticket = count()  # settles ties in order of arrival
@@ -89,8 +92,8 @@ class _Forest:
         ]
         heapify(self._agenda)
 
-    def reaches(self, rank: int) -> bool:
-        while len(self.trees) <= rank and self._agenda:
+    def tree(self, rank: int) -> Tree | None:
+        while len(self._trees) <= rank and self._agenda:
             cost, _, score, frame, shares, ranks = heappop(self._agenda)
             below = self._below(frame, shares)
             if ranks is None:
@@ -99,17 +102,18 @@ class _Forest:
             tokens = frame.pieces[0]
             for gap, forest, at, piece in zip(frame.gaps, below, ranks, frame.pieces[1:], strict=True):
                 # A sentence that is left out takes its stop with it.
-                tokens += forest.trees[at][1] + piece if forest else piece[gap.site in SENTENCE_SITES :]
+                tree = forest and forest.tree(at)
+                tokens += tree[1] + piece if tree else piece[gap.site in SENTENCE_SITES :]
             if tokens not in self._seen:
                 self._seen.add(tokens)
-                self.trees.append((-cost, tokens))
+                self._trees.append((-cost, tokens))
             for gap_number, forest in enumerate(below):
                 if forest:
                     later = (*ranks[:gap_number], ranks[gap_number] + 1, *ranks[gap_number + 1 :])
                     self._offer(score, frame, shares, below, later)
                 if ranks[gap_number]:  # so each combination of ranks has one predecessor
                     break
-        return rank < len(self.trees)
+        return self._trees[rank] if rank < len(self._trees) else None
 
     def _below(self, frame: Frame, shares: tuple[Labels, ...]) -> list["_Forest | None"]:
         below: list[_Forest | None] = []
@@ -130,7 +134,7 @@ class _Forest:
         total = score
         for forest, rank in zip(below, ranks, strict=True):
             if forest:
-                if not forest.reaches(rank):
+                if not (tree := forest.tree(rank)):
                     return
-                total += forest.trees[rank][0]
+                total += tree[0]
         heappush(self._agenda, (-total, next(self._ticket), score, frame, shares, ranks))

@@ -18,7 +18,7 @@ from dnlg.records import Record
 WORDED_BELOW = 0.3  # a value is worded if fewer of its texts than this hold any word of it
 FRAME_EXAMPLES = 300  # a value needs this many mentions to learn wording of its own,
 FRAME_DISTANCE = 0.3  # and neighbours this far, in total variation, from those of the field's other values
-MANY_VALUES = 15  # a field with more holds names, as far as the parser is concerned
+MANY_VALUES = 15  # a field with more holds names, which share their wording
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         key
         for key, count in copied.items()
         if settings.method != "paper"
+        and len(copied) <= MANY_VALUES
         and count >= FRAME_EXAMPLES
         and key not in worded
         and _distance(contexts[key], pooled - contexts[key]) > FRAME_DISTANCE

@@ -80,6 +80,17 @@ def is_optional(sentence: Sentence, index: int, span: list[int]) -> bool:
     return relation(node) in (PREMODIFIERS if index < node.head else _PHRASES) and head.upos != "ADP"
 
 
+def without_stop(sentence: Sentence) -> Sentence:
+    """Where a parser has hung words on the stop, the first of them takes its place."""
+    stop = len(sentence) - 1
+    heads = [node.head for node in sentence[:stop]]
+    if stop in heads:
+        heir = heads.index(stop)
+        heads = [heir if head == stop else head for head in heads]
+        heads[heir] = sentence[stop].head
+    return _with_heads(sentence[:stop], heads)
+
+
 def tidy(sentence: Sentence) -> Sentence:
     """Chain conjuncts, and hang each comma or conjunction on the phrase that it would leave with."""
     heads = [node.head for node in sentence]

@@ -11,7 +11,12 @@ from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
 _SILENT_H = re.compile(r"hour|heir|hono|honest")
 _CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|uk|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim")
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
-_ADJECTIVE = re.compile(r"(ly|ed|ble|proof|free|ant|ful|less|ous|ive|ic|al|safe|ready)$")
+_ADJECTIVE = re.compile(r"(friendly|[^e]ed|[ai]ble|proof|free|resistant|ful|less|ous|safe|ready)$")
+
+_PARTICIPLES = ("accepted", "allowed", "available", "included", "needed", "required", "supported")
+_VERBS = {"is": "is not", "has": "has no", "can": "cannot"} | {
+    f"{verb}s": f"does not {verb}" for verb in ("accept", "allow", "contain", "include", "need", "require", "support")
+}
 
 
 @dataclass(frozen=True)
@@ -33,22 +38,29 @@ class English(Language):
 
     def plain(self, field: str, code: str | None) -> str:
         if code in (YES, NO):
-            return _yes_or_no(field, code == YES)
+            return _clause(field, code == YES) or f"it has {'' if code == YES else 'no '}{field}"
         if code == ANY:
-            return f"the {field} does not matter"
+            clause = _clause(field, True)
+            return f"it does not matter whether {clause}" if clause else f"any {field} will do"
         if code == UNKNOWN:
-            return f"there is no information on the {field}"
-        if code == "":
-            return f"what is the {field}?"
-        plural = field.endswith("s") and not field.endswith(("ss", "us", "is"))
-        return f"the {field} {'are' if plural else 'is'} {{}}"
+            clause = _clause(field, True)
+            return f"it is not known whether {clause}" if clause else f"there is no information on the {field}"
+        return f"what {_be(field)} the {field}" if code == "" else f"the {field} {_be(field)}"
 
 
-def _yes_or_no(field: str, holds: bool) -> str:
-    verb, _, rest = field.partition(" ")
-    if not (rest and verb in ("is", "has")):
-        verb, rest = ("is" if _ADJECTIVE.search(field) else "has"), field
-    return f"it {verb} {rest}" if holds else f"it {verb} {'not' if verb == 'is' else 'no'} {rest}"
+def _be(noun: str) -> str:
+    return "are" if noun.endswith("s") and not noun.endswith(("ss", "us", "is")) else "is"
+
+
+def _clause(field: str, holds: bool) -> str:
+    """The clause that a name such as `has garden`, `pets allowed` or `washable` makes, if it makes one."""
+    (verb, _, rest), (noun, _, participle) = field.partition(" "), field.rpartition(" ")
+    negator = "" if holds else "not "
+    if rest and verb in _VERBS:
+        return f"it {field}" if holds else f"it {_VERBS[verb]} {rest}"
+    if noun and participle in _PARTICIPLES:
+        return f"{noun} {_be(noun)} {negator}{participle}"
+    return f"it is {negator}{field}" if _ADJECTIVE.search(field) else ""
 
 
 @lru_cache(maxsize=1 << 16)

@@ -33,5 +33,5 @@ class Language:
         return word
 
     def plain(self, field: str, code: str | None) -> str:
-        """A sentence, without capital or stop, for a field with a code, or else with `{}` for its value."""
-        return f"{field}?" if code == "" else f"{field}: {code or '{}'}"
+        """A sentence without capital or stop that gives a field's code, or else leads up to its value."""
+        return field if code == "" else f"{field}: {code or ''}".rstrip()
