@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
-from dnlg.data_to_text.labels import Label, role_of
+from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.mentions import Span, find_value, lowered, neighbours
 from dnlg.data_to_text.style import split_sentences
 from dnlg.data_to_text.survey import Survey, clean, delexicalise
@@ -36,8 +36,8 @@ def _place(labels: Sequence[Label], text: str, survey: Survey) -> dict[Span, str
     placed: dict[Span, str] = {}
     for value, rivals in sharing.items():
         # Only a known value may take an ending: `highly` is a word, but any new value plus `ly` is not.
-        known = all(label.name != role_of(label.name) and not label.borrowed for label in rivals)
-        spans = list(find_value(value, text, [*placed], survey.language.endings if known else ()))
+        known = all(label.framed and not label.borrowed for label in rivals)
+        spans = find_value(value, text, [*placed], survey.language.endings if known else ())
         placed |= _share_out(rivals, spans, text, survey)
     return placed
 

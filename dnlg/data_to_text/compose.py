@@ -23,6 +23,7 @@ class _Plan:
     left: Labels
     sentences: tuple[tuple[Tree, ...], ...] = ()  # for each, its wordings
     score: float = 0.0
+    opened: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,12 @@ class Composer:
 
     def _compose_one(self, shape: Shape) -> list[Draft]:
         subject = next((label.name for label in shape.labels if label.field == self.survey.subject), "")
-        plans, finished = [_Plan(shape.names)], []
+        start = _Plan(shape.names)
+        plans, finished, opening = list(self._steps(start, shape, subject)), [], Draft((), 0.0)
+        if not plans:  # no learned sentence can open the text, so a plain one does
+            first = shape.only([subject]).labels or shape.labels[:1]
+            opening = self.fallback.facts(first)
+            plans = [_Plan(tuple(name for name in shape.names if name != first[0].name), opened=True)]
         while plans:
             longer: dict[Labels, _Plan] = {}
             for plan in plans:
@@ -64,16 +70,16 @@ class Composer:
             )[:PLANS]
         fewest = min(len(plan.left) for plan in finished)
         best = sorted((plan for plan in finished if len(plan.left) == fewest), key=lambda plan: -plan.score)
-        return [draft for plan in best[:PLANS] for draft in self._drafts(plan, shape)]
+        return [opening.then(draft) for plan in best[:PLANS] for draft in self._drafts(plan, shape)]
 
     def _steps(self, plan: _Plan, shape: Shape, subject: str) -> Iterator[_Plan]:
         """The ways to add a sentence, from the first source of sentences that has any."""
         opening = [subject] if subject else []
-        if not plan.sentences:
+        if not plan.opened:
             sources = [(FIRST, shape.act, opening), (f"{FIRST}?", shape.act, opening)]
         else:
             sources = [(LATER, shape.act, []), (LATER, self.usual_act, [])]
-            sources += [(FIRST, self.usual_act, opening)] if subject else []
+            sources += [(LATER, self.usual_act, opening), (FIRST, self.usual_act, opening)] if subject else []
         for site, act, named in dict.fromkeys((site, act, tuple(named)) for site, act, named in sources):
             offered = tuple(sorted({*plan.left, *named}))
             subsets = self.search.index.subsets(site, act, offered, 4 * SUBSETS)
@@ -85,9 +91,9 @@ class Composer:
                     continue
                 if trees := self._sentences(site, Shape(act, shape.only(labels).labels)):
                     found += 1
-                    echo = PER_ECHO if named and plan.sentences else 0.0
+                    echo = PER_ECHO if named and plan.opened else 0.0
                     yield _Plan(
-                        left, (*plan.sentences, trees), plan.score + trees[0][0] + PER_SENTENCE + echo
+                        left, (*plan.sentences, trees), plan.score + trees[0][0] + PER_SENTENCE + echo, True
                     )
             if found:
                 return
@@ -108,7 +114,9 @@ class Composer:
         )
         trees: list[Tree] = [(PER_SENTENCE * len(plan.sentences), ())]
         for sentence in (*plan.sentences[:1], *later):
-            trees = sorted(((a + b, x + y) for a, x in trees for b, y in sentence), reverse=True)[: self.search.beam]
+            trees = sorted(((a + b, x + y) for a, x in trees for b, y in sentence), reverse=True)[
+                : self.search.beam
+            ]
         plain = self.fallback.facts(shape.only(plan.left).labels)
         return [Draft(tokens, score, "composed").then(plain) for score, tokens in trees]
 

@@ -14,7 +14,7 @@ from dnlg.hashing import digest
 
 ORDERS = 4
 NEIGHBOURS = 300
-REFERENCES = 8  # agreement is measured with one reference, and with any of this many
+REFERENCES = 20  # agreement is measured with one reference, and with any of this many
 # A neighbour's weight falls by e to the power of these.
 PER_MISSING, PER_EXTRA, PER_OTHER_VALUE, OTHER_ACT = 1.2, 1.0, 0.4, 2.5
 

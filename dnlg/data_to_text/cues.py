@@ -12,26 +12,20 @@ VALUE = "value"  # the record has this value of the field
 CODE = "code"  # the record has this worded value, of any field
 ACT = "act"
 
+JUDGED = 10  # a word in fewer texts may be a cue that the counts are too small to show
+
 
 @dataclass(frozen=True)
 class Cues:
     causes: dict[str, dict[str, float]]  # for a cue word, how likely each of its causes makes it
+    anchors: dict[str, tuple[str, ...]]  # for a field, the cue words that point to it alone
     names: tuple[str, ...]  # the cue words that are part of a field's name
     texts: dict[str, int]  # for a word that is not rare, how many texts hold it
     stock: dict[str, tuple[str, ...]]  # for an act, the words common enough to be its style and not a claim
-    signs: dict[str, tuple[str, ...]]  # by cause: its own cue words, if it rarely goes without one
+    signed: tuple[str, ...]  # the labels that say nothing bare, as `high` without `price` or `rating`
     denying: tuple[str, ...]  # the acts whose texts nearly all hold a negator
     values: tuple[str, ...]  # the values that state a fact wherever they stand, as words
     verbs: bool  # the corpus is written in complete sentences
-
-    @cached_property
-    def by_field(self) -> dict[str, frozenset[str]]:
-        words: dict[str, set[str]] = {}
-        for word, causes in self.causes.items():
-            for kind, field, *_ in (cause.split("\t") for cause in causes):
-                if kind in (SLOT, FACT, VALUE):
-                    words.setdefault(field, set()).add(word)
-        return {field: frozenset(members) for field, members in words.items()}
 
     @cached_property
     def values_by_first_word(self) -> dict[str, list[list[str]]]:

@@ -31,7 +31,11 @@ class Fallback:
         code = label.key if label.worded and label.key in language.codes else None
         words = language.plain(self._words(label.field), code)
         stop = self.survey.style.punctuation("?" if code == "" else ".")
-        return (*tokenise(f" {words}", language), slot(label.name) if code is None else mark(label.name), stop)
+        return (
+            *tokenise(f" {words}", language),
+            slot(label.name) if code is None else mark(label.name),
+            stop,
+        )
 
 
 def _draft(tokens: Tokens) -> Draft:

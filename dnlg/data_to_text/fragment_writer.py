@@ -36,9 +36,8 @@ class FragmentWriter:
         """Single trees, and whole training texts of this shape; not yet read back."""
         trees = self.search.trees(TEXT, shape.act, shape.names, PER_BEAM * self.search.beam)
         drafts = {tokens: Draft(tokens, score) for score, tokens in trees}
-        floor = min((draft.score for draft in drafts.values()), default=0.0)
-        for _, tokens in self.search.trees(WHOLE, shape.act, shape.names, self.search.beam):
-            drafts[tokens] = replace(drafts.get(tokens) or Draft(tokens, floor), whole=True)
+        for score, tokens in self.search.trees(WHOLE, shape.act, shape.names, self.search.beam):
+            drafts[tokens] = Draft(tokens, drafts[tokens].score if tokens in drafts else score, whole=True)
         return list(drafts.values())
 
     def drafts(self, shape: Shape, most: int) -> list[Draft]:
@@ -48,7 +47,9 @@ class FragmentWriter:
         found = list(
             islice(self._faithful(self._ranked(shape, self.candidates(shape)), shape), max(most, ENOUGH))
         )
-        if len(found) < ENOUGH and shape.labels:
+        # A denial covers only its own sentence, so more sentences are a last resort.
+        enough = 1 if shape.act in self.reader.cues.denying else ENOUGH
+        if len(found) < enough and shape.labels:
             composed = self.composer.compose(shape)  # its sentences were read back one by one
             taken = {draft.tokens for draft in found}
             found += self._ranked(

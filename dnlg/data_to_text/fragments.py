@@ -132,7 +132,9 @@ class _Cut:
         node = self.sentence[index]
         # Too little is known of a rare word to say what it can do without.
         needed = node.head in self.wording.rare and relation(node) != "conj" and bool(self.labels[index])
-        return not needed and self._is_contiguous(index) and is_optional(self.sentence, index, self.spans[index])
+        return (
+            not needed and self._is_contiguous(index) and is_optional(self.sentence, index, self.spans[index])
+        )
 
     def is_clean(self) -> bool:
         return self.wording.sound and self.wording.claims <= self.dropped

@@ -22,7 +22,7 @@ class Field:
     framed: tuple[tuple[str, str], ...] = ()  # copied, but in wording of their own; each with its spelling
     open: bool = True  # false if nearly all copied values are framed, so that a new one must borrow a frame
     stand_in: str = ""  # what the parser sees in a value's place
-    leads: int = 0  # the texts whose first value is this field's
+    prominence: float = 0.0  # high for a field whose values are many, mentioned often, and not numbers
     contexts: tuple[tuple[str, float], ...] = ()  # how often each neighbouring word goes with a value
 
 
@@ -43,6 +43,10 @@ class Label:
     @property
     def worded(self) -> bool:
         return is_worded(self.name)
+
+    @property
+    def framed(self) -> bool:
+        return self.name != role_of(self.name)
 
 
 def role_of(label: str) -> str:

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from dnlg.data_to_text.cues import ACT, CODE, FACT, SLOT, Cues, cause, causes_of
+from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, Cues, cause, causes_of
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.labels import without_group
 from dnlg.data_to_text.names import name_words
 from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.syntax import is_complete, is_content
@@ -22,6 +21,7 @@ MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
 MAX_CAUSES = 8
 STOCK_SHARE = 0.05
+SIGNED = 0.75  # a framed value needs a word for its field if this share of its mentions have one
 CLAIM_SHARE = 0.05  # a value is a claim if this share of its mentions are tied to a fact, which `a` is not
 
 Vector = NDArray[np.float64]
@@ -35,31 +35,35 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     for row, sentence in enumerate(sentences):
         for word, node in {word_of(node.word): node for node in sentence if not node.label}.items():
             places[word].append(row)
-            content[word] += is_content(node) or word in survey.language.negators
+            content[word] += is_content(node) or word in survey.language.negators or word in survey.fields
 
     by_act: dict[str, Counter[str]] = defaultdict(Counter)
     for text in corpus:
         by_act[text.act].update({word_of(node.word) for sentence in text.sentences for node in sentence})
     texts = sum(by_act.values(), Counter())
-    words = sorted(
-        word for word in places if texts[word] >= MIN_TEXTS and 2 * content[word] > len(places[word])
-    )
+    least = min(MIN_TEXTS, len(str(len(corpus))))  # a tiny corpus cannot spare its rare words
+    words = sorted(word for word in places if texts[word] >= least and 2 * content[word] > len(places[word]))
 
     causes = {word: _explain(places[word], names, matrix) for word in words}
     naming = list(_naming(words, survey))
+    anchors = {field: {word for word in words if _points_to(causes[word], field)} for field in survey.fields}
     for word, field in [*naming, *_contrasting(corpus, {w for w in words if not causes[w]})]:
+        anchors[field].add(word)
         causes[word] = {cause(SLOT, field): 1.0, cause(FACT, field): 1.0} | causes[word]
 
     sizes = Counter(text.act for text in corpus)
     return Cues(
         causes={word: found for word, found in causes.items() if found},
+        anchors={field: tuple(sorted(found)) for field, found in anchors.items() if found},
         names=tuple(sorted({word for word, _ in naming})),
-        texts={word: count for word, count in sorted(texts.items()) if count >= MIN_TEXTS},
+        texts={word: count for word, count in sorted(texts.items()) if count >= least},
         stock={
-            act: tuple(sorted(w for w, n in counts.items() if n >= max(MIN_TEXTS, STOCK_SHARE * sizes[act])))
+            act: tuple(
+                sorted(w for w, n in counts.items() if n >= STOCK_SHARE * sizes[act] and texts[w] >= JUDGED)
+            )
             for act, counts in sorted(by_act.items())
         },
-        signs=_signs(corpus, causes),
+        signed=_signed(corpus, causes),
         denying=_denying_acts(corpus, survey),
         values=_claiming_values(corpus, texts, survey),
         verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
@@ -74,9 +78,9 @@ def _cause_matrix(corpus: Sequence[Parsed], survey: Survey) -> tuple[list[str], 
         unplaced = [c for label in text.labels if label.name not in copied for c in causes_of(label, False)]
         for sentence in text.sentences:
             here = {node.label for node in sentence}
-            # Any word can follow the subject, so it explains none.
-            slots = [label for label in text.labels if label.name in here and label.field != survey.subject]
-            columns.append({cause(ACT, text.act), *unplaced, *(c for s in slots for c in causes_of(s, True))})
+            slots = (c for label in text.labels if label.name in here for c in causes_of(label, True))
+            # Any word can follow the subject, so that explains none.
+            columns.append({cause(ACT, text.act), *unplaced, *slots} - {cause(SLOT, survey.subject)})
     counts = Counter(name for column in columns for name in column)
     # A code that only one field has says no more than that field's value does.
     fields = Counter(key for _, key in {(u.field, u.key) for text in corpus for u in text.labels if u.worded})
@@ -125,6 +129,13 @@ def _g_statistic(both: Vector, caused: Vector, found: float, total: float) -> Ve
     return np.where(both * (total - caused) > 2 * (found - both) * caused, strength, 0.0)
 
 
+def _points_to(rates: dict[str, float], field: str) -> bool:
+    """Whether the field is a word's strongest cause, and no other field's values bring it along."""
+    causes = [name.split("\t") for name in rates]
+    about = [subject for kind, subject, *_ in causes if kind not in (ACT, CODE)]
+    return about[:1] == [field] and all(subject == field for kind, subject, *_ in causes if kind == SLOT)
+
+
 def _naming(words: Sequence[str], survey: Survey) -> Iterator[tuple[str, str]]:
     """The words in a field's name. A field that every record has shows no other contrast."""
     for field in sorted(survey.fields.keys() - {survey.subject}):
@@ -158,32 +169,15 @@ def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[st
     yield from sorted(place for place, keys in telling.items() if len(keys) > 1)
 
 
-def _signs(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> dict[str, tuple[str, ...]]:
-    """`high` says nothing without `price` or `rating`, nor does a sole match without `only`."""
-    own: dict[str, set[str]] = defaultdict(set)
-    for word, rates in causes.items():
-        for name, rate in rates.items():
-            if rate >= 0.5 * max(rates.values()):
-                own[name].add(word)
-    signs: dict[str, set[str]] = {}
-    seen: Counter[str] = Counter()
-    signed: Counter[str] = Counter()
+def _signed(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tuple[str, ...]:
+    signed: dict[str, list[bool]] = defaultdict(list)
     for text in corpus:
-        fields = {label.name: label.field for label in text.labels}
-        words = {word_of(node.word) for sentence in text.sentences for node in sentence}
-        needs = {cause(ACT, text.act): cause(ACT, text.act)} if text.labels else {}
-        for label in {node.label for sentence in text.sentences for node in sentence if node.label}:
-            needs[cause(SLOT, without_group(label))] = cause(SLOT, fields[label])
-        for name, source in needs.items():
-            signs[name] = own[source]
-            seen[name] += 1
-            signed[name] += not words.isdisjoint(own[source])
-    least = {ACT: 0.7, SLOT: 0.9}
-    return {
-        name: tuple(sorted(signs[name]))
-        for name, count in sorted(seen.items())
-        if count >= 20 and signed[name] >= least[name.partition("\t")[0]] * count
-    }
+        fields = {label.name: label.field for label in text.labels if label.framed}
+        for sentence in text.sentences:
+            found = {name for node in sentence for name in causes.get(word_of(node.word), ())}
+            for name in fields.keys() & {node.label for node in sentence}:
+                signed[name].append(cause(SLOT, fields[name]) in found)
+    return tuple(sorted(name for name, found in signed.items() if sum(found) >= SIGNED * len(found)))
 
 
 def _denying_acts(corpus: Sequence[Parsed], survey: Survey) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ def fit_classifier(question: str, examples: Sequence[Lesson]) -> Classifier:
     common = dict(sizes.most_common(MAX_ANSWERS))
     examples = sorted(example for example in examples if example[0] in common)  # the solver depends on order
     if len(common) == 1:
-        return Classifier(question, tuple(common), (0.0,), {})
+        return Classifier(question, tuple(common), (1.0,), (0.0,), {})
     counts = Counter(feature for _, found in examples for feature in found)
     least = 1 + (len(examples) > 500) + len(examples) // 4000
     vectoriser = DictVectorizer()
@@ -45,11 +45,15 @@ def fit_classifier(question: str, examples: Sequence[Lesson]) -> Classifier:
         a: 1.0 if a == NOTHING else min(10.0, (max(common.values()) / n) ** 0.5) for a, n in common.items()
     }
     model = LogisticRegression(C=1.0 if len(examples) > 500 else 4.0, max_iter=300, class_weight=shares)
-    model.fit(matrix, [answer for answer, _ in examples])
+    answers = np.array([answer for answer, _ in examples])
+    chances = model.fit(matrix, answers).predict_proba(matrix)
+    typical = tuple(
+        round(float(np.median(chances[answers == a, i])), 3) for i, a in enumerate(model.classes_)
+    )
     table = np.column_stack([model.coef_, model.intercept_])
     if len(common) == 2:
         table = np.vstack([np.zeros_like(table), table])
     *columns, bias = (tuple(column) for column in table.round(3).T.tolist())
     weights = zip(vectoriser.feature_names_, columns, strict=True)
     kept = {feature: row for feature, row in weights if max(row) - min(row) > 0.03}
-    return Classifier(question, tuple(model.classes_.tolist()), bias, kept)
+    return Classifier(question, tuple(model.classes_.tolist()), typical, bias, kept)

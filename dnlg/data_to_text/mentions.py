@@ -17,22 +17,32 @@ def lowered(text: str) -> str:
     return lower if len(lower) == len(text) else "".join(char.lower()[0] for char in text)
 
 
-def find_value(value: str, text: str, taken: Sequence[Span], endings: Sequence[str] = ()) -> Iterator[Span]:
+def find_value(value: str, text: str, taken: Sequence[Span], endings: Sequence[str] = ()) -> list[Span]:
     """The places in a lowered text, clear of `taken`, where the value stands whole or before an ending."""
-    value = lowered(" ".join(value.split()))
-    start = text.find(value) if value else -1
+    spans = (span for form in _forms(lowered(" ".join(value.split()))) for span in _find(form, text, endings))
+    return sorted((a, b) for a, b in spans if not any(a < stop and begin < b for begin, stop in taken))
+
+
+def _forms(value: str) -> set[str]:
+    """A text may group a number's thousands, or write its decimals as money."""
+    if not (number := re.fullmatch(r"([1-9]\d{0,14}|0)(\.\d+)?", value)):
+        return {value} - {""}
+    whole, decimals = number.group(1), number.group(2) or ""
+    return {
+        w + d
+        for w in (whole, f"{int(whole):,}")
+        for d in (decimals, decimals.ljust(3, "0") if decimals else ".00")
+    }
+
+
+def _find(form: str, text: str, endings: Sequence[str]) -> Iterator[Span]:
+    start = text.find(form)
     while start >= 0:
-        end = start + len(value)
-        if (
-            not _joined_left(text, start)
-            and any(
-                text.startswith(e, end) and not _JOINED_RIGHT.match(text, end + len(e))
-                for e in ("", *endings)
-            )
-            and not any(start < stop and begin < end for begin, stop in taken)
-        ):
+        end = start + len(form)
+        stops = (end + len(ending) for ending in ("", *endings) if text.startswith(ending, end))
+        if not _joined_left(text, start) and not all(_JOINED_RIGHT.match(text, stop) for stop in stops):
             yield start, end
-        start = text.find(value, start + 1)
+        start = text.find(form, start + 1)
 
 
 def _joined_left(text: str, start: int) -> bool:

@@ -21,7 +21,11 @@ def spell_out(name: str, vocabulary: Collection[str], endings: Sequence[str]) ->
     def split(word: str) -> list[str]:
         fewest: dict[int, list[str]] = {0: []}
         for end in range(2, len(word) + 1):
-            ways = [[*words, word[at:end]] for at, words in fewest.items() if end - at > 1 and is_word(word[at:end])]
+            ways = [
+                [*words, word[at:end]]
+                for at, words in fewest.items()
+                if end - at > 1 and is_word(word[at:end])
+            ]
             if ways:
                 fewest[end] = min(ways, key=len)
         pieces = fewest.get(len(word), [word])

@@ -20,7 +20,5 @@ class PaperWriter:
             draft = Draft(tuple(token for sentence in found.sentences for token in sentence), found.score)
             left = [label for label in copied if label.name not in found.labels]
             drafts.append(draft.then(self.fallback.facts(left)) if left else draft)
-        plain = (
-            self.fallback.facts(shape.labels) if shape.labels else self.fallback.act(shape.act)
-        )
+        plain = self.fallback.facts(shape.labels) if shape.labels else self.fallback.act(shape.act)
         return drafts or [plain]

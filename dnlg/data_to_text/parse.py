@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from dnlg.data_to_text.align import Aligned
 from dnlg.data_to_text.labelled import Node, Parsed, Sentence
-from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.survey import Survey, stand_in
 from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of
 from dnlg.trees import Tree
@@ -49,8 +48,7 @@ def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
         word = token.strip()
         if is_slot(token):
             label = labels[label_of(token)]
-            framed = label.name != role_of(label.name)
-            word = stand_in(label.value) if framed else survey.fields[label.field].stand_in
+            word = stand_in(label.value) if label.framed else survey.fields[label.field].stand_in
         words.append(word)
         starts.append(index)
     words = [*map(survey.language.before, words, words[1:]), words[-1]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import exp
 
-from dnlg.data_to_text.cues import ACT, Cues, cause
+from dnlg.data_to_text.cues import Cues
 from dnlg.data_to_text.labels import Label, without_group
 from dnlg.data_to_text.tokens import STOPS, Tokens
 from dnlg.languages import Language
@@ -13,7 +13,7 @@ from dnlg.languages import Language
 ACT_QUESTION = ""  # asked beside the fields, none of which has an empty name
 NOTHING = "-"
 SURE = 0.6  # how likely a text must be to state its record's value
-PLAUSIBLE = 0.12  # acts may share their wording, so a text need only be plausible as its own
+PLAUSIBLE = 0.3  # acts may share their wording, so a text need only reach this share of a typical chance
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Classifier:
 
     question: str
     answers: tuple[str, ...]
+    typical: tuple[float, ...]  # the median chance that each answer's own texts get
     bias: tuple[float, ...]
     weights: dict[str, tuple[float, ...]]
 
@@ -56,10 +57,13 @@ class Reader:
     def performs(self, words: Tokens, act: str) -> bool:
         if act in self.cues.denying and self.language.negators.isdisjoint(words):
             return False
-        signs = self.cues.signs.get(cause(ACT, act))
-        if signs and set(words).isdisjoint(signs):
-            return False
-        return ACT_QUESTION not in self.classifiers or self.chance(ACT_QUESTION, act, words) >= PLAUSIBLE
+        classifier = self.classifiers.get(ACT_QUESTION)
+        if not classifier or act not in classifier.answers:
+            return True
+        return (
+            self.chance(ACT_QUESTION, act, words)
+            >= PLAUSIBLE * classifier.typical[classifier.answers.index(act)]
+        )
 
 
 def stated(field: str, labels: Sequence[Label]) -> str:
@@ -73,7 +77,7 @@ def features(question: str, words: Tokens, cues: Cues, language: Language) -> li
         # Which fields a record has must not decide its act.
         plain = ["⟦⟧" if word[-1] == "⟧" else word for word in words]
         return sorted({*plain, *map(" ".join, pairwise(["", *plain]))})
-    anchors = cues.by_field.get(question, frozenset())
+    anchors = cues.anchors.get(question, ())
     # Only a field's own cue words and their surroundings count: the rest merely correlates with it.
     return sorted(
         {f for at, word in enumerate(words) if word in anchors for f in _around(words, at, language)}

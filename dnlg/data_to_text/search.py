@@ -14,9 +14,11 @@ from dnlg.data_to_text.tokens import Tokens
 
 DOUBT = 0.5  # added to a site's count, so that a choice seen once is not certain
 PER_LABEL = -1.0  # a hopeful guess at what saying one more label will cost, to order the work
-WIDE, NARROW = 0.6, 0.25
-ROWS_W, ROWS_N = 2, 0.7
 MAX_STALLS = 3  # fragments in a row that say nothing themselves; more would let the search loop
+
+# As multiples of the beam width: the fragments to look up at a site, and the distinct choices to keep of them.
+_INNER = 0.75, 0.25
+_WIDTHS = dict.fromkeys((TEXT, *SENTENCE_SITES), (2, 0.6)) | {WHOLE: (1, 1)}
 
 Labels = tuple[str, ...]  # sorted
 Tree = tuple[float, Tokens]  # a log probability, and the words in order
@@ -34,18 +36,20 @@ class Search:
         return [tree for rank in range(most) if (tree := forest.tree(rank))]
 
     def _forest(self, site: str, act: str, labels: Labels, stalls: int) -> "_Forest":
-        wide = site in SENTENCE_SITES or site in (TEXT, WHOLE)
+        rows, tries = (max(2, round(self.beam * share)) for share in _WIDTHS.get(site, _INNER))
         roles = {role_of(label): label for label in labels}
         weights: dict[Choice, float] = defaultdict(float)
         frames = {}
-        for frame, weight in self.index.nearest(site, act, labels, int(self.beam * (ROWS_W if wide else ROWS_N))+1):
+        for frame, weight in self.index.nearest(site, act, labels, rows):
             if (shares := self._share_out(frame, roles)) is not None:
                 frames[frame.number] = frame
                 weights[frame.number, shares] += weight
         total = sum(weights.values()) + DOUBT
-        choices = [(log(weight / total), frames[number], shares) for (number, shares), weight in weights.items()]
+        choices = [
+            (log(weight / total), frames[number], shares) for (number, shares), weight in weights.items()
+        ]
         choices.sort(key=lambda choice: -choice[0])
-        return _Forest(self, act, labels, stalls, choices[: max(2, int(self.beam * (WIDE if wide else NARROW)))])
+        return _Forest(self, act, labels, stalls, choices[:tries])
 
     def _share_out(self, frame: Frame, roles: dict[str, str]) -> tuple[Labels, ...] | None:
         """Give each label to the gap that held it in training, or else to the gap likeliest to hold it."""

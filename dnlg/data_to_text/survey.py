@@ -18,6 +18,7 @@ from dnlg.records import Record
 WORDED_BELOW = 0.3  # a value is worded if fewer of its texts than this hold any word of it
 FRAME_EXAMPLES = 300  # a value needs this many mentions to learn wording of its own,
 FRAME_DISTANCE = 0.3  # and neighbours this far, in total variation, from those of the field's other values
+ONE = "1"  # takes the singular, which a few mentions are enough to learn
 MANY_VALUES = 15  # a field with more holds names, which share their wording
 
 
@@ -33,8 +34,10 @@ class Survey:
 
     @cached_property
     def subject(self) -> str:
-        """The field that texts are about, judging by which one they start with."""
-        return max(self.fields.values(), key=lambda field: (field.leads, field.name), default=Field("")).name
+        """The field that texts are about, such as a name."""
+        return max(
+            self.fields.values(), key=lambda field: (field.prominence, field.name), default=Field("")
+        ).name
 
     def labels(self, record: Record) -> tuple[Label, ...]:
         return label_record(record, self.fields, self.language)
@@ -53,9 +56,7 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
     for fact in sorted(flat_facts(record), key=lambda fact: -len(fact.value)):
         key = value_key(fact.value, language)
         yield fact.field, ("seen", key, "")
-        spans = (
-            [] if key in language.codes else list(find_value(clean(key), lower, [*taken], language.endings))
-        )
+        spans = [] if key in language.codes else find_value(clean(key), lower, [*taken], language.endings)
         if spans or (key not in language.codes and words.intersection(re.findall(r"\w+", key))):
             yield fact.field, ("quoted", key, "")
         if spans:
@@ -63,8 +64,6 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
         if len(spans) == 1:
             yield fact.field, ("spelling", key, text[slice(*spans[0])])
             yield from ((fact.field, ("context", key, word)) for word in neighbours(lower, spans[0]))
-    if taken:
-        yield taken[min(taken)], ("leads", "", "")
     yield from ((None, habit) for habit in habits(delexicalise(text, taken, language)))
 
 
@@ -101,28 +100,28 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         key
         for key, count in copied.items()
         if settings.method != "paper"
-        and len(copied) <= MANY_VALUES
-        and count >= FRAME_EXAMPLES
+        and (count >= 5 if key == ONE else count >= FRAME_EXAMPLES and len(copied) <= MANY_VALUES)
         and key not in worded
-        and _distance(contexts[key], pooled - contexts[key]) > FRAME_DISTANCE
+        and _distance(contexts[key], pooled - contexts[key], wide=key == ONE) > FRAME_DISTANCE
     ]
+    named = [count for key, count in copied.items() if key[0].isalpha()]
     shared = copied.total() - sum(copied[key] for key in framed)
     return Field(
         name,
         worded=tuple(worded),
         framed=tuple((key, spellings[key].most_common(1)[0][0]) for key in framed),
-        open=not framed or shared >= FRAME_EXAMPLES / 3,
+        open=set(framed) <= {ONE} or shared >= FRAME_EXAMPLES / 3,
         stand_in=_field_stand_in(copied, spellings),
-        leads=tables["leads"][""].total(),
+        prominence=round(sum(named) * len(named) ** 0.5, 2),
         contexts=tuple((word, count / copied.total()) for word, count in pooled.most_common(200)),
     )
 
 
-def _distance(one: Counter[str], other: Counter[str]) -> float:
-    """The total variation between two values' next words or their previous words, whichever is greater."""
+def _distance(one: Counter[str], other: Counter[str], wide: bool) -> float:
+    """The total variation between two values' neighbours, at the offset where it is greatest."""
     if not other:
         return 0.0
-    gaps = Counter({"-1": 0.0, "+1": 0.0})
+    gaps = {"-1": 0.0, "+1": 0.0} | ({"+2": 0.0} if wide else {})
     size, other_size = one.total() / 4, other.total() / 4
     for word in sorted({*one, *other}):
         if word[:2] in gaps and word not in ("-1 a", "-1 an"):
@@ -139,4 +138,4 @@ def _field_stand_in(copied: Counter[str], spellings: dict[str, Counter[str]]) ->
 
 def stand_in(value: str) -> str:
     """One ordinary word that a parser will treat as it would the value."""
-    return "12" if re.search(r"\d", value) else value.split()[-1]
+    return "12" if re.search(r"\d", value) and not value.isdigit() else value.split()[-1]

@@ -70,14 +70,19 @@ def is_optional(sentence: Sentence, index: int, span: list[int]) -> bool:
     head = sentence[node.head]
     if relation(node) == "conj":
         # `A, B and C` cannot lose C alone.
-        return relation(head) != "conj" or any(relation(n) == "cc" for n in children(sentence, node.head))
+        opening = [n for n in children(sentence[: node.head], node.head)[:2] if is_connector(n)]
+        return any(relation(n) == "cc" for n in opening) or not (opening or relation(head) == "conj")
     if relation(node) in _CLAUSES:
         return True
     if head.upos in VERBS and not head.label:
         return relation(node) in _PHRASES and any(
             relation(n) in _COMPLEMENTS for n in children(sentence, node.head)
         )
-    return relation(node) in (PREMODIFIERS if index < node.head else _PHRASES) and head.upos != "ADP"
+    if index < node.head:
+        # What follows a preposition is often its object, misparsed.
+        after_preposition = span[0] > 0 and sentence[span[0] - 1].upos == "ADP" and not head.label
+        return relation(node) in PREMODIFIERS and not after_preposition
+    return relation(node) in _PHRASES and head.upos != "ADP"
 
 
 def without_stop(sentence: Sentence) -> Sentence:

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from dnlg.data_to_text.cues import ACT, CODE, FACT, SLOT, VALUE, cause
+from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, cause
 from dnlg.data_to_text.labelled import Parsed, Sentence
-from dnlg.data_to_text.labels import Label, without_group
+from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.reader import Reader
 from dnlg.data_to_text.syntax import is_complete, is_content, tidy, without_stop
 from dnlg.data_to_text.tokens import words_of
 from dnlg.languages.neutral import NO, YES
 
-JUDGED = 10  # a word in fewer texts may be a cue that the counts are too small to show
 TYPICAL = 0.1  # an adjective or number belongs to a field's wording if it goes with this share of its values
 
 
@@ -44,7 +43,9 @@ class _Sorter:
         self.unplaced = [label for label in text.labels if label.name not in copied]
         # The worded facts that the reader finds in the text, until a sentence has said them.
         self.awaited = {
-            label.name for label in self.unplaced if label.worded and reader.confirms(label.field, words, text.labels)
+            label.name
+            for label in self.unplaced
+            if label.worded and reader.confirms(label.field, words, text.labels)
         }
         self.denial_awaited = text.act in self.cues.denying
         self.group = 0  # each word is about the item whose value came last
@@ -53,7 +54,9 @@ class _Sorter:
         self.wording = wording = Wording(sentence, sound=not self.cues.verbs or is_complete(sentence))
         self.words = words_of(node.word for node in sentence)
         self.groups = [self._place_slot(index) for index in range(len(sentence))]
-        plain = [i for i, node in enumerate(sentence) if not node.label and self.words[i] not in self.negators]
+        plain = [
+            i for i, node in enumerate(sentence) if not node.label and self.words[i] not in self.negators
+        ]
         owners = {index: self._owners(index) for index in plain}
         # Words that can have only one meaning show where each fact is; the others then go to the nearest.
         for index in sorted(plain, key=lambda index: len({label.field for label in owners[index]})):
@@ -65,8 +68,7 @@ class _Sorter:
                 self._place_negator(index)
         wording.claims.update(index for index in self._loose_values() if not self._is_worded(index))
         for name, places in wording.facts.items():
-            signs = self.cues.signs.get(cause(SLOT, without_group(name)))
-            if signs and not any(self.words[index] in signs for index in places):
+            if name in self.cues.signed and not any(self._causes(at) for at in set(places) - wording.asides):
                 wording.claims.update(places)
         for label in self.unplaced:
             # A paraphrase, a contradiction or a repeat keeps its place in the plan, but its words go unused.
@@ -117,7 +119,9 @@ class _Sorter:
         return min(abs(index - other + 0.25) for other in self.wording.facts[name])
 
     def _is_worded(self, index: int) -> bool:
-        return any(index in places and self.labels[name].worded for name, places in self.wording.facts.items())
+        return any(
+            index in places and self.labels[name].worded for name, places in self.wording.facts.items()
+        )
 
     def _judge(self, index: int) -> None:
         wording, word, causes = self.wording, self.words[index], self._causes(index)
@@ -125,7 +129,8 @@ class _Sorter:
         for label in self.unplaced:  # `care` serves every field that does not matter
             if label.worded and label.name in wording.facts and cause(CODE, label.key) in causes:
                 wording.facts[label.name].append(index)
-        if cause(ACT, self.text.act) in causes and word not in self.cues.names:
+        of_a_fact = word in self.cues.names or any(name.startswith(CODE) for name in causes)
+        if cause(ACT, self.text.act) in causes and not of_a_fact:
             wording.act.add(index)
         if "_" in word:  # a field's name, pasted in
             wording.claims.add(index)
@@ -157,7 +162,9 @@ class _Sorter:
             self.wording.act.add(index)
         elif negative:
             # Negation mostly looks forward.
-            owner = min(negative, key=lambda u: min(max(at - index, 3 * (index - at)) for at in facts[u.name]))
+            owner = min(
+                negative, key=lambda u: min(max(at - index, 3 * (index - at)) for at in facts[u.name])
+            )
             for label in negative:
                 if label is owner or (label.key == owner.key and max(facts[label.name]) > index):
                     facts[label.name].append(index)

@@ -15,7 +15,8 @@ _ADJECTIVE = re.compile(r"(friendly|[^e]ed|[ai]ble|proof|free|resistant|ful|less
 
 _PARTICIPLES = ("accepted", "allowed", "available", "included", "needed", "required", "supported")
 _VERBS = {"is": "is not", "has": "has no", "can": "cannot"} | {
-    f"{verb}s": f"does not {verb}" for verb in ("accept", "allow", "contain", "include", "need", "require", "support")
+    f"{verb}s": f"does not {verb}"
+    for verb in ("accept", "allow", "contain", "include", "need", "require", "support")
 }
 
 
@@ -44,7 +45,9 @@ class English(Language):
             return f"it does not matter whether {clause}" if clause else f"any {field} will do"
         if code == UNKNOWN:
             clause = _clause(field, True)
-            return f"it is not known whether {clause}" if clause else f"there is no information on the {field}"
+            return (
+                f"it is not known whether {clause}" if clause else f"there is no information on the {field}"
+            )
         return f"what {_be(field)} the {field}" if code == "" else f"the {field} {_be(field)}"
 
 

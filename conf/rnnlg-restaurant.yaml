@@ -1,0 +1,7 @@
+# RNNLG's restaurant domain (Wen et al.). Put the corpus under corpora/, or give its files with --set.
+data: corpora/rnnlg/restaurant/train.json*
+references: corpora/rnnlg/restaurant/test.json*
+protocol: rnnlg
+top: 5
+model: runs/restaurant/model
+out: runs/restaurant/out
