@@ -1,4 +1,4 @@
-"""Errors, classed by what the operator should do. A message gives the problem, its cause and the next step."""
+"""Errors, classed by what the operator should do. A message gives the problem, cause and next step."""
 
 
 class DnlgError(Exception):

@@ -65,7 +65,7 @@ class Model:
         require: Collection[str] = (),
         explain: bool = False,
     ) -> pa.Table:
-        """Write a text for every row. A row that cannot have one is an error, as none may vanish unnoticed."""
+        """Write a text for every row. One that can have none is an error, so that no row vanishes."""
         named = self.columns.id if self.columns.id in table.column_names else None
         ignore = tuple(name for name in self.columns.ignore if name in table.column_names)
         options = ReadOptions(text_column=self.columns.text, id_column=named, ignore=ignore)

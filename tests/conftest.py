@@ -1,11 +1,18 @@
+import io
+import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import settings
+
+from dnlg_jobs.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -31,3 +38,59 @@ def stanza_model(tmp_path_factory):
     result = subprocess.run([sys.executable, trainer, folder], capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr
     return folder
+
+
+@dataclass(frozen=True)
+class Done:
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session")
+def cli(tmp_path_factory):
+    """Run the command in this process, with a cache that the tests share unless they name their own."""
+    cache = tmp_path_factory.mktemp("cache")
+
+    def cli(command, *arguments, code=0):
+        batch = command in ("demo", "train", "generate", "evaluate", "run")
+        own = ["--cache", str(cache)] if batch else []
+        with (
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as err,
+            pytest.raises(SystemExit) as end,
+        ):
+            main([command, *own, *map(str, arguments)])
+        assert end.value.code == code, err.getvalue()
+        return Done(out.getvalue(), err.getvalue())
+
+    return cli
+
+
+@pytest.fixture(scope="session")
+def demo(cli, tmp_path_factory):
+    """The demo's folder and what it printed: the one training that most tests share."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, cli("demo", folder, "--workers", 1).out
+
+
+@pytest.fixture(scope="session")
+def model(demo):
+    return demo[0] / "model"
+
+
+@dataclass(frozen=True)
+class Result:
+    manifest: dict
+    texts: list
+    rejected: list
+
+
+@pytest.fixture(scope="session")
+def result():
+    def result(folder):
+        assert (folder / "_SUCCESS").read_bytes() == b""
+        tables = (folder / name for name in ("texts", "rejected"))
+        rows = (pq.read_table(table).to_pylist() if table.exists() else [] for table in tables)
+        return Result(json.loads((folder / "manifest.json").read_text()), *rows)
+
+    return result

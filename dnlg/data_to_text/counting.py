@@ -1,4 +1,4 @@
-"""What training counts for one parsed text, as (table, key) pairs. Only integer sums of these make a model."""
+"""What training counts for one parsed text, as (table, key) pairs whose integer sums make a model."""
 
 from collections.abc import Iterator
 

@@ -1,7 +1,7 @@
 """A record's way to a text: select facts, draft once per shape, and fill in the values."""
 
-from collections.abc import Collection
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection
+from functools import lru_cache, partial
 from pathlib import Path
 
 from dnlg.data_to_text import store
@@ -33,35 +33,36 @@ class Generator:
         self.survey = store.read_survey(folder)
         counts = store.read_counts(folder)
         self.selection = Selection(counts.get(GIVEN, {}), counts.get(SAID, {}))
-        self._acts = counts[ACTS]
+        self._has_acts = any(counts[ACTS])
+        self._usual_act = max(sorted(counts[ACTS]), key=counts[ACTS].__getitem__)
+        self.writer = lru_cache(4)(self._read_writer(folder, counts))  # one for each beam width
+        self._drafts = lru_cache(20_000)(lambda shape, beam, most: self.writer(beam).drafts(shape, most))
+
+    def _read_writer(
+        self, folder: Path, counts: store.Counts
+    ) -> Callable[[int], FragmentWriter | PaperWriter]:
         lm = LanguageModel(folder / store.NGRAMS)
         if self.survey.settings.method == "paper":
-            paper = Paper(counts, lm)
-            self.writer = lru_cache(4)(lambda beam: PaperWriter(Fallback(self.survey), paper, beam))
-        else:
-            index = Index(store.read_table(folder / store.FRAGMENT_INDEX))
-            reader = store.read_reader(folder, self.survey)
-            consensus = Consensus(store.read_table(folder / store.EXAMPLE_TEXTS))
-            planner = ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {}))
-            ranker = Ranker(
-                consensus, planner, lm, self.survey.style, store.read_json(folder / store.WEIGHTS)
-            )
-            self.writer = lru_cache(4)(
-                lambda beam: FragmentWriter(self.survey, index, reader, ranker, self._usual_act, beam)
-            )
-        self._drafts = lru_cache(20_000)(self._draft)
-
-    @cached_property
-    def _usual_act(self) -> str:
-        return max(sorted(self._acts), key=self._acts.__getitem__)
+            return partial(PaperWriter, Fallback(self.survey), Paper(counts, lm))
+        ranker = Ranker(
+            Consensus(store.read_table(folder / store.EXAMPLE_TEXTS)),
+            ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {})),
+            lm,
+            self.survey.style,
+            store.read_json(folder / store.WEIGHTS),
+        )
+        index = Index(store.read_table(folder / store.FRAGMENT_INDEX))
+        reader = store.read_reader(folder, self.survey)
+        return partial(FragmentWriter, self.survey, index, reader, ranker, self._usual_act)
 
     def generate(self, record: Record, top: int, beam: int, require: Collection[str], explain: bool) -> Text:
-        labels = self.survey.labels(record)
-        said = self.selected(labels, require) if record.selective else list(labels)
+        labels = said = self.survey.labels(record)
+        if record.selective:
+            said = self.selection.select(labels, {*require, *self.survey.settings.require})
         if not said and (labels or not record.act):
             raise RowError("nothing_to_say", _nothing_to_say(labels, self.selection))
         # An act means nothing to a corpus without acts, and a record without one has the usual.
-        act = record.act if record.act and (any(self._acts) or not said) else self._usual_act
+        act = record.act if record.act and (self._has_acts or not said) else self._usual_act
         values = {label.name: label for label in said}
 
         texts: dict[str, tuple[Filled, Draft]] = {}
@@ -71,21 +72,9 @@ class Generator:
             if sum(not filled.awkward for filled, _ in texts.values()) == top:
                 break
         (best, draft), *others = sorted(texts.values(), key=lambda pair: pair[0].awkward)[:top]
+        alternatives = tuple(other.text for other, _ in others)
         omitted = tuple(dict.fromkeys(label.field for label in labels if label.name not in values))
-        return Text(
-            best.text,
-            tuple(other.text for other, _ in others),
-            draft.score,
-            draft.status,
-            omitted,
-            best.spans,
-        )
-
-    def selected(self, labels: Collection[Label], require: Collection[str] = ()) -> list[Label]:
-        return self.selection.select(list(labels), {*require, *self.survey.settings.require})
-
-    def _draft(self, shape: Shape, beam: int, most: int) -> list[Draft]:
-        return self.writer(beam).drafts(shape, most)
+        return Text(best.text, alternatives, draft.score, draft.status, omitted, best.spans)
 
 
 def _nothing_to_say(labels: Collection[Label], selection: Selection) -> str:

@@ -133,7 +133,7 @@ class Index:
         return self._counts[rows] * np.where(own, 1.0, OTHER_ACT * self._portable[rows])
 
     def nearest(self, site: str, act: str, labels: tuple[str, ...], most: int) -> list[tuple[Frame, float]]:
-        """The fragments that might say exactly these labels here, with counts scaled by how near they came."""
+        """The fragments that might say exactly these labels here, with counts scaled by their nearness."""
         if site not in self._rows or not all(label in self._bits for label in labels):
             return []
         rows, roles = self._rows[site], self._mask(map(role_of, labels))

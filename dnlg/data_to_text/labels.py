@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from dnlg.languages import Language
+from dnlg.languages.neutral import NO, YES
 from dnlg.records import Fact, Record
 
 _SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~"})
@@ -74,7 +75,7 @@ def value_key(value: str, language: Language) -> str:
 
 
 def flat_facts(record: Record) -> list[Fact]:
-    """The record as fields and values alone: a type joins its field's name, and each subject opens a group."""
+    """The record as fields and values: a type joins its field's name, and each subject opens a group."""
     facts: list[Fact] = []
     groups: dict[tuple[int, str], int] = {}
     for fact in record.facts:
@@ -99,7 +100,7 @@ def label_record(record: Record, fields: Mapping[str, Field], language: Language
 
 def _label(name: str, fact: Fact, field: Field, language: Language) -> Label:
     key = value_key(fact.value, language)
-    if key in language.codes or key in field.worded:
+    if key in field.worded or (key in language.codes and not _is_a_name(fact.value, key, field)):
         return Label(f"{name}={key.translate(_SYNTAX)}", fact.field, key, fact.value, fact.group)
     spellings = dict(field.framed)
     if key in spellings:
@@ -112,7 +113,12 @@ def _label(name: str, fact: Fact, field: Field, language: Language) -> Label:
     )
 
 
+def _is_a_name(value: str, key: str, field: Field) -> bool:
+    """Among names, `Yes` or `None` is one more, unless the corpus has used it as a code."""
+    return field.prominence > 0 and (key in (YES, NO) or value != value.lower())
+
+
 def _likeness(one: str, other: str) -> float:
     """How alike two values are written: `£40-50` is like `£20-25`, and `old town` like any two words."""
     forms = [re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", value)) for value in (one, other)]
-    return 2 * SequenceMatcher(None, *forms).ratio() + SequenceMatcher(None, one, other).ratio()
+    return 2 * SequenceMatcher(None, forms[0], forms[1]).ratio() + SequenceMatcher(None, one, other).ratio()

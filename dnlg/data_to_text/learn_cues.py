@@ -102,7 +102,7 @@ def _explain(places: list[int], names: list[str], matrix: sparse.csr_array) -> d
     has_word, left = np.zeros(matrix.shape[1]), np.ones(matrix.shape[1])
     has_word[places] = 1
     rates: dict[str, float] = {}
-    while names and len(rates) < MAX_CAUSES and (unexplained := has_word @ left):
+    while names and len(rates) < MAX_CAUSES and (unexplained := float(has_word @ left)):
         both, caused = matrix @ (has_word * left), matrix @ left
         strength = _g_statistic(both, caused, unexplained, left.sum())
         strength[both < 0.04 * max(rates.values(), default=0) * caused] = 0
@@ -148,7 +148,7 @@ def _naming(words: Sequence[str], survey: Survey) -> Iterator[tuple[str, str]]:
 
 
 def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[str, str]]:
-    """The words whose neighbours tell a field's worded values apart, as `dogs` in `no dogs` and `dogs are`."""
+    """The words whose neighbours tell a field's worded values apart: `dogs` in `no dogs`, `dogs are`."""
     totals: Counter[tuple[str, str]] = Counter()
     pairs: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
     seen: Counter[tuple[str, str]] = Counter()

@@ -1,4 +1,4 @@
-"""Drafts for a shape by the paper's method alone. Nothing is read back, and only copied values have labels."""
+"""Drafts for a shape by the paper's method alone. Only copied values have labels; nothing is read back."""
 
 from dataclasses import dataclass
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -64,7 +65,7 @@ class Ranker:
     def _own_features(self, draft: Draft, words: Tokens) -> list[float]:
         matches = self.lm.matches(words)
         roles = [role_of(label) for label in labels_in(draft.tokens)]
-        steps = [log(self.planner.transition(*pair) + 1e-3) for pair in zip(roles, roles[1:], strict=False)]
+        steps = [log(self.planner.transition(*pair) + 1e-3) for pair in pairwise(roles)]
         return [
             draft.score,
             sum(steps) / max(len(steps), 1),

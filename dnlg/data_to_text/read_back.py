@@ -8,7 +8,7 @@ from dnlg.data_to_text.labels import group_of
 from dnlg.data_to_text.reader import Reader
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_ending, label_of, labels_in, words_of
 
-_PAIRED = ("()", "[]", "{}", "“”")
+_PAIRED = (("(", ")"), ("[", "]"), ("{", "}"), ("“", "”"))
 
 
 def is_faithful(tokens: Tokens, shape: Shape, reader: Reader, subject: str) -> bool:

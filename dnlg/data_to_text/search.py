@@ -16,7 +16,7 @@ DOUBT = 0.5  # added to a site's count, so that a choice seen once is not certai
 PER_LABEL = -1.0  # a hopeful guess at what saying one more label will cost, to order the work
 MAX_STALLS = 3  # fragments in a row that say nothing themselves; more would let the search loop
 
-# As multiples of the beam width: the fragments to look up at a site, and the distinct choices to keep of them.
+# As multiples of the beam width: the fragments to look up at a site, and the distinct choices to keep.
 _INNER = 0.75, 0.25
 _WIDTHS = dict.fromkeys((TEXT, *SENTENCE_SITES), (2, 0.6)) | {WHOLE: (1, 1)}
 

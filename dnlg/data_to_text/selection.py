@@ -14,9 +14,10 @@ class Selection:
     given: Mapping[str, int]  # by topic, the training records that have it
     said: Mapping[str, int]  # and those whose text mentions it
 
-    def select(self, labels: Sequence[Label], required: Collection[str]) -> list[Label]:
-        chosen = [label for label in labels if label.field in required or self._is_usual(label)]
-        return chosen or [label for label in labels if self.said.get(label.field)]
+    def select(self, labels: Sequence[Label], required: Collection[str]) -> tuple[Label, ...]:
+        forced = {name.casefold() for name in required}
+        chosen = [label for label in labels if label.field.casefold() in forced or self._is_usual(label)]
+        return tuple(chosen or (label for label in labels if self.said.get(label.field)))
 
     def _is_usual(self, label: Label) -> bool:
         rates = [

@@ -94,7 +94,9 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     # In a field that is worded as a rule, a value that shares a word with its wording is no exception.
     as_a_rule = sum(quoted[key] for key in plain) < WORDED_BELOW * sum(seen[key] for key in plain)
     worded = [
-        key for key, count in seen.items() if count > 1 and (as_a_rule or quoted[key] < WORDED_BELOW * count)
+        key
+        for key, count in seen.items()
+        if key not in plain or (count > 1 and (as_a_rule or quoted[key] < WORDED_BELOW * count))
     ]
     framed = [
         key

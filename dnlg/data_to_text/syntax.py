@@ -1,4 +1,4 @@
-"""What the fragment steps need to know of a tree, in spaCy's English relations and in Universal Dependencies."""
+"""What cutting fragments needs to know of a tree, in spaCy's relations and in Universal Dependencies."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Training a data-to-text model, as dataflow: shard, survey, align, parse, learn the reader, count and tune."""
+"""Training a data-to-text model: shard, survey, align, parse, learn the reader, count and tune."""
 
 import tempfile
 from pathlib import Path

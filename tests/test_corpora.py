@@ -1,0 +1,69 @@
+"""The floors on the public corpora. One small corpus runs with the other tests; see `make test-corpora`."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import dnlg
+
+CONF = Path(__file__).parents[1] / "conf"
+corpora = pytest.mark.corpora
+
+
+@pytest.fixture
+def run(cli, shared, result, tmp_path, monkeypatch):
+    (tmp_path / "corpora").symlink_to(shared / "corpora")
+    monkeypatch.chdir(tmp_path)
+
+    def run(name):
+        flags = "--set", "model=model", "--set", "out=out", "--set", "parser=spacy", "--json"
+        scores = json.loads(cli("run", CONF / f"{name}.yaml", *flags).out)
+        output = result(tmp_path / "out")
+        assert not output.rejected
+        assert sum(row["status"] == "fallback" for row in output.texts) <= 0.02 * len(output.texts)
+        for text in (text for row in output.texts for text in (row["text"], *row["alternatives"])):
+            assert not re.search(r"[⟦⟧⟪⟫]", text)
+        return scores, [row["text"] for row in output.texts]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("domain", "floor"),
+    [
+        ("restaurant", 74),
+        pytest.param("hotel", 84, marks=corpora),
+        pytest.param("tv", 49, marks=corpora),
+        pytest.param("laptop", 49, marks=corpora),
+    ],
+)
+def test_rnnlg(run, domain, floor):
+    scores, _ = run(f"rnnlg-{domain}")
+    assert scores["bleu"] >= floor
+    assert scores["err"] <= 0.3
+    assert scores["flipped"] == 0
+    assert scores["distinct_texts_per_row"] >= 4.5
+
+
+@corpora
+def test_e2e(run):
+    scores, texts = run("e2e")
+    assert len(texts) == 630
+    assert scores["bleu"] >= 60
+    assert scores["err"] <= 0.3
+    for text in texts:
+        assert re.fullmatch(r"[A-Z].*[.!]", text)
+        assert not re.search(r"\. [a-z]|\b(\w+) \1\b|\ba [aeiou]|\ban [^aeiou]", text.replace(" A ", " a "))
+
+    new = {"name": "Zuzu's", "food": "Ethiopian", "priceRange": "£40-50", "near": "the Old Mint"}
+    found = dnlg.load("model").generate(new, top=5)
+    assert found.status == "learned"
+    assert all(value in text for value in new.values() for text in (found.text, *found.alternatives))
+
+
+@corpora
+def test_the_paper_s_method_alone(run):
+    scores, _ = run("paper")
+    assert scores["bleu"] >= 40
