@@ -55,6 +55,7 @@ class Composer:
         if not plans:  # no learned sentence can open the text, so a plain one does
             first = shape.only([subject]).labels or shape.labels[:1]
             opening = self.fallback.facts(first)
+            opening = opening if shape.act == self.usual_act else self.fallback.act(shape.act).then(opening)
             plans = [_Plan(tuple(name for name in shape.names if name != first[0].name), opened=True)]
         while plans:
             longer: dict[Labels, _Plan] = {}

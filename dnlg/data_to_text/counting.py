@@ -33,7 +33,7 @@ def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tupl
         said = labels_in(node.word for sentence in text.sentences for node in sentence)
         yield from paper.events(text.sentences)
     else:
-        wordings = word_text(text, reader)
+        wordings = word_text(text, reader, survey.subject)
         said = [name for w in wordings for name in sorted(w.facts, key=lambda name: w.facts[name][0])]
         yield from ((FRAGMENTS, encode_fragment(fragment)) for fragment in cut_text(text, wordings))
         yield (

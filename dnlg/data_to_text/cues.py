@@ -23,6 +23,8 @@ class Cues:
     texts: dict[str, int]  # for a word that is not rare, how many texts hold it
     stock: dict[str, tuple[str, ...]]  # for an act, the words common enough to be its style and not a claim
     signed: tuple[str, ...]  # the labels that say nothing bare, as `high` without `price` or `rating`
+    markers: dict[str, tuple[str, ...]]  # for an act that seldom goes without one, words that only it has
+    negated: tuple[str, ...]  # the cue words that nearly always follow a negator, as `care` does
     denying: tuple[str, ...]  # the acts whose texts nearly all hold a negator
     values: tuple[str, ...]  # the values that state a fact wherever they stand, as words
     verbs: bool  # the corpus is written in complete sentences

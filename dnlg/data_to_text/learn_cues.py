@@ -10,17 +10,18 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, Cues, cause, causes_of
-from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.labelled import Parsed, Sentence
 from dnlg.data_to_text.names import name_words
 from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.syntax import is_complete, is_content
-from dnlg.data_to_text.tokens import tokenise, word_of
+from dnlg.data_to_text.tokens import tokenise, word_of, words_of
 from dnlg.languages.neutral import YES
 
 MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
 MAX_CAUSES = 8
 STOCK_SHARE = 0.05
+MARKED = 0.6  # an act needs a word of its own if this share of its texts have one
 SIGNED = 0.75  # a framed value needs a word for its field if this share of its mentions have one
 CLAIM_SHARE = 0.05  # a value is a claim if this share of its mentions are tied to a fact, which `a` is not
 
@@ -64,6 +65,8 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
             for act, counts in sorted(by_act.items())
         },
         signed=_signed(corpus, causes),
+        markers=_markers(corpus, causes),
+        negated=_negated(sentences, causes, survey),
         denying=_denying_acts(corpus, survey),
         values=_claiming_values(corpus, texts, survey),
         verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
@@ -178,6 +181,29 @@ def _signed(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tu
             for name in fields.keys() & {node.label for node in sentence}:
                 signed[name].append(cause(SLOT, fields[name]) in found)
     return tuple(sorted(name for name, found in signed.items() if sum(found) >= SIGNED * len(found)))
+
+
+def _markers(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> dict[str, tuple[str, ...]]:
+    acts: dict[str, list[set[str]]] = defaultdict(list)
+    for text in (text for text in corpus if text.labels):
+        acts[text.act].append({word_of(node.word) for sentence in text.sentences for node in sentence})
+    markers = {}
+    for act, texts in sorted(acts.items()):
+        own = {word for word, rates in causes.items() if list(rates) == [cause(ACT, act)]}
+        if sum(not own.isdisjoint(words) for words in texts) >= MARKED * len(texts):
+            markers[act] = tuple(sorted(own))
+    return markers
+
+
+def _negated(
+    sentences: Sequence[Sentence], causes: dict[str, dict[str, float]], survey: Survey
+) -> tuple[str, ...]:
+    uses: dict[str, list[bool]] = defaultdict(list)
+    for words in (words_of(node.word for node in sentence) for sentence in sentences):
+        for index, word in enumerate(words):
+            if causes.get(word):
+                uses[word].append(survey.language.is_negated(words, index))
+    return tuple(sorted(word for word, negated in uses.items() if sum(negated) >= 0.85 * len(negated)))
 
 
 def _denying_acts(corpus: Sequence[Parsed], survey: Survey) -> tuple[str, ...]:

@@ -53,7 +53,7 @@ def _joined_left(text: str, start: int) -> bool:
 
 
 def neighbours(text: str, span: Span) -> list[str]:
-    """The two words on either side of a span, each named by its offset."""
+    """The words on either side of a span, each named by its offset."""
     left = ["", "", *_WORD.findall(text[max(0, span[0] - 40) : span[0]])]
-    right = [*_WORD.findall(text[span[1] : span[1] + 40]), "", ""]
-    return [f"-2 {left[-2]}", f"-1 {left[-1]}", f"+1 {right[0]}", f"+2 {right[1]}"]
+    right = [*_WORD.findall(text[span[1] : span[1] + 40]), "", "", ""]
+    return [f"-2 {left[-2]}", f"-1 {left[-1]}", f"+1 {right[0]}", f"+2 {right[1]}", f"+3 {right[2]}"]

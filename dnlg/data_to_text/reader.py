@@ -57,6 +57,8 @@ class Reader:
     def performs(self, words: Tokens, act: str) -> bool:
         if act in self.cues.denying and self.language.negators.isdisjoint(words):
             return False
+        if act in self.cues.markers and set(words).isdisjoint(self.cues.markers[act]):
+            return False
         classifier = self.classifiers.get(ACT_QUESTION)
         if not classifier or act not in classifier.answers:
             return True

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -98,14 +98,16 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         for key, count in seen.items()
         if key not in plain or (count > 1 and (as_a_rule or quoted[key] < WORDED_BELOW * count))
     ]
-    framed = [
-        key
-        for key, count in copied.items()
-        if settings.method != "paper"
-        and (count >= 5 if key == ONE else count >= FRAME_EXAMPLES and len(copied) <= MANY_VALUES)
-        and key not in worded
-        and _distance(contexts[key], pooled - contexts[key], wide=key == ONE) > FRAME_DISTANCE
-    ]
+
+    def is_framed(key: str) -> bool:
+        if key == ONE:
+            attested, offsets = copied[key] >= 5, ["+1", "+2", "+3"]
+        else:
+            attested, offsets = copied[key] >= FRAME_EXAMPLES and len(copied) <= MANY_VALUES, ["-1", "+1"]
+        return attested and _distance(contexts[key], pooled - contexts[key], offsets) > FRAME_DISTANCE
+
+    candidates = copied.keys() - worded if settings.method != "paper" else ()
+    framed = sorted(filter(is_framed, candidates))
     named = [count for key, count in copied.items() if key[0].isalpha()]
     shared = copied.total() - sum(copied[key] for key in framed)
     return Field(
@@ -119,16 +121,15 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     )
 
 
-def _distance(one: Counter[str], other: Counter[str], wide: bool) -> float:
+def _distance(one: Counter[str], other: Counter[str], offsets: Sequence[str]) -> float:
     """The total variation between two values' neighbours, at the offset where it is greatest."""
-    if not other:
-        return 0.0
-    gaps = {"-1": 0.0, "+1": 0.0} | ({"+2": 0.0} if wide else {})
-    size, other_size = one.total() / 4, other.total() / 4
-    for word in sorted({*one, *other}):
-        if word[:2] in gaps and word not in ("-1 a", "-1 an"):
-            gaps[word[:2]] += abs(one[word] / size - other[word] / other_size) / 2
-    return max(gaps.values())
+    gaps = []
+    for offset in offsets:
+        words = sorted(word for word in {*one, *other} if word.startswith(offset))
+        size, other_size = (sum(counts[word] for word in words) for counts in (one, other))
+        compared = [word for word in words if word not in ("-1 a", "-1 an") and other_size]
+        gaps.append(sum(abs(one[word] / size - other[word] / other_size) for word in compared) / 2)
+    return max(gaps)
 
 
 def _field_stand_in(copied: Counter[str], spellings: dict[str, Counter[str]]) -> str:

@@ -96,8 +96,25 @@ def without_stop(sentence: Sentence) -> Sentence:
     return _with_heads(sentence[:stop], heads)
 
 
+def is_loose_item(sentence: Sentence, index: int) -> bool:
+    """Whether this is the B of `A, B`: a list's last item, with no conjunction."""
+    if relation(sentence[index]) not in ("conj", "appos"):
+        return False
+    dependents = children(sentence, index)
+    spliced = any(is_connector(node) for node in children(sentence[:index], index)[:1])
+    return spliced and not any(relation(node) in ("cc", "conj") for node in dependents)
+
+
 def tidy(sentence: Sentence) -> Sentence:
     """Chain conjuncts, and hang each comma or conjunction on the phrase that it would leave with."""
+    # Parsers take the B of `A, B and C` for an apposition to A.
+    listed = {node.head: index for index, node in enumerate(sentence) if relation(node) == "conj"}
+    sentence = tuple(
+        replace(node, relation="conj")
+        if relation(node) == "appos" and listed.get(node.head, 0) > index
+        else node
+        for index, node in enumerate(sentence)
+    )
     heads = [node.head for node in sentence]
     last_conjunct: dict[int, int] = {}
     for index, node in enumerate(sentence):

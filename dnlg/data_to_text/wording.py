@@ -7,7 +7,7 @@ from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, cause
 from dnlg.data_to_text.labelled import Parsed, Sentence
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.reader import Reader
-from dnlg.data_to_text.syntax import is_complete, is_content, tidy, without_stop
+from dnlg.data_to_text.syntax import is_complete, is_content, is_loose_item, tidy, without_stop
 from dnlg.data_to_text.tokens import words_of
 from dnlg.languages.neutral import NO, YES
 
@@ -27,16 +27,18 @@ class Wording:
     rare: set[int] = field(default_factory=set)  # words that may be cues, for all the counts can show
 
 
-def word_text(text: Parsed, reader: Reader) -> list[Wording]:
-    sorter = _Sorter(text, reader)
+def word_text(text: Parsed, reader: Reader, subject: str) -> list[Wording]:
+    sorter = _Sorter(text, reader, subject)
     return [sorter.sort(tidy(without_stop(sentence))) for sentence in text.sentences]
 
 
 class _Sorter:
     """Goes through one text, sentence by sentence."""
 
-    def __init__(self, text: Parsed, reader: Reader) -> None:
-        self.text, self.cues, self.negators = text, reader.cues, reader.language.negators
+    def __init__(self, text: Parsed, reader: Reader, subject: str) -> None:
+        self.subjects = {label.name for label in text.labels if label.field == subject}
+        self.text, self.cues, self.language = text, reader.cues, reader.language
+        self.negators = reader.language.negators
         self.labels = {label.name: label for label in text.labels}
         nodes = [node for sentence in text.sentences for node in sentence]
         copied, words = {node.label for node in nodes}, words_of(node.word for node in nodes)
@@ -67,6 +69,12 @@ class _Sorter:
             if word in self.negators:
                 self._place_negator(index)
         wording.claims.update(index for index in self._loose_values() if not self._is_worded(index))
+        for index, node in enumerate(sentence):
+            # The subject may have a true apposition: `Elm House, a cottage`.
+            if is_loose_item(sentence, index) and self.subjects.isdisjoint(
+                (node.label, sentence[node.head].label)
+            ):
+                wording.claims.add(index)
         for name, places in wording.facts.items():
             if name in self.cues.signed and not any(self._causes(at) for at in set(places) - wording.asides):
                 wording.claims.update(places)
@@ -132,7 +140,8 @@ class _Sorter:
         of_a_fact = word in self.cues.names or any(name.startswith(CODE) for name in causes)
         if cause(ACT, self.text.act) in causes and not of_a_fact:
             wording.act.add(index)
-        if "_" in word:  # a field's name, pasted in
+        slip = word in self.cues.negated and not self.language.is_negated(self.words, index)
+        if slip or "_" in word:  # a writer dropped a `not`, or pasted in a field's name
             wording.claims.add(index)
         if self._is_worded(index) or not (is_content(node) or causes or word[0].isdigit()):
             return

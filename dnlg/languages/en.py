@@ -13,6 +13,7 @@ _CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|uk|ubi|uga|u[rst][aeiou]
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
 _ADJECTIVE = re.compile(r"(friendly|[^e]ed|[ai]ble|proof|free|resistant|ful|less|ous|safe|ready)$")
 
+_PREPOSITIONS = ("about", "at", "by", "for", "from", "in", "near", "on")
 _PARTICIPLES = ("accepted", "allowed", "available", "included", "needed", "required", "supported")
 _VERBS = {"is": "is not", "has": "has no", "can": "cannot"} | {
     f"{verb}s": f"does not {verb}"
@@ -40,14 +41,14 @@ class English(Language):
     def plain(self, field: str, code: str | None) -> str:
         if code in (YES, NO):
             return _clause(field, code == YES) or f"it has {'' if code == YES else 'no '}{field}"
-        if code == ANY:
+        question = f"what it is {field}" if field in _PREPOSITIONS else ""
+        if code in (ANY, UNKNOWN):
             clause = _clause(field, True)
-            return f"it does not matter whether {clause}" if clause else f"any {field} will do"
-        if code == UNKNOWN:
-            clause = _clause(field, True)
-            return (
-                f"it is not known whether {clause}" if clause else f"there is no information on the {field}"
-            )
+            if question := f"whether {clause}" if clause else question:
+                return f"it does not matter {question}" if code == ANY else f"it is not known {question}"
+            return f"any {field} will do" if code == ANY else f"there is no information on the {field}"
+        if question:
+            return f"what is it {field}" if code == "" else f"it is {field}"
         return f"what {_be(field)} the {field}" if code == "" else f"the {field} {_be(field)}"
 
 

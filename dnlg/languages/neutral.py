@@ -1,5 +1,6 @@
 """What the generator asks of a language, with answers that are safe in any."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -23,6 +24,9 @@ class Language:
     endings: ClassVar[tuple[str, ...]] = ()  # what may be added to a value without changing what it says
     negators: ClassVar[frozenset[str]] = frozenset()
     abbreviations: ClassVar[frozenset[str]] = frozenset()  # a stop after these ends no sentence
+
+    def is_negated(self, words: Sequence[str], index: int) -> bool:
+        return not self.negators.isdisjoint(words[max(0, index - 3) : index])
 
     def base_form(self, word: str) -> str:
         """Undo what `before` does, so that counts do not depend on the next word."""
