@@ -1,14 +1,16 @@
 """A trained model, as programs use it: one record or one Arrow table at a time, with no engine."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from dnlg.data_to_text.fields import field_key
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import ReadOptions, parse_record, read_table
@@ -38,9 +40,10 @@ class Model:
     columns: Columns
     generator: Generator
 
-    @property
-    def fields(self) -> frozenset[str]:
-        return frozenset(self.generator.survey.fields)
+    def unseen(self, columns: Iterable[str]) -> list[str]:
+        """Those of a table's columns that the corpus did not have, which go unsaid unless required."""
+        known = set(map(field_key, self.generator.survey.fields))
+        return [column for column in columns if field_key(column) not in known]
 
     def generate(
         self,
@@ -51,8 +54,11 @@ class Model:
         explain: bool = False,
     ) -> Text:
         """Write the best text for an MR string, a JSON string, a dict or a Record, and `top - 1` others."""
-        if top < 1 or (beam is not None and beam < 1):
-            raise UsageError("`top` and `beam` must be at least 1.")
+        if not all(
+            isinstance(number, Integral) and number > 0 for number in (top, 1 if beam is None else beam)
+        ):
+            raise UsageError("`top` and `beam` must be whole numbers from 1.")
+        require = [require] if isinstance(require, str) else require
         if not isinstance(record, Record):
             record = parse_record(record, self.columns.text, self.columns.ignore, self.columns.id)
         return self.generator.generate(record, top, beam or BEAM, require, explain)
@@ -66,6 +72,8 @@ class Model:
         explain: bool = False,
     ) -> pa.Table:
         """Write a text for every row. One that can have none is an error, so that no row vanishes."""
+        if not isinstance(table, pa.Table):
+            raise UsageError("`generate_table` takes an Arrow table. Make one with `pyarrow.table(...)`.")
         named = self.columns.id if self.columns.id in table.column_names else None
         ignore = tuple(name for name in self.columns.ignore if name in table.column_names)
         options = ReadOptions(text_column=self.columns.text, id_column=named, ignore=ignore)

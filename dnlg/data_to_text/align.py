@@ -21,7 +21,8 @@ class Aligned:
 
 
 def align(record: Record, text: str, survey: Survey) -> Aligned:
-    labels = survey.labels(record)
+    # A development set may have fields that the corpus lacks.
+    labels = tuple(label for label in survey.labels(record) if label.field in survey.fields)
     text = clean(text)
     tokens = delexicalise(text, _place(labels, lowered(text), survey), survey.language)
     return Aligned(record.act, labels, tuple(split_sentences(tokens, survey.style, survey.language)))
@@ -37,7 +38,8 @@ def _place(labels: Sequence[Label], text: str, survey: Survey) -> dict[Span, str
     for value, rivals in sharing.items():
         # Only a known value may take an ending: `highly` is a word, but any new value plus `ly` is not.
         known = all(label.framed and not label.borrowed for label in rivals)
-        spans = find_value(value, text, [*placed], survey.language.endings if known else ())
+        units = any(survey.fields[label.field].touches_unit for label in rivals)
+        spans = find_value(value, text, [*placed], survey.language.endings if known else (), units)
         placed |= _share_out(rivals, spans, text, survey)
     return placed
 
@@ -66,5 +68,5 @@ def _apart(spans: list[Span]) -> list[Span]:
 
 
 def _fit(field: str, text: str, span: Span, survey: Survey) -> float:
-    contexts = dict(survey.fields[field].contexts) if field in survey.fields else {}
+    contexts = dict(survey.fields[field].contexts)
     return sum(log(contexts.get(word, 0.0) + 1e-3) for word in neighbours(text, span))

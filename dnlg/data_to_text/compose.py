@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
+from dnlg.data_to_text.cues import Cues
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.fallback import Fallback
-from dnlg.data_to_text.fragments import FIRST, LATER
 from dnlg.data_to_text.labels import role_of, without_group
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
 from dnlg.data_to_text.search import Labels, Search, Tree
-from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.sites import FIRST, LATER
 from dnlg.data_to_text.tokens import Tokens, label_of, labels_in
+from dnlg.languages.neutral import UNKNOWN
 
 PER_SENTENCE = -2.0  # fewer, fuller sentences read better
 PER_ECHO = -3.0  # naming the subject again reads worse than a pronoun
+PER_UNSAID = -3.0  # about what a label that is still to say will cost
 PLANS = 4
 SUBSETS = 6
+
+Source = tuple[str, str, Labels]  # where sentences come from: a site, an act, and the subject if they name it
 
 
 @dataclass(frozen=True)
@@ -23,68 +28,89 @@ class _Plan:
     left: Labels
     sentences: tuple[tuple[Tree, ...], ...] = ()  # for each, its wordings
     score: float = 0.0
-    opened: bool = False
 
 
 @dataclass(frozen=True)
 class Composer:
     search: Search
-    survey: Survey
-    fallback: Fallback
-    usual_act: str
-    passes: Callable[[Tokens, Shape], bool]
     planner: ContentPlanner
+    fallback: Fallback
+    passes: Callable[[Tokens, Shape], bool]
+    usual_act: str
+    cues: Cues
+
+    def is_statement(self, act: str) -> bool:
+        """Whether a text of this act can go on with more facts. After a denial or a question it cannot."""
+        return act not in self.cues.denying and (act == self.usual_act or act in self.cues.continued)
 
     def compose(self, shape: Shape) -> list[Draft]:
         groups = sorted({label.group for label in shape.labels})
         if len(groups) <= 1:
             return self._compose_one(shape)
-        drafts = [Draft((), 0.0, "composed")]
-        for group in groups:  # each compared item is described as if it were alone
+        # Compared items can each be described as if alone. Bare values are choices, which need their act.
+        if len(shape.labels) < 2 * len(groups) or shape.act in self.cues.denying:
+            return [self._named(shape).then(self.fallback.facts(shape.labels))]
+        drafts = [Draft((), 0.0)]
+        for group in groups:
             labels = [label for label in shape.labels if label.group == group]
             names = {without_group(label.name): label.name for label in labels}
             alone = tuple(replace(label, name=without_group(label.name), group=0) for label in labels)
             parts = [_renamed(draft, names) for draft in self._compose_one(Shape(self.usual_act, alone))[:4]]
-            drafts = sorted((one.then(two) for one in drafts for two in parts), key=lambda d: -d.score)[:16]
+            drafts = nlargest(16, (one.then(two) for one in drafts for two in parts), key=lambda d: d.score)
         return drafts
 
+    def _named(self, shape: Shape) -> Draft:
+        """Plain wording asserts its facts, so any other act is named, unless the facts speak for themselves."""
+        evident = all(label.worded and label.key in (UNKNOWN, "") for label in shape.labels)
+        return Draft((), 0.0) if evident or shape.act == self.usual_act else self.fallback.act(shape.act)
+
     def _compose_one(self, shape: Shape) -> list[Draft]:
-        subject = next((label.name for label in shape.labels if label.field == self.survey.subject), "")
-        start = _Plan(shape.names)
-        plans, finished, opening = list(self._steps(start, shape, subject)), [], Draft((), 0.0)
+        subject = tuple(label.name for label in shape.labels if label.field == self.fallback.survey.subject)[
+            :1
+        ]
+        first = [(site, shape.act, named) for named in (subject, ()) for site in (FIRST, f"{FIRST}?")]
+        later: list[Source] = [(LATER, shape.act, ()), (LATER, self.usual_act, ())]
+        later += [(site, self.usual_act, subject) for site in (LATER, FIRST) if subject]
+        if self.is_statement(shape.act):
+            first = first[:2]  # the sentences that follow need the subject to refer to
+        else:
+            later = []
+
+        opening = Draft((), 0.0)
+        plans = list(self._steps(_Plan(shape.names), shape, first))
         if not plans:  # no learned sentence can open the text, so a plain one does
-            first = shape.only([subject]).labels or shape.labels[:1]
-            opening = self.fallback.facts(first)
-            opening = opening if shape.act == self.usual_act else self.fallback.act(shape.act).then(opening)
-            plans = [_Plan(tuple(name for name in shape.names if name != first[0].name), opened=True)]
+            lead = shape.only(subject).labels or shape.labels[:1]
+            opening = self._named(shape).then(self.fallback.facts(lead))
+            plans = [_Plan(tuple(name for name in shape.names if name != lead[0].name))]
+        return [
+            opening.then(draft)
+            for plan in self._finish(plans, shape, later)
+            for draft in self._drafts(plan, shape)
+        ]
+
+    def _finish(self, plans: list[_Plan], shape: Shape, sources: list[Source]) -> list[_Plan]:
+        """Add sentences for as long as any can be found, and keep the plans that leave the least unsaid."""
+        finished = []
         while plans:
             longer: dict[Labels, _Plan] = {}
             for plan in plans:
-                steps = list(self._steps(plan, shape, subject)) if plan.left else []
+                steps = list(self._steps(plan, shape, sources)) if plan.left else []
                 finished += [] if steps else [plan]
                 for step in steps:
                     if step.left not in longer or step.score > longer[step.left].score:
                         longer[step.left] = step
-            # A label that is still to say will cost about as much as a sentence.
-            plans = sorted(
-                longer.values(), key=lambda plan: -plan.score - 1.5 * PER_SENTENCE * len(plan.left)
-            )[:PLANS]
+            plans = nlargest(
+                PLANS, longer.values(), key=lambda plan: plan.score + PER_UNSAID * len(plan.left)
+            )
         fewest = min(len(plan.left) for plan in finished)
-        best = sorted((plan for plan in finished if len(plan.left) == fewest), key=lambda plan: -plan.score)
-        return [opening.then(draft) for plan in best[:PLANS] for draft in self._drafts(plan, shape)]
+        return nlargest(PLANS, (plan for plan in finished if len(plan.left) == fewest), key=lambda p: p.score)
 
-    def _steps(self, plan: _Plan, shape: Shape, subject: str) -> Iterator[_Plan]:
-        """The ways to add a sentence, from the first source of sentences that has any."""
-        opening = [subject] if subject else []
-        if not plan.opened:
-            sources = [(FIRST, shape.act, opening), (f"{FIRST}?", shape.act, opening)]
-        else:
-            sources = [(LATER, shape.act, []), (LATER, self.usual_act, [])]
-            sources += [(LATER, self.usual_act, opening), (FIRST, self.usual_act, opening)] if subject else []
-        for site, act, named in dict.fromkeys((site, act, tuple(named)) for site, act, named in sources):
-            offered = tuple(sorted({*plan.left, *named}))
-            subsets = self.search.index.subsets(site, act, offered, 4 * SUBSETS)
+    def _steps(self, plan: _Plan, shape: Shape, sources: list[Source]) -> Iterator[_Plan]:
+        """The ways to add a sentence, from the first source that has any."""
+        for site, act, named in dict.fromkeys(sources):
+            subsets = self.search.index.subsets(site, act, tuple(sorted({*plan.left, *named})), 4 * SUBSETS)
             subsets += [tuple(sorted({label, *named})) for label in plan.left]
+            cost = PER_SENTENCE + (PER_ECHO if set(named) - set(plan.left) else 0.0)
             found = 0
             for labels in dict.fromkeys(subsets):
                 left = tuple(label for label in plan.left if label not in labels)
@@ -92,38 +118,35 @@ class Composer:
                     continue
                 if trees := self._sentences(site, Shape(act, shape.only(labels).labels)):
                     found += 1
-                    echo = PER_ECHO if named and plan.opened else 0.0
-                    yield _Plan(
-                        left, (*plan.sentences, trees), plan.score + trees[0][0] + PER_SENTENCE + echo, True
-                    )
+                    yield _Plan(left, (*plan.sentences, trees), plan.score + trees[0][0] + cost)
             if found:
                 return
 
     def _sentences(self, site: str, shape: Shape) -> tuple[Tree, ...]:
-        stop = self.survey.style.punctuation("?" if site.endswith("?") else ".")
-        trees = (
-            (score, (*tokens, stop)) for score, tokens in self.search.trees(site, shape.act, shape.names, 8)
-        )
+        stop = self.fallback.survey.style.punctuation("?" if site.endswith("?") else ".")
+        trees = [
+            (score, (*words, stop)) for score, words in self.search.trees(site, shape.act, shape.names, 8)
+        ]
         return tuple(tree for tree in trees if self.passes(tree[1], shape))
 
     def _drafts(self, plan: _Plan, shape: Shape) -> list[Draft]:
         order = self.planner.plan(map(role_of, shape.names)) if len(plan.sentences) > 2 else ()
-        place = {role: position for position, role in enumerate(order)}
-        later = sorted(
-            plan.sentences[1:],
-            key=lambda trees: max(place.get(role_of(label), 0) for label in labels_in(trees[0][1])),
-        )
-        trees: list[Tree] = [(PER_SENTENCE * len(plan.sentences), ())]
-        for sentence in (*plan.sentences[:1], *later):
-            trees = sorted(((a + b, x + y) for a, x in trees for b, y in sentence), reverse=True)[
-                : self.search.beam
-            ]
-        plain = self.fallback.facts(shape.only(plan.left).labels)
-        return [Draft(tokens, score, "composed").then(plain) for score, tokens in trees]
+
+        def place(trees: tuple[Tree, ...]) -> int:
+            return max(order.index(role_of(label)) for label in labels_in(trees[0][1])) if order else 0
+
+        texts: list[Tree] = [(PER_SENTENCE * len(plan.sentences), ())]
+        for trees in (*plan.sentences[:1], *sorted(plan.sentences[1:], key=place)):
+            texts = nlargest(self.search.beam, ((a + b, x + y) for a, x in texts for b, y in trees))
+        drafts = [Draft(tokens, score, "composed") for score, tokens in texts]
+        left = shape.only(plan.left).labels
+        if plan.sentences and not self.is_statement(shape.act):
+            return [self.fallback.conditions(draft, left) for draft in drafts]
+        return [draft.then(self.fallback.facts(left)) for draft in drafts]
 
 
 def _renamed(draft: Draft, names: dict[str, str]) -> Draft:
-    tokens = (
+    tokens = [
         token.replace(name, names[name]) if (name := label_of(token)) else token for token in draft.tokens
-    )
+    ]
     return replace(draft, tokens=tuple(tokens))

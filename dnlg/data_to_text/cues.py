@@ -25,6 +25,9 @@ class Cues:
     signed: tuple[str, ...]  # the labels that say nothing bare, as `high` without `price` or `rating`
     markers: dict[str, tuple[str, ...]]  # for an act that seldom goes without one, words that only it has
     negated: tuple[str, ...]  # the cue words that nearly always follow a negator, as `care` does
+    continued: tuple[str, ...]  # the acts whose texts often spread their values over several sentences
+    bound: tuple[str, ...]  # the words that go only with some values of an open field, as `bargain` does
+    constants: dict[str, str]  # for a field, the number that belongs to its wording, as in `out of 5`
     denying: tuple[str, ...]  # the acts whose texts nearly all hold a negator
     values: tuple[str, ...]  # the values that state a fact wherever they stand, as words
     verbs: bool  # the corpus is written in complete sentences

@@ -1,6 +1,7 @@
 """Fills a draft's slots with one record's values, and settles what depends on them."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -58,22 +59,33 @@ def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: boo
 
 
 def _without_repeats(pieces: list[_Piece]) -> tuple[list[_Piece], bool]:
-    """Drop a learned word that the value beside it also has, as in `the The Mill`."""
-    kept: list[_Piece] = []
+    """Drop a learned word or sign that the value beside it also has, as in `the The Mill` or `££9`."""
+    kept = pieces[:1]
     awkward = False
-    for piece in pieces:
-        previous = kept[-1] if kept else None
-        if previous and (previous.label or piece.label) and piece.space:
-            last, first = previous.text.split()[-1].lower(), piece.text.split()[0].lower()
-            if last == first and _WORD.fullmatch(first):
-                if not piece.label:
-                    continue
-                if previous.label or piece.text.lower() == first:
-                    awkward = True
-                else:
-                    kept.pop()
+    for piece in pieces[1:]:
+        previous = kept[-1]
+        if (previous.label or piece.label) and _repeats(previous, piece):
+            if not piece.label:
+                continue
+            if previous.label or piece.text.lower() == previous.text.lower():
+                awkward = True
+            else:
+                piece.space = kept.pop().space
         kept.append(piece)
     return kept, awkward
+
+
+def _repeats(left: _Piece, right: _Piece) -> bool:
+    last, first = left.text.split()[-1].lower(), right.text.split()[0].lower()
+    if right.space:
+        return last == first and bool(_WORD.fullmatch(first))
+    if right.label:
+        return not left.label and _is_currency(last[-1]) and _is_currency(first[0])
+    return first not in ".,;:!?)" and last.removesuffix(first)[-1:].isdigit() and last.endswith(first)
+
+
+def _is_currency(char: str) -> bool:
+    return unicodedata.category(char) == "Sc"
 
 
 def _span(piece: _Piece, start: int, end: int) -> Span:

@@ -7,12 +7,12 @@ from itertools import islice
 from dnlg.data_to_text.compose import Composer
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.fallback import Fallback
-from dnlg.data_to_text.fragments import TEXT, WHOLE
 from dnlg.data_to_text.index import Index
 from dnlg.data_to_text.rank import Ranker
 from dnlg.data_to_text.read_back import is_faithful
 from dnlg.data_to_text.reader import Reader
 from dnlg.data_to_text.search import Search
+from dnlg.data_to_text.sites import TEXT, WHOLE
 from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.tokens import Tokens, words_of
 
@@ -26,8 +26,10 @@ class FragmentWriter:
     ) -> None:
         self.survey, self.reader, self.ranker = survey, reader, ranker
         self.search = Search(index, beam)
-        self.fallback = Fallback(survey, reader.cues.texts)
-        self.composer = Composer(self.search, survey, self.fallback, usual_act, self.passes, ranker.planner)
+        self.fallback = Fallback(survey, reader.cues)
+        self.composer = Composer(
+            self.search, ranker.planner, self.fallback, self.passes, usual_act, reader.cues
+        )
 
     def passes(self, tokens: Tokens, shape: Shape) -> bool:
         return is_faithful(tokens, shape, self.reader, self.survey.subject)
@@ -47,8 +49,7 @@ class FragmentWriter:
         found = list(
             islice(self._faithful(self._ranked(shape, self.candidates(shape)), shape), max(most, ENOUGH))
         )
-        # A denial covers only its own sentence, so more sentences are a last resort.
-        enough = 1 if shape.act in self.reader.cues.denying else ENOUGH
+        enough = ENOUGH if self.composer.is_statement(shape.act) else 1
         if len(found) < enough and shape.labels:
             composed = self.composer.compose(shape)  # its sentences were read back one by one
             taken = {draft.tokens for draft in found}

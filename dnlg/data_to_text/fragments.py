@@ -6,29 +6,23 @@ All the words that say one fact stay in one fragment, so no search can part `not
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from dnlg.data_to_text.labelled import Node, Parsed, Sentence
-from dnlg.data_to_text.labels import group_of, is_worded, role_of, without_group
+from dnlg.data_to_text.labelled import Parsed, Sentence
+from dnlg.data_to_text.labels import group_of, is_worded, role_of
+from dnlg.data_to_text.sites import FIRST, LATER, TEXT, WHOLE, scope, site_of
 from dnlg.data_to_text.syntax import (
-    PREMODIFIERS,
-    SUBJECTS,
-    VERBS,
-    children,
+    conjuncts_before,
     is_connector,
     is_optional,
     lineage,
     relation,
     root_of,
+    shared_words,
     subtrees,
 )
-from dnlg.data_to_text.tokens import Tokens, labels_in, mark, word_of
+from dnlg.data_to_text.tokens import Tokens, labels_in, mark
 from dnlg.data_to_text.wording import Wording
-
-# The sites above the sentences' own: the virtual root, and the training texts kept whole.
-TEXT, WHOLE = "text", "whole"
-FIRST, LATER = "first sentence", "later sentence"
-SENTENCE_SITES = frozenset({FIRST, LATER, f"{FIRST}?", f"{LATER}?"})
 
 
 @dataclass(frozen=True)
@@ -58,9 +52,8 @@ def cut_text(text: Parsed, wordings: Sequence[Wording]) -> Iterator[Fragment]:
     for cut, sentence in zip(cuts, text.sentences, strict=True):
         stop = sentence[-1].word
         if cut.wording.facts:
-            site = (LATER if any(isinstance(parts[0], Gap) for parts in plan) else FIRST) + "?" * (
-                "?" in stop
-            )
+            opened = any(isinstance(parts[0], Gap) for parts in plan)
+            site = (LATER if opened else FIRST) + ("?" if "?" in stop else "")
             plan.append((Gap(site, cut.roles(cut.root), optional=site == LATER), stop))
             yield from cut.fragments(cut.root, site) if cut.wording.sound else ()
         elif cut.is_clean() and (
@@ -149,20 +142,48 @@ class _Cut:
         return [] if index in self.dropped else [*self.marks.get(index, ()), self.sentence[index].word]
 
     def fragments(self, top: int, site: str) -> Iterator[Fragment]:
-        parts: list[str | Gap] = []
-        own: set[int] = set()
+        if self._is_usable(top):
+            yield Fragment(site, self.act, self._parts(top), portable=top != self.root)
         for index in self.spans[top]:
-            line = list(lineage(self.sentence, index))
-            cuts = [node for node in line[: line.index(top)] if self._is_cut(node)]
-            if not cuts:
+            if self._cuts(top, index) == [index]:
+                yield from self.fragments(index, self._gap(index).site)
+            if (
+                self._stands_for(top, index)
+                and (shared := shared_words(self.sentence, top, index)) is not None
+            ):
+                # `it has A and B` also shows `it has B`, and `it weighs A and costs B` shows `it costs B`.
+                opening = [token for word in shared for token in self._tokens_at(word)]
+                parts = (*opening, *self._parts(index, with_connectors=False))
+                yield Fragment(site, self.act, parts, portable=top != self.root)
+
+    def _cuts(self, top: int, index: int) -> list[int]:
+        """The cutting points on the way from a node up to `top`."""
+        return [node for node in takewhile(top.__ne__, lineage(self.sentence, index)) if self._is_cut(node)]
+
+    def _parts(self, top: int, with_connectors: bool = True) -> tuple[str | Gap, ...]:
+        parts: list[str | Gap] = []
+        for index in self.spans[top]:
+            cuts = self._cuts(top, index)
+            if not cuts and (parts or with_connectors or not is_connector(self.sentence[index])):
                 parts += self._tokens_at(index)
-                own.add(index)
-            elif index == cuts[-1]:
-                gap = self._gap(index)
-                parts.append(gap)
-                yield from self.fragments(index, gap.site)
-        if not (own - self.dropped) & self.wording.claims:
-            yield Fragment(site, self.act, tuple(parts), portable=top != self.root)
+            elif cuts == [index]:
+                parts.append(self._gap(index))
+        return tuple(parts)
+
+    def _is_usable(self, top: int) -> bool:
+        claims = self.wording.claims.intersection(self.spans[top]) - self.dropped
+        return all(self._cuts(top, index) for index in claims)
+
+    def _stands_for(self, first: int, index: int) -> bool:
+        """Whether this is a later conjunct that means the same without those before it."""
+        chain = conjuncts_before(self.sentence, index)
+        return (
+            chain[-1:] == [first]
+            and self._is_cut(index)
+            and self._is_usable(index)
+            and self.wording.act.isdisjoint(self.spans[first])
+            and not any(scope(self.wording, member) for member in chain)
+        )
 
     def _is_cut(self, index: int) -> bool:
         if not self.labels[index] or index in self.joined:
@@ -170,53 +191,8 @@ class _Cut:
         return len(self.spans[index]) > 1 or not self.sentence[index].label or self._is_optional(index)
 
     def _gap(self, index: int) -> Gap:
-        node = self.sentence[index]
         optional = self._is_optional(index)
+        closed = is_connector(self.sentence[self.spans[index][-1]])
         # `costs` or `near` tells what a bare value means, so only that field's value may follow it.
-        head = "" if optional else node.label
-        kind = f"⟦{role_of(head)}⟧" if head else _kind(node)
-        side = "<" if index < node.head else ">"
-        link = "mod" if side == "<" and relation(node) in PREMODIFIERS and optional else relation(node)
-        closed = "," if is_connector(self.sentence[self.spans[index][-1]]) else ""
-        site = f"{self._context(index)} {side}{link} {'' if link == 'mod' else kind}{closed}"
-        return Gap(site, self.roles(index), optional, head)
-
-    def _context(self, index: int) -> str:
-        """What a dependent must suit: its head's word, or for a conjunct whatever governs the first one."""
-        sentence = self.sentence
-        node = sentence[index]
-        if relation(node) != "conj":
-            return self._word(node.head)
-        chain = []
-        for member in lineage(sentence, node.head):
-            chain.append(member)
-            if relation(sentence[member]) != "conj":
-                break
-        if node.upos in VERBS:
-            subjects = [n for m in chain for n in children(sentence, m) if relation(n) in SUBJECTS]
-            named = subjects and subjects[0].upos in ("NOUN", "PROPN") and not subjects[0].label
-            return word_of(subjects[0].word) if named else "it" if subjects else sentence[chain[-1]].tag
-        first = sentence[chain[-1]]
-        governor = self._word(first.head) if first.head >= 0 else ""
-        return f"{governor} {relation(first)}{''.join(sorted({self._scope(member) for member in chain}))}"
-
-    def _word(self, index: int) -> str:
-        node = self.sentence[index]
-        if node.label:
-            plural = (
-                "+" if any(child.relation == "ending" for child in children(self.sentence, index)) else ""
-            )
-            return f"⟦{without_group(role_of(node.label))}⟧{plural}"
-        return word_of(node.word) + self._scope(index)
-
-    def _scope(self, index: int) -> str:
-        """What hangs from the wording of `no` or `dontcare` may fall under it, so it has sites of its own."""
-        codes = (label.partition("=") for label, places in self.wording.facts.items() if index in places)
-        return "".join(sorted({f"={key}" for _, worded, key in codes if worded and key != "yes"}))
-
-
-def _kind(node: Node) -> str:
-    """The fine tag where agreement or tense depends on it, and otherwise a broad class."""
-    if node.upos in VERBS or relation(node) in SUBJECTS:
-        return node.tag
-    return "NOUN" if node.upos in ("PROPN", "NUM") else node.upos
+        head = "" if optional else self.sentence[index].label
+        return Gap(site_of(self.wording, index, optional, closed), self.roles(index), optional, head)

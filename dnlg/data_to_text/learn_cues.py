@@ -9,21 +9,20 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, Cues, cause, causes_of
-from dnlg.data_to_text.labelled import Parsed, Sentence
+from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, Cues, cause, causes_of
+from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.learn_acts import continued_acts, denying_acts, markers
+from dnlg.data_to_text.learn_claims import bound_words, claiming_values, constants, negated, signed
 from dnlg.data_to_text.names import name_words
 from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.syntax import is_complete, is_content
-from dnlg.data_to_text.tokens import tokenise, word_of, words_of
-from dnlg.languages.neutral import YES
+from dnlg.data_to_text.tokens import word_of
 
 MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
 MAX_CAUSES = 8
 STOCK_SHARE = 0.05
-MARKED = 0.6  # an act needs a word of its own if this share of its texts have one
-SIGNED = 0.75  # a framed value needs a word for its field if this share of its mentions have one
-CLAIM_SHARE = 0.05  # a value is a claim if this share of its mentions are tied to a fact, which `a` is not
+
 
 Vector = NDArray[np.float64]
 
@@ -45,7 +44,9 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     least = min(MIN_TEXTS, len(str(len(corpus))))  # a tiny corpus cannot spare its rare words
     words = sorted(word for word in places if texts[word] >= least and 2 * content[word] > len(places[word]))
 
-    causes = {word: _explain(places[word], names, matrix) for word in words}
+    worded = {cause(VALUE, u.field, u.key) for text in corpus for u in text.labels if u.worded}
+    preferred = np.array([name in worded for name in names], bool)
+    causes = {word: _explain(places[word], names, matrix, preferred) for word in words}
     naming = list(_naming(words, survey))
     anchors = {field: {word for word in words if _points_to(causes[word], field)} for field in survey.fields}
     for word, field in [*naming, *_contrasting(corpus, {w for w in words if not causes[w]})]:
@@ -64,11 +65,14 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
             )
             for act, counts in sorted(by_act.items())
         },
-        signed=_signed(corpus, causes),
-        markers=_markers(corpus, causes),
-        negated=_negated(sentences, causes, survey),
-        denying=_denying_acts(corpus, survey),
-        values=_claiming_values(corpus, texts, survey),
+        signed=signed(corpus, causes),
+        markers=markers(corpus, causes),
+        negated=negated(sentences, causes, survey),
+        continued=continued_acts(corpus),
+        bound=bound_words(corpus, {word: causes[word] for word in words}),
+        constants=constants(corpus),
+        denying=denying_acts(corpus, survey),
+        values=claiming_values(corpus, texts, survey),
         verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
     )
 
@@ -100,7 +104,9 @@ def _cause_matrix(corpus: Sequence[Parsed], survey: Survey) -> tuple[list[str], 
     return list(rows), matrix
 
 
-def _explain(places: list[int], names: list[str], matrix: sparse.csr_array) -> dict[str, float]:
+def _explain(
+    places: list[int], names: list[str], matrix: sparse.csr_array, preferred: NDArray[np.bool_]
+) -> dict[str, float]:
     """Take the strongest cause, set its sentences aside, and repeat; give up if much is left unexplained."""
     has_word, left = np.zeros(matrix.shape[1]), np.ones(matrix.shape[1])
     has_word[places] = 1
@@ -109,6 +115,9 @@ def _explain(places: list[int], names: list[str], matrix: sparse.csr_array) -> d
         both, caused = matrix @ (has_word * left), matrix @ left
         strength = _g_statistic(both, caused, unexplained, left.sum())
         strength[both < 0.04 * max(rates.values(), default=0) * caused] = 0
+        # `north` always has a wind's speed beside it, but it also always has one direction.
+        telling = preferred & (both >= 0.95 * len(places)) & (strength >= SIGNIFICANT)
+        strength *= telling if telling.any() else 1
         best = int(np.argmax(strength.round(6)))
         if strength[best] < SIGNIFICANT:
             break
@@ -170,63 +179,3 @@ def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[st
                 for word in words.intersection(pair):
                     telling[word, field].add(key)
     yield from sorted(place for place, keys in telling.items() if len(keys) > 1)
-
-
-def _signed(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tuple[str, ...]:
-    signed: dict[str, list[bool]] = defaultdict(list)
-    for text in corpus:
-        fields = {label.name: label.field for label in text.labels if label.framed}
-        for sentence in text.sentences:
-            found = {name for node in sentence for name in causes.get(word_of(node.word), ())}
-            for name in fields.keys() & {node.label for node in sentence}:
-                signed[name].append(cause(SLOT, fields[name]) in found)
-    return tuple(sorted(name for name, found in signed.items() if sum(found) >= SIGNED * len(found)))
-
-
-def _markers(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> dict[str, tuple[str, ...]]:
-    acts: dict[str, list[set[str]]] = defaultdict(list)
-    for text in (text for text in corpus if text.labels):
-        acts[text.act].append({word_of(node.word) for sentence in text.sentences for node in sentence})
-    markers = {}
-    for act, texts in sorted(acts.items()):
-        own = {word for word, rates in causes.items() if list(rates) == [cause(ACT, act)]}
-        if sum(not own.isdisjoint(words) for words in texts) >= MARKED * len(texts):
-            markers[act] = tuple(sorted(own))
-    return markers
-
-
-def _negated(
-    sentences: Sequence[Sentence], causes: dict[str, dict[str, float]], survey: Survey
-) -> tuple[str, ...]:
-    uses: dict[str, list[bool]] = defaultdict(list)
-    for words in (words_of(node.word for node in sentence) for sentence in sentences):
-        for index, word in enumerate(words):
-            if causes.get(word):
-                uses[word].append(survey.language.is_negated(words, index))
-    return tuple(sorted(word for word, negated in uses.items() if sum(negated) >= 0.85 * len(negated)))
-
-
-def _denying_acts(corpus: Sequence[Parsed], survey: Survey) -> tuple[str, ...]:
-    """Only texts whose facts need no negator can show that their act does."""
-    texts: Counter[str] = Counter()
-    negated: Counter[str] = Counter()
-    for text in corpus:
-        if text.act and all(label.key == YES for label in text.labels if label.worded):
-            words = {word_of(node.word) for sentence in text.sentences for node in sentence}
-            texts[text.act] += 1
-            negated[text.act] += not words.isdisjoint(survey.language.negators)
-    return tuple(sorted(act for act, count in texts.items() if negated[act] >= 0.7 * count))
-
-
-def _claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Survey) -> tuple[str, ...]:
-    tied: dict[str, Counter[str]] = defaultdict(Counter)
-    for text in corpus:
-        copied = {node.label for sentence in text.sentences for node in sentence}
-        for label in text.labels:
-            if label.name in copied:
-                tied[label.field][" ".join(map(word_of, tokenise(label.key, survey.language)))] += 1
-    # A field's only value tells nothing about any record.
-    counts = sum((values for values in tied.values() if len(values) > 1), Counter())
-    return tuple(
-        sorted(value for value, count in counts.items() if count >= CLAIM_SHARE * (count + texts[value]))
-    )

@@ -10,6 +10,10 @@ _WORD = re.compile(r"\w+|[^\w\s]")
 _JOINED_LEFT = re.compile(r"(?:\w|\w[-'’])$")
 _JOINED_RIGHT = re.compile(r"\w|(?<=\d)[-.,]\d")
 
+_UNIT = re.compile(
+    r"(?!(?:st|nd|rd|th)\b)[^\W\d_]{1,4}"
+)  # as in `350g`; an ordinal's ending depends on its number
+
 
 def lowered(text: str) -> str:
     """The text in lower case, with every character in its place."""
@@ -17,9 +21,15 @@ def lowered(text: str) -> str:
     return lower if len(lower) == len(text) else "".join(char.lower()[0] for char in text)
 
 
-def find_value(value: str, text: str, taken: Sequence[Span], endings: Sequence[str] = ()) -> list[Span]:
+def find_value(
+    value: str, text: str, taken: Sequence[Span], endings: Sequence[str] = (), units: bool = True
+) -> list[Span]:
     """The places in a lowered text, clear of `taken`, where the value stands whole or before an ending."""
-    spans = (span for form in _forms(lowered(" ".join(value.split()))) for span in _find(form, text, endings))
+    spans = (
+        span
+        for form in _forms(lowered(" ".join(value.split())))
+        for span in _find(form, text, endings, units)
+    )
     return sorted((a, b) for a, b in spans if not any(a < stop and begin < b for begin, stop in taken))
 
 
@@ -35,11 +45,16 @@ def _forms(value: str) -> set[str]:
     }
 
 
-def _find(form: str, text: str, endings: Sequence[str]) -> Iterator[Span]:
+def _find(form: str, text: str, endings: Sequence[str], units: bool) -> Iterator[Span]:
     start = text.find(form)
     while start >= 0:
         end = start + len(form)
-        stops = (end + len(ending) for ending in ("", *endings) if text.startswith(ending, end))
+        unit = _UNIT.match(text, end) if units and form[-1].isdigit() else None
+        stops = (
+            (unit.end(),)
+            if unit
+            else (end + len(ending) for ending in ("", *endings) if text.startswith(ending, end))
+        )
         if not _joined_left(text, start) and not all(_JOINED_RIGHT.match(text, stop) for stop in stops):
             yield start, end
         start = text.find(form, start + 1)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from dnlg.data_to_text.fields import field_key
 from dnlg.data_to_text.labels import Label
 
 USUALLY = 0.5
@@ -15,9 +16,18 @@ class Selection:
     said: Mapping[str, int]  # and those whose text mentions it
 
     def select(self, labels: Sequence[Label], required: Collection[str]) -> tuple[Label, ...]:
-        forced = {name.casefold() for name in required}
-        chosen = [label for label in labels if label.field.casefold() in forced or self._is_usual(label)]
+        forced = set(map(field_key, required))
+        chosen = [label for label in labels if field_key(label.field) in forced or self._is_usual(label)]
         return tuple(chosen or (label for label in labels if self.said.get(label.field)))
+
+    def unsaid(self) -> list[str]:
+        """The fields of which no value is said."""
+        said = {
+            topic.partition("\t")[0]
+            for topic, n in self.given.items()
+            if self.said.get(topic, 0) >= USUALLY * n
+        }
+        return sorted(topic for topic in self.given if "\t" not in topic and topic not in said)
 
     def _is_usual(self, label: Label) -> bool:
         rates = [

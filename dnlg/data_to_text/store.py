@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from dnlg.data_to_text.consensus import examples_table
 from dnlg.data_to_text.counting import EXAMPLES, FRAGMENTS
 from dnlg.data_to_text.cues import Cues
+from dnlg.data_to_text.fields import Field
 from dnlg.data_to_text.index import index_table
-from dnlg.data_to_text.labels import Field
 from dnlg.data_to_text.reader import Classifier, Reader
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.style import Style

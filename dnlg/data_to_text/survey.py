@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dnlg.data_to_text.labels import Field, Label, flat_facts, label_record, value_key
+from dnlg.data_to_text.fields import Field, field_key, flat_facts, label_record, value_key
+from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.mentions import Span, find_value, lowered, neighbours
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.style import Habit, Style, habits
@@ -20,6 +21,10 @@ FRAME_EXAMPLES = 300  # a value needs this many mentions to learn wording of its
 FRAME_DISTANCE = 0.3  # and neighbours this far, in total variation, from those of the field's other values
 ONE = "1"  # takes the singular, which a few mentions are enough to learn
 MANY_VALUES = 15  # a field with more holds names, which share their wording
+
+
+_SYMBOL = re.compile(r"[$£€¥₹#]")
+_UNIT = re.compile(r" ?(?:%|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,12 @@ class Survey:
             self.fields.values(), key=lambda field: (field.prominence, field.name), default=Field("")
         ).name
 
+    @cached_property
+    def _lookup(self) -> dict[str, Field]:
+        return {field_key(name): field for name, field in self.fields.items()} | self.fields
+
     def labels(self, record: Record) -> tuple[Label, ...]:
-        return label_record(record, self.fields, self.language)
+        return label_record(record, self._lookup, self.language)
 
 
 def clean(text: str) -> str:
@@ -53,7 +62,10 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
     lower = lowered(text)
     words = set(re.findall(r"\w+", lower))
     taken: dict[Span, str] = {}
-    for fact in sorted(flat_facts(record), key=lambda fact: -len(fact.value)):
+    facts = flat_facts(record)
+    for (name, _), length in Counter((fact.field, fact.group) for fact in facts).items():
+        yield name, ("length", "", str(length))
+    for fact in sorted(facts, key=lambda fact: -len(fact.value)):
         key = value_key(fact.value, language)
         yield fact.field, ("seen", key, "")
         spans = [] if key in language.codes else find_value(clean(key), lower, [*taken], language.endings)
@@ -63,8 +75,22 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
             taken[spans[0]] = fact.field
         if len(spans) == 1:
             yield fact.field, ("spelling", key, text[slice(*spans[0])])
+            if key[-1].isdigit():
+                yield (
+                    fact.field,
+                    ("unit", "before", _match(_SYMBOL, text[max(0, spans[0][0] - 1) : spans[0][0]])),
+                )
+                yield fact.field, ("unit", "after", _match(_UNIT, text[spans[0][1] :]))
             yield from ((fact.field, ("context", key, word)) for word in neighbours(lower, spans[0]))
     yield from ((None, habit) for habit in habits(delexicalise(text, taken, language)))
+
+
+def _match(pattern: re.Pattern[str], text: str) -> str:
+    return found.group() if (found := pattern.match(text)) else ""
+
+
+def _usual(answers: Counter[str]) -> str:
+    return next((answer for answer, count in answers.items() if count >= 0.9 * answers.total()), "")
 
 
 def delexicalise(text: str, labels: dict[Span, str], language: Language) -> list[str]:
@@ -108,6 +134,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
 
     candidates = copied.keys() - worded if settings.method != "paper" else ()
     framed = sorted(filter(is_framed, candidates))
+    units = tables["unit"]["after"]
     named = [count for key, count in copied.items() if key[0].isalpha()]
     shared = copied.total() - sum(copied[key] for key in framed)
     return Field(
@@ -115,6 +142,9 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         worded=tuple(worded),
         framed=tuple((key, spellings[key].most_common(1)[0][0]) for key in framed),
         open=set(framed) <= {ONE} or shared >= FRAME_EXAMPLES / 3,
+        longest=max(map(int, tables["length"][""])),
+        unit=(_usual(tables["unit"]["before"]), _usual(units)),
+        touches_unit=sum(n for unit, n in units.items() if unit[:1].isalpha()) >= 0.15 * units.total() > 0,
         stand_in=_field_stand_in(copied, spellings),
         prominence=round(sum(named) * len(named) ** 0.5, 2),
         contexts=tuple((word, count / copied.total()) for word, count in pooled.most_common(200)),

@@ -51,6 +51,35 @@ def subtrees(sentence: Sentence, members: Iterable[int]) -> list[list[int]]:
     return under
 
 
+def conjuncts_before(sentence: Sentence, index: int) -> list[int]:
+    """The earlier members of a conjunct's chain, nearest first; none for any other node."""
+    chain = []
+    while relation(sentence[index]) == "conj" and sentence[index].head >= 0:
+        chain.append(index := sentence[index].head)
+    return chain
+
+
+def shared_words(sentence: Sentence, first: int, later: int) -> list[int] | None:
+    """What a later conjunct needs of the first to take its place, or None if it cannot."""
+    one, other = sentence[first], sentence[later]
+    if one.head >= 0:
+        is_object = relation(one) in ("dobj", "obj", "pobj") and not one.label
+        bare = not any(relation(node) == "case" for node in children(sentence, first))
+        return [] if is_object and bare and one.upos == other.upos == "NOUN" else None
+    has_subject = any(relation(node) in SUBJECTS for node in children(sentence, later))
+    if (
+        has_subject
+        or other.upos not in VERBS
+        or other.label
+        or other.tag != one.tag
+        or "Fin" not in other.feats
+    ):
+        return None
+    # Only a subject of a word or two, with nothing else before the verb.
+    simple = all(relation(node) in ("nsubj", "det") for node in sentence[:first])
+    return list(range(first)) if simple and first and (sentence[first - 1].label or first == 1) else None
+
+
 def is_complete(sentence: Sentence) -> bool:
     """Whether the main clause has a finite verb and a subject, or is a command."""
     root = root_of(sentence)

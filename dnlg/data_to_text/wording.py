@@ -11,7 +11,7 @@ from dnlg.data_to_text.syntax import is_complete, is_content, is_loose_item, tid
 from dnlg.data_to_text.tokens import words_of
 from dnlg.languages.neutral import NO, YES
 
-TYPICAL = 0.1  # an adjective or number belongs to a field's wording if it goes with this share of its values
+TYPICAL = 0.1  # an adjective belongs to a field's wording if it goes with this share of its values
 
 
 @dataclass
@@ -143,7 +143,9 @@ class _Sorter:
         slip = word in self.cues.negated and not self.language.is_negated(self.words, index)
         if slip or "_" in word:  # a writer dropped a `not`, or pasted in a field's name
             wording.claims.add(index)
-        if self._is_worded(index) or not (is_content(node) or causes or word[0].isdigit()):
+        if word[0].isdigit() and not self._is_tied_number(index):
+            wording.claims.add(index)
+        if self._is_worded(index) or not (is_content(node) or causes):
             return
         owners = [self.labels[name] for name, places in wording.facts.items() if index in places]
         typical = any(causes.get(cause(SLOT, label.field), 0) >= TYPICAL for label in owners)
@@ -151,7 +153,7 @@ class _Sorter:
         if (
             (causes and not owners and index not in wording.act)
             or (word not in self.cues.texts and self.text.labels)
-            or (word[0].isdigit() and not typical)
+            or (word in self.cues.bound and not any(label.framed for label in owners))
         ):
             wording.claims.add(index)
         elif not (stock or typical or index in wording.act):
@@ -160,6 +162,17 @@ class _Sorter:
             wording.rare.add(index)
             if wording.facts and not owners:
                 wording.facts[min(wording.facts, key=lambda name: self._distance(index, name))].append(index)
+
+    def _is_tied_number(self, index: int) -> bool:
+        """A number must be part of a field's wording, or what one worded value is always written as."""
+        word = self.words[index]
+        before = [
+            self.labels[node.label] for node in self.wording.sentence[max(0, index - 3) : index] if node.label
+        ]
+        return any(self.cues.constants.get(label.field) == word for label in before) or any(
+            label.worded and list(self._causes(index)) == [cause(VALUE, label.field, label.key)]
+            for label in self.unplaced
+        )
 
     def _place_negator(self, index: int) -> None:
         """A negator belongs to the act or to the worded facts that it governs; otherwise it is a claim."""

@@ -45,6 +45,8 @@ def write_value(column: str, cell: object) -> str:
             return str(cell)
         case bytes():
             return cell.decode(errors="surrogateescape")
+        case _ if getattr(cell, "dtype", None) == "bool" and getattr(cell, "ndim", None) == 0:  # NumPy's
+            return write_value(column, bool(cell))
     raise RowError(
         "bad_value",
         f"{column!r} holds a {type(cell).__name__} where a single value belongs. "
@@ -57,7 +59,12 @@ def _write_number(column: str, number: numbers.Real | Decimal) -> str:
         return ""
     if math.isinf(number):
         raise RowError("bad_value", f"{column!r} is infinite. Give a number, or leave the cell empty.")
-    exact = number if isinstance(number, Decimal) else Decimal(str(float(number)))
+    # NumPy prints its narrow floats as they were written, which widening them would spoil.
+    exact = (
+        number
+        if isinstance(number, Decimal)
+        else Decimal(str(number if hasattr(number, "dtype") else float(number)))
+    )
     return str(int(exact)) if exact == int(exact) else f"{exact:f}"
 
 

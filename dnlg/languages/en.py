@@ -13,7 +13,7 @@ _CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|uk|ubi|uga|u[rst][aeiou]
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
 _ADJECTIVE = re.compile(r"(friendly|[^e]ed|[ai]ble|proof|free|resistant|ful|less|ous|safe|ready)$")
 
-_PREPOSITIONS = ("about", "at", "by", "for", "from", "in", "near", "on")
+_PREPOSITIONS = ("about", "at", "by", "for", "from", "in", "near", "on", "to")
 _PARTICIPLES = ("accepted", "allowed", "available", "included", "needed", "required", "supported")
 _VERBS = {"is": "is not", "has": "has no", "can": "cannot"} | {
     f"{verb}s": f"does not {verb}"
@@ -25,6 +25,8 @@ _VERBS = {"is": "is not", "has": "has no", "can": "cannot"} | {
 class English(Language):
     clitics: ClassVar[str] = r"\w+(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ll|ve|d|m)\b"
     endings: ClassVar[tuple[str, ...]] = ("s", "es", "ly")
+    last_item: ClassVar[str] = " and "
+    where: ClassVar[str] = " where"
     negators: ClassVar[frozenset[str]] = frozenset(
         {"no", "not", "n't", "n’t", "non", "none", "never", "nor", "neither", "cannot", "without", "dont"}
     )

@@ -161,6 +161,11 @@ def say(
     columns = loaded.columns
     parsed = parse_record(record, columns.text, (*columns.ignore, *(ignore or ())), columns.id)
     text = loaded.generate(parsed, top=top, beam=beam, require=tuple(require or ()), explain=explain)
+    if unseen := loaded.unseen(text.omitted):
+        print(
+            f"Not seen in training, so left unsaid: {', '.join(unseen)}. Say one with --require.",
+            file=sys.stderr,
+        )
     for line in text.text, *text.alternatives:
         print(" ".join(line.splitlines()))  # a value may hold a line break
     if explain:

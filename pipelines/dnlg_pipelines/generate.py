@@ -148,8 +148,9 @@ def _plan(inputs: Sequence[str], options: ReadOptions, model: Model) -> list[Pie
 
 
 def _unseen_columns(pieces: list[Piece], model: Model, request: _Request) -> list[str]:
-    said = {*model.fields, *request.wording.require}
-    unseen = [column for column in reading.field_columns(pieces) if column not in said]
+    unseen = [
+        name for name in model.unseen(reading.field_columns(pieces)) if name not in request.wording.require
+    ]
     kept = set(map(fold, request.keep))
     if surprising := [column for column in unseen if fold(column) not in kept]:
         _log.warning(

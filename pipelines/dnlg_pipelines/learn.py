@@ -1,13 +1,15 @@
 """Training a data-to-text model: shard, survey, align, parse, learn the reader, count and tune."""
 
+import logging
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from dnlg.data_to_text import store
-from dnlg.data_to_text.counting import FRAGMENTS, SAID
+from dnlg.data_to_text.counting import FRAGMENTS, GIVEN, SAID
 from dnlg.data_to_text.rank import DEFAULT_WEIGHTS
 from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.selection import Selection
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.survey import Survey
 from dnlg.errors import DataError
@@ -16,6 +18,8 @@ from dnlg_pipelines.learn_counts import Totals, count, held_out_share
 from dnlg_pipelines.learn_meaning import learn_reader, tune_weights
 from dnlg_pipelines.learn_texts import parse_corpus, shard, survey_corpus
 from dnlg_pipelines.stages import Dataset, Engine
+
+_log = logging.getLogger(__name__)
 
 
 def learn(
@@ -34,6 +38,12 @@ def learn(
             "No text mentions any value of its record, so there is nothing to learn from. "
             "Check that each text describes its own row, and name the right column with --text-column."
         )
+    if unsaid := Selection(counts.get(GIVEN, {}), counts.get(SAID, {})).unsaid():
+        _log.warning(
+            "Few texts mention these fields as they are written, so a table's texts will leave them out: %s. "
+            "Say one with --require.",
+            ", ".join(map(repr, unsaid)),
+        )
     _write(folder, survey, reader, totals, with_held_out=True)
 
     if reader and (dev or share):
@@ -45,6 +55,7 @@ def learn(
         store.write_json(folder / store.WEIGHTS, weights)
     return {
         "fragments": len(counts.get(FRAGMENTS, ())),
+        "unsaid": unsaid,
         "fields": {
             name: {"worded": len(field.worded), "framed": len(field.framed), "open": field.open}
             for name, field in survey.fields.items()

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dnlg.data_to_text.align import Aligned, align
+from dnlg.data_to_text.fields import Field
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.labels import Field
 from dnlg.data_to_text.parse import parse_texts
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.style import Habit, Style, learn_style

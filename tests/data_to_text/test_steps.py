@@ -8,9 +8,10 @@ import pytest
 from dnlg.data_to_text.align import align
 from dnlg.data_to_text.consensus import Consensus, encode_example, examples_table
 from dnlg.data_to_text.drafts import Shape
+from dnlg.data_to_text.fields import Field
 from dnlg.data_to_text.fragments import Fragment, Gap
 from dnlg.data_to_text.index import Index, encode_fragment, index_table
-from dnlg.data_to_text.labels import Field, Label
+from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.mentions import find_value
 from dnlg.data_to_text.names import spell_out
 from dnlg.data_to_text.rank import DEFAULT_WEIGHTS, FEATURES

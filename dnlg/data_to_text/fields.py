@@ -1,0 +1,112 @@
+"""How the corpus says each field, and the labels that a record's facts get from that."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from dnlg.data_to_text.labels import Label
+from dnlg.languages import Language
+from dnlg.languages.neutral import NO, YES
+from dnlg.records import Fact, Record
+
+_SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~"})
+_SYNONYMS = ((YES, "y", "t", "1", "1.0"), (NO, "n", "f", "0", "0.0"))
+
+
+@dataclass(frozen=True)
+class Field:
+    """Values that are not listed here are open: copied, in wording that they share."""
+
+    name: str
+    worded: tuple[str, ...] = ()  # never spoken literally, so worded per value
+    framed: tuple[tuple[str, str], ...] = ()  # copied, but in wording of their own; each with its spelling
+    open: bool = True  # false if nearly all copied values are framed, so that a new one must borrow a frame
+    longest: int = 1  # the most values that it had in one record
+    unit: tuple[str, str] = ("", "")  # what nearly always stands before and after its numbers
+    touches_unit: bool = False  # its numbers are often written as in `350g`, so that is no slip of the hand
+    stand_in: str = ""  # what the parser sees in a value's place
+    prominence: float = 0.0  # high for a field whose values are many, mentioned often, and not numbers
+    contexts: tuple[tuple[str, float], ...] = ()  # how often each neighbouring word goes with a value
+
+
+def field_key(name: str) -> str:
+    return name.strip().casefold()
+
+
+def value_key(value: str, language: Language) -> str:
+    key = " ".join(value.lower().split())
+    return language.codes.get(key, key)
+
+
+def flat_facts(record: Record) -> list[Fact]:
+    """The record as fields and values: a type joins its field's name, and each subject opens a group."""
+    facts: list[Fact] = []
+    groups: dict[tuple[int, str], int] = {}
+    for fact in record.facts:
+        if (fact.group, fact.subject) not in groups:
+            groups[fact.group, fact.subject] = len(groups)
+            facts += [Fact("subject", fact.subject, len(groups) - 1)] if fact.subject else []
+        facts.append(Fact(f"{fact.kind} {fact.field}".strip(), fact.value, groups[fact.group, fact.subject]))
+    return facts
+
+
+def label_record(record: Record, fields: Mapping[str, Field], language: Language) -> tuple[Label, ...]:
+    """`fields` holds each under its name, and under its `field_key`."""
+    lists: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for fact in flat_facts(record):
+        known = fields.get(fact.field) or fields.get(field_key(fact.field))
+        lists[fact.group, known.name if known else fact.field].append(fact.value)
+    labels = []
+    for (group, name), values in lists.items():
+        field = fields.get(name) or Field(name)
+        stem = name.translate(_SYNTAX) + (f"@{group + 1}" if group else "")
+        for position, value in enumerate(_shortened(values, field, language), 1):
+            labels.append(
+                _label(stem + (f"#{position}" if position > 1 else ""), value, group, field, language)
+            )
+    return tuple(labels)
+
+
+def _shortened(values: list[str], field: Field, language: Language) -> list[str]:
+    """A list longer than any in the corpus has its first items share a slot."""
+    if len(values) <= field.longest or any(value_key(value, language) in field.worded for value in values):
+        return values
+    if field.longest == 1:
+        return [f"{', '.join(values[:-1])}{language.last_item}{values[-1]}"]
+    return [", ".join(values[: 1 - field.longest]), *values[1 - field.longest :]]
+
+
+def _label(name: str, value: str, group: int, field: Field, language: Language) -> Label:
+    key = _as_learned(value_key(value, language), field)
+    if key in field.worded or (key in language.codes and not _is_a_name(value, key, field)):
+        return Label(f"{name}={key.translate(_SYNTAX)}", field.name, key, value, group)
+    spellings = dict(field.framed)
+    if key in spellings:
+        return Label(f"{name}~{key.translate(_SYNTAX)}", field.name, key, spellings[key], group)
+    if field.open:
+        return Label(name, field.name, key, value, group)
+    lender = max(spellings, key=lambda known: (_likeness(key, known), known))
+    return Label(f"{name}~{lender.translate(_SYNTAX)}", field.name, key, value, group, borrowed=True)
+
+
+def _as_learned(key: str, field: Field) -> str:
+    """A yes-or-no field takes any spelling of either, in the one that its corpus had."""
+    if key in field.worded or len(field.worded) != 2:
+        return key
+    learned = [next((known for known in field.worded if known in spellings), "") for spellings in _SYNONYMS]
+    if not all(learned):
+        return key
+    return next((known for known, spellings in zip(learned, _SYNONYMS, strict=True) if key in spellings), key)
+
+
+def _is_a_name(value: str, key: str, field: Field) -> bool:
+    """Among names, `Yes` or `None` is one more, unless the corpus has used it as a code."""
+    return field.prominence > 0 and (key in (YES, NO) or value != value.lower())
+
+
+def _likeness(one: str, other: str) -> float:
+    """How alike two values are written: `£40-50` is like `£20-25`, and `old town` like any two words."""
+    forms = [re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", value)) for value in (one, other)]
+    return 2 * SequenceMatcher(None, forms[0], forms[1]).ratio() + SequenceMatcher(None, one, other).ratio()
