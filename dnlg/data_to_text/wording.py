@@ -198,7 +198,12 @@ class _Sorter:
 
         Writers often let the `no` of `there are no ...` do for the fact too, and a reader would learn that.
         """
-        if label.key != NO or not self.negators:
+        # A choice between yes and no is worded by the plain question: `do you want a garden`.
+        choice = {(other.field, other.key) for other in self.text.labels} == {
+            (label.field, YES),
+            (label.field, NO),
+        }
+        if label.key != NO or choice or not self.negators:
             return True
         return any(
             self.words[index] in self.negators
