@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from dnlg.data_to_text import paper
-from dnlg.data_to_text.consensus import encode_example
-from dnlg.data_to_text.fragments import cut_text
-from dnlg.data_to_text.index import encode_fragment
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.fragments.cut import cut_text
+from dnlg.data_to_text.fragments.index import encode_fragment
 from dnlg.data_to_text.labelled import Node, Parsed
 from dnlg.data_to_text.labels import role_of
+from dnlg.data_to_text.meaning.reader import Reader
+from dnlg.data_to_text.meaning.wording import word_text
 from dnlg.data_to_text.paper.content_plan import label_events
-from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.ranking.consensus import encode_example
 from dnlg.data_to_text.selection import topics
-from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.tokens import Tokens, labels_in, words_of
-from dnlg.data_to_text.wording import word_text
 
 ACTS, GIVEN, SAID, FRAGMENTS, EXAMPLES = "acts", "given", "said", "fragments", "examples"
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from dnlg.data_to_text.compose import Composer
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fallback import Fallback
-from dnlg.data_to_text.index import Index
-from dnlg.data_to_text.rank import Ranker
-from dnlg.data_to_text.read_back import is_faithful
-from dnlg.data_to_text.reader import Reader
-from dnlg.data_to_text.search import Search
-from dnlg.data_to_text.sites import TEXT, WHOLE
-from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.fragments.compose import Composer
+from dnlg.data_to_text.fragments.index import Index
+from dnlg.data_to_text.fragments.search import Search
+from dnlg.data_to_text.fragments.sites import TEXT, WHOLE
+from dnlg.data_to_text.meaning.read_back import is_faithful
+from dnlg.data_to_text.meaning.reader import Reader
+from dnlg.data_to_text.ranking.rank import Ranker
+from dnlg.data_to_text.realisation.fallback import Fallback
 from dnlg.data_to_text.tokens import Tokens, words_of
 
 PER_BEAM = 5  # trees to rank for each unit of beam width

@@ -5,18 +5,18 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from dnlg.data_to_text import store
-from dnlg.data_to_text.consensus import Consensus
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fallback import Fallback
-from dnlg.data_to_text.fill import Filled, fill
 from dnlg.data_to_text.fragment_writer import FragmentWriter
-from dnlg.data_to_text.index import Index
+from dnlg.data_to_text.fragments.index import Index
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.paper import Paper
 from dnlg.data_to_text.paper.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.paper_writer import PaperWriter
-from dnlg.data_to_text.rank import Ranker
+from dnlg.data_to_text.ranking.consensus import Consensus
+from dnlg.data_to_text.ranking.rank import Ranker
+from dnlg.data_to_text.realisation.fallback import Fallback
+from dnlg.data_to_text.realisation.fill import Filled, fill
 from dnlg.data_to_text.selection import Selection
 from dnlg.errors import RowError
 from dnlg.lm import LanguageModel

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fallback import Fallback
 from dnlg.data_to_text.paper import Paper
+from dnlg.data_to_text.realisation.fallback import Fallback
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dnlg.data_to_text.consensus import examples_table
+from dnlg.data_to_text.alignment.style import Style
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import EXAMPLES, FRAGMENTS
-from dnlg.data_to_text.cues import Cues
 from dnlg.data_to_text.fields import Field
-from dnlg.data_to_text.index import index_table
-from dnlg.data_to_text.reader import Classifier, Reader
+from dnlg.data_to_text.fragments.index import index_table
+from dnlg.data_to_text.meaning.cues import Cues
+from dnlg.data_to_text.meaning.reader import Classifier, Reader
+from dnlg.data_to_text.ranking.consensus import examples_table
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.style import Style
-from dnlg.data_to_text.survey import Survey
 
 SURVEY, READER, WEIGHTS = "survey.json", "reader.json", "weights.json"
 COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (

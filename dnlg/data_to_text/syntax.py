@@ -111,7 +111,7 @@ def is_optional(sentence: Sentence, index: int, span: list[int]) -> bool:
         # What follows a preposition is often its object, misparsed.
         after_preposition = span[0] > 0 and sentence[span[0] - 1].upos == "ADP" and not head.label
         return relation(node) in PREMODIFIERS and not after_preposition
-    return relation(node) in _PHRASES and head.upos != "ADP"
+    return relation(node) in _PHRASES and head.upos not in ("ADP", "ADJ")
 
 
 def without_stop(sentence: Sentence) -> Sentence:

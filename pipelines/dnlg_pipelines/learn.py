@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.data_to_text import store
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import FRAGMENTS, GIVEN, SAID
-from dnlg.data_to_text.rank import DEFAULT_WEIGHTS
-from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.meaning.reader import Reader
+from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS
 from dnlg.data_to_text.selection import Selection
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.survey import Survey
 from dnlg.errors import DataError
 from dnlg.parsers import ParserSpec
 from dnlg_pipelines.learn_counts import Totals, count, held_out_share

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import events, lm_order, lm_tokens
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.reader import Reader
-from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.hashing import digest, is_sampled
 from dnlg.lm import ngrams, write_arpa
 from dnlg_pipelines.stages import Broadcast, Dataset, Engine

@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from dnlg.data_to_text.cues import Cues
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.fragment_writer import FragmentWriter
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.learn_cues import learn_cues
-from dnlg.data_to_text.learn_reader import Lesson, fit_classifier, lessons
-from dnlg.data_to_text.rank import DEFAULT_WEIGHTS
-from dnlg.data_to_text.reader import Classifier, Reader
-from dnlg.data_to_text.survey import Survey
-from dnlg.data_to_text.tune import Trial, fit_weights, try_shape
+from dnlg.data_to_text.meaning.cues import Cues
+from dnlg.data_to_text.meaning.learn_cues import learn_cues
+from dnlg.data_to_text.meaning.learn_reader import Lesson, fit_classifier, lessons
+from dnlg.data_to_text.meaning.reader import Classifier, Reader
+from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS
+from dnlg.data_to_text.ranking.tune import Trial, fit_weights, try_shape
 from dnlg.errors import DataError
 from dnlg.hashing import bucket, digest, is_sampled
 from dnlg_pipelines.learn_counts import is_held_out

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dnlg.data_to_text.align import Aligned, align
+from dnlg.data_to_text.alignment.align import Aligned, align
+from dnlg.data_to_text.alignment.parse import parse_texts
+from dnlg.data_to_text.alignment.style import Habit, Style, learn_style
+from dnlg.data_to_text.alignment.survey import Survey, learn_field, observe
 from dnlg.data_to_text.fields import Field
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.parse import parse_texts
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.style import Habit, Style, learn_style
-from dnlg.data_to_text.survey import Survey, learn_field, observe
 from dnlg.hashing import bucket, digest
 from dnlg.languages import language
 from dnlg.parsers import Parser, ParserSpec, load_parser

@@ -41,6 +41,20 @@ def _rental(draw):
     return row | {"text": f"{opening} {draw.choice(pets[row['pets']])}"}
 
 
+def _dish(draw):
+    """A unit touches its number, praise depends on the score, and one field is a list."""
+    row = {
+        "name": draw.choice(NAMES),
+        "grams": draw.choice([250, 300, 350]),
+        "score": draw.randint(10, 50) / 10,
+        "sides": draw.sample(["rice", "bread", "salad", "chips"], 2),
+    }
+    praise = ", which makes it a favourite" if row["score"] > 4 else ""
+    sides = " and ".join(row["sides"])
+    opening = f"{row['name']} weighs {row['grams']}g and comes with {sides}."
+    return row | {"text": f"{opening} Diners rate it {row['score']} out of 5{praise}."}
+
+
 def _turn(draw):
     """Lower-case dialogue with no final stop. Some denials get their fact's polarity wrong."""
     (name, other), (town, second) = (map(str.lower, draw.sample(pool, 2)) for pool in (NAMES, TOWNS))
@@ -59,6 +73,7 @@ def _turn(draw):
                 f"{name} is in {town} , while {other} is in {second}",
             ),
             ("request(town)", "which town do you want"),
+            ("choose(dogs=yes;dogs=no)", "do you want to bring dogs"),
             ("goodbye()", "thank you for calling"),
         ]
     )
@@ -88,6 +103,12 @@ def rental_rows():
 @pytest.fixture(scope="session")
 def rentals(train, rental_rows):
     return dnlg.load(train(rental_rows, "--parser", "spacy"))
+
+
+@pytest.fixture(scope="session")
+def dishes(train):
+    draw = random.Random(0)
+    return dnlg.load(train([_dish(draw) for _ in range(120)], "--parser", "spacy"))
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ import pytest
         ("no_match(dogs=yes)", "there are no campsites that allow dogs"),
         ("compare(name=zed;town=ely;name=yew;town=rye)", "zed is in ely , while yew is in rye"),
         ("request(town)", "which town do you want"),
+        ("choose(dogs=yes;dogs=no)", "do you want to bring dogs"),
         ("goodbye()", "thank you for calling"),
     ],
 )
@@ -37,6 +38,14 @@ def test_compared_items_keep_their_own_facts(dialogue):
     first, second = text.split("yew")
     assert "zed" in first and "does not allow dogs" in first
     assert "allows dogs" in second and "not" not in second
+
+
+def test_a_fact_with_no_wording_stays_inside_a_denial(dialogue):
+    found = dialogue.generate("no_match(town=ely;pitch=grass)")
+    assert (found.text, found.status) == (
+        "there are no campsites in ely where the pitch is grass",
+        "fallback",
+    )
 
 
 def test_an_unknown_act_is_named_and_not_passed_off_as_another(dialogue):

@@ -5,21 +5,21 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from dnlg.data_to_text.align import align
-from dnlg.data_to_text.consensus import Consensus, encode_example, examples_table
+from dnlg.data_to_text.alignment.align import align
+from dnlg.data_to_text.alignment.mentions import find_value
+from dnlg.data_to_text.alignment.style import Style
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.fields import Field
-from dnlg.data_to_text.fragments import Fragment, Gap
-from dnlg.data_to_text.index import Index, encode_fragment, index_table
+from dnlg.data_to_text.fragments.cut import Fragment, Gap
+from dnlg.data_to_text.fragments.index import Index, encode_fragment, index_table
+from dnlg.data_to_text.fragments.search import Search
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.mentions import find_value
 from dnlg.data_to_text.names import spell_out
-from dnlg.data_to_text.rank import DEFAULT_WEIGHTS, FEATURES
-from dnlg.data_to_text.search import Search
+from dnlg.data_to_text.ranking.consensus import Consensus, encode_example, examples_table
+from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
+from dnlg.data_to_text.ranking.tune import Trial, fit_weights
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.style import Style
-from dnlg.data_to_text.survey import Survey
-from dnlg.data_to_text.tune import Trial, fit_weights
 from dnlg.formats import parse_record
 from dnlg.languages import language
 

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -76,8 +77,39 @@ def test_an_unknown_field_is_omitted_from_a_table_but_said_for_an_mr(rentals):
     assert (found.text, found.status) == ("Q is a flat. The floor area is 40. It has no lift.", "fallback")
 
 
+def test_other_spellings_of_a_column_or_a_value_give_the_same_text(rentals):
+    respelled = {"NAME": "Quill House", "Kind": "flat", "Town": "York", "rent": "£900", "pets": "Y"}
+    assert rentals.generate(respelled | {"bedrooms": np.int64(2)}).text == rentals.generate(HOME).text
+    assert rentals.generate(HOME | {"pets": np.False_}).text == rentals.generate(HOME | {"pets": "no"}).text
+
+
+def test_numbers_and_praise_do_not_pass_from_one_record_to_another(dishes):
+    found = texts(dishes, {"name": "Zed", "grams": 125, "score": np.float32(1.2), "sides": ["peas", "kale"]})
+    assert found[0] == "Zed weighs 125g and comes with peas and kale. Diners rate it 1.2 out of 5."
+    assert not re.search("[23][05]0|favourite", " ".join(found))
+
+
+def test_a_later_conjunct_can_stand_alone_and_a_list_can_be_longer(dishes):
+    found = dishes.generate({"name": "Zed", "sides": ["peas", "kale", "corn", "okra"]})
+    assert (found.text, found.status) == ("Zed comes with peas, kale, corn and okra.", "learned")
+
+
+def test_a_development_set_is_not_learned_from(train, rental_rows, tmp_path):
+    dev = [row | {"view": "sea", "text": row["text"] + " It faces the sea."} for row in rental_rows[:30]]
+    (tmp_path / "dev.jsonl").write_text("".join(json.dumps(row) + "\n" for row in dev))
+    model = dnlg.load(train(rental_rows, "--dev", tmp_path / "dev.jsonl"))
+    assert model.unseen(["town", "view"]) == ["view"]
+
+
+def test_wrong_arguments_are_usage_errors(rentals):
+    with pytest.raises(dnlg.UsageError, match="whole numbers"):
+        rentals.generate(HOME, top="3")
+    with pytest.raises(dnlg.UsageError, match="Arrow table"):
+        rentals.generate_table([HOME])
+
+
 def test_a_required_field_is_said(rentals):
-    assert rentals.generate(HOME | {"agent": "K2"}, require=["Agent"]).text.endswith(" The agent is K2.")
+    assert rentals.generate(HOME | {"agent": "K2"}, require="Agent").text.endswith(" The agent is K2.")
 
 
 def test_a_record_with_nothing_to_say_is_refused(rentals):

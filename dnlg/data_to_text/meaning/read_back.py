@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.labels import group_of
-from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_ending, label_of, labels_in, words_of
 
 _PAIRED = (("(", ")"), ("[", "]"), ("{", "}"), ("“", "”"))

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+from dnlg.data_to_text.fragments.sites import FIRST, LATER, TEXT, WHOLE, scope, site_of
 from dnlg.data_to_text.labelled import Parsed, Sentence
 from dnlg.data_to_text.labels import group_of, is_worded, role_of
-from dnlg.data_to_text.sites import FIRST, LATER, TEXT, WHOLE, scope, site_of
+from dnlg.data_to_text.meaning.wording import Wording
 from dnlg.data_to_text.syntax import (
     conjuncts_before,
     is_connector,
@@ -22,7 +23,6 @@ from dnlg.data_to_text.syntax import (
     subtrees,
 )
 from dnlg.data_to_text.tokens import Tokens, labels_in, mark
-from dnlg.data_to_text.wording import Wording
 
 
 @dataclass(frozen=True)

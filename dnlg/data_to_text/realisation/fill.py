@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
 from dnlg.texts import Span
 

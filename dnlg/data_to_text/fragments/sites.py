@@ -2,9 +2,9 @@
 
 from dnlg.data_to_text.labelled import Node
 from dnlg.data_to_text.labels import role_of, without_group
+from dnlg.data_to_text.meaning.wording import Wording
 from dnlg.data_to_text.syntax import PREMODIFIERS, SUBJECTS, VERBS, children, conjuncts_before, relation
 from dnlg.data_to_text.tokens import word_of
-from dnlg.data_to_text.wording import Wording
 from dnlg.languages.neutral import YES
 
 # The sites above the sentences' own: the virtual root, and the training texts kept whole.

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
 
-from dnlg.data_to_text.cues import Cues
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fallback import Fallback
+from dnlg.data_to_text.fragments.search import Labels, Search, Tree
+from dnlg.data_to_text.fragments.sites import FIRST, LATER
 from dnlg.data_to_text.labels import role_of, without_group
+from dnlg.data_to_text.meaning.cues import Cues
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
-from dnlg.data_to_text.search import Labels, Search, Tree
-from dnlg.data_to_text.sites import FIRST, LATER
+from dnlg.data_to_text.realisation.fallback import Fallback
 from dnlg.data_to_text.tokens import Tokens, label_of, labels_in
 from dnlg.languages.neutral import UNKNOWN
 
@@ -60,7 +60,7 @@ class Composer:
         return drafts
 
     def _named(self, shape: Shape) -> Draft:
-        """Plain wording asserts its facts, so any other act is named, unless the facts speak for themselves."""
+        """Plain wording asserts its facts, so any other act is named, unless they speak for themselves."""
         evident = all(label.worded and label.key in (UNKNOWN, "") for label in shape.labels)
         return Draft((), 0.0) if evident or shape.act == self.usual_act else self.fallback.act(shape.act)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from dnlg.data_to_text.cues import Cues
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.meaning.cues import SLOT, Cues, cause
 from dnlg.data_to_text.names import spell_out
-from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.tokens import Tokens, mark, slot, tokenise
 from dnlg.languages.neutral import ANY, UNKNOWN
 
@@ -18,7 +19,17 @@ class Fallback:
     cues: Cues | None = None
 
     def facts(self, labels: Sequence[Label]) -> Draft:
-        return _draft(tuple(token for label in labels for token in (*self._clause(label), self._stop(label))))
+        tokens: list[str] = []
+        for _, same in groupby(
+            labels, key=lambda label: (label.group, label.field, label.worded and label.name)
+        ):
+            first, *others = same
+            tokens += self._clause(first)
+            for item in others:  # the rest of a list
+                link = self.survey.language.last_item.rstrip() if item is others[-1] else ","
+                tokens += [link, slot(item.name)]
+            tokens.append(self._stop(first))
+        return _draft(tuple(tokens))
 
     def conditions(self, sentence: Draft, labels: Sequence[Label]) -> Draft:
         """Add facts inside a denial or a question, since a sentence of their own would assert them."""
@@ -56,13 +67,11 @@ class Fallback:
         field = self.survey.fields.get(label.field)
         symbol, unit = field.unit if field else ("", "")
         # The usual next word is a unit only if it touches the number or belongs to the field.
-        anchors = self.cues.anchors.get(label.field, ()) if self.cues else ()
         word = unit.strip().lower().partition("/")[0]
-        after = (
-            tokenise(unit, self.survey.language)
-            if unit[:1] != " " or (word in anchors and word not in name)
-            else []
+        belongs = (
+            self.cues and cause(SLOT, label.field) in self.cues.causes.get(word, ()) and word not in name
         )
+        after = tokenise(unit, self.survey.language) if belongs or unit[:1] != " " else []
         return (f" {symbol}", slot(label.name, ""), *after) if symbol else (slot(label.name), *after)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from math import log
 
-from dnlg.data_to_text.cues import FACT, SLOT, VALUE, cause
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.labelled import Parsed, Sentence
-from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.meaning.cues import FACT, SLOT, VALUE, cause
 from dnlg.data_to_text.tokens import tokenise, word_of, words_of
 
 SIGNED = 0.75  # a framed value needs a word for its field if this share of its mentions have one

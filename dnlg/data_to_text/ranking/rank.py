@@ -7,11 +7,11 @@ from math import log
 
 import numpy as np
 
-from dnlg.data_to_text.consensus import Consensus, Floats
+from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
-from dnlg.data_to_text.style import Style
+from dnlg.data_to_text.ranking.consensus import Consensus, Floats
 from dnlg.data_to_text.tokens import STOPS, Tokens, labels_in, words_of
 from dnlg.lm import LanguageModel
 

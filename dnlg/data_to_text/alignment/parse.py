@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from dnlg.data_to_text.align import Aligned
+from dnlg.data_to_text.alignment.align import Aligned
+from dnlg.data_to_text.alignment.survey import Survey, stand_in
 from dnlg.data_to_text.labelled import Node, Parsed, Sentence
-from dnlg.data_to_text.survey import Survey, stand_in
 from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of
 from dnlg.trees import Tree
 

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from dnlg.data_to_text.cues import ACT, cause
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.meaning.cues import ACT, cause
 from dnlg.data_to_text.tokens import word_of
 from dnlg.languages.neutral import YES
 

@@ -7,10 +7,10 @@ from heapq import heapify, heappop, heappush
 from itertools import count
 from math import log
 
-from dnlg.data_to_text.fragments import Gap
-from dnlg.data_to_text.index import Frame, Index
+from dnlg.data_to_text.fragments.cut import Gap
+from dnlg.data_to_text.fragments.index import Frame, Index
+from dnlg.data_to_text.fragments.sites import SENTENCE_SITES, TEXT, WHOLE
 from dnlg.data_to_text.labels import group_of, role_of
-from dnlg.data_to_text.sites import SENTENCE_SITES, TEXT, WHOLE
 from dnlg.data_to_text.tokens import Tokens
 
 DOUBT = 0.5  # added to a site's count, so that a choice seen once is not certain

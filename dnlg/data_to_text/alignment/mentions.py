@@ -34,14 +34,14 @@ def find_value(
 
 
 def _forms(value: str) -> set[str]:
-    """A text may group a number's thousands, or write its decimals as money."""
+    """A text may group a number's thousands, or pad its decimals."""
     if not (number := re.fullmatch(r"([1-9]\d{0,14}|0)(\.\d+)?", value)):
         return {value} - {""}
     whole, decimals = number.group(1), number.group(2) or ""
     return {
         w + d
         for w in (whole, f"{int(whole):,}")
-        for d in (decimals, decimals.ljust(3, "0") if decimals else ".00")
+        for d in (decimals, decimals or ".0", (decimals or ".").ljust(3, "0"))
     }
 
 

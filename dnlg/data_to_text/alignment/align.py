@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
+from dnlg.data_to_text.alignment.mentions import Span, find_value, lowered, neighbours
+from dnlg.data_to_text.alignment.style import split_sentences
+from dnlg.data_to_text.alignment.survey import Survey, clean, delexicalise
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.mentions import Span, find_value, lowered, neighbours
-from dnlg.data_to_text.style import split_sentences
-from dnlg.data_to_text.survey import Survey, clean, delexicalise
 from dnlg.data_to_text.tokens import Tokens
 from dnlg.records import Record
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, cause
 from dnlg.data_to_text.labelled import Parsed, Sentence
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.reader import Reader
+from dnlg.data_to_text.meaning.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, cause
+from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.syntax import is_complete, is_content, is_loose_item, tidy, without_stop
 from dnlg.data_to_text.tokens import words_of
 from dnlg.languages.neutral import NO, YES
@@ -49,6 +49,10 @@ class _Sorter:
             for label in self.unplaced
             if label.worded and reader.confirms(label.field, words, text.labels)
         }
+        # A choice between yes and no is worded, both at once, by the plain question: `do you want a garden`.
+        self.choice = {label.key for label in text.labels} == {YES, NO} and len(
+            {u.field for u in text.labels}
+        ) == 1
         self.denial_awaited = text.act in self.cues.denying
         self.group = 0  # each word is about the item whose value came last
 
@@ -68,6 +72,9 @@ class _Sorter:
         for index, word in enumerate(self.words):
             if word in self.negators:
                 self._place_negator(index)
+        if self.choice and wording.facts:
+            both = sorted({index for places in wording.facts.values() for index in places})
+            wording.facts = dict.fromkeys(self.labels, both)
         wording.claims.update(index for index in self._loose_values() if not self._is_worded(index))
         for index, node in enumerate(sentence):
             # The subject may have a true apposition: `Elm House, a cottage`.
@@ -198,12 +205,7 @@ class _Sorter:
 
         Writers often let the `no` of `there are no ...` do for the fact too, and a reader would learn that.
         """
-        # A choice between yes and no is worded by the plain question: `do you want a garden`.
-        choice = {(other.field, other.key) for other in self.text.labels} == {
-            (label.field, YES),
-            (label.field, NO),
-        }
-        if label.key != NO or choice or not self.negators:
+        if label.key != NO or self.choice or not self.negators:
             return True
         return any(
             self.words[index] in self.negators

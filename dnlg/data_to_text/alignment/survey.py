@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from dnlg.data_to_text.alignment.mentions import Span, find_value, lowered, neighbours
+from dnlg.data_to_text.alignment.style import Habit, Style, habits
 from dnlg.data_to_text.fields import Field, field_key, flat_facts, label_record, value_key
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.mentions import Span, find_value, lowered, neighbours
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.style import Habit, Style, habits
 from dnlg.data_to_text.tokens import slot, tokenise
 from dnlg.languages import Language, language
 from dnlg.records import Record
@@ -135,7 +135,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     candidates = copied.keys() - worded if settings.method != "paper" else ()
     framed = sorted(filter(is_framed, candidates))
     units = tables["unit"]["after"]
-    named = [count for key, count in copied.items() if key[0].isalpha()]
+    named = [quoted[key] for key in plain.difference(worded) if quoted[key] and key[0].isalpha()]
     shared = copied.total() - sum(copied[key] for key in framed)
     return Field(
         name,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import exp
 
-from dnlg.data_to_text.cues import Cues
 from dnlg.data_to_text.labels import Label, without_group
+from dnlg.data_to_text.meaning.cues import Cues
 from dnlg.data_to_text.tokens import STOPS, Tokens
 from dnlg.languages import Language
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from dnlg.data_to_text.consensus import ORDERS, Floats
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.fragment_writer import FragmentWriter
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.rank import DEFAULT_WEIGHTS, FEATURES
+from dnlg.data_to_text.ranking.consensus import ORDERS, Floats
+from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
 
 MIN_TRIALS = 40  # fewer would fit noise

@@ -9,20 +9,19 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from dnlg.data_to_text.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, Cues, cause, causes_of
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.learn_acts import continued_acts, denying_acts, markers
-from dnlg.data_to_text.learn_claims import bound_words, claiming_values, constants, negated, signed
+from dnlg.data_to_text.meaning.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, Cues, cause, causes_of
+from dnlg.data_to_text.meaning.learn_acts import continued_acts, denying_acts, markers
+from dnlg.data_to_text.meaning.learn_claims import bound_words, claiming_values, constants, negated, signed
 from dnlg.data_to_text.names import name_words
-from dnlg.data_to_text.survey import Survey
 from dnlg.data_to_text.syntax import is_complete, is_content
 from dnlg.data_to_text.tokens import word_of
 
 MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
 MAX_CAUSES = 8
-STOCK_SHARE = 0.05
-
+STOCK_SHARE = 0.05  # a word in this share of an act's texts is its style
 
 Vector = NDArray[np.float64]
 
@@ -41,7 +40,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     for text in corpus:
         by_act[text.act].update({word_of(node.word) for sentence in text.sentences for node in sentence})
     texts = sum(by_act.values(), Counter())
-    least = min(MIN_TEXTS, len(str(len(corpus))))  # a tiny corpus cannot spare its rare words
+    least = 1 if len(corpus) < 10 else 2 if len(corpus) < 100 else MIN_TEXTS
     words = sorted(word for word in places if texts[word] >= least and 2 * content[word] > len(places[word]))
 
     worded = {cause(VALUE, u.field, u.key) for text in corpus for u in text.labels if u.worded}
@@ -121,7 +120,12 @@ def _explain(
         best = int(np.argmax(strength.round(6)))
         if strength[best] < SIGNIFICANT:
             break
-        rates[names[best]] = round(float(both[best] / caused[best]), 4)
+        # Counts cannot choose between fields that are always said together; nearness will, text by text.
+        rivals = [
+            row for row in np.flatnonzero(strength >= 0.9 * strength[best]) if names[row].startswith(SLOT)
+        ]
+        for row in [best, *(rivals if best in rivals else ())]:
+            rates[names[row]] = round(float(both[row] / caused[row]), 4)
         left[matrix.indices[matrix.indptr[best] : matrix.indptr[best + 1]]] = 0
     stray = has_word @ left
     if not rates or stray > 0.2 * len(places):

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dnlg.data_to_text.fragments import Fragment, Gap
+from dnlg.data_to_text.fragments.cut import Fragment, Gap
 from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.tokens import Tokens, labels_in
 

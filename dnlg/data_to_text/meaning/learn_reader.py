@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from dnlg.data_to_text.cues import Cues
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.reader import ACT_QUESTION, NOTHING, Classifier, features, stated
-from dnlg.data_to_text.survey import Survey
+from dnlg.data_to_text.meaning.cues import Cues
+from dnlg.data_to_text.meaning.reader import ACT_QUESTION, NOTHING, Classifier, features, stated
 from dnlg.data_to_text.tokens import words_of
 
 MAX_ANSWERS = 200  # a field's rarer worded values go unlearned, and are said in plain wording

@@ -1,0 +1,1 @@
+"""Cuts training trees into fragments, and grows new trees from them."""

@@ -1,0 +1,1 @@
+"""Orders a shape's drafts, by consensus above all."""

@@ -1,0 +1,1 @@
+"""Turns drafts into finished text, and words what no fragment can."""
