@@ -46,6 +46,9 @@ def test_rnnlg(run, domain, floor):
     assert scores["flipped"] == 0
     assert scores["distinct_texts_per_row"] >= 4.5
 
+    denial = dnlg.load("model").generate("inform_no_match(pricerange=cheap;near=x;wifi=yes)", top=5)
+    assert all(re.search(r"\b(no|not|cannot)\b", text) for text in (denial.text, *denial.alternatives))
+
 
 @corpora
 def test_e2e(run):

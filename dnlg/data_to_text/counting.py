@@ -9,7 +9,7 @@ from dnlg.data_to_text.fragments.index import encode_fragment
 from dnlg.data_to_text.labelled import Node, Parsed
 from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.meaning.reader import Reader
-from dnlg.data_to_text.meaning.wording import word_text
+from dnlg.data_to_text.meaning.wording import find_wording
 from dnlg.data_to_text.paper.content_plan import label_events
 from dnlg.data_to_text.ranking.consensus import encode_example
 from dnlg.data_to_text.selection import topics
@@ -33,13 +33,16 @@ def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tupl
         said = labels_in(node.word for sentence in text.sentences for node in sentence)
         yield from paper.events(text.sentences)
     else:
-        wordings = word_text(text, reader, survey.subject)
+        wordings = find_wording(text, reader, survey.subject)
         said = [name for w in wordings for name in sorted(w.facts, key=lambda name: w.facts[name][0])]
         yield from ((FRAGMENTS, encode_fragment(fragment)) for fragment in cut_text(text, wordings))
-        yield (
-            EXAMPLES,
-            encode_example(text.act, [label.name for label in text.labels], lm_tokens(text, survey)),
-        )
+        # A column that no text mentions must not make records differ.
+        spoken = [
+            label.name
+            for label in text.labels
+            if label.name in said or label.field in reader.cues.anchors or survey.fields[label.field].contexts
+        ]
+        yield EXAMPLES, encode_example(text.act, spoken, lm_tokens(text, survey))
         yield from label_events([tuple(Node("", role_of(name), "", -1, "") for name in said)])
     yield ACTS, text.act
     for label in text.labels:

@@ -11,7 +11,8 @@ from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
 from dnlg.records import Fact, Record
 
-_SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~"})
+_SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~⟦⟧⟪⟫"})
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d(?:[-–][\d.,]*\d)?")
 _SYNONYMS = ((YES, "y", "t", "1", "1.0"), (NO, "n", "f", "0", "0.0"))
 
 
@@ -25,6 +26,7 @@ class Field:
     open: bool = True  # false if nearly all copied values are framed, so that a new one must borrow a frame
     longest: int = 1  # the most values that it had in one record
     unit: tuple[str, str] = ("", "")  # what nearly always stands before and after its numbers
+    numeric: bool = False  # its values are bare numbers, nearly all
     touches_unit: bool = False  # its numbers are often written as in `350g`, so that is no slip of the hand
     stand_in: str = ""  # what the parser sees in a value's place
     prominence: float = 0.0  # high for a field whose values are many, mentioned often, and not numbers
@@ -85,10 +87,17 @@ def _label(name: str, value: str, group: int, field: Field, language: Language) 
     spellings = dict(field.framed)
     if key in spellings:
         return Label(f"{name}~{key.translate(_SYNTAX)}", field.name, key, spellings[key], group)
+    if field.numeric and any(field.unit) and not _takes_unit(key, *field.unit):
+        return Label(f"{name}~", field.name, key, value, group)
     if field.open:
         return Label(name, field.name, key, value, group)
     lender = max(spellings, key=lambda known: (_likeness(key, known), known))
     return Label(f"{name}~{lender.translate(_SYNTAX)}", field.name, key, value, group, borrowed=True)
+
+
+def _takes_unit(key: str, symbol: str, unit: str) -> bool:
+    """Whether a value is a number, with no unit but the field's own: `2 lb` cannot go before `kg`."""
+    return bool(NUMBER.fullmatch(key.removeprefix(symbol).removesuffix(unit.strip().lower()).strip()))
 
 
 def _as_learned(key: str, field: Field) -> str:

@@ -27,9 +27,7 @@ class FragmentWriter:
         self.survey, self.reader, self.ranker = survey, reader, ranker
         self.search = Search(index, beam)
         self.fallback = Fallback(survey, reader.cues)
-        self.composer = Composer(
-            self.search, ranker.planner, self.fallback, self.passes, usual_act, reader.cues
-        )
+        self.composer = Composer(self.search, ranker.planner, self.fallback, self.passes, usual_act, reader)
 
     def passes(self, tokens: Tokens, shape: Shape) -> bool:
         return is_faithful(tokens, shape, self.reader, self.survey.subject)
@@ -43,12 +41,10 @@ class FragmentWriter:
         return list(drafts.values())
 
     def drafts(self, shape: Shape, most: int) -> list[Draft]:
-        """The best drafts that pass the read-back; always at least one."""
+        """The best drafts that pass the read-back; always at least one. `most` is at least `ENOUGH`."""
         if shape.act not in self.reader.cues.stock:
             return [self.fallback.act(shape.act).then(self.fallback.facts(shape.labels))]
-        found = list(
-            islice(self._faithful(self._ranked(shape, self.candidates(shape)), shape), max(most, ENOUGH))
-        )
+        found = list(islice(self._faithful(self._ranked(shape, self.candidates(shape)), shape), most))
         enough = ENOUGH if self.composer.is_statement(shape.act) else 1
         if len(found) < enough and shape.labels:
             composed = self.composer.compose(shape)  # its sentences were read back one by one

@@ -1,8 +1,10 @@
 """A record's way to a text: select facts, draft once per shape, and fill in the values."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
+from threading import Lock
 
 from dnlg.data_to_text import store
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
@@ -24,7 +26,7 @@ from dnlg.records import Record
 from dnlg.texts import Text
 
 BEAM = 20
-SPARE = 7  # drafts beyond those asked for, since a record's values may spoil some or make two alike
+WINDOW = 12  # drafts to choose the best text from, since a record's values may spoil some
 
 
 class Generator:
@@ -36,6 +38,7 @@ class Generator:
         self._has_acts = any(counts[ACTS])
         self._usual_act = max(sorted(counts[ACTS]), key=counts[ACTS].__getitem__)
         self.writer = lru_cache(4)(self._read_writer(folder, counts))  # one for each beam width
+        self._searching = Lock()  # the search's forests grow as they are read
         self._drafts = lru_cache(20_000)(lambda shape, beam, most: self.writer(beam).drafts(shape, most))
 
     def _read_writer(
@@ -65,10 +68,14 @@ class Generator:
         act = record.act if record.act and (self._has_acts or not said) else self._usual_act
         values = {label.name: label for label in said}
 
+        with self._searching:
+            drafts = self._drafts(Shape.of(act, said), beam, WINDOW + top - 1)
         texts: dict[str, tuple[Filled, Draft]] = {}
-        for draft in self._drafts(Shape.of(act, said), beam, top + SPARE):
+        for rank, draft in enumerate(drafts):
             filled = fill(draft, values, self.survey, explain)
-            texts.setdefault(filled.text, (filled, draft))
+            # The best text comes from the same drafts, however many others are asked for.
+            late = rank >= WINDOW and all(other.awkward for other, _ in texts.values())
+            texts.setdefault(filled.text, (replace(filled, awkward=True) if late else filled, draft))
             if sum(not filled.awkward for filled, _ in texts.values()) == top:
                 break
         (best, draft), *others = sorted(texts.values(), key=lambda pair: pair[0].awkward)[:top]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.tokens import Tokens, words_of
 
 
 @dataclass(frozen=True)
@@ -26,3 +27,7 @@ class Parsed:
     act: str
     labels: tuple[Label, ...]  # every fact of the record, said or not
     sentences: tuple[Sentence, ...]  # each ends in its stop
+
+    @property
+    def words(self) -> Tokens:
+        return words_of(node.word for sentence in self.sentences for node in sentence)

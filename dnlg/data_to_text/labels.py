@@ -24,6 +24,11 @@ class Label:
         return is_worded(self.name)
 
     @property
+    def odd(self) -> bool:
+        """A value that none of its field's wording fits. It is labelled `field~`, which no fragment has."""
+        return self.name.endswith("~")
+
+    @property
     def framed(self) -> bool:
         return self.name != role_of(self.name)
 

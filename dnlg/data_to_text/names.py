@@ -8,7 +8,7 @@ _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 def name_words(name: str) -> list[str]:
     """Split a name such as `birthPlace` or `max_load`. Initials keep their capitals."""
-    words = re.findall(r"[^\W_]+", _HUMPS.sub(" ", name))
+    words = re.findall(r"[^\W_]+[+#]*|[%$£€]", _HUMPS.sub(" ", name))
     return [word if word.isupper() and not name.isupper() else word.lower() for word in words]
 
 

@@ -66,7 +66,7 @@ def _clause(field: str, holds: bool) -> str:
         return f"it {field}" if holds else f"it {_VERBS[verb]} {rest}"
     if noun and participle in _PARTICIPLES:
         return f"{noun} {_be(noun)} {negator}{participle}"
-    return f"it is {negator}{field}" if _ADJECTIVE.search(field) else ""
+    return f"it is {negator}{field}" if _ADJECTIVE.search(field) or (rest and verb in _PREPOSITIONS) else ""
 
 
 @lru_cache(maxsize=1 << 16)

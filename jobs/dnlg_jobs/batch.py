@@ -51,7 +51,7 @@ def train(engine: Engine, config: Config) -> str:
 
 
 def generate(engine: Engine, config: Config) -> str:
-    from dnlg_pipelines.generate import Wording, generate
+    from dnlg_pipelines.generate import Choices, generate
 
     out = _needed(config.out, "out")
     manifest = generate(
@@ -60,7 +60,7 @@ def generate(engine: Engine, config: Config) -> str:
         _needed(config.model, "model"),
         out,
         options=_read_options(config),
-        wording=Wording(config.top, config.beam, config.require, config.explain),
+        choices=Choices(config.top, config.beam, config.require, config.explain),
         limit=config.limit,
         max_rejected=config.max_rejected,
     )

@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Wording:
+class Choices:
     """What to ask of the model for each record."""
 
     top: int = 1
@@ -45,7 +45,7 @@ class _Request:
         repr=False
     )  # a broadcast of its own, so that other settings do not load it again
     digest: str
-    wording: Wording
+    choices: Choices
     keep: tuple[str, ...]
 
 
@@ -56,22 +56,22 @@ def generate(
     out: Path,
     *,
     options: ReadOptions | None = None,
-    wording: Wording | None = None,
+    choices: Choices | None = None,
     limit: int | None = None,
     max_rejected: float = rejections.MAX_REJECTED,
 ) -> publishing.Manifest:
     """Write texts into the folder `out`, unless it already holds these very ones. Returns its manifest."""
     start = time.monotonic()
-    wording, options = wording or Wording(), options or ReadOptions()
+    choices, options = choices or Choices(), options or ReadOptions()
     shared = Broadcast(
         dnlg.load, (model.absolute(),), publishing.read_manifest(model).get("digest", str(model))
     )
     loaded: Model = shared.get()
     keep = tuple(dict.fromkeys(options.keep))
-    schema = texts_table([], loaded.digest, keep, wording.explain).schema
+    schema = texts_table([], loaded.digest, keep, choices.explain).schema
     pieces = _plan(inputs, replace(options, keep=keep), loaded)
-    wording = replace(wording, require=reading.resolve_required(pieces, wording.require))
-    request = _Request(shared, loaded.digest, wording, keep)
+    choices = replace(choices, require=reading.resolve_required(pieces, choices.require))
+    request = _Request(shared, loaded.digest, choices, keep)
     publishing.check_target(out, KIND, [*reading.paths(pieces), model, engine.cache])
     unseen = _unseen_columns(pieces, loaded, request)
 
@@ -103,7 +103,7 @@ def generate(
             },
             "inputs": reading.list_inputs(pieces),
             "settings": {
-                **asdict(wording),
+                **asdict(choices),
                 "ignore": pieces[0].ignore,
                 "keep": request.keep,
                 "limit": limit,
@@ -126,16 +126,16 @@ def _generate(rows: list[Row], request: _Request) -> Iterator[pa.Table | Rejecte
     model: Model = request.model.get()
     if model.digest != request.digest:
         raise DnlgError("The model was replaced while it was in use. Run the command again.")
-    wording = asdict(request.wording)
+    choices = asdict(request.choices)
     pairs = []
     for row in rows:
         try:
-            pairs.append((row, model.generate(row.record, **wording)))
+            pairs.append((row, model.generate(row.record, **choices)))
         except RowError as error:
             raw = format_record(row.record)
             yield Rejected(row.id, row.source, row.row, raw, "generate", error.code, error.message)
     if pairs:
-        yield texts_table(pairs, model.digest, request.keep, request.wording.explain)
+        yield texts_table(pairs, model.digest, request.keep, request.choices.explain)
 
 
 def _plan(inputs: Sequence[str], options: ReadOptions, model: Model) -> list[Piece]:
@@ -149,7 +149,7 @@ def _plan(inputs: Sequence[str], options: ReadOptions, model: Model) -> list[Pie
 
 def _unseen_columns(pieces: list[Piece], model: Model, request: _Request) -> list[str]:
     unseen = [
-        name for name in model.unseen(reading.field_columns(pieces)) if name not in request.wording.require
+        name for name in model.unseen(reading.field_columns(pieces)) if name not in request.choices.require
     ]
     kept = set(map(fold, request.keep))
     if surprising := [column for column in unseen if fold(column) not in kept]:

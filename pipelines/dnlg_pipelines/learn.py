@@ -44,14 +44,16 @@ def learn(
             "Say one with --require.",
             ", ".join(map(repr, unsaid)),
         )
-    _write(folder, survey, reader, totals, with_held_out=True)
+    _write(folder, survey, reader, counts, totals, with_held_out=True)
 
-    if reader and (dev or share):
+    if reader and (dev or share) and (seen := totals.tables(with_held_out=False)):
         # The ranker is tuned on a model that has not seen the texts it is judged by.
         with tempfile.TemporaryDirectory(prefix="trial-", dir=engine.cache) as trial:
-            _write(Path(trial), survey, reader, totals, with_held_out=False)
+            _write(Path(trial), survey, reader, seen, totals, with_held_out=False)
             judges = parse_corpus(engine, shard(engine, dev), survey, parser) if dev else parsed
             weights = tune_weights(engine, judges, share or 1.0, Path(trial), totals.fingerprint)
+        if dev and weights == DEFAULT_WEIGHTS:
+            _log.warning("--dev has too few different records to tune on, so the ranker keeps its defaults.")
         store.write_json(folder / store.WEIGHTS, weights)
     return {
         "fragments": len(counts.get(FRAGMENTS, ())),
@@ -63,9 +65,16 @@ def learn(
     }
 
 
-def _write(folder: Path, survey: Survey, reader: Reader | None, totals: Totals, with_held_out: bool) -> None:
+def _write(
+    folder: Path,
+    survey: Survey,
+    reader: Reader | None,
+    counts: store.Counts,
+    totals: Totals,
+    with_held_out: bool,
+) -> None:
     store.write_json(folder / store.SURVEY, survey)
-    store.write_counts(folder, totals.tables(with_held_out))
+    store.write_counts(folder, counts)
     totals.write_language_model(folder / store.NGRAMS, with_held_out)
     if reader:
         store.write_reader(folder, reader)

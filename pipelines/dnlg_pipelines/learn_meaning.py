@@ -63,7 +63,7 @@ def _classifier(question: str, examples: list[Lesson], state: object) -> list[Cl
 def tune_weights(
     engine: Engine, judges: Dataset, share: float, model: Path, fingerprint: str
 ) -> dict[str, float]:
-    state = Broadcast(_trial_writer, (model, share), digest(fingerprint, share))
+    state = Broadcast(_trial_model, (model, share), digest(fingerprint, share))
     trials = engine.run(
         ByKey("try held-out records", _held_out, _trials, Trial, state, True, item=Parsed), judges
     )
@@ -71,27 +71,34 @@ def tune_weights(
     return next(fitted.read(), DEFAULT_WEIGHTS)
 
 
-def _trial_writer(model: Path, share: float) -> tuple[FragmentWriter, float]:
-    writer = Generator(model).writer(BEAM)
-    assert isinstance(writer, FragmentWriter)
-    return writer, share
+def _trial_model(folder: Path, share: float) -> tuple[Generator, float]:
+    return Generator(folder), share
 
 
-def _shape(text: Parsed) -> str:
-    shape = Shape.of(text.act, text.labels)
+def _shape(text: Parsed, generator: Generator) -> Shape:
+    return Shape.of(text.act, generator.selection.select(text.labels, ()))
+
+
+def _key(shape: Shape) -> str:
     return digest(shape.act, shape.names)
 
 
-def _held_out(texts: list[Parsed], state: tuple[FragmentWriter, float]) -> list[tuple[str, Parsed]]:
-    return [(str(bucket(TRIAL_SHARDS, _shape(text))), text) for text in texts if is_held_out(text, state[1])]
+def _held_out(texts: list[Parsed], state: tuple[Generator, float]) -> Iterator[tuple[str, Parsed]]:
+    generator, share = state
+    for text in texts:
+        if is_held_out(text, share):
+            yield str(bucket(TRIAL_SHARDS, _key(_shape(text, generator)))), text
 
 
-def _trials(shard: str, texts: list[Parsed], state: tuple[FragmentWriter, float]) -> Iterator[Trial]:
+def _trials(shard: str, texts: list[Parsed], state: tuple[Generator, float]) -> Iterator[Trial]:
+    generator, _ = state
+    writer = generator.writer(BEAM)
+    assert isinstance(writer, FragmentWriter)  # the paper's method has no ranker to tune
     shapes: dict[str, list[Parsed]] = defaultdict(list)
     for text in sorted(texts, key=digest):
-        shapes[_shape(text)].append(text)
-    for shape in sorted(shapes)[:TRIALS_PER_SHARD]:
-        if trial := try_shape(shapes[shape], state[0]):
+        shapes[_key(_shape(text, generator))].append(text)
+    for _, alike in sorted(shapes.items())[:TRIALS_PER_SHARD]:
+        if trial := try_shape(_shape(alike[0], generator), alike, writer):
             yield trial
 
 

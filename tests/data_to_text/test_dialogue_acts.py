@@ -35,6 +35,7 @@ def test_facts_never_seen_together_are_all_said(dialogue, dogs, words):
 
 def test_compared_items_keep_their_own_facts(dialogue):
     text = dialogue.generate("compare(name=zed;dogs=no;name=yew;dogs=yes)").text
+    assert text.startswith("compare . ")  # what follows only asserts
     first, second = text.split("yew")
     assert "zed" in first and "does not allow dogs" in first
     assert "allows dogs" in second and "not" not in second

@@ -89,6 +89,19 @@ def test_numbers_and_praise_do_not_pass_from_one_record_to_another(dishes):
     assert not re.search("[23][05]0|favourite", " ".join(found))
 
 
+@pytest.mark.parametrize(
+    ("grams", "words"),
+    [("125g", " weighs 125g "), ("125 g", " weighs 125 g "), ("2 lb", " The grams are 2 lb.")],
+)
+def test_a_learned_unit_goes_only_with_a_bare_number(dishes, grams, words):
+    assert words in dishes.generate({"name": "Zed", "grams": grams, "sides": ["peas", "kale"]}).text
+
+
+def test_none_is_an_ordinary_value_outside_dialogue(rentals):
+    text = rentals.generate("name[Q], kind[flat], fees[none], in_stock[no], c++[yes]").text
+    assert text == "Q is a flat. The fees are none. It is not in stock. It has c++."
+
+
 def test_a_later_conjunct_can_stand_alone_and_a_list_can_be_longer(dishes):
     found = dishes.generate({"name": "Zed", "sides": ["peas", "kale", "corn", "okra"]})
     assert (found.text, found.status) == ("Zed comes with peas, kale, corn and okra.", "learned")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
-from dnlg.data_to_text.alignment.mentions import Span, find_value, lowered, neighbours
+from dnlg.data_to_text.alignment.mentions import Mention, find_value, lowered, neighbours
 from dnlg.data_to_text.alignment.style import split_sentences
 from dnlg.data_to_text.alignment.survey import Survey, clean, delexicalise
 from dnlg.data_to_text.labels import Label
@@ -28,13 +28,13 @@ def align(record: Record, text: str, survey: Survey) -> Aligned:
     return Aligned(record.act, labels, tuple(split_sentences(tokens, survey.style, survey.language)))
 
 
-def _place(labels: Sequence[Label], text: str, survey: Survey) -> dict[Span, str]:
+def _place(labels: Sequence[Label], text: str, survey: Survey) -> dict[Mention, str]:
     """Longer values go first, so that one is never found inside another."""
     sharing: dict[str, list[Label]] = defaultdict(list)
     for label in sorted(labels, key=lambda label: -len(label.key)):
         if not label.worded:
             sharing[clean(label.key)].append(label)
-    placed: dict[Span, str] = {}
+    placed: dict[Mention, str] = {}
     for value, rivals in sharing.items():
         # Only a known value may take an ending: `highly` is a word, but any new value plus `ly` is not.
         known = all(label.framed and not label.borrowed for label in rivals)
@@ -44,12 +44,12 @@ def _place(labels: Sequence[Label], text: str, survey: Survey) -> dict[Span, str
     return placed
 
 
-def _share_out(rivals: list[Label], spans: list[Span], text: str, survey: Survey) -> dict[Span, str]:
+def _share_out(rivals: list[Label], spans: list[Mention], text: str, survey: Survey) -> dict[Mention, str]:
     """Give each mention of one value to the field whose usual neighbours it has."""
     if len(rivals) == 1 and (len(spans) == 1 or rivals[0].field == survey.subject):
         return dict.fromkeys(_apart(spans), rivals[0].name)
     fields = sorted({label.field for label in rivals})
-    won: dict[str, list[Span]] = {field: [] for field in fields}
+    won: dict[str, list[Mention]] = {field: [] for field in fields}
     for _, span, field in sorted(
         (-_fit(f, text, span, survey), span, f) for f in fields for span in _apart(spans)
     ):
@@ -63,10 +63,10 @@ def _share_out(rivals: list[Label], spans: list[Span], text: str, survey: Survey
     }
 
 
-def _apart(spans: list[Span]) -> list[Span]:
+def _apart(spans: list[Mention]) -> list[Mention]:
     return [span for index, span in enumerate(spans) if not index or spans[index - 1][1] <= span[0]]
 
 
-def _fit(field: str, text: str, span: Span, survey: Survey) -> float:
+def _fit(field: str, text: str, span: Mention, survey: Survey) -> float:
     contexts = dict(survey.fields[field].contexts)
     return sum(log(contexts.get(word, 0.0) + 1e-3) for word in neighbours(text, span))

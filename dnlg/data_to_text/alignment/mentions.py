@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-Span = tuple[int, int]
+Mention = tuple[int, int]
 
 _WORD = re.compile(r"\w+|[^\w\s]")
 # A match must not start or end inside a word, a number, a range or a contraction.
@@ -22,8 +22,8 @@ def lowered(text: str) -> str:
 
 
 def find_value(
-    value: str, text: str, taken: Sequence[Span], endings: Sequence[str] = (), units: bool = True
-) -> list[Span]:
+    value: str, text: str, taken: Sequence[Mention], endings: Sequence[str] = (), units: bool = True
+) -> list[Mention]:
     """The places in a lowered text, clear of `taken`, where the value stands whole or before an ending."""
     spans = (
         span
@@ -45,7 +45,7 @@ def _forms(value: str) -> set[str]:
     }
 
 
-def _find(form: str, text: str, endings: Sequence[str], units: bool) -> Iterator[Span]:
+def _find(form: str, text: str, endings: Sequence[str], units: bool) -> Iterator[Mention]:
     start = text.find(form)
     while start >= 0:
         end = start + len(form)
@@ -67,7 +67,7 @@ def _joined_left(text: str, start: int) -> bool:
     return text[start].isalnum() and bool(_JOINED_LEFT.search(before))
 
 
-def neighbours(text: str, span: Span) -> list[str]:
+def neighbours(text: str, span: Mention) -> list[str]:
     """The words on either side of a span, each named by its offset."""
     left = ["", "", *_WORD.findall(text[max(0, span[0] - 40) : span[0]])]
     right = [*_WORD.findall(text[span[1] : span[1] + 40]), "", "", ""]

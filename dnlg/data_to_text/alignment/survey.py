@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dnlg.data_to_text.alignment.mentions import Span, find_value, lowered, neighbours
+from dnlg.data_to_text.alignment.mentions import Mention, find_value, lowered, neighbours
 from dnlg.data_to_text.alignment.style import Habit, Style, habits
-from dnlg.data_to_text.fields import Field, field_key, flat_facts, label_record, value_key
+from dnlg.data_to_text.fields import NUMBER, Field, field_key, flat_facts, label_record, value_key
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.tokens import slot, tokenise
@@ -61,7 +61,7 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
     text = clean(text)
     lower = lowered(text)
     words = set(re.findall(r"\w+", lower))
-    taken: dict[Span, str] = {}
+    taken: dict[Mention, str] = {}
     facts = flat_facts(record)
     for (name, _), length in Counter((fact.field, fact.group) for fact in facts).items():
         yield name, ("length", "", str(length))
@@ -93,7 +93,7 @@ def _usual(answers: Counter[str]) -> str:
     return next((answer for answer, count in answers.items() if count >= 0.9 * answers.total()), "")
 
 
-def delexicalise(text: str, labels: dict[Span, str], language: Language) -> list[str]:
+def delexicalise(text: str, labels: dict[Mention, str], language: Language) -> list[str]:
     """Tokenise a text, with a slot in place of each span."""
     tokens: list[str] = []
     position = 0
@@ -144,6 +144,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         open=set(framed) <= {ONE} or shared >= FRAME_EXAMPLES / 3,
         longest=max(map(int, tables["length"][""])),
         unit=(_usual(tables["unit"]["before"]), _usual(units)),
+        numeric=sum(n for key, n in copied.items() if NUMBER.fullmatch(key)) >= 0.95 * copied.total() >= 4,
         touches_unit=sum(n for unit, n in units.items() if unit[:1].isalpha()) >= 0.15 * units.total() > 0,
         stand_in=_field_stand_in(copied, spellings),
         prominence=round(sum(named) * len(named) ** 0.5, 2),

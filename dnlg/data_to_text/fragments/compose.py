@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from heapq import nlargest
 
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fragments.search import Labels, Search, Tree
+from dnlg.data_to_text.fragments.search import Derivation, Labels, Search
 from dnlg.data_to_text.fragments.sites import FIRST, LATER
 from dnlg.data_to_text.labels import role_of, without_group
-from dnlg.data_to_text.meaning.cues import Cues
+from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
 from dnlg.data_to_text.realisation.fallback import Fallback
-from dnlg.data_to_text.tokens import Tokens, label_of, labels_in
+from dnlg.data_to_text.tokens import Tokens, label_of, labels_in, words_of
 from dnlg.languages.neutral import UNKNOWN
 
 PER_SENTENCE = -2.0  # fewer, fuller sentences read better
@@ -26,7 +26,7 @@ Source = tuple[str, str, Labels]  # where sentences come from: a site, an act, a
 @dataclass(frozen=True)
 class _Plan:
     left: Labels
-    sentences: tuple[tuple[Tree, ...], ...] = ()  # for each, its wordings
+    sentences: tuple[tuple[Derivation, ...], ...] = ()  # for each, its wordings
     score: float = 0.0
 
 
@@ -37,20 +37,22 @@ class Composer:
     fallback: Fallback
     passes: Callable[[Tokens, Shape], bool]
     usual_act: str
-    cues: Cues
+    reader: Reader
 
     def is_statement(self, act: str) -> bool:
         """Whether a text of this act can go on with more facts. After a denial or a question it cannot."""
-        return act not in self.cues.denying and (act == self.usual_act or act in self.cues.continued)
+        return act not in self.reader.cues.denying and (
+            act == self.usual_act or act in self.reader.cues.continued
+        )
 
     def compose(self, shape: Shape) -> list[Draft]:
         groups = sorted({label.group for label in shape.labels})
         if len(groups) <= 1:
             return self._compose_one(shape)
         # Compared items can each be described as if alone. Bare values are choices, which need their act.
-        if len(shape.labels) < 2 * len(groups) or shape.act in self.cues.denying:
+        if len(shape.labels) < 2 * len(groups) or shape.act in self.reader.cues.denying:
             return [self._named(shape).then(self.fallback.facts(shape.labels))]
-        drafts = [Draft((), 0.0)]
+        drafts = [Draft((), 0.0) if self.is_statement(shape.act) else self._named(shape)]
         for group in groups:
             labels = [label for label in shape.labels if label.group == group]
             names = {without_group(label.name): label.name for label in labels}
@@ -122,20 +124,22 @@ class Composer:
             if found:
                 return
 
-    def _sentences(self, site: str, shape: Shape) -> tuple[Tree, ...]:
+    def _sentences(self, site: str, shape: Shape) -> tuple[Derivation, ...]:
         stop = self.fallback.survey.style.punctuation("?" if site.endswith("?") else ".")
         trees = [
             (score, (*words, stop)) for score, words in self.search.trees(site, shape.act, shape.names, 8)
         ]
+        if not self.is_statement(shape.act):  # then this is the only sentence, and the act rests on it
+            trees = [tree for tree in trees if self.reader.performs(words_of(tree[1]), shape.act)]
         return tuple(tree for tree in trees if self.passes(tree[1], shape))
 
     def _drafts(self, plan: _Plan, shape: Shape) -> list[Draft]:
         order = self.planner.plan(map(role_of, shape.names)) if len(plan.sentences) > 2 else ()
 
-        def place(trees: tuple[Tree, ...]) -> int:
+        def place(trees: tuple[Derivation, ...]) -> int:
             return max(order.index(role_of(label)) for label in labels_in(trees[0][1])) if order else 0
 
-        texts: list[Tree] = [(PER_SENTENCE * len(plan.sentences), ())]
+        texts: list[Derivation] = [(PER_SENTENCE * len(plan.sentences), ())]
         for trees in (*plan.sentences[:1], *sorted(plan.sentences[1:], key=place)):
             texts = nlargest(self.search.beam, ((a + b, x + y) for a, x in texts for b, y in trees))
         drafts = [Draft(tokens, score, "composed") for score, tokens in texts]

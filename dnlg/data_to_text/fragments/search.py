@@ -22,7 +22,7 @@ _INNER = 0.75, 0.25
 _WIDTHS = dict.fromkeys((TEXT, *SENTENCE_SITES), (2, 0.6)) | {WHOLE: (1, 1)}
 
 Labels = tuple[str, ...]  # sorted
-Tree = tuple[float, Tokens]  # a log probability, and the words in order
+Derivation = tuple[float, Tokens]  # a log probability, and the words in order
 Choice = tuple[int, tuple[Labels, ...]]  # a frame's number, and the labels that go to each of its gaps
 
 
@@ -31,7 +31,7 @@ class Search:
         self.index, self.beam = index, beam
         self.forest = lru_cache(maxsize=100_000)(self._forest)
 
-    def trees(self, site: str, act: str, labels: Labels, most: int) -> list[Tree]:
+    def trees(self, site: str, act: str, labels: Labels, most: int) -> list[Derivation]:
         """The likeliest subtrees that say exactly these labels at this site."""
         forest = self.forest(site, act, labels, 0)
         return [tree for rank in range(most) if (tree := forest.tree(rank))]
@@ -86,7 +86,7 @@ class _Forest:
         stalls: int,
         choices: Sequence[tuple[float, Frame, tuple[Labels, ...]]],
     ) -> None:
-        self._trees: list[Tree] = []
+        self._trees: list[Derivation] = []
         self._search, self._act, self._labels, self._stalls = search, act, labels, stalls
         self._seen: set[Tokens] = set()
         self._ticket = count()  # settles ties in order of arrival
@@ -97,7 +97,7 @@ class _Forest:
         ]
         heapify(self._agenda)
 
-    def tree(self, rank: int) -> Tree | None:
+    def tree(self, rank: int) -> Derivation | None:
         while len(self._trees) <= rank and self._agenda:
             cost, _, score, frame, shares, ranks = heappop(self._agenda)
             below = self._below(frame, shares)

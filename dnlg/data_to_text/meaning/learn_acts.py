@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.meaning.cues import ACT, cause
-from dnlg.data_to_text.tokens import word_of
 from dnlg.languages.neutral import YES
 
 MARKED = 0.6  # an act needs a word of its own if this share of its texts have one
@@ -15,7 +14,7 @@ MARKED = 0.6  # an act needs a word of its own if this share of its texts have o
 def markers(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> dict[str, tuple[str, ...]]:
     acts: dict[str, list[set[str]]] = defaultdict(list)
     for text in (text for text in corpus if text.labels):
-        acts[text.act].append({word_of(node.word) for sentence in text.sentences for node in sentence})
+        acts[text.act].append(set(text.words))
     markers = {}
     for act, texts in sorted(acts.items()):
         own = {word for word, rates in causes.items() if list(rates)[:1] == [cause(ACT, act)]}
@@ -37,7 +36,7 @@ def denying_acts(corpus: Sequence[Parsed], survey: Survey) -> tuple[str, ...]:
     negated: Counter[str] = Counter()
     for text in corpus:
         if text.act and all(label.key == YES for label in text.labels if label.worded):
-            words = {word_of(node.word) for sentence in text.sentences for node in sentence}
+            words = set(text.words)
             texts[text.act] += 1
             negated[text.act] += not words.isdisjoint(survey.language.negators)
     return tuple(sorted(act for act, count in texts.items() if negated[act] >= 0.7 * count))

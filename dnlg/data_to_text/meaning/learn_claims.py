@@ -18,14 +18,14 @@ SURPRISE = 9.0  # if the chance of its meeting only them is below e to the minus
 
 
 def signed(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tuple[str, ...]:
-    signed: dict[str, list[bool]] = defaultdict(list)
+    seen: dict[str, list[bool]] = defaultdict(list)
     for text in corpus:
         fields = {label.name: label.field for label in text.labels if label.framed}
         for sentence in text.sentences:
             found = {name for node in sentence for name in causes.get(word_of(node.word), ())}
             for name in fields.keys() & {node.label for node in sentence}:
-                signed[name].append(cause(SLOT, fields[name]) in found)
-    return tuple(sorted(name for name, found in signed.items() if sum(found) >= SIGNED * len(found)))
+                seen[name].append(cause(SLOT, fields[name]) in found)
+    return tuple(sorted(name for name, found in seen.items() if sum(found) >= SIGNED * len(found)))
 
 
 def negated(
@@ -36,7 +36,7 @@ def negated(
         for index, word in enumerate(words):
             if causes.get(word):
                 uses[word].append(survey.language.is_negated(words, index))
-    return tuple(sorted(word for word, negated in uses.items() if sum(negated) >= 0.85 * len(negated)))
+    return tuple(sorted(word for word, found in uses.items() if sum(found) >= 0.85 * len(found)))
 
 
 def claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Survey) -> tuple[str, ...]:
@@ -76,7 +76,7 @@ def bound_words(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -
     values = [{u.field: u.key for u in text.labels if not (u.worded or u.framed)} for text in corpus]
     holders: dict[str, list[int]] = defaultdict(list)
     for number, text in enumerate(corpus):
-        for word in {word_of(node.word) for sentence in text.sentences for node in sentence}:
+        for word in set(text.words):
             holders[word].append(number)
 
     @cache

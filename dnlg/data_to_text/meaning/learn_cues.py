@@ -38,7 +38,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
 
     by_act: dict[str, Counter[str]] = defaultdict(Counter)
     for text in corpus:
-        by_act[text.act].update({word_of(node.word) for sentence in text.sentences for node in sentence})
+        by_act[text.act].update(set(text.words))
     texts = sum(by_act.values(), Counter())
     least = 1 if len(corpus) < 10 else 2 if len(corpus) < 100 else MIN_TEXTS
     words = sorted(word for word in places if texts[word] >= least and 2 * content[word] > len(places[word]))

@@ -11,7 +11,6 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.meaning.cues import Cues
 from dnlg.data_to_text.meaning.reader import ACT_QUESTION, NOTHING, Classifier, features, stated
-from dnlg.data_to_text.tokens import words_of
 
 MAX_ANSWERS = 200  # a field's rarer worded values go unlearned, and are said in plain wording
 
@@ -20,7 +19,7 @@ Lesson = tuple[str, tuple[str, ...]]  # an answer, and the features of a text th
 
 def lessons(text: Parsed, survey: Survey, cues: Cues) -> Iterator[tuple[str, Lesson]]:
     """What one pair teaches each classifier. A text without a field's cue words states nothing of it."""
-    words = words_of(node.word for sentence in text.sentences for node in sentence)
+    words = text.words
     fields = [name for name, field in survey.fields.items() if field.worded]
     for question in [*fields, *([ACT_QUESTION] if len(cues.stock) > 1 else [])]:
         if found := features(question, words, cues, survey.language):

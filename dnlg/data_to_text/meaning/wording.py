@@ -27,7 +27,7 @@ class Wording:
     rare: set[int] = field(default_factory=set)  # words that may be cues, for all the counts can show
 
 
-def word_text(text: Parsed, reader: Reader, subject: str) -> list[Wording]:
+def find_wording(text: Parsed, reader: Reader, subject: str) -> list[Wording]:
     sorter = _Sorter(text, reader, subject)
     return [sorter.sort(tidy(without_stop(sentence))) for sentence in text.sentences]
 

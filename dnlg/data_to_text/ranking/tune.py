@@ -27,9 +27,8 @@ class Trial:
     records: int
 
 
-def try_shape(texts: Sequence[Parsed], writer: FragmentWriter) -> Trial | None:
+def try_shape(shape: Shape, texts: Sequence[Parsed], writer: FragmentWriter) -> Trial | None:
     """Generate for held-out texts of one shape, which are each other's references."""
-    shape = Shape.of(texts[0].act, texts[0].labels)
     drafts = [draft for draft in writer.candidates(shape) if writer.passes(draft.tokens, shape)]
     if len(drafts) < 2:
         return None

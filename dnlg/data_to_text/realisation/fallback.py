@@ -59,13 +59,15 @@ class Fallback:
     def _clause(self, label: Label) -> Tokens:
         language = self.survey.language
         code = label.key if label.worded and label.key in language.codes else None
+        if code == UNKNOWN and not (self.cues and any(self.cues.stock)):
+            code = None  # only in dialogue acts does `none` stand for a value that is not known
         name = self._words(label.field)
         words = tokenise(f" {language.plain(name, code)}", language)
         return (*words, *(self._value(label, name) if code is None else [mark(label.name)]))
 
     def _value(self, label: Label, name: str) -> Tokens:
         field = self.survey.fields.get(label.field)
-        symbol, unit = field.unit if field else ("", "")
+        symbol, unit = field.unit if field and not (label.odd or label.worded) else ("", "")
         # The usual next word is a unit only if it touches the number or belongs to the field.
         word = unit.strip().lower().partition("/")[0]
         belongs = (

@@ -81,7 +81,7 @@ def _repeats(left: _Piece, right: _Piece) -> bool:
         return last == first and bool(_WORD.fullmatch(first))
     if right.label:
         return not left.label and _is_currency(last[-1]) and _is_currency(first[0])
-    return first not in ".,;:!?)" and last.removesuffix(first)[-1:].isdigit() and last.endswith(first)
+    return first not in ".,;:!?)" and bool(re.search(rf"\d ?{re.escape(first)}$", left.text.lower()))
 
 
 def _is_currency(char: str) -> bool:
