@@ -34,6 +34,8 @@ class FragmentWriter:
 
     def candidates(self, shape: Shape) -> list[Draft]:
         """Single trees, and whole training texts of this shape; not yet read back."""
+        if shape.labels and self.composer.lacks_subject(shape) and self.composer.is_statement(shape.act):
+            return []
         trees = self.search.trees(TEXT, shape.act, shape.names, PER_BEAM * self.search.beam)
         drafts = {tokens: Draft(tokens, score) for score, tokens in trees}
         for score, tokens in self.search.trees(WHOLE, shape.act, shape.names, self.search.beam):

@@ -51,7 +51,7 @@ class Generator:
             Consensus(store.read_table(folder / store.EXAMPLE_TEXTS)),
             ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {})),
             lm,
-            self.survey.style,
+            self.survey,
             store.read_json(folder / store.WEIGHTS),
         )
         index = Index(store.read_table(folder / store.FRAGMENT_INDEX))

@@ -44,6 +44,11 @@ def test_a_field_that_every_example_had_goes_unsaid_when_absent(rentals, absent)
         assert {field for field, word in words.items() if word not in text.lower()} == set(absent)
 
 
+def test_a_record_with_no_name_is_spoken_of_as_it(rentals):
+    found = rentals.generate({"bedrooms": 3, "rent": 700})
+    assert (found.text, found.status) == ("It has 3 bedrooms and costs £700.", "composed")
+
+
 def test_what_is_true_of_one_example_stays_there(rentals):
     assert not re.search("poet|cellar", " ".join(texts(rentals, HOME, top=100)))
 

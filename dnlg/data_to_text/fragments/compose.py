@@ -45,6 +45,12 @@ class Composer:
             act == self.usual_act or act in self.reader.cues.continued
         )
 
+    def lacks_subject(self, shape: Shape) -> bool:
+        """Opening sentences are built round the subject, so a text without one starts as a later one does."""
+        return self.reader.cues.named and all(
+            label.field != self.fallback.survey.subject for label in shape.labels
+        )
+
     def compose(self, shape: Shape) -> list[Draft]:
         groups = sorted({label.group for label in shape.labels})
         if len(groups) <= 1:
@@ -74,7 +80,8 @@ class Composer:
         later: list[Source] = [(LATER, shape.act, ()), (LATER, self.usual_act, ())]
         later += [(site, self.usual_act, subject) for site in (LATER, FIRST) if subject]
         if self.is_statement(shape.act):
-            first = first[:2]  # the sentences that follow need the subject to refer to
+            # The sentences that follow need the subject to refer to.
+            first = [*later, *first] if self.lacks_subject(shape) else first[:2]
         else:
             later = []
 

@@ -30,6 +30,7 @@ class Cues:
     constants: dict[str, str]  # for a field, the number that belongs to its wording, as in `out of 5`
     denying: tuple[str, ...]  # the acts whose texts nearly all hold a negator
     values: tuple[str, ...]  # the values that state a fact wherever they stand, as words
+    named: bool  # nearly every record has the subject field
     verbs: bool  # the corpus is written in complete sentences
 
     @cached_property

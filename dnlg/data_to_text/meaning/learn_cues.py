@@ -72,6 +72,8 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         constants=constants(corpus),
         denying=denying_acts(corpus, survey),
         values=claiming_values(corpus, texts, survey),
+        named=sum(any(u.field == survey.subject for u in text.labels) for text in corpus)
+        >= 0.95 * len(corpus),
         verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
     )
 

@@ -37,7 +37,7 @@ def events(text: Sequence[Sentence]) -> Iterator[tuple[str, str]]:
 class Paper:
     """Generates from the summed `events` of a corpus and a 3-gram model of its `tagged` texts.
 
-    The counts are indexed on first use, so a model that never backs off to this pays nothing for it.
+    The counts are indexed on first use, so that opening a model is quick.
     """
 
     def __init__(self, counts: Mapping[str, Mapping[str, int]], lm: LanguageModel) -> None:

@@ -7,7 +7,7 @@ from math import log
 
 import numpy as np
 
-from dnlg.data_to_text.alignment.style import Style
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
@@ -32,6 +32,7 @@ FEATURES: dict[str, tuple[float, float | None, float | None]] = {
     "language model": (0.5, 0.2, None),
     "unseen bigrams": (-1.0, None, -0.8),
     "unseen trigrams": (-0.1, None, -0.05),
+    "repeated conjunctions": (-0.6, None, -0.4),
     "sentences": (0.0, None, None),
     "whole": (0.3, 0, None),
     "composed": (-0.3, None, 0),
@@ -44,12 +45,12 @@ class Ranker:
     consensus: Consensus
     planner: ContentPlanner
     lm: LanguageModel
-    style: Style
+    survey: Survey
     weights: dict[str, float]
 
     def features(self, shape: Shape, drafts: Sequence[Draft]) -> Floats:
         """A row for each draft, with the columns of `FEATURES`."""
-        texts = [words_of(self.style.join([draft.tokens])) for draft in drafts]
+        texts = [words_of(self.survey.style.join([draft.tokens])) for draft in drafts]
         own = [self._own_features(draft, words) for draft, words in zip(drafts, texts, strict=True)]
         return np.hstack([self.consensus.features(shape, texts), np.array(own)])
 
@@ -66,12 +67,15 @@ class Ranker:
         matches = self.lm.matches(words)
         roles = [role_of(label) for label in labels_in(draft.tokens)]
         steps = [log(self.planner.transition(*pair) + 1e-3) for pair in pairwise(roles)]
+        conjunction = self.survey.language.last_item.strip()
+        joints = [word for word in words if word == conjunction or word in STOPS]
         return [
             draft.score,
             sum(steps) / max(len(steps), 1),
             sum(score for score, _ in matches) / len(matches),
             sum(length < 2 for _, length in matches),
             sum(length < 3 for _, length in matches[1:]),
+            sum(one == two == conjunction != "," for one, two in pairwise(joints)),
             sum(token.strip() in STOPS for token in draft.tokens),
             draft.whole,
             draft.status != "learned",

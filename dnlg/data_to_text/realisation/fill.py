@@ -45,7 +45,7 @@ def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: boo
             word = survey.language.before(word, following.text)
         if starts_sentence and survey.style.capitals and word[0].islower():
             if piece.label:
-                awkward = True  # a value is never changed
+                awkward |= word.islower()  # a value is never changed, and `iPhone` needs no capital
             else:
                 word = word[0].upper() + word[1:]
         starts_sentence = not piece.label and word in STOPS
