@@ -58,7 +58,8 @@ def test_e2e(run):
     assert scores["err"] <= 0.3
     for text in texts:
         assert re.fullmatch(r"[A-Z].*[.!]", text)
-        assert not re.search(r"\. [a-z]|\b(\w+) \1\b|\ba [aeiou]|\ban [^aeiou]", text.replace(" A ", " a "))
+        assert not re.search(r"\. [a-z]", text)
+        assert not re.search(r"\b(\w+) \1\b|\ba [aeiou]|\ban [^aeiou]", text.lower())
 
     new = {"name": "Zuzu's", "food": "Ethiopian", "priceRange": "£40-50", "near": "the Old Mint"}
     found = dnlg.load("model").generate(new, top=5)
