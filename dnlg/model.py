@@ -10,10 +10,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from dnlg.data_to_text.fields import field_key
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import ReadOptions, parse_record, read_table
+from dnlg.formats.columns import fold
 from dnlg.records import Record, Rejected, Row
 from dnlg.texts import Text
 
@@ -42,8 +42,8 @@ class Model:
 
     def unseen(self, columns: Iterable[str]) -> list[str]:
         """Those of a table's columns that the corpus did not have, which go unsaid unless required."""
-        known = set(map(field_key, self.generator.survey.fields))
-        return [column for column in columns if field_key(column) not in known]
+        known = set(map(fold, self.generator.survey.fields))
+        return [column for column in columns if fold(column) not in known]
 
     def generate(
         self,

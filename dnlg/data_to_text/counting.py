@@ -6,14 +6,14 @@ from dnlg.data_to_text import paper
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.fragments.cut import cut_text
 from dnlg.data_to_text.fragments.index import encode_fragment
-from dnlg.data_to_text.labelled import Node, Parsed
+from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.meaning.wording import find_wording
-from dnlg.data_to_text.paper.content_plan import label_events
+from dnlg.data_to_text.paper.content_plan import plan_events
 from dnlg.data_to_text.ranking.consensus import encode_example
 from dnlg.data_to_text.selection import topics
-from dnlg.data_to_text.tokens import Tokens, labels_in, words_of
+from dnlg.data_to_text.tokens import Tokens, words_of
 
 ACTS, GIVEN, SAID, FRAGMENTS, EXAMPLES = "acts", "given", "said", "fragments", "examples"
 
@@ -30,7 +30,7 @@ def lm_tokens(text: Parsed, survey: Survey) -> Tokens:
 
 def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tuple[str, str]]:
     if reader is None:
-        said = labels_in(node.word for sentence in text.sentences for node in sentence)
+        said = list(text.copied)
         yield from paper.events(text.sentences)
     else:
         wordings = find_wording(text, reader, survey.subject)
@@ -43,7 +43,7 @@ def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tupl
             if label.name in said or label.field in reader.cues.anchors or survey.fields[label.field].contexts
         ]
         yield EXAMPLES, encode_example(text.act, spoken, lm_tokens(text, survey))
-        yield from label_events([tuple(Node("", role_of(name), "", -1, "") for name in said)])
+        yield from plan_events([role_of(name) for name in said])
     yield ACTS, text.act
     for label in text.labels:
         yield from ((GIVEN, topic) for topic in topics(label))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from dnlg.data_to_text.labels import Label
+from dnlg.formats.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
 from dnlg.records import Fact, Record
@@ -33,10 +34,6 @@ class Field:
     contexts: tuple[tuple[str, float], ...] = ()  # how often each neighbouring word goes with a value
 
 
-def field_key(name: str) -> str:
-    return name.strip().casefold()
-
-
 def value_key(value: str, language: Language) -> str:
     key = " ".join(value.lower().split())
     return language.codes.get(key, key)
@@ -55,10 +52,10 @@ def flat_facts(record: Record) -> list[Fact]:
 
 
 def label_record(record: Record, fields: Mapping[str, Field], language: Language) -> tuple[Label, ...]:
-    """`fields` holds each under its name, and under its `field_key`."""
+    """`fields` holds each under its name, and under its folded name."""
     lists: dict[tuple[int, str], list[str]] = defaultdict(list)
     for fact in flat_facts(record):
-        known = fields.get(fact.field) or fields.get(field_key(fact.field))
+        known = fields.get(fact.field) or fields.get(fold(fact.field))
         lists[fact.group, known.name if known else fact.field].append(fact.value)
     labels = []
     for (group, name), values in lists.items():

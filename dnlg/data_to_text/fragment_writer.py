@@ -27,7 +27,9 @@ class FragmentWriter:
         self.survey, self.reader, self.ranker = survey, reader, ranker
         self.search = Search(index, beam)
         self.fallback = Fallback(survey, reader.cues)
-        self.composer = Composer(self.search, ranker.planner, self.fallback, self.passes, usual_act, reader)
+        self.composer = Composer(
+            survey, self.search, ranker.planner, self.fallback, self.passes, usual_act, reader
+        )
 
     def passes(self, tokens: Tokens, shape: Shape) -> bool:
         return is_faithful(tokens, shape, self.reader, self.survey.subject)

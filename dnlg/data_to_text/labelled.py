@@ -29,5 +29,10 @@ class Parsed:
     sentences: tuple[Sentence, ...]  # each ends in its stop
 
     @property
+    def copied(self) -> set[str]:
+        """The labels that have a slot in the text."""
+        return {node.label for sentence in self.sentences for node in sentence if node.label}
+
+    @property
     def words(self) -> Tokens:
         return words_of(node.word for sentence in self.sentences for node in sentence)

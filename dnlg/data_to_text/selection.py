@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from dnlg.data_to_text.fields import field_key
 from dnlg.data_to_text.labels import Label
+from dnlg.formats.columns import fold
 
 USUALLY = 0.5
 SELDOM = 0.15  # a worded value said less often than this is one that the corpus passes over in silence
@@ -16,8 +16,8 @@ class Selection:
     said: Mapping[str, int]  # and those whose text mentions it
 
     def select(self, labels: Sequence[Label], required: Collection[str]) -> tuple[Label, ...]:
-        forced = set(map(field_key, required))
-        chosen = [label for label in labels if field_key(label.field) in forced or self._is_usual(label)]
+        forced = set(map(fold, required))
+        chosen = [label for label in labels if fold(label.field) in forced or self._is_usual(label)]
         return tuple(chosen or (label for label in labels if self.said.get(label.field)))
 
     def unsaid(self) -> list[str]:

@@ -9,10 +9,11 @@ from functools import cached_property
 
 from dnlg.data_to_text.alignment.mentions import Mention, find_value, lowered, neighbours
 from dnlg.data_to_text.alignment.style import Habit, Style, habits
-from dnlg.data_to_text.fields import NUMBER, Field, field_key, flat_facts, label_record, value_key
+from dnlg.data_to_text.fields import NUMBER, Field, flat_facts, label_record, value_key
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.tokens import slot, tokenise
+from dnlg.formats.columns import fold
 from dnlg.languages import Language, language
 from dnlg.records import Record
 
@@ -46,7 +47,7 @@ class Survey:
 
     @cached_property
     def _lookup(self) -> dict[str, Field]:
-        return {field_key(name): field for name, field in self.fields.items()} | self.fields
+        return {fold(name): field for name, field in self.fields.items()} | self.fields
 
     def labels(self, record: Record) -> tuple[Label, ...]:
         return label_record(record, self._lookup, self.language)

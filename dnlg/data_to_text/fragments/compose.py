@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
 
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.fragments.search import Derivation, Labels, Search
 from dnlg.data_to_text.fragments.sites import FIRST, LATER
@@ -32,6 +33,7 @@ class _Plan:
 
 @dataclass(frozen=True)
 class Composer:
+    survey: Survey
     search: Search
     planner: ContentPlanner
     fallback: Fallback
@@ -47,9 +49,7 @@ class Composer:
 
     def lacks_subject(self, shape: Shape) -> bool:
         """Opening sentences are built round the subject, so a text without one starts as a later one does."""
-        return self.reader.cues.named and all(
-            label.field != self.fallback.survey.subject for label in shape.labels
-        )
+        return self.reader.cues.named and all(label.field != self.survey.subject for label in shape.labels)
 
     def compose(self, shape: Shape) -> list[Draft]:
         groups = sorted({label.group for label in shape.labels})
@@ -73,9 +73,7 @@ class Composer:
         return Draft((), 0.0) if evident or shape.act == self.usual_act else self.fallback.act(shape.act)
 
     def _compose_one(self, shape: Shape) -> list[Draft]:
-        subject = tuple(label.name for label in shape.labels if label.field == self.fallback.survey.subject)[
-            :1
-        ]
+        subject = tuple(label.name for label in shape.labels if label.field == self.survey.subject)[:1]
         first = [(site, shape.act, named) for named in (subject, ()) for site in (FIRST, f"{FIRST}?")]
         later: list[Source] = [(LATER, shape.act, ()), (LATER, self.usual_act, ())]
         later += [(site, self.usual_act, subject) for site in (LATER, FIRST) if subject]
@@ -132,7 +130,7 @@ class Composer:
                 return
 
     def _sentences(self, site: str, shape: Shape) -> tuple[Derivation, ...]:
-        stop = self.fallback.survey.style.punctuation("?" if site.endswith("?") else ".")
+        stop = self.survey.style.punctuation("?" if site.endswith("?") else ".")
         trees = [
             (score, (*words, stop)) for score, words in self.search.trees(site, shape.act, shape.names, 8)
         ]

@@ -86,9 +86,9 @@ def index_table(counts: Mapping[str, int]) -> pa.Table:
 class Index:
     def __init__(self, table: pa.Table) -> None:
         table = table.combine_chunks()
-        self.names: list[str] = json.loads(table.schema.metadata[b"labels"])
+        names = json.loads(table.schema.metadata[b"labels"])
         self.hosts: dict[str, dict[str, float]] = json.loads(table.schema.metadata[b"hosts"])
-        self._bits = {name: 1 << position for position, name in enumerate(self.names)}
+        self._bits = {name: 1 << position for position, name in enumerate(names)}
         self._width = table.schema.field("needs").type.byte_width
         self._needs, self._under, self._reach = (
             self._masks(table[name]) for name in ("needs", "under", "reach")

@@ -42,7 +42,7 @@ def negated(
 def claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Survey) -> tuple[str, ...]:
     tied: dict[str, Counter[str]] = defaultdict(Counter)
     for text in corpus:
-        copied = {node.label for sentence in text.sentences for node in sentence}
+        copied = text.copied
         for label in text.labels:
             if label.name in copied:
                 tied[label.field][" ".join(map(word_of, tokenise(label.key, survey.language)))] += 1

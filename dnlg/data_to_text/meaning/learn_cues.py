@@ -68,7 +68,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         markers=markers(corpus, causes),
         negated=negated(sentences, causes, survey),
         continued=continued_acts(corpus),
-        bound=bound_words(corpus, {word: causes[word] for word in words}),
+        bound=bound_words(corpus, causes),
         constants=constants(corpus),
         denying=denying_acts(corpus, survey),
         values=claiming_values(corpus, texts, survey),
@@ -82,7 +82,7 @@ def _cause_matrix(corpus: Sequence[Parsed], survey: Survey) -> tuple[list[str], 
     """A row for each cause, and a column for each sentence."""
     columns: list[set[str]] = []
     for text in corpus:
-        copied = {node.label for sentence in text.sentences for node in sentence}
+        copied = text.copied
         unplaced = [c for label in text.labels if label.name not in copied for c in causes_of(label, False)]
         for sentence in text.sentences:
             here = {node.label for node in sentence}

@@ -30,9 +30,10 @@ def lessons(text: Parsed, survey: Survey, cues: Cues) -> Iterator[tuple[str, Les
 
 
 def fit_classifier(question: str, examples: Sequence[Lesson]) -> Classifier:
-    sizes = Counter(answer for answer, _ in sorted(examples))
+    examples = sorted(examples)  # the solver depends on their order
+    sizes = Counter(answer for answer, _ in examples)
     common = dict(sizes.most_common(MAX_ANSWERS))
-    examples = sorted(example for example in examples if example[0] in common)  # the solver depends on order
+    examples = [example for example in examples if example[0] in common]
     if len(common) == 1:
         return Classifier(question, tuple(common), (1.0,), (0.0,), {})
     counts = Counter(feature for _, found in examples for feature in found)

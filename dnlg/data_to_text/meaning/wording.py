@@ -40,8 +40,7 @@ class _Sorter:
         self.text, self.cues, self.language = text, reader.cues, reader.language
         self.negators = reader.language.negators
         self.labels = {label.name: label for label in text.labels}
-        nodes = [node for sentence in text.sentences for node in sentence]
-        copied, words = {node.label for node in nodes}, words_of(node.word for node in nodes)
+        copied, words = text.copied, text.words
         self.unplaced = [label for label in text.labels if label.name not in copied]
         # The worded facts that the reader finds in the text, until a sentence has said them.
         self.awaited = {

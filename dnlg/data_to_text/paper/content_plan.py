@@ -20,8 +20,11 @@ WIDTH = 280
 
 
 def label_events(text: Sequence[Sentence]) -> Iterator[tuple[str, str]]:
+    return plan_events([node.label for sentence in text for node in sentence if node.label])
+
+
+def plan_events(labels: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each label of a text, and each pair of labels with no other between them."""
-    labels = [node.label for sentence in text for node in sentence if node.label]
     for label in labels:
         yield LABELS, label
     for pair in pairwise(labels):
