@@ -13,7 +13,19 @@ class Span:
     start: int
     end: int
     origin: Literal["value", "learned", "fallback"]
-    field: str = ""  # the field whose value was copied
+    field: str = ""  # the field whose value was copied, or which plain wording names
+    fragment: str = ""  # the id of the learned fragment that it belongs to
+    rows: tuple[str, ...] = ()  # the ids of a few training rows that show that fragment
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A fragment's place in the tree from which a text was assembled."""
+
+    fragment: str  # its id; empty for plain wording
+    words: str  # with `[field]` for a value, and `…` where another branch hangs
+    parent: int = -1  # a position in the tree, or -1 for a sentence's root
+    relation: str = ""  # to the parent
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,7 @@ class Text:
     spans: tuple[Span, ...] = ()
     tokens: tuple[str, ...] = ()  # of a tree: the inflected words, with punctuation
     conll: str = ""  # of a tree: the ordered surface tree
+    tree: tuple[Branch, ...] = ()  # of a record, with `explain`: parents come before their children
 
     def __str__(self) -> str:
         return self.text

@@ -14,7 +14,14 @@ from dnlg.treebank import TreeRow
 
 _STRINGS = pa.list_(pa.string())
 _SPAN = pa.struct(
-    [("start", pa.int64()), ("end", pa.int64()), ("origin", pa.string()), ("field", pa.string())]
+    [
+        ("start", pa.int64()),
+        ("end", pa.int64()),
+        ("origin", pa.string()),
+        ("field", pa.string()),
+        ("fragment", pa.string()),
+        ("rows", _STRINGS),
+    ]
 )
 
 

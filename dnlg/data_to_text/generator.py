@@ -9,6 +9,7 @@ from threading import Lock
 from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.kinds import kind_of, part_of
+from dnlg.data_to_text.sources import Sources, is_fragment_id
 from dnlg.data_to_text.tables.writer import TablesWriter
 from dnlg.data_to_text.triples.writer import TriplesWriter
 from dnlg.records import Record
@@ -25,6 +26,7 @@ class Generator:
         triples, tables = part_of(folder, "triples"), part_of(folder, "tables")
         self.triples = TriplesWriter(triples) if triples.is_dir() else TriplesWriter.untrained(self.survey)
         self.tables = TablesWriter(tables) if tables.is_dir() else None
+        self.sources = Sources(folder)
         self._searching = Lock()  # the search's forests grow as they are read
 
     def generate(
@@ -36,13 +38,15 @@ class Generator:
         explain: bool,
         ban: Collection[str] = (),
     ) -> Text:
+        fragments = {each.strip() for each in ban if is_fragment_id(each.strip())}
         # The best texts are much alike, so one banned phrase can spoil a good many.
         for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
             with self._searching:
-                texts = self._texts(record, beam, top + spare, require, explain)
-                allowed = list(islice((text for text in texts if not is_banned(text.text, ban)), top))
+                texts = self._texts(record, beam, top + spare, require, explain or bool(fragments))
+                allowed = list(islice((text for text in texts if _is_allowed(text, ban, fragments)), top))
             if allowed:
-                return replace(allowed[0], alternatives=tuple(text.text for text in allowed[1:]))
+                best = self.sources.cited(allowed[0]) if explain else replace(allowed[0], spans=(), tree=())
+                return replace(best, alternatives=tuple(text.text for text in allowed[1:]))
         raise all_banned()
 
     def _texts(
@@ -56,3 +60,7 @@ class Generator:
                 return self.tables.texts(record, beam, most, require, explain)
             record = replace(record, selective=False)  # nothing was learned of what to leave out
         return self.fields.texts(record, beam, most, require, explain)
+
+
+def _is_allowed(text: Text, phrases: Collection[str], fragments: set[str]) -> bool:
+    return not is_banned(text.text, phrases) and fragments.isdisjoint(span.fragment for span in text.spans)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dnlg import storage
 from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.sources import write_training_rows
 from dnlg.errors import UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.hashing import digest
@@ -64,6 +65,8 @@ def train(
         with storage.filling(draft) as folder:
             statistics = learn(engine, corpus, held_out, spec, settings, folder)
             learned = hash_files(folder, (folder / name for name in storage.listing(folder)))
+            # After the digest, which must not depend on the rows' order or ids.
+            write_training_rows(folder, corpus.read())
         rejected = chain(corpus.read_rejected(), held_out.read_rejected() if held_out else ())
         return {
             "format_version": FORMAT_VERSION,
