@@ -1,7 +1,11 @@
 """Which column is the text, which the id, and whether the user's options name real ones."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
+from functools import lru_cache
 
 from dnlg.errors import DataError, UsageError
 from dnlg.formats.pieces import Piece
@@ -10,10 +14,25 @@ from dnlg.formats.values import printable
 TEXT_COLUMNS = ("text", "ref", "reference", "target", "description")
 WHOLE_RECORD_COLUMNS = ("mr", "triples")
 
+# Only between words: `_id` is not `id`, and `size 1.5` is not `size 15`.
+_JOINT = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_])|[\s_]+(?=[(\[])")
 
+
+@lru_cache(maxsize=4_096)
 def fold(name: str) -> str:
-    """The form in which column names are compared."""
-    return name.strip().casefold()
+    """The form in which names are compared: `Family Friendly`, `family_friendly` and `familyFriendly` meet."""
+    return _JOINT.sub("", unicodedata.normalize("NFC", name.strip())).casefold()
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is most likely a slip or a longer or shorter form of, if any is close."""
+    folded, wanted = {fold(each): each for each in sorted(known, reverse=True)}, fold(name)
+    close = get_close_matches(wanted, folded, 1, cutoff=0.7)
+    parts = [
+        each for each in folded if min(len(each), len(wanted)) > 3 and (each in wanted or wanted in each)
+    ]
+    found = close or get_close_matches(wanted, parts, 1, cutoff=0)
+    return folded[found[0]] if found else None
 
 
 def find_column(columns: Iterable[str], name: str) -> str | None:
