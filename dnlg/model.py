@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from os import PathLike
@@ -19,7 +20,7 @@ from dnlg.formats.columns import fold
 from dnlg.records import Record, Rejected
 from dnlg.storage import Place
 from dnlg.texts import Text
-from dnlg.texts_table import texts_table
+from dnlg.texts_table import content_hash, texts_table
 
 if TYPE_CHECKING:
     from dnlg.tree_model import TreeModel
@@ -56,13 +57,30 @@ class Model:
         require: Collection[str] = (),
         explain: bool = False,
         ban: Collection[str] = (),
+        vary: bool = False,
+        id: str | None = None,
     ) -> Text:
-        """Write the best text for an MR string, a JSON string, a dict or a Record, and `top - 1` others."""
+        """Write the best text for an MR string, a JSON string, a dict or a Record, and `top - 1` others.
+
+        With `vary`, the row's `id` chooses among the good texts, or without one the record's content does.
+        """
         check_search(top, beam)
         require = as_list(require)
         if not isinstance(record, Record):
+            id = id or self.id_in(record)
             record = parse_record(record, self.columns.text, self.columns.ignore, self.columns.id)
-        return self.generator.generate(record, top, beam or BEAM, require, explain, as_list(ban))
+        lot = (id or content_hash(record)) if vary else None
+        return self.generator.generate(record, top, beam or BEAM, require, explain, as_list(ban), lot)
+
+    def id_in(self, record: str | Mapping[str, Any]) -> str | None:
+        if isinstance(record, str) and record.lstrip().startswith("{"):
+            with suppress(ValueError, RecursionError):  # which `parse_record` will report
+                record = json.loads(record)
+        cells = record.items() if isinstance(record, Mapping) else ()
+        named = fold(self.columns.id or "id")
+        return next(
+            (str(cell) for name, cell in cells if fold(str(name)) == named and cell is not None), None
+        )
 
     def generate_table(
         self,
@@ -72,6 +90,7 @@ class Model:
         require: Collection[str] = (),
         explain: bool = False,
         ban: Collection[str] = (),
+        vary: bool = False,
     ) -> pa.Table:
         """Write a text for every row. One that can have none is an error, so that no row vanishes."""
         check_table(table)
@@ -84,7 +103,7 @@ class Model:
                 if isinstance(row, Rejected):
                     raise RowError(row.code, row.message)
                 record = parse_record(row.record, ignore=self.columns.ignore)  # these may be types or slots
-                pairs.append((row, self.generate(record, top, beam, require, explain, ban)))
+                pairs.append((row, self.generate(record, top, beam, require, explain, ban, vary, row.own_id)))
             except RowError as error:
                 raise RowError(error.code, f"Row {row.row} of the table: {error.message}") from None
         return texts_table(pairs, self.digest, explain=explain)

@@ -34,6 +34,11 @@ class Row:
     text: str | None = None
     kept: tuple[tuple[str, str | None], ...] = ()  # columns to copy to the output
 
+    @property
+    def own_id(self) -> str | None:
+        """The user's id. One that was made from the position moves when rows are inserted."""
+        return None if self.id == f"{self.source}:{self.row}" else self.id
+
 
 @dataclass(frozen=True)
 class Rejected:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from dnlg.deep_generation.trees import unordered
 from dnlg.errors import UsageError
 from dnlg.hashing import digest as hash_of
-from dnlg.records import Row
+from dnlg.records import Record, Row
 from dnlg.texts import Text
 from dnlg.treebank import TreeRow
 
@@ -74,8 +74,12 @@ def content_of(row: Row | TreeRow) -> str:
                 for node in nodes
             ]
         )
+    return content_hash(row.record)
+
+
+def content_hash(record: Record) -> str:
     # The order of a table's columns says nothing; that of one field's values does, and sorting keeps it.
-    facts = sorted(row.record.facts, key=lambda fact: fact.field)
+    facts = sorted(record.facts, key=lambda fact: fact.field)
     return hash_of(
-        row.record.act, [(fact.field, fact.value, fact.group, fact.kind, fact.subject) for fact in facts]
+        record.act, [(fact.field, fact.value, fact.group, fact.kind, fact.subject) for fact in facts]
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.tokens import Tokens
-from dnlg.texts import Status
+from dnlg.texts import Branch, Status
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,35 @@ class Draft:
     status: Status = "learned"
     whole: bool = False  # it stands as it is in the corpus
     plain: tuple[int, ...] = ()  # the positions of tokens that were not learned
+    fragments: tuple[str, ...] = ()  # for each token, the id of its fragment; empty where none has one
+    tree: tuple[Branch, ...] = ()
 
     def then(self, other: "Draft") -> "Draft":
         plain = (*self.plain, *(len(self.tokens) + position for position in other.plain))
-        status: Status = "fallback" if plain else "composed"
-        return Draft(self.tokens + other.tokens, self.score + other.score, status, plain=plain)
+        moved = (b if b.parent < 0 else replace(b, parent=b.parent + len(self.tree)) for b in other.tree)
+        return Draft(
+            self.tokens + other.tokens,
+            self.score + other.score,
+            "fallback" if plain else "composed",
+            plain=plain,
+            fragments=self.origins + other.origins,
+            tree=(*self.tree, *moved),
+        )
+
+    def cut(self, start: int, stop: int | None = None) -> "Draft":
+        """A stretch of the tokens, with the branches that still have words in it."""
+        kept = range(len(self.tokens))[start:stop]
+        fragments = self.origins[start:stop]
+        places = [place for place, branch in enumerate(self.tree) if branch.fragment in fragments]
+        moved = {place: number for number, place in enumerate(places)}
+        return replace(
+            self,
+            tokens=self.tokens[start:stop],
+            plain=tuple(position - kept.start for position in self.plain if position in kept),
+            fragments=fragments,
+            tree=tuple(replace(self.tree[at], parent=moved.get(self.tree[at].parent, -1)) for at in places),
+        )
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        return self.fragments or ("",) * len(self.tokens)

@@ -1,15 +1,18 @@
 """Texts for a table row or a dialogue act: select facts, draft once per shape, and fill in the values."""
 
-from collections.abc import Callable, Collection, Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
+
+import pyarrow as pa
 
 from dnlg.bans import is_banned
 from dnlg.data_to_text import store
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
-from dnlg.data_to_text.drafts import Shape
+from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.fragment_writer import FragmentWriter
-from dnlg.data_to_text.fragments.index import Index
+from dnlg.data_to_text.fragments.banned import Banned
+from dnlg.data_to_text.fragments.index import Index, index_table
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.paper import Paper
 from dnlg.data_to_text.paper.content_plan import BIGRAMS, LABELS, ContentPlanner
@@ -27,6 +30,9 @@ from dnlg.texts import Text
 
 WINDOW = 12  # drafts to choose the best text from, since a record's values may spoil some
 
+Writer = FragmentWriter | PaperWriter | Fallback
+_OpenWriter = Callable[[pa.Table, int], Writer]  # from an index and a beam width
+
 
 class FieldsWriter:
     def __init__(self, folder: Path) -> None:
@@ -36,17 +42,20 @@ class FieldsWriter:
         acts = counts.get(ACTS, {"": 0})
         self._has_acts = any(acts)
         self._usual_act = max(sorted(acts), key=acts.__getitem__)
-        self.writer = lru_cache(4)(self._read_writer(folder, counts))  # one for each beam width
-        self._drafts = lru_cache(20_000)(lambda shape, beam, most: self.writer(beam).drafts(shape, most))
+        self._index, self._writer = self._read_writer(folder, counts)
+        self.writer = lru_cache(4)(self._open_writer)
+        self._banned = lru_cache(4)(lambda ban: Banned(self._index, ban))
+        self._drafts = lru_cache(20_000)(
+            lambda shape, beam, most, ban: self.writer(beam, ban).drafts(shape, most)
+        )
 
-    def _read_writer(
-        self, folder: Path, counts: store.Counts
-    ) -> Callable[[int], FragmentWriter | PaperWriter | Fallback]:
+    def _read_writer(self, folder: Path, counts: store.Counts) -> tuple[pa.Table, _OpenWriter]:
         if not counts:  # the corpus had only other kinds of record
-            return lambda beam: Fallback(self.survey)
+            return index_table({}), lambda index, beam: Fallback(self.survey)
         lm = LanguageModel(folder / store.NGRAMS)
         if self.survey.settings.method == "paper":
-            return partial(PaperWriter, Fallback(self.survey), Paper(counts, lm))
+            paper = Paper(counts, lm)
+            return index_table({}), lambda index, beam: PaperWriter(Fallback(self.survey), paper, beam)
         ranker = Ranker(
             Consensus(store.read_table(folder / store.EXAMPLE_TEXTS)),
             ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {})),
@@ -54,12 +63,22 @@ class FieldsWriter:
             self.survey,
             store.read_json(folder / store.WEIGHTS),
         )
-        index = Index(store.read_table(folder / store.FRAGMENT_INDEX))
         reader = store.read_reader(folder, self.survey)
-        return partial(FragmentWriter, self.survey, index, reader, ranker, self._usual_act)
+        return store.read_table(folder / store.FRAGMENT_INDEX), lambda index, beam: FragmentWriter(
+            self.survey, Index(index), reader, ranker, self._usual_act, beam
+        )
+
+    def _open_writer(self, beam: int, ban: tuple[str, ...] = ()) -> Writer:
+        return self._writer(self._banned(ban).rest() if ban else self._index, beam)
 
     def texts(
-        self, record: Record, beam: int, most: int, require: Collection[str], explain: bool
+        self,
+        record: Record,
+        beam: int,
+        most: int,
+        require: Collection[str],
+        explain: bool,
+        ban: tuple[str, ...] = (),
     ) -> Iterator[Text]:
         """Distinct texts, best first. The best comes from the same drafts, however many are asked for."""
         labels = said = self.survey.labels(record)
@@ -69,19 +88,33 @@ class FieldsWriter:
             raise RowError("nothing_to_say", _nothing_to_say(labels, self.selection))
         # An act means nothing to a corpus without acts, and a record without one has the usual.
         act = record.act if record.act and (self._has_acts or not said) else self._usual_act
-        values = {label.name: label for label in said}
-        omitted = tuple(dict.fromkeys(label.field for label in labels if label.name not in values))
+        names = {label.name for label in said}
+        omitted = tuple(dict.fromkeys(label.field for label in labels if label.name not in names))
 
-        doubtful = self.survey.doubtful(said)
+        # The banned fragments are left out of a second search only, so that other rows keep their texts.
+        for without in dict.fromkeys([(), ban]):
+            drafts = self._drafts(Shape.of(act, said), beam, WINDOW + most - 1, without)
+            allowed = filter(self._banned(ban).allows, drafts) if ban else drafts
+            texts = (t for t in self._filled(allowed, said, omitted, explain) if not is_banned(t.text, ban))
+            if best := next(texts, None):
+                yield best
+                yield from texts
+                return
+
+    def _filled(
+        self, drafts: Iterable[Draft], said: Sequence[Label], omitted: tuple[str, ...], explain: bool
+    ) -> Iterator[Text]:
+        values, doubtful = {label.name: label for label in said}, self.survey.doubtful(said)
         seen: set[str] = set()
         spoiled: list[Text] = []  # these wait for the end
-        for rank, draft in enumerate(self._drafts(Shape.of(act, said), beam, WINDOW + most - 1)):
+        for rank, draft in enumerate(drafts):
             if rank == WINDOW and len(spoiled) == len(seen):
                 yield spoiled.pop(0)
             filled = fill(draft, values, self.survey, explain)
             if filled.text not in seen:
                 seen.add(filled.text)
-                text = Text(filled.text, (), draft.score, draft.status, omitted, filled.spans)
+                tree = draft.tree if explain else ()
+                text = Text(filled.text, (), draft.score, draft.status, omitted, filled.spans, tree=tree)
                 if filled.awkward or is_banned(" ".join(words_of(draft.tokens)), doubtful):
                     spoiled.append(text)
                 else:

@@ -13,6 +13,7 @@ from dnlg.data_to_text.fragments.forest import Tree, revisions
 from dnlg.data_to_text.fragments.index import Index
 from dnlg.data_to_text.fragments.search import Search
 from dnlg.data_to_text.fragments.sites import TEXT, WHOLE
+from dnlg.data_to_text.fragments.trace import traced
 from dnlg.data_to_text.meaning.read_back import is_faithful
 from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.ranking.rank import Ranker
@@ -37,44 +38,45 @@ class FragmentWriter:
             survey, self.search, ranker.planner, self.fallback, self.passes, usual_act, reader
         )
 
-    def candidates(self, shape: Shape) -> list[Draft]:
-        """Single trees and whole training texts of this shape, best first; not yet read back."""
+    def candidates(self, shape: Shape, trees: dict[Tokens, Tree] | None = None) -> list[Draft]:
+        """Single trees and whole training texts of this shape, best first; not yet read back.
+
+        `trees` is given the tree of each.
+        """
         if self._opens_badly(shape):
             return []
-        beam = self.search.beam
-        likeliest = self.search.forest(TEXT, shape.act, shape.names, 0).best(PER_BEAM * beam)
-        trees = {tree.tokens: tree for tree in likeliest}
-        drafts = {tree.tokens: Draft(tree.tokens, tree.score) for tree in likeliest}
-        for score, tokens in self.search.trees(WHOLE, shape.act, shape.names, PER_BEAM * beam):
-            drafts[tokens] = Draft(tokens, drafts[tokens].score if tokens in drafts else score, whole=True)
+        trees, most = {} if trees is None else trees, PER_BEAM * self.search.beam
+        trees |= {tree.tokens: tree for tree in self.search.trees(TEXT, shape.act, shape.names, most)}
+        drafts = {tokens: Draft(tokens, tree.score) for tokens, tree in trees.items()}
+        for whole in self.search.trees(WHOLE, shape.act, shape.names, most):
+            drafts[whole.tokens] = Draft(
+                whole.tokens, trees.setdefault(whole.tokens, whole).score, whole=True
+            )
         ranked = self._ranked(shape, list(drafts.values()))
+        revised: set[Tokens] = set()
         for _ in range(ROUNDS):
-            ranked = self._revised(shape, ranked, trees)
+            # Variants of the leading trees are added, since the search knows nothing of consensus.
+            leaders = [draft.tokens for draft in islice(self._faithful(ranked, shape), REVISED)]
+            variants = {
+                tree.tokens: tree
+                for tokens in leaders
+                if tokens not in revised
+                for tree in revisions(trees[tokens], self.search.beam // 2)
+                if tree.tokens not in trees
+            }
+            revised.update(leaders)
+            trees |= variants
+            ranked += self._ranked(shape, [Draft(tree.tokens, tree.score) for tree in variants.values()])
+            ranked.sort(key=lambda draft: -draft.score)
         return ranked
-
-    def _revised(self, shape: Shape, ranked: list[Draft], trees: dict[Tokens, Tree]) -> list[Draft]:
-        """Add variants of the leading trees, since the search knows nothing of consensus.
-
-        `trees` holds those that are still to be revised.
-        """
-        seen = {draft.tokens for draft in ranked}
-        leaders = list(islice(self._faithful(ranked, shape), REVISED))
-        variants = {
-            tree.tokens: tree
-            for draft in leaders
-            if draft.tokens in trees
-            for tree in revisions(trees.pop(draft.tokens), self.search.beam // 2)
-            if tree.tokens not in seen
-        }
-        trees |= variants
-        new = self._ranked(shape, [Draft(tree.tokens, tree.score) for tree in variants.values()])
-        return sorted(ranked + new, key=lambda draft: -draft.score)
 
     def drafts(self, shape: Shape, most: int) -> list[Draft]:
         """The best drafts that pass the read-back; always at least one. `most` is at least `ENOUGH`."""
         if shape.act not in self.reader.cues.stock:
             return self.fallback.drafts(shape, most)
-        found = list(islice(self._faithful(self.candidates(shape), shape), most))
+        trees: dict[Tokens, Tree] = {}
+        best = islice(self._faithful(self.candidates(shape, trees), shape), most)
+        found = [replace(traced(trees[draft.tokens]), score=draft.score, whole=draft.whole) for draft in best]
         statement = self.composer.is_statement(shape.act)
         # A statement is best continued by another sentence, and a denial or a question within its own.
         if len(found) < (1 if statement else ENOUGH) and len(shape.labels) > 1:
@@ -94,7 +96,7 @@ class FragmentWriter:
         if self._opens_badly(shape):
             return []
         trees = self.search.trees(TEXT, shape.act, shape.names, self.search.beam)
-        return list(self._faithful((Draft(tokens, score) for score, tokens in trees), shape))
+        return list(self._faithful(map(traced, trees), shape))
 
     def _opens_badly(self, shape: Shape) -> bool:
         return (

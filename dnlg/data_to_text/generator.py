@@ -12,6 +12,7 @@ from dnlg.data_to_text.kinds import kind_of, part_of
 from dnlg.data_to_text.sources import Sources, is_fragment_id
 from dnlg.data_to_text.tables.writer import TablesWriter
 from dnlg.data_to_text.triples.writer import TriplesWriter
+from dnlg.data_to_text.variety import VARIED, varied
 from dnlg.records import Record
 from dnlg.texts import Text
 
@@ -37,20 +38,31 @@ class Generator:
         require: Collection[str],
         explain: bool,
         ban: Collection[str] = (),
+        lot: str | None = None,
     ) -> Text:
-        fragments = {each.strip() for each in ban if is_fragment_id(each.strip())}
+        """With a `lot`, that and not the ranking chooses among the good texts."""
+        ban = tuple(each.strip() for each in ban)
+        fragments = set(filter(is_fragment_id, ban))
+        wanted = top if lot is None else max(top, VARIED)
         # The best texts are much alike, so one banned phrase can spoil a good many.
         for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
             with self._searching:
-                texts = self._texts(record, beam, top + spare, require, explain or bool(fragments))
-                allowed = list(islice((text for text in texts if _is_allowed(text, ban, fragments)), top))
+                texts = self._texts(record, beam, wanted + spare, require, explain or bool(fragments), ban)
+                allowed = list(islice((text for text in texts if _is_allowed(text, ban, fragments)), wanted))
             if allowed:
+                allowed = allowed if lot is None else varied(allowed, lot)
                 best = self.sources.cited(allowed[0]) if explain else replace(allowed[0], spans=(), tree=())
-                return replace(best, alternatives=tuple(text.text for text in allowed[1:]))
+                return replace(best, alternatives=tuple(text.text for text in allowed[1:top]))
         raise all_banned()
 
     def _texts(
-        self, record: Record, beam: int, most: int, require: Collection[str], explain: bool
+        self,
+        record: Record,
+        beam: int,
+        most: int,
+        require: Collection[str],
+        explain: bool,
+        ban: tuple[str, ...],
     ) -> Iterable[Text]:
         kind = "fields" if self.survey.settings.method == "paper" else kind_of(record)
         if kind == "triples":
@@ -59,7 +71,7 @@ class Generator:
             if self.tables:
                 return self.tables.texts(record, beam, most, require, explain)
             record = replace(record, selective=False)  # nothing was learned of what to leave out
-        return self.fields.texts(record, beam, most, require, explain)
+        return self.fields.texts(record, beam, most, require, explain, ban)
 
 
 def _is_allowed(text: Text, phrases: Collection[str], fragments: set[str]) -> bool:

@@ -1,6 +1,6 @@
 """A parsed text in which meaning labels stand where the values were: what the paper's steps learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.tokens import Tokens, words_of
@@ -27,6 +27,7 @@ class Parsed:
     act: str
     labels: tuple[Label, ...]  # every fact of the record, said or not
     sentences: tuple[Sentence, ...]  # each ends in its stop
+    example: str = field(default="", repr=False)  # the pair's `example_key`; samples do not depend on it
 
     @property
     def copied(self) -> set[str]:

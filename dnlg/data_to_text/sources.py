@@ -22,10 +22,8 @@ CITED = 3  # training rows that are kept for each fragment
 _ID = re.compile(r"f-[0-9a-f]{10}")
 _SOURCES = pa.schema({"fragment": pa.string(), "count": pa.int64(), "examples": pa.list_(pa.string())})
 _ROWS = pa.schema(
-    {
-        name: pa.int64() if name == "row" else pa.string()
-        for name in ["example", "id", "source", "row", "record", "text"]
-    }
+    dict.fromkeys(["example", "id", "source"], pa.string())
+    | {"row": pa.int64(), "record": pa.string(), "text": pa.string()}
 )
 
 Use = tuple[str, int, tuple[str, ...]]  # a fragment's id, how often it was seen, and in which examples

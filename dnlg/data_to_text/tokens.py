@@ -7,6 +7,7 @@ nothing and shows where a fact is worded. The tokeniser splits these brackets of
 import re
 from collections.abc import Iterable
 from functools import cache
+from urllib.parse import unquote
 
 from dnlg.languages import Language
 
@@ -58,6 +59,12 @@ def is_ending(token: str, previous: str) -> bool:
 def word_of(token: str) -> str:
     """The token as counts know it: no space, and no capitals outside a label."""
     return token.lstrip(" ") if token[-1] == "⟧" else token.lstrip(" ").lower()
+
+
+def shown(tokens: Iterable[str]) -> str:
+    """The tokens as a person reads them, with `[field]` for a slot."""
+    text = "".join(token for token in tokens if not is_mark(token)).strip()
+    return re.sub(r"⟦([^~⟧]*)[^⟧]*⟧", lambda found: f"[{unquote(found.group(1))}]", text)
 
 
 def words_of(tokens: Iterable[str]) -> Tokens:

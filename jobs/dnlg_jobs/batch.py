@@ -135,7 +135,13 @@ def generate(
             out,
             options=inputs.read_options(inputs.with_format_for(config.input, config)),
             choices=Choices(
-                config.top, config.beam, config.require, config.explain, config.baseline, config.ban
+                config.top,
+                config.beam,
+                config.require,
+                config.explain,
+                config.baseline,
+                config.ban,
+                config.vary,
             ),
             limit=config.limit,
             max_rejected=config.max_rejected,

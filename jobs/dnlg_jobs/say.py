@@ -17,13 +17,14 @@ def say(
     ignore: tuple[str, ...],
     explain: bool,
     ban: tuple[str, ...] = (),
+    vary: bool = False,
 ) -> None:
     loaded = load_model(model)
     record = sys.stdin.read() if record == "-" else record
     if isinstance(loaded, Model):
         columns = loaded.columns
         parsed = parse_record(record, columns.text, (*columns.ignore, *ignore), columns.id)
-        text = loaded.generate(parsed, top=top, beam=beam, require=require, explain=explain, ban=ban)
+        text = loaded.generate(parsed, top, beam, require, explain, ban, vary, loaded.id_in(record))
         flat = {fact.field for fact in parsed.facts if not fact.kind}  # `unseen` knows nothing of types
         if unseen := loaded.unseen(name for name in text.omitted if name in flat):
             print(

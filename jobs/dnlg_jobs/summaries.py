@@ -88,5 +88,8 @@ def of_spans(text: Text) -> str:
         lines.append(f"left unsaid: {', '.join(text.omitted)}")
     for span in text.spans:
         origin = f"{span.origin} ({span.field})" if span.field else span.origin
-        lines.append(f"  {origin:<28} {text.text[span.start : span.end]!r}")
+        if span.origin == "learned" and span.fragment:
+            origin += f" {span.fragment}"
+        rows = f"  from {', '.join(span.rows)}" if span.origin == "learned" and span.rows else ""
+        lines.append(f"  {origin:<28} {text.text[span.start : span.end]!r}{rows}")
     return "\n".join(lines)

@@ -1,16 +1,19 @@
 """The training stages that count fragments, plans and n-grams. Held-out texts are counted apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.counting import events, lm_order, lm_tokens
+from dnlg.data_to_text.counting import FRAGMENTS, events, lm_order, lm_tokens
+from dnlg.data_to_text.fragments.index import id_of_encoded
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.meaning.reader import Reader
+from dnlg.data_to_text.sources import Use
 from dnlg.hashing import digest, is_sampled
 from dnlg.lm import ngrams, write_arpa
+from dnlg_pipelines.citations import Seen, cited_tally
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.stages import Broadcast, Dataset
 from dnlg_pipelines.tallies import shard_of, tally
@@ -34,12 +37,18 @@ class Totals:
 
     def tables(self, with_held_out: bool) -> dict[str, dict[str, int]]:
         tables: dict[str, dict[str, int]] = defaultdict(dict)
-        for (table, key), total in _summed(self.events, with_held_out).items():
+        counts = ((held_out, event, total) for (held_out, event), total, _ in self.events.read())
+        for (table, key), total in _summed(counts, with_held_out).items():
             tables[table][key] = total
         return dict(tables)
 
+    def uses(self) -> Iterator[Use]:
+        for (_, (table, key)), total, examples in self.events.read():
+            if table == FRAGMENTS:
+                yield id_of_encoded(key), total, examples
+
     def write_language_model(self, path: Path, with_held_out: bool) -> None:
-        write_arpa(_summed(self.ngrams, with_held_out), self.order, path)
+        write_arpa(_summed(self.ngrams.read(), with_held_out), self.order, path)
 
 
 def held_out_share(rows: int) -> float:
@@ -54,17 +63,20 @@ def is_held_out(text: Parsed, share: float) -> bool:
 def count(engine: Engine, parsed: Dataset, survey: Survey, reader: Reader | None, share: float) -> Totals:
     state = Broadcast.of((survey, reader, share))
     return Totals(
-        engine.run(tally("count fragments", _events, _rows, Count, state, heavy=True), parsed),
+        engine.run(
+            cited_tally("count fragments", _events, tuple[bool, tuple[str, str]], state, heavy=True), parsed
+        ),
         engine.run(tally("count n-grams", _ngrams, _rows, Count, state), parsed),
         lm_order(survey),
     )
 
 
-def _events(texts: list[Parsed], state: State) -> Iterator[tuple[str, tuple[bool, tuple[str, ...]]]]:
+def _events(texts: list[Parsed], state: State) -> Iterator[tuple[str, Seen]]:
     survey, reader, share = state
     for text in texts:
         held_out = is_held_out(text, share)
-        yield from ((shard_of(event), (held_out, event)) for event in events(text, survey, reader))
+        for event in events(text, survey, reader):
+            yield shard_of(event), ((held_out, event), text.example if event[0] == FRAGMENTS else "")
 
 
 def _ngrams(texts: list[Parsed], state: State) -> Iterator[tuple[str, tuple[bool, tuple[str, ...]]]]:
@@ -80,9 +92,9 @@ def _rows(shard: str, counts: Counter[tuple[bool, tuple[str, ...]]], state: Stat
     return [(held_out, counted, total) for (held_out, counted), total in sorted(counts.items())]
 
 
-def _summed(counts: Dataset, with_held_out: bool) -> Counter[tuple[str, ...]]:
+def _summed(counts: Iterable[Count], with_held_out: bool) -> Counter[tuple[str, ...]]:
     totals: Counter[tuple[str, ...]] = Counter()
-    for held_out, counted, total in counts.read():
+    for held_out, counted, total in counts:
         if with_held_out or not held_out:
             totals[counted] += total
     return totals

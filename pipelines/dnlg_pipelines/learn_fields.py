@@ -12,6 +12,7 @@ from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS
 from dnlg.data_to_text.selection import Selection
 from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.sources import write_sources
 from dnlg.errors import DataError
 from dnlg.parsers import ParserSpec
 from dnlg_pipelines.engine import Engine
@@ -45,6 +46,7 @@ def learn_fields(
             ", ".join(map(repr, unsaid)),
         )
     _write(folder, survey, reader, counts, totals, with_held_out=True)
+    write_sources(folder, totals.uses())
 
     if reader and (dev or share) and (seen := totals.tables(with_held_out=False)):
         # The ranker is tuned on a model that has not seen the texts it is judged by.

@@ -63,7 +63,10 @@ def published_text(found: dict[str, str]) -> tuple[Text, str] | None:
     if not found:
         return None
     cells = json.loads(next(iter(found.values())))
-    model, spans = cells.pop("model"), tuple(Span(**span) for span in cells.pop("spans", ()))
+    model, spans = (
+        cells.pop("model"),
+        tuple(Span(**span | {"rows": tuple(span.get("rows", ()))}) for span in cells.pop("spans", ())),
+    )
     fields: dict[str, Any] = {
         name: tuple(cell) if isinstance(cell, list) else cell for name, cell in cells.items()
     }

@@ -32,6 +32,7 @@ class Choices:
     explain: bool = False
     baseline: bool = False  # for deep trees: the paper's rules in place of the cascade
     ban: tuple[str, ...] = ()
+    vary: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Reject
     for row, found in (each if isinstance(each, tuple) else (each, {}) for each in rows):
         try:
             text, author = _still_good(row, published_text(found), choices) or (
-                _write(model, row, choices),
+                write_one(model, row, choices),
                 model.digest,
             )
         except RowError as error:
@@ -63,13 +64,20 @@ def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Reject
         yield texts_table(pairs, authors, request.keep, choices.explain, isinstance(model, TreeModel))
 
 
-def _write(model: Model | TreeModel, row: Any, choices: Choices) -> Text:
+def write_one(model: Model | TreeModel, row: Any, choices: Choices) -> Text:
     if isinstance(model, TreeModel):
         return model.generate(
             row.sentence, choices.top, choices.beam, choices.explain, choices.baseline, choices.ban
         )
     return model.generate(
-        row.record, choices.top, choices.beam, choices.require, choices.explain, choices.ban
+        row.record,
+        choices.top,
+        choices.beam,
+        choices.require,
+        choices.explain,
+        choices.ban,
+        choices.vary,
+        row.own_id,
     )
 
 
@@ -77,10 +85,14 @@ def _still_good(row: Any, published: tuple[Text, str] | None, choices: Choices) 
     if not published:
         return None
     text, author = published
-    if is_banned(text.text, choices.ban) or (text.omitted and _omits_required(text, row, choices)):
+    if _holds_banned(text, choices.ban) or (text.omitted and _omits_required(text, row, choices)):
         return None
     alternatives = [other for other in text.alternatives if not is_banned(other, choices.ban)]
     return replace(text, alternatives=tuple(alternatives[: choices.top - 1])), author
+
+
+def _holds_banned(text: Text, ban: tuple[str, ...]) -> bool:
+    return is_banned(text.text, ban) or any(span.fragment in ban for span in text.spans if span.fragment)
 
 
 def _omits_required(text: Text, row: Row, choices: Choices) -> bool:

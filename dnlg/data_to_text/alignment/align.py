@@ -9,6 +9,7 @@ from dnlg.data_to_text.alignment.mentions import Mention, find_value, lowered, n
 from dnlg.data_to_text.alignment.style import split_sentences
 from dnlg.data_to_text.alignment.survey import Survey, clean, delexicalise
 from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.sources import example_key
 from dnlg.data_to_text.tokens import Tokens
 from dnlg.records import Record
 
@@ -18,14 +19,15 @@ class Aligned:
     act: str
     labels: tuple[Label, ...]  # every fact of the record, said or not
     sentences: tuple[Tokens, ...]
+    example: str = ""  # the pair's `example_key`
 
 
 def align(record: Record, text: str, survey: Survey) -> Aligned:
     # A development set may have fields that the corpus lacks.
     labels = tuple(label for label in survey.labels(record) if label.field in survey.fields)
-    text = clean(text)
+    example, text = example_key(record, text), clean(text)
     tokens = delexicalise(text, _place(labels, lowered(text), survey), survey.language)
-    return Aligned(record.act, labels, tuple(split_sentences(tokens, survey.style, survey.language)))
+    return Aligned(record.act, labels, tuple(split_sentences(tokens, survey.style, survey.language)), example)
 
 
 def _place(labels: Sequence[Label], text: str, survey: Survey) -> dict[Mention, str]:

@@ -25,7 +25,7 @@ def sentences_of(text: Aligned, survey: Survey) -> list[Tokens]:
 
 def with_trees(text: Aligned, survey: Survey, tree_of: Callable[[Tokens], Tree]) -> Parsed:
     nodes = (_nodes(tokens, given, tree_of(given.words)) for tokens, given in _inputs(text, survey))
-    return Parsed(text.act, text.labels, tuple(nodes))
+    return Parsed(text.act, text.labels, tuple(nodes), text.example)
 
 
 def _inputs(text: Aligned, survey: Survey) -> list[tuple[Tokens, _Input]]:

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
+from itertools import product
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.fragments.forest import Labels
-from dnlg.data_to_text.fragments.search import Derivation, Search
+from dnlg.data_to_text.fragments.search import Search
 from dnlg.data_to_text.fragments.sites import FIRST, LATER
+from dnlg.data_to_text.fragments.trace import as_sentence
 from dnlg.data_to_text.labels import role_of, without_group
 from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
@@ -28,7 +30,7 @@ Source = tuple[str, str, Labels]  # where sentences come from: a site, an act, a
 @dataclass(frozen=True)
 class _Plan:
     left: Labels
-    sentences: tuple[tuple[Derivation, ...], ...] = ()  # for each, its wordings
+    sentences: tuple[tuple[Draft, ...], ...] = ()  # for each, its wordings
     score: float = 0.0
 
 
@@ -126,33 +128,35 @@ class Composer:
                     continue
                 if trees := self._sentences(site, Shape(act, shape.only(labels).labels)):
                     found += 1
-                    yield _Plan(left, (*plan.sentences, trees), plan.score + trees[0][0] + cost)
+                    yield _Plan(left, (*plan.sentences, trees), plan.score + trees[0].score + cost)
             if found:
                 return
 
-    def _sentences(self, site: str, shape: Shape) -> tuple[Derivation, ...]:
+    def _sentences(self, site: str, shape: Shape) -> tuple[Draft, ...]:
         stop = self.survey.style.punctuation("?" if site.endswith("?") else ".")
-        trees = [
-            (score, (*words, stop)) for score, words in self.search.trees(site, shape.act, shape.names, 8)
-        ]
+        trees = [as_sentence(tree, stop) for tree in self.search.trees(site, shape.act, shape.names, 8)]
         if not self.is_statement(shape.act):  # then this is the only sentence, and the act rests on it
-            trees = [tree for tree in trees if self.reader.performs(words_of(tree[1]), shape.act)]
-        return tuple(tree for tree in trees if self.passes(tree[1], shape))
+            trees = [tree for tree in trees if self.reader.performs(words_of(tree.tokens), shape.act)]
+        return tuple(tree for tree in trees if self.passes(tree.tokens, shape))
 
     def _drafts(self, plan: _Plan, shape: Shape) -> list[Draft]:
         order = self.planner.plan(map(role_of, shape.names)) if len(plan.sentences) > 2 else ()
 
-        def place(trees: tuple[Derivation, ...]) -> int:
-            return max(order.index(role_of(label)) for label in labels_in(trees[0][1])) if order else 0
+        def place(trees: tuple[Draft, ...]) -> int:
+            return max(order.index(role_of(label)) for label in labels_in(trees[0].tokens)) if order else 0
 
-        texts: list[Derivation] = [(PER_SENTENCE * len(plan.sentences), ())]
+        drafts = [Draft((), PER_SENTENCE * len(plan.sentences), "composed")]
         for trees in (*plan.sentences[:1], *sorted(plan.sentences[1:], key=place)):
-            texts = nlargest(self.search.beam, ((a + b, x + y) for a, x in texts for b, y in trees))
-        drafts = [Draft(tokens, score, "composed") for score, tokens in texts]
+            pairs = nlargest(self.search.beam, product(drafts, trees), key=_joint_score)
+            drafts = [one.then(other) for one, other in pairs]
         left = shape.only(plan.left).labels
         if plan.sentences and not self.is_statement(shape.act):
             return [self.fallback.conditions(draft, left) for draft in drafts]
         return [draft.then(self.fallback.facts(left)) for draft in drafts]
+
+
+def _joint_score(pair: tuple[Draft, Draft]) -> tuple[float, Tokens]:
+    return pair[0].score + pair[1].score, pair[0].tokens + pair[1].tokens
 
 
 def _renamed(draft: Draft, names: dict[str, str]) -> Draft:

@@ -29,8 +29,10 @@ def coordinate(shape: Shape, sentences: Callable[[Shape], list[Draft]], language
         for left, right in product(lacking[second], lacking[first]):
             shared = sum(takewhile(bool, map(eq, left.tokens, right.tokens)))
             if _says_only(left.tokens, shared, first) and _says_only(right.tokens, shared, second):
-                tokens = (*left.tokens[:-1], *link, *right.tokens[shared:])
-                found[tokens] = Draft(tokens, left.score + right.score, "composed")
+                ending = right.cut(shared)
+                joint = Draft(tuple(link), 0.0, fragments=ending.origins[:1] * len(link))
+                joined = left.cut(0, -1).then(joint).then(ending)
+                found[joined.tokens] = joined
     return list(found.values())
 
 

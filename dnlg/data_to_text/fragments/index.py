@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from dnlg.data_to_text.fragments.cut import Fragment, Gap
 from dnlg.data_to_text.labels import role_of
-from dnlg.data_to_text.tokens import Tokens, labels_in
+from dnlg.data_to_text.sources import fragment_id
+from dnlg.data_to_text.tokens import Tokens, labels_in, words_of
 
 # A fragment seen over other labels than those asked for counts for less: these are the factors.
 PER_EXTRA = 0.12
@@ -36,6 +37,26 @@ class Frame:
 def encode_fragment(fragment: Fragment) -> str:
     parts = [part if isinstance(part, str) else astuple(part) for part in fragment.parts]
     return json.dumps([fragment.site, fragment.act, fragment.portable, parts], ensure_ascii=False)
+
+
+def pieces_of(parts: Parts) -> tuple[Tokens, ...]:
+    """The words before, between and after the gaps."""
+    pieces: list[Tokens] = [()]
+    for part in parts:
+        if isinstance(part, Gap):
+            pieces.append(())
+        else:
+            pieces[-1] += (part,)
+    return tuple(pieces)
+
+
+def wording_of(pieces: Iterable[Tokens]) -> tuple[Tokens, ...]:
+    """What a reader sees of a fragment, and so what its id is made from."""
+    return tuple(filter(None, map(words_of, pieces)))
+
+
+def id_of_encoded(key: str) -> str:
+    return fragment_id(*wording_of(pieces_of(_decode_parts(json.loads(key)[3]))))
 
 
 def _decode_parts(parts: list[str | list]) -> Parts:  # type: ignore[type-arg]
@@ -83,6 +104,11 @@ def index_table(counts: Mapping[str, int]) -> pa.Table:
     )
 
 
+def wordings(table: pa.Table) -> list[tuple[Tokens, ...]]:
+    """That of each row of an index."""
+    return [wording_of(pieces_of(_decode_parts(json.loads(parts)))) for parts in table["parts"].to_pylist()]
+
+
 class Index:
     def __init__(self, table: pa.Table) -> None:
         table = table.combine_chunks()
@@ -115,17 +141,11 @@ class Index:
         )
 
     def _read_frame(self, row: int) -> Frame:
-        pieces: list[Tokens] = [()]
-        gaps = []
-        for part in _decode_parts(json.loads(self._encoded[row].as_py())):
-            if isinstance(part, Gap):
-                gaps.append(part)
-                pieces.append(())
-            else:
-                pieces[-1] += (part,)
+        parts = _decode_parts(json.loads(self._encoded[row].as_py()))
+        pieces, gaps = pieces_of(parts), [part for part in parts if isinstance(part, Gap)]
         number = self._numbers.setdefault((*pieces, *(gap.site for gap in gaps)), len(self._numbers))
         own = (role_of(label) for piece in pieces for label in labels_in(piece))
-        return Frame(number, tuple(pieces), tuple(gaps), frozenset(own).union(*(gap.roles for gap in gaps)))
+        return Frame(number, pieces, tuple(gaps), frozenset(own).union(*(gap.roles for gap in gaps)))
 
     def _act_weights(self, site: str, act: str) -> NDArray[np.float64]:
         rows = self._rows[site]

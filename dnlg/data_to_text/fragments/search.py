@@ -5,11 +5,10 @@ from functools import lru_cache
 from math import log
 
 from dnlg.data_to_text.fragments.cut import Gap
-from dnlg.data_to_text.fragments.forest import Forest, Labels
+from dnlg.data_to_text.fragments.forest import Forest, Labels, Tree
 from dnlg.data_to_text.fragments.index import Frame, Index
 from dnlg.data_to_text.fragments.sites import SENTENCE_SITES, TEXT, WHOLE
 from dnlg.data_to_text.labels import group_of, role_of
-from dnlg.data_to_text.tokens import Tokens
 
 DOUBT = 0.5  # added to a site's count, so that a choice seen once is not certain
 
@@ -18,7 +17,6 @@ _INNER = 1.5, 0.5
 _WIDTHS = dict.fromkeys((TEXT, *SENTENCE_SITES), (2, 0.6)) | {WHOLE: (5, 5)}
 FEW = 5  # a sentence with fewer labels has fewer ways to fill its gaps, so it can try more fragments
 
-Derivation = tuple[float, Tokens]  # a log probability, and the words in order
 Choice = tuple[int, tuple[Labels, ...]]  # a frame's number, and the labels that go to each of its gaps
 
 
@@ -27,9 +25,9 @@ class Search:
         self.index, self.beam = index, beam
         self.forest = lru_cache(maxsize=100_000)(self._forest)
 
-    def trees(self, site: str, act: str, labels: Labels, most: int) -> list[Derivation]:
+    def trees(self, site: str, act: str, labels: Labels, most: int) -> list[Tree]:
         """The likeliest subtrees that say exactly these labels at this site."""
-        return [(tree.score, tree.tokens) for tree in self.forest(site, act, labels, 0).best(most)]
+        return self.forest(site, act, labels, 0).best(most)
 
     def _forest(self, site: str, act: str, labels: Labels, stalls: int) -> Forest:
         width = self.beam * (max(1, FEW - len(labels)) if site in SENTENCE_SITES else 1)

@@ -1,5 +1,7 @@
 """Sites: the places in a tree between which fragments may be exchanged."""
 
+import re
+
 from dnlg.data_to_text.labelled import Node, Sentence
 from dnlg.data_to_text.labels import role_of, without_group
 from dnlg.data_to_text.meaning.wording import Wording
@@ -23,6 +25,12 @@ def site_of(wording: Wording, index: int, optional: bool, closed: bool) -> str:
     else:
         link = f"<{relation(node)} {_kind(wording.sentence, index, optional)}"
     return f"{_context(wording, index)} {link}{',' * closed}"
+
+
+def relation_at(site: str) -> str:
+    """The dependency relation that a site's fragments have to their parent."""
+    found = re.search(r" [<>](\w+)", site)
+    return found.group(1) if found else ""
 
 
 def _kind(sentence: Sentence, index: int, optional: bool) -> str:

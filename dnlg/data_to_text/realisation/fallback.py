@@ -9,9 +9,10 @@ from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.meaning.cues import SLOT, Cues, cause
 from dnlg.data_to_text.names import spell_out
-from dnlg.data_to_text.tokens import Tokens, mark, slot, tokenise
+from dnlg.data_to_text.tokens import Tokens, mark, shown, slot, tokenise
 from dnlg.languages.compounds import split_compound
 from dnlg.languages.neutral import ANY, UNKNOWN
+from dnlg.texts import Branch
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Fallback:
                 *self._clause(label),
             ]
         if words:
-            sentence = Draft(sentence.tokens[:-1], sentence.score).then(_draft((*words, sentence.tokens[-1])))
+            sentence = sentence.cut(0, -1).then(_draft((*words, sentence.tokens[-1])))
         return sentence.then(self.facts([label for label in labels if label not in inside]))
 
     def act(self, act: str) -> Draft:
@@ -89,4 +90,5 @@ class Fallback:
 
 
 def _draft(tokens: Tokens) -> Draft:
-    return Draft(tokens, 0.0, "fallback", plain=tuple(range(len(tokens))))
+    tree = (Branch("", shown(tokens)),) if tokens else ()
+    return Draft(tokens, 0.0, "fallback", plain=tuple(range(len(tokens))), tree=tree)

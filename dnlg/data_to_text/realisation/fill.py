@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
@@ -27,15 +27,18 @@ class _Piece:
     text: str
     label: Label | None
     plain: bool
+    fragment: str
 
 
 def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: bool = False) -> Filled:
-    pieces = []
+    pieces, origins = [], draft.origins
     for position, token in enumerate(survey.style.join([draft.tokens])):
         if not is_mark(token):
             label = labels[label_of(token)] if is_slot(token) else None
             text = label.value if label else token.lstrip(" ")
-            pieces.append(_Piece(" " * (token[0] == " "), text, label, position in draft.plain))
+            pieces.append(
+                _Piece(" " * (token[0] == " "), text, label, position in draft.plain, origins[position])
+            )
     pieces, awkward = _without_repeats(pieces)
 
     text, spans, starts_sentence = "", [], True
@@ -90,13 +93,15 @@ def _is_currency(char: str) -> bool:
 
 def _span(piece: _Piece, start: int, end: int) -> Span:
     if piece.label:
-        return Span(start, end, "value", piece.label.field)
-    return Span(start, end, "fallback" if piece.plain else "learned")
+        return Span(start, end, "value", piece.label.field, piece.fragment)
+    return Span(start, end, "fallback" if piece.plain else "learned", fragment=piece.fragment)
 
 
 def _merged(spans: list[Span]) -> tuple[Span, ...]:
     merged: list[Span] = []
     for span in spans:
-        joins = merged and span.origin != "value" and merged[-1].origin == span.origin
-        merged.append(Span(merged.pop().start, span.end, span.origin) if joins else span)
+        joins = (
+            merged and span.origin != "value" and replace(merged[-1], start=span.start, end=span.end) == span
+        )
+        merged.append(replace(span, start=merged.pop().start) if joins else span)
     return tuple(merged)
