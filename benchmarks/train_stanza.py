@@ -1,12 +1,12 @@
-"""Trains Stanza on an English treebank: python -m benchmarks.train_stanza TREEBANK MODEL
+"""Trains Stanza on a treebank: python -m benchmarks.train_stanza TREEBANK MODEL [--lang fr] [--steps 0.25]
 
 TREEBANK holds train, dev and test `.conllu.gz`. MODEL is then a `--parser-model`, and its `report.json` has
 the accuracy on the test split, from gold tokens, and the time taken.
 """
 
+import argparse
 import gzip
 import json
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,24 +15,27 @@ REPORT = "report.json"
 
 # Sized for half an hour on one core. Small batches cost less for each word, and give more updates.
 _NETWORK = (
-    "--lang en --no_pretrain --optim adam --word_cutoff 2 --dropout 0.2 --word_dropout 0.1 "
-    "--deep_biaff_hidden_dim 64 --eval_interval 500 --log_step 250"
+    "--no_pretrain --optim adam --word_cutoff 2 --dropout 0.2 --word_dropout 0.1 "
+    "--deep_biaff_hidden_dim 64 --log_step 250"
 )
 _TAGGER = (
     f"{_NETWORK} --hidden_dim 96 --num_layers 1 --char_hidden_dim 64 --char_emb_dim 24 --transformed_dim 48 "
     "--word_emb_dim 64 --composite_deep_biaff_hidden_dim 16 --tag_emb_dim 8 --batch_size 24 --lr 0.005 "
-    "--second_lr 0.001 --max_steps_before_stop 500 --max_steps 4500 --fix_eval_interval"
+    "--second_lr 0.001 --fix_eval_interval"
 )
 _PARSER = (
     f"{_NETWORK} --no_char --hidden_dim 128 --num_layers 2 --word_emb_dim 48 --tag_emb_dim 32 "
-    "--batch_size 400 --lr 0.003 --second_lr 0.0005 --second_optim_start_step 4500 --second_warmup_steps 20 "
-    "--no_plateau --no_checkpoint --max_steps 6000"
+    "--batch_size 400 --lr 0.003 --second_lr 0.0005 --second_warmup_steps 20 --no_plateau --no_checkpoint"
 )
+_TAGGER_STEPS = {"eval_interval": 500, "max_steps_before_stop": 500, "max_steps": 4500}
+_PARSER_STEPS = {"eval_interval": 500, "second_optim_start_step": 4500, "max_steps": 6000}
 _DEV_STRIDE = 3  # every third sentence is enough to choose a checkpoint
 
 
-def train(treebank: Path, model: Path, overrides: str = "") -> dict[str, float]:
-    """`overrides` are further arguments for the tagger's and the parser's trainers."""
+def train(
+    treebank: Path, model: Path, overrides: str = "", lang: str = "en", steps: float = 1.0
+) -> dict[str, float]:
+    """`overrides` are further arguments for the tagger's and the parser's trainers. `steps` is a scale."""
     import torch
     from stanza.models import lemmatizer, parser, tagger
 
@@ -41,16 +44,17 @@ def train(treebank: Path, model: Path, overrides: str = "") -> dict[str, float]:
     wall, cpu = time.monotonic(), time.process_time()
 
     def arguments(step: str, options: str, **files: Path) -> list[str]:
-        common = ["--shorthand", "en_ewt", "--save_name", "ewt.pt", "--device", "cpu", "--seed", "1234"]
+        common = ["--shorthand", f"{lang}_ud", "--save_name", "ud.pt", "--device", "cpu", "--seed", "1234"]
         named = [word for name, path in files.items() for word in (f"--{name}_file", str(path))]
-        return [*common, "--save_dir", str(model / "en" / step), *named, *options.split()]
+        return [*common, "--save_dir", str(model / lang / step), *named, *options.split()]
 
     with tempfile.TemporaryDirectory() as scratch:
         gold = {split: Path(scratch, f"{split}.conllu") for split in ("train", "dev", "test")}
         tagged = {split: path.with_suffix(".tagged.conllu") for split, path in gold.items()}
         for split, path in gold.items():
             _unpack(treebank / f"{split}.conllu.gz", path, _DEV_STRIDE if split == "dev" else 1)
-        tagging, parsing = f"{_TAGGER} {overrides}", f"{_PARSER} {overrides}"
+        tagging = f"--lang {lang} {_TAGGER} {_scaled(_TAGGER_STEPS, steps)} {overrides}"
+        parsing = f"--lang {lang} {_PARSER} {_scaled(_PARSER_STEPS, steps)} {overrides}"
         lemmatizer.main(arguments("lemma", "--dict_only", train=gold["train"], eval=gold["dev"]))
         tagger.main(arguments("pos", tagging, train=gold["train"], eval=gold["dev"]))
         # The parser learns from predicted tags, which is what it will be given.
@@ -63,6 +67,10 @@ def train(treebank: Path, model: Path, overrides: str = "") -> dict[str, float]:
     report |= {"seconds": time.monotonic() - wall, "cpu_seconds": time.process_time() - cpu}
     (model / REPORT).write_text(json.dumps(report, indent=2) + "\n")
     return report
+
+
+def _scaled(counts: dict[str, int], scale: float) -> str:
+    return " ".join(f"--{name} {max(1, round(count * scale))}" for name, count in counts.items())
 
 
 def accuracy(gold: str, parsed: str) -> dict[str, float]:
@@ -87,5 +95,17 @@ def _unpack(source: Path, target: Path, stride: int) -> None:
     target.write_text("".join(f"{sentence}\n\n" for sentence in sentences[::stride]), "utf-8")
 
 
+def main() -> None:
+    flags = argparse.ArgumentParser(description=__doc__)
+    flags.add_argument("treebank", type=Path)
+    flags.add_argument("model", type=Path)
+    flags.add_argument("--lang", default="en", help="the treebank's language code")
+    flags.add_argument("--steps", type=float, default=1.0, help="scales the training steps, and so the time")
+    given = flags.parse_args()
+    if given.steps <= 0:
+        flags.error("--steps must be above 0")
+    print(json.dumps(train(given.treebank, given.model, lang=given.lang, steps=given.steps)))
+
+
 if __name__ == "__main__":
-    print(json.dumps(train(Path(sys.argv[1]), Path(sys.argv[2]))))
+    main()
