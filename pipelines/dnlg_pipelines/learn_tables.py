@@ -2,6 +2,7 @@
 
 import base64
 import json
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +15,9 @@ from threadpoolctl import threadpool_limits
 from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
 from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.sources import Use, example_key, write_sources
 from dnlg.data_to_text.store import write_json
+from dnlg.data_to_text.tables.citing import is_aligned, uses_of
 from dnlg.data_to_text.tables.families import Kinds, family_of, find_families, kinds_of
 from dnlg.data_to_text.tables.learn_lexicon import learn_aligner
 from dnlg.data_to_text.tables.learn_model import learn_model
@@ -32,10 +35,21 @@ from dnlg_pipelines.parsing import with_parses
 from dnlg_pipelines.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.tallies import tally, totals
 
-ALIGNER_ROWS, MODEL_ROWS = 5_000, 40_000  # of each family
+_log = logging.getLogger(__name__)
 
-_Unparsed = tuple[int, Record, Aligned, tuple[Said, ...], list[str]]  # last, what the parser will get
-_File = tuple[int, str, str]  # a family, a file's name, and its content in Base64
+ALIGNER_ROWS, MODEL_ROWS = 5_000, 40_000  # of each family
+NAMED = 5  # record types in a warning
+
+_Unparsed = tuple[int, Record, Aligned, tuple[Said, ...], list[str], str]
+"""A family, a table, its text and quotes, what the parser will get, and the pair's `example_key`."""
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    family: int
+    files: dict[str, str]  # in Base64, by name
+    uses: list[Use]
+    is_aligned: bool
 
 
 @dataclass(frozen=True)
@@ -70,16 +84,30 @@ def learn_tables(
     state = Broadcast.of((families, dict(sorted(engine.run(stage, pairs).read(), key=itemgetter(0)))))
     aligned = engine.run(Map("align tables", _align, _Unparsed, state, heavy=True), pairs)
     parsed = with_parses(engine, aligned, _Unparsed, itemgetter(4), parse_words, load_parser, parser)
-    stage = ByKey("fit selection and wording", _examples, _files, _File, state, item=Example, slow=True)
-    learned = set()
-    for family, name, content in engine.run(stage, parsed).read():
-        learned.add(family)
-        (folder / str(family)).mkdir(exist_ok=True)
-        (folder / str(family) / name).write_bytes(base64.b64decode(content))
+    stage = ByKey("fit selection and wording", _examples, _fit, _Fitted, state, item=Example, slow=True)
+    learned, uses = set(), []
+    for fitted in engine.run(stage, parsed).read():
+        learned.add(fitted.family)
+        uses += fitted.uses
+        (folder / str(fitted.family)).mkdir(exist_ok=True)
+        for name, content in fitted.files.items():
+            (folder / str(fitted.family) / name).write_bytes(base64.b64decode(content))
+        if not fitted.is_aligned:
+            _warn_unaligned(list(found)[fitted.family])
     if not learned:
         raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
+    write_sources(folder, uses)
     write_json(folder / FAMILIES, {kind: number for kind, number in numbers.items() if number in learned})
     return {"families": [{"types": len(kinds), "tables": size} for kinds, size in found.items()]}
+
+
+def _warn_unaligned(kinds: Kinds) -> None:
+    _log.warning(
+        "Nothing in the texts matches their tables (record types %s%s), so no wording for their values was "
+        "learned. Check that each text is in the row, or on the line, of its own table.",
+        ", ".join(map(repr, kinds[:NAMED])),
+        f" and {len(kinds) - NAMED:,} more" if len(kinds) > NAMED else "",
+    )
 
 
 def _kinds(pairs: list[Pair], _: None) -> Iterator[tuple[str, Kinds]]:
@@ -103,23 +131,24 @@ def _align(pairs: list[Pair], state: _State) -> Iterator[_Unparsed]:
         text, said = aligners[family].align(pair.record, pair.text)
         inputs = sentences_of(text, aligners[family].lexicon.survey)
         if inputs and len(inputs) == len(text.sentences):  # no sentence was too long to parse
-            yield family, pair.record, text, said, [json.dumps(words) for words in inputs]
+            key = example_key(pair.record, pair.text)
+            yield family, pair.record, text, said, [json.dumps(words) for words in inputs], key
 
 
 def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, Example]]:
     patterns: dict[tuple[Tokens, str], Pattern] = {}
-    for (family, record, text, said, inputs), parses in rows:
+    for (family, record, text, said, inputs, example), parses in rows:
         keys = list(zip(text.sentences, inputs, strict=True))
         for tokens, given in keys:
             if (tokens, given) not in patterns:
                 alone = Aligned("", text.labels, (tokens,))
                 parsed = with_trees(alone, state[1][family].lexicon.survey, partial(tree_of, parses))
                 patterns[tokens, given] = pattern_of(parsed.sentences[0])
-        yield str(family), Example(record, tuple(patterns[key] for key in keys), said)
+        yield str(family), Example(record, tuple(patterns[key] for key in keys), said, example)
 
 
-def _files(family: str, examples: list[Example], state: _State) -> Iterator[_File]:
+def _fit(family: str, examples: list[Example], state: _State) -> Iterator[_Fitted]:
     with threadpool_limits(1):
         model = learn_model(sorted(examples, key=digest), state[1][int(family)].lexicon)
-    for name, content in files_of(model).items():
-        yield int(family), name, base64.b64encode(content).decode()
+    files = {name: base64.b64encode(content).decode() for name, content in files_of(model).items()}
+    yield _Fitted(int(family), files, uses_of(examples, model), is_aligned(examples, model))

@@ -13,13 +13,14 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.triples import claims, files
 from dnlg.data_to_text.triples.align import find_names
-from dnlg.data_to_text.triples.counting import events
+from dnlg.data_to_text.triples.counting import events, phrases
 from dnlg.data_to_text.triples.cut import cuts
 from dnlg.data_to_text.triples.graph import graph_of
 from dnlg.data_to_text.triples.habits import Entity, Vote, entities, votes
 from dnlg.data_to_text.triples.texts import Example, Marked, mark_text, parsed, parser_inputs
 from dnlg.languages import grammar_of, language
 from dnlg.parsers import ParserSpec, load_parser
+from dnlg_pipelines.citations import Seen, cited_tally
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.learn_texts import Pair, parse_words, tree_of
 from dnlg_pipelines.parsing import with_parses
@@ -50,11 +51,12 @@ def learn_triples(
         tally("count properties' words", _uses, _rates, claims.Rate, state, heavy=True), examples
     )
     licensed = Broadcast.of((survey, claims.licences(rates.read(), grammar_of(settings.lang))))
+    cited = engine.run(cited_tally("count phrases", _phrases, Event, licensed, heavy=True), examples)
     counts = engine.run(
-        tally("count phrases", _events, totals, tuple[Event, int], licensed, heavy=True), examples
+        tally("count plans and n-grams", _events, totals, tuple[Event, int], state, heavy=True), examples
     )
     seen = sorted(known.read(), key=lambda entity: entity.term)
-    sizes = files.write(folder, survey, seen, counts.read())
+    sizes = files.write(folder, survey, seen, list(cited.read()), counts.read())
     _warn_unworded(files.unworded(folder, seen), sizes["phrases"])
     return sizes
 
@@ -118,8 +120,14 @@ def _rates(name: str, counts: Counter[claims.Use], survey: Survey) -> list[claim
     return claims.rates(name, counts)
 
 
-def _events(examples: list[Example], state: _Licensed) -> Iterator[tuple[str, Event]]:
+def _phrases(examples: list[Example], state: _Licensed) -> Iterator[tuple[str, Seen]]:
     survey, licensed = state
     for example in examples:
-        found = events(example, licensed, grammar_of(survey.settings.lang), survey.style)
+        found = phrases(example, licensed, grammar_of(survey.settings.lang))
+        yield from ((shard_of(phrase), (phrase, example.example)) for phrase in found)
+
+
+def _events(examples: list[Example], survey: Survey) -> Iterator[tuple[str, Event]]:
+    for example in examples:
+        found = events(example, grammar_of(survey.settings.lang), survey.style)
         yield from ((shard_of(event), event) for event in found)

@@ -64,7 +64,11 @@ class Drafter:
         return phrases[:PHRASES], list(islice(lines, SENTENCES))
 
     def _suits(self, phrase: Insert) -> bool:
-        return all(map(self.occasion.printed, phrase.tokens))
+        """A phrase may be only a part of what is banned, so the sentence that it came from is asked."""
+        number, start = phrase.origin
+        banned = self.occasion.bans.places(self.stock.patterns[number].tokens)
+        is_allowed = banned.isdisjoint(range(start, start + len(phrase.tokens)))
+        return is_allowed and all(map(self.occasion.printed, phrase.tokens))
 
     def _completed(self, start: Lines) -> Lines:
         """Add each required cell in turn: as a phrase, or as a sentence."""

@@ -1,7 +1,7 @@
 """Takes subtrees out of a sentence, and puts others in."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dnlg.data_to_text.tables.patterns import Pattern, Phrase
 from dnlg.data_to_text.tables.usage import EDGE, Usage, blank
@@ -16,6 +16,8 @@ class Line:
 
     tokens: Tokens
     joints: tuple[int, ...]  # where one subtree ends or starts, so that another could go in
+    # Each token's pattern and place in it. The same words are one sentence, wherever they came from.
+    origins: tuple[tuple[int, int], ...] = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Insert:
     count: int
     after: frozenset[str]  # what it has followed, as a dependent of an earlier word
     before: frozenset[str]  # what it has come before, as a dependent of a later one
+    origin: tuple[int, int]  # the commonest pattern that has it, and where it starts there
 
 
 def trimmed(
@@ -67,13 +70,13 @@ def trimmed(
     return kept if len(kept) > 1 else None
 
 
-def line_of(pattern: Pattern, kept: list[int]) -> Line:
+def line_of(number: int, pattern: Pattern, kept: list[int]) -> Line:
     first, *rest = (pattern.tokens[at] for at in kept)
     edges = {edge for phrase in pattern.phrases for edge in (phrase.start, phrase.end)} | {
         len(pattern.tokens) - 1
     }
     joints = {sum(at < edge for at in kept) for edge in edges}
-    return Line((f" {first.lstrip(' ')}", *rest), tuple(sorted(joints)))
+    return Line((f" {first.lstrip(' ')}", *rest), tuple(sorted(joints)), tuple((number, at) for at in kept))
 
 
 def with_phrase(line: Line, phrase: Insert, usage: Usage) -> Iterator[Line]:
@@ -89,7 +92,13 @@ def with_phrase(line: Line, phrase: Insert, usage: Usage) -> Iterator[Line]:
 
 def put(phrase: Insert, line: Line, at: int) -> Line:
     joints = {at, *(joint + len(phrase.tokens) * (joint >= at) for joint in line.joints)}
-    return Line(line.tokens[:at] + phrase.tokens + line.tokens[at:], tuple(sorted(joints)))
+    number, start = phrase.origin
+    origins = tuple((number, place) for place in range(start, start + len(phrase.tokens)))
+    return Line(
+        line.tokens[:at] + phrase.tokens + line.tokens[at:],
+        tuple(sorted(joints)),
+        line.origins[:at] + origins + line.origins[at:],
+    )
 
 
 def splices(one: Line, other: Line, usage: Usage) -> Iterator[Line]:
@@ -98,7 +107,7 @@ def splices(one: Line, other: Line, usage: Usage) -> Iterator[Line]:
     for at in one.joints:
         if at and (cut := cuts.get(one.tokens[at])) and usage.flows(one.tokens[:at], other.tokens[cut:]):
             joints = (*(j for j in one.joints if j < at), *(j - cut + at for j in other.joints if j >= cut))
-            yield Line(one.tokens[:at] + other.tokens[cut:], joints)
+            yield Line(one.tokens[:at] + other.tokens[cut:], joints, one.origins[:at] + other.origins[cut:])
 
 
 def stands_apart(token: str) -> bool:

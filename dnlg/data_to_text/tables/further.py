@@ -1,13 +1,14 @@
 """Records past the number that like tables have, of a type that texts always say. Each is written apart."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dnlg.data_to_text.tables.cells import Cell, as_first, is_first, split_slot
 from dnlg.data_to_text.tables.drafting import Drafter
+from dnlg.data_to_text.tables.editing import Line
 from dnlg.data_to_text.tables.judging import Judge
 from dnlg.data_to_text.tables.occasion import Occasion
-from dnlg.data_to_text.tokens import Tokens, is_slot, label_of
+from dnlg.data_to_text.tokens import is_slot, label_of
 
 ALWAYS = 0.95
 
@@ -15,7 +16,7 @@ ALWAYS = 0.95
 @dataclass(frozen=True)
 class Further:
     kind: str
-    sentences: tuple[tuple[Tokens, frozenset[str]], ...]  # each with the labels that it says
+    sentences: tuple[tuple[Line, frozenset[str]], ...]  # each with the labels that it says
     lacking: tuple[str, ...]  # the labels that must be said, and that no sentence does
 
 
@@ -43,7 +44,7 @@ def write_further(
     alone = {label: cell for label, cell in rest.table.items() if cell.kind != kind}
     alone |= {first: table[label] for first, label in real.items()}
     wanted = [first for first, label in real.items() if label in forced]
-    judge = Judge(Occasion(alone, rest.model, rest.stock, len(rest.neighbours), wanted))
+    judge = Judge(Occasion(alone, rest.model, rest.stock, len(rest.neighbours), wanted, rest.bans))
     lines = tuple(
         line
         for line in next(iter(Drafter(judge, beam).drafts()), ())
@@ -52,7 +53,7 @@ def write_further(
     lacking = tuple(real[first] for first in judge.missing(lines) if first in real)
     sentences = tuple(
         (
-            tuple(_relabelled(token, real) for token in line.tokens),
+            replace(line, tokens=tuple(_relabelled(token, real) for token in line.tokens)),
             frozenset(real[first] for first in judge.read(line.tokens).says & real.keys()),
         )
         for line in lines

@@ -29,7 +29,7 @@ class Reading:
     says: frozenset[str]  # the labels of its slots, and of the cells whose cue words it has
     cost: float
     opening: Opening
-    coherent: bool  # its slots are of records that may share a sentence
+    coherent: bool  # its slots are of records that may share a sentence, and it has no banned wording
 
 
 class Judge:
@@ -77,7 +77,8 @@ class Judge:
             frozenset(slots).union(*(self._cued.get(word_of(token), ()) for token in tokens)),
             UNSEEN_PAIR * pairs + UNSEEN_TRIPLE * triples + MISFIT * misfits + REPEAT * repeats,
             opening_of(tokens),
-            self.occasion.stock.company.allows(slots, self.occasion.table),
+            self.occasion.stock.company.allows(slots, self.occasion.table)
+            and not self.occasion.bans.places(tokens),
         )
 
     def _repeats(self, tokens: Tokens, places: dict[int, str]) -> int:

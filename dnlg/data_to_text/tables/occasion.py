@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import cache
 
 from dnlg.data_to_text.tables.agreement import Agreement
+from dnlg.data_to_text.tables.bans import NO_BANS, Bans
 from dnlg.data_to_text.tables.cells import Cell, is_first, is_name, is_range, split_slot
 from dnlg.data_to_text.tables.editing import Line
 from dnlg.data_to_text.tables.features import features_of
@@ -26,9 +27,15 @@ PER_LACK, PER_EXTRA = 0.5, 0.6
 
 class Occasion:
     def __init__(
-        self, table: Mapping[str, Cell], model: Model, stock: Stock, neighbours: int, forced: Collection[str]
+        self,
+        table: Mapping[str, Cell],
+        model: Model,
+        stock: Stock,
+        neighbours: int,
+        forced: Collection[str],
+        bans: Bans = NO_BANS,
     ) -> None:
-        self.table, self.model, self.stock = table, model, stock
+        self.table, self.model, self.stock, self.bans = table, model, stock, bans
         [numbers] = model.columns.matrix([features_of(table)])
         self._licensed = model.licences.words(numbers)
         self.value = cache(self._value)
@@ -87,8 +94,9 @@ class Occasion:
         """A training sentence, trimmed to this table."""
         number = self.stock.stand_in(number)
         tokens = self.stock.patterns[number].tokens
+        banned = self.bans.places(tokens)
         return self.stock.line(
-            number, tuple(at for at, token in enumerate(tokens) if not self.printed(token))
+            number, tuple(at for at, token in enumerate(tokens) if at in banned or not self.printed(token))
         )
 
     def closed(self, words: Tokens) -> Tokens:

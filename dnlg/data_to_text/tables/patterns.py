@@ -1,6 +1,6 @@
 """A pattern is a training sentence with slots for its values, and the subtrees that it can do without."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from dnlg.data_to_text.labelled import Sentence
 from dnlg.data_to_text.syntax import (
@@ -46,6 +46,8 @@ class Example:
     record: Record
     patterns: tuple[Pattern, ...]
     said: tuple[Said, ...]  # one for each slot, in order
+    # The pair's `example_key`. It is kept out of the hash that orders examples for fitting.
+    key: str = field(default="", repr=False)
 
 
 def pattern_of(sentence: Sentence) -> Pattern:

@@ -99,7 +99,7 @@ class Stock:
             shown = [words[at] in self._grounded for at in kept if at in pattern.content]
             if sum(shown) <= (0 if shorter else len(shown) / 2):
                 return None
-        return line_of(pattern, kept) if kept else None
+        return line_of(number, pattern, kept) if kept else None
 
     def _asides(self, pattern: Pattern) -> set[int]:
         return {at for at in pattern.content if word_of(pattern.tokens[at]) not in self._explained}
@@ -109,16 +109,18 @@ def _inserts(patterns: Sequence[Pattern], counts: Counter[int]) -> Iterator[Inse
     """The sentences' phrases, the commonest first."""
     # By phrase: whether it led its head, and the word beside it on the head's side.
     places: dict[Tokens, Counter[tuple[bool, str]]] = defaultdict(Counter)
+    origins: dict[Tokens, tuple[int, int]] = {}
     for number, count in counts.most_common():
         tokens = patterns[number].tokens
         for phrase in patterns[number].phrases:
             beside = tokens[phrase.end if phrase.leads else phrase.start - 1]
             places[tokens[phrase.start : phrase.end]][phrase.leads, blank(beside)] += count
+            origins.setdefault(tokens[phrase.start : phrase.end], (number, phrase.start))
     for tokens, seen in sorted(places.items(), key=lambda item: -item[1].total()):
         if len(tokens) <= LONGEST_PHRASE and stands_apart(tokens[0]):
             usual = [place for place, count in seen.items() if count >= USUAL * seen.total()]
             after, before = (frozenset(w for leads, w in usual if leads == side) for side in (False, True))
-            yield Insert(tokens, seen.total(), after, before)
+            yield Insert(tokens, seen.total(), after, before, origins[tokens])
 
 
 def _keys(tokens: Tokens, cues: set[str]) -> list[str]:

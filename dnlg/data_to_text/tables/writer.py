@@ -2,15 +2,20 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.realisation.fallback import Fallback
 from dnlg.data_to_text.realisation.fill import fill
+from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.store import read_json
+from dnlg.data_to_text.tables.bans import Bans, bans_of
 from dnlg.data_to_text.tables.cells import NAME, Cell, is_name, key_of, split_slot
 from dnlg.data_to_text.tables.drafting import Drafter
+from dnlg.data_to_text.tables.explaining import explained, words_shown
 from dnlg.data_to_text.tables.families import family_of
 from dnlg.data_to_text.tables.features import NUMBER, VALUE, subject_of
 from dnlg.data_to_text.tables.further import ALWAYS, Further, further_records, write_further
@@ -20,11 +25,11 @@ from dnlg.data_to_text.tables.meanings import Meanings
 from dnlg.data_to_text.tables.occasion import Occasion
 from dnlg.data_to_text.tables.stock import Stock
 from dnlg.data_to_text.tables.store import FAMILIES, read_model
-from dnlg.data_to_text.tokens import is_slot, label_of, word_of
+from dnlg.data_to_text.tokens import is_mark, is_slot, label_of, word_of
 from dnlg.formats.columns import fold
 from dnlg.languages.neutral import NO, YES
 from dnlg.records import Record
-from dnlg.texts import Text
+from dnlg.texts import Branch, Span, Text
 
 NEIGHBOURS = 10  # for each unit of beam width
 
@@ -37,11 +42,25 @@ class TablesWriter:
             number: read_model(folder / str(number)) for number in sorted({*self._families.values()})
         }
         self._stocks = {number: Stock(model) for number, model in self._models.items()}
+        self._bans = lru_cache(32)(self._bans_of)
+
+    def _bans_of(self, family: int, ban: tuple[str, ...]) -> Bans:
+        model = self._models[family]
+        return bans_of(ban, model.patterns, model.lexicon.survey.language)
 
     def texts(
-        self, record: Record, beam: int, most: int, require: Collection[str], explain: bool
+        self,
+        record: Record,
+        beam: int,
+        most: int,
+        require: Collection[str],
+        explain: bool,
+        ban: Collection[str] = (),
     ) -> Iterator[Text]:
-        """Distinct texts, the best first: at least one for a table with any record, and at most `most`."""
+        """Distinct texts, the best first: at least one for a table with any record, and at most `most`.
+
+        Learned wording keeps clear of the phrases and fragment ids in `ban`.
+        """
         family = family_of(record, self._families)
         model = self._models[min(self._models) if family is None else family]
         lexicon, table = model.lexicon, model.lexicon.labelled(record)
@@ -50,11 +69,12 @@ class TablesWriter:
         forced = [label for label in whole if not require.isdisjoint(map(fold, _names(table[label])))]
         seen: set[str] = set()
         if family is not None:
-            occasion = Occasion(table, model, self._stocks[family], NEIGHBOURS * beam, forced)
+            stock, bans = self._stocks[family], self._bans(family, tuple(ban))
+            occasion = Occasion(table, model, stock, NEIGHBOURS * beam, forced, bans)
             if records := further_records(occasion):
                 apart = {label for labels in records for label in labels}
                 rest = {label: cell for label, cell in table.items() if label not in apart}
-                occasion = Occasion(rest, model, occasion.stock, NEIGHBOURS * beam, rest.keys() & forced)
+                occasion = Occasion(rest, model, stock, NEIGHBOURS * beam, rest.keys() & forced, bans)
             further = [write_further(labels, table, forced, occasion, beam) for labels in records]
             judge = Judge(occasion)
             for lines in Drafter(judge, beam).drafts():
@@ -78,7 +98,7 @@ def _learned(
 ) -> Text:
     occasion = judge.occasion
     lexicon, meanings = occasion.model.lexicon, occasion.model.licences.meanings
-    sentences = [(line.tokens, judge.read(line.tokens).says) for line in lines]
+    sentences = [(line, judge.read(line.tokens).says) for line in lines]
     for more in further:
         kin = (
             at for at, (_, says) in enumerate(sentences, 1) if any(table[s].kind == more.kind for s in says)
@@ -86,8 +106,8 @@ def _learned(
         at = max(kin, default=len(sentences))
         sentences[at:at] = more.sentences
     tokens, labels = [], {}
-    for sentence, _ in sentences:
-        for index, token in enumerate(sentence):
+    for line, _ in sentences:
+        for index, token in enumerate(line.tokens):
             if is_slot(token):
                 label, form = split_slot(label_of(token))
                 cell, value = table[label], str(lexicon.write(table[label], form))
@@ -102,6 +122,10 @@ def _learned(
     alluded = {label for label, cell in occasion.table.items() if subjects & {cell.topic, cell.kind}}
     attested = judge.is_attested(lines) and not further
     draft = Draft(tuple(tokens), judge.scores[lines], "learned" if attested else "composed")
+    if explain:
+        fields = {name.removesuffix("^"): label.field for name, label in labels.items()}
+        fragments, tree = explained([line for line, _ in sentences], occasion.stock.patterns, fields)
+        draft = replace(draft, fragments=fragments, tree=tree)
     # A cell that only cue words could say is omitted, and not spelled out, if its type is spoken of.
     spoken = {table[label].kind for label in said | alluded}
     plain = [
@@ -162,13 +186,29 @@ def _text(
 ) -> Text:
     """Finish a draft, after adding the `plain` cells in wording made from their names."""
     added = [_plain(number, table[label], lexicon) for number, label in enumerate(plain)]
-    if added:
-        draft = draft.then(Fallback(replace(lexicon.survey, fields={})).facts(added))
+    fallback = Fallback(replace(lexicon.survey, fields={}))
+    fields = {label.name: _names(table[cell])[-1] for label, cell in zip(added, plain, strict=True)}
+    # One sentence at a time, as `facts` groups them, so that each can be given its field.
+    for _, run in groupby(added, lambda label: (label.group, label.field, label.worded and label.name)):
+        items = list(run)
+        facts = fallback.facts(items)
+        branch = Branch("", words_shown([token for token in facts.tokens if not is_mark(token)], fields))
+        tags = (fields[items[0].name],) * len(facts.tokens)
+        draft = draft.then(replace(facts, fragments=tags, tree=(branch,) * explain))
+    added = [replace(label, field=fields[label.name]) for label in added]
     filled = fill(draft, {**labels, **{label.name: label for label in added}}, lexicon.survey, explain)
     # Either end of a range says it.
     named = {(table[label].group, _names(table[label])[-1]) for label in (*said, *plain) if label in table}
     omitted = dict.fromkeys(name for c in table.values() if (c.group, name := _names(c)[-1]) not in named)
-    return Text(filled.text, (), draft.score, draft.status, tuple(omitted), filled.spans)
+    spans = tuple(map(_untagged, filled.spans))
+    return Text(filled.text, (), draft.score, draft.status, tuple(omitted), spans, tree=draft.tree)
+
+
+def _untagged(span: Span) -> Span:
+    """Plain wording goes through `fill` with its field in the place of a fragment's id."""
+    if span.origin != "fallback" and is_fragment_id(span.fragment):
+        return span
+    return replace(span, field=span.field or span.fragment, fragment="")
 
 
 def _plain(number: int, cell: Cell, lexicon: Lexicon) -> Label:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import pyarrow as pa
 
@@ -64,6 +64,12 @@ class Bank:
     def alias(self, name: str) -> str:
         """The known property that a name spells in another way: `date_of_sale` for `saleDate`."""
         return name if name in self.properties else self._aliases.get(_spelling(name), name)
+
+    @cached_property
+    def wordings(self) -> dict[str, Tokens]:
+        """By fragment id. Only a ban needs them."""
+        phrases = (phrase for pattern in self._places for phrase, _ in self._read_uses(pattern))
+        return {phrase.fragment: phrase.wording for phrase in phrases}
 
     def _read_uses(self, pattern: Pattern) -> list[tuple[Phrase, _Uses]]:
         uses = defaultdict(list)

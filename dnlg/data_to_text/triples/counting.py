@@ -18,23 +18,21 @@ from dnlg.data_to_text.triples.texts import Example
 from dnlg.languages import Grammar
 from dnlg.lm import ngrams
 
-PHRASES, PLANS, EXAMPLES, NGRAMS = "phrases", "plans", "examples", "n-grams"
+PLANS, EXAMPLES, NGRAMS = "plans", "examples", "n-grams"
 LM_ORDER = 4
 
 
-def events(
-    example: Example, licensed: Mapping[str, Licence], grammar: Grammar, style: Style
-) -> Iterator[tuple[str, ...]]:
-    """Each starts with the table that it is counted in."""
+def phrases(example: Example, licensed: Mapping[str, Licence], grammar: Grammar) -> Iterator[tuple[str, ...]]:
+    """Each faithful phrase: its fragment's id, its pattern, itself, and the entities in its roles."""
     for cut in cuts(example, grammar):
         if is_faithful(cut, licensed, grammar):
+            pattern = json.dumps(cut.phrase.pattern, ensure_ascii=False)
             names = (example.graph.terms[node].text for node in cut.nodes)
-            yield (
-                PHRASES,
-                json.dumps(cut.phrase.pattern, ensure_ascii=False),
-                encode_phrase(cut.phrase),
-                *names,
-            )
+            yield cut.phrase.fragment, pattern, encode_phrase(cut.phrase), *names
+
+
+def events(example: Example, grammar: Grammar, style: Style) -> Iterator[tuple[str, ...]]:
+    """Each starts with the table that it is counted in."""
     yield from ((PLANS, key) for key in plan_events(example))
     words = by_role(_tokens(example, grammar, style), roles(example.graph.triples))
     subjects = [term.text for term in example.graph.terms]

@@ -10,8 +10,9 @@ import pyarrow.parquet as pq
 from dnlg.data_to_text import store
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.ranking.consensus import Consensus, examples_table
+from dnlg.data_to_text.sources import write_sources
 from dnlg.data_to_text.triples.bank import Bank, phrases_table
-from dnlg.data_to_text.triples.counting import EXAMPLES, LM_ORDER, NGRAMS, PHRASES, PLANS
+from dnlg.data_to_text.triples.counting import EXAMPLES, LM_ORDER, NGRAMS, PLANS
 from dnlg.data_to_text.triples.entities import Entities
 from dnlg.data_to_text.triples.habits import Entity, generalise
 from dnlg.data_to_text.triples.plan import Planner
@@ -34,9 +35,13 @@ class Learned:
 
 
 def write(
-    folder: Path, survey: Survey, known: Sequence[Entity], counts: Iterable[tuple[tuple[str, ...], int]]
+    folder: Path,
+    survey: Survey,
+    known: Sequence[Entity],
+    phrases: Sequence[tuple[tuple[str, ...], int, tuple[str, ...]]],
+    counts: Iterable[tuple[tuple[str, ...], int]],
 ) -> dict[str, int]:
-    """Write every file, and return the model's sizes."""
+    """Write every file, and return the model's sizes. `phrases` have counts and the examples to cite."""
     tables: dict[str, dict[tuple[str, ...], int]] = defaultdict(dict)
     for event, count in counts:
         tables[event[0]][event[1:]] = count
@@ -45,13 +50,14 @@ def write(
         folder / ENTITIES, {"known": known, "cues": generalise(known, grammar_of(survey.settings.lang))}
     )
     store.write_json(folder / PLAN_COUNTS, {key: count for (key,), count in tables[PLANS].items()})
-    phrases = phrases_table((key[0], key[1], key[2:], count) for key, count in tables[PHRASES].items())
-    pq.write_table(phrases, folder / PHRASE_BANK, compression="zstd")
+    bank = phrases_table((key[1], key[2], key[3:], count) for key, count, _ in phrases)
+    pq.write_table(bank, folder / PHRASE_BANK, compression="zstd")
+    write_sources(folder, ((key[0], count, cited) for key, count, cited in phrases))
     if tables[EXAMPLES]:
         examples = examples_table({key: count for (key,), count in tables[EXAMPLES].items()})
         pq.write_table(examples, folder / store.EXAMPLE_TEXTS, compression="zstd")
         write_arpa(tables[NGRAMS], LM_ORDER, folder / store.NGRAMS)
-    return {"phrases": len({key[:2] for key in tables[PHRASES]}), "entities": len(known)}
+    return {"phrases": len({key[1:3] for key, _, _ in phrases}), "entities": len(known)}
 
 
 def unworded(folder: Path, known: Sequence[Entity]) -> list[str]:

@@ -111,7 +111,15 @@ class Options:
                 order = sorted(places, key=lambda p: max(first.get(n, 0) for n in passage.triples[p][::2]))
                 end, share = node_of(tokens[-1]), log(found.share)
                 yield Option(
-                    site, tokens, anchor, tuple(order), end, share, found.agreement, weight=found.weight
+                    site,
+                    tokens,
+                    anchor,
+                    tuple(order),
+                    end,
+                    share,
+                    found.agreement,
+                    weight=found.weight,
+                    fragment=found.phrase.fragment,
                 )
 
     def _equates(self, tokens: Tokens) -> bool:

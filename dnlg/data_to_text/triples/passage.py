@@ -34,6 +34,7 @@ class Option:
     agreement: float
     plain: bool = False
     weight: float = 0.0
+    fragment: str = ""  # the id of the learned phrase that it was made from
 
     @cached_property
     def mask(self) -> int:

@@ -19,19 +19,26 @@ _SHARED_VERB, _SAME_EVENT = "shared verb", "same event"  # has A and B; was born
 class _Part:
     join: str
     words: Tokens
-    plain: bool
 
 
 def draft_of(steps: Sequence[Step], grammar: Grammar, style: Style) -> Draft:
-    parts = [_part(step, before, grammar, style) for step, before in zip(steps, (None, *steps), strict=False)]
     tokens: list[str] = []
     plain: list[int] = []
-    for place, part in enumerate(parts):
-        words = (*_joint(parts, place, grammar, style), *part.words)
-        plain += range(len(tokens), len(tokens) + len(words) * part.plain)
+    for step, words in zip(steps, pieces_of(steps, grammar, style), strict=True):
+        plain += range(len(tokens), len(tokens) + len(words) * step.option.plain)
         tokens += words
     status: Status = "fallback" if plain else "learned" if len(steps) == 1 else "composed"
-    return Draft((*tokens, style.punctuation(".")), 0.0, status, plain=tuple(plain))
+    return Draft(tuple(tokens), 0.0, status, plain=tuple(plain))
+
+
+def pieces_of(steps: Sequence[Step], grammar: Grammar, style: Style) -> list[Tokens]:
+    """Each step's tokens, with the words that join it on, and the stop if it ends a sentence."""
+    parts = [_part(step, before, grammar, style) for step, before in zip(steps, (None, *steps), strict=False)]
+    stops = [part.join in (SENTENCE, ASIDE) for part in parts[1:]] + [True]
+    return [
+        (*_joint(parts, place, grammar, style), *part.words, *[style.punctuation(".")] * stops[place])
+        for place, part in enumerate(parts)
+    ]
 
 
 def _part(step: Step, before: Step | None, grammar: Grammar, style: Style) -> _Part:
@@ -48,7 +55,7 @@ def _part(step: Step, before: Step | None, grammar: Grammar, style: Style) -> _P
             join, words = _SHARED_VERB, words[1:]
         elif _is_same_event(earlier, words, grammar):
             join, words = _SAME_EVENT, words[-2:]
-    return _Part(join, words, step.option.plain)
+    return _Part(join, words)
 
 
 def _is_possession(words: Tokens, grammar: Grammar) -> bool:
@@ -67,9 +74,7 @@ def _is_same_event(one: Tokens, other: Tokens, grammar: Grammar) -> bool:
 
 def _joint(parts: Sequence[_Part], place: int, grammar: Grammar, style: Style) -> Tokens:
     join, comma, conjunction = parts[place].join, style.punctuation(","), f" {grammar.conjunction}"
-    if join in (SENTENCE, ASIDE):
-        return (style.punctuation("."),) if place else ()
-    if join in (MODIFIER, RESUMED, _SAME_EVENT):
+    if join in (SENTENCE, ASIDE, MODIFIER, RESUMED, _SAME_EVENT):
         return ()
     inner = (_SAME_EVENT, _SHARED_VERB) if join == PREDICATE else ()
     following = next((part.join for part in parts[place + 1 :] if part.join not in inner), "")

@@ -10,6 +10,7 @@ from dnlg.data_to_text.alignment.style import split_sentences
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.labelled import Sentence
 from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.sources import example_key
 from dnlg.data_to_text.syntax import tidy, without_stop
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, slot
 from dnlg.data_to_text.triples.align import Mention, find_names, find_pronouns
@@ -32,6 +33,7 @@ class Marked:
     graph: Graph
     mentions: tuple[Mention, ...]
     sentences: tuple[Tokens, ...]
+    example: str = ""  # the pair's `example_key`
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Example:
     graph: Graph
     mentions: tuple[Mention, ...]
     sentences: tuple[Sentence, ...]
+    example: str = ""
 
     def nodes(self, sentence: Sentence) -> dict[int, int]:
         """The graph's node at each place that has a slot."""
@@ -68,7 +71,7 @@ def mark_text(record: Record, text: str, survey: Survey) -> Marked:
     tokens, mentions = find_names(graph, text, survey.language, grammar)
     sentences = [_unquoted(s) for s in split_sentences(tokens, survey.style, survey.language)]
     resolved = tuple(find_pronouns([s for s in sentences if len(s) > 1], mentions, graph, grammar))
-    return Marked(graph, tuple(mentions), resolved)
+    return Marked(graph, tuple(mentions), resolved, example_key(record, text))
 
 
 def _unquoted(sentence: Tokens) -> Tokens:
@@ -89,7 +92,8 @@ def parser_inputs(text: Marked, survey: Survey) -> list[str]:
 def parsed(text: Marked, survey: Survey, tree_of: Callable[[Tokens], Tree]) -> Example:
     sentences = with_trees(_aligned(text), survey, tree_of).sentences
     numbered = (tuple(replace(n, label=n.label.removesuffix("~x")) for n in s) for s in sentences)
-    return Example(text.graph, text.mentions, tuple(tidy(without_stop(sentence)) for sentence in numbered))
+    tidied = tuple(tidy(without_stop(sentence)) for sentence in numbered)
+    return Example(text.graph, text.mentions, tidied, text.example)
 
 
 def _aligned(text: Marked) -> Aligned:

@@ -94,7 +94,9 @@ def test_a_long_list_stays_in_one_sentence(mills):
     triples = [("Bay Mill", "patron", name) for name in names] + [("LenderC", "seat", "Oslo")]
     (text,) = mills(*triples, most=1, explain=True)
     assert f"are {listed}. LenderC has offices in Oslo." in text.text
-    assert [text.text[s.start : s.end] for s in text.spans if s.field == "patron"] == [*names, "LenderC"]
+    assert [
+        text.text[s.start : s.end] for s in text.spans if s.field == "patron" and s.origin == "value"
+    ] == [*names, "LenderC"]
 
 
 @pytest.mark.parametrize(
