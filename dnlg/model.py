@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 
 import pyarrow as pa
 
-from dnlg import storage
+from dnlg import integrity, storage
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import ReadOptions, parse_record, read_table
@@ -127,12 +127,15 @@ def load_model(folder: str | PathLike[str] | Place) -> "Model | TreeModel":
     path = storage.place(folder)
     if not path.is_dir():
         raise UsageError(f"There is no model at {path}. Make one with `dnlg train DATA --model {path}`.")
+    finished = (path / "_SUCCESS").exists()
     try:
         manifest = json.loads((path / "manifest.json").read_text(encoding="utf-8"))
         version, kind = manifest["format_version"], manifest["kind"]
     except (OSError, ValueError, KeyError, TypeError):
+        if finished and (path / "rejected").is_dir():
+            raise DataError(_damaged(path, "manifest.json cannot be read")) from None
         version = kind = None
-    if kind not in (DATA_TO_TEXT, DEEP_GENERATION) or not (path / "_SUCCESS").exists():
+    if kind not in (DATA_TO_TEXT, DEEP_GENERATION) or not finished:
         raise UsageError(
             f"{path} is not a finished dnlg model. Give the folder that `dnlg train --model` wrote."
         )
@@ -142,13 +145,17 @@ def load_model(folder: str | PathLike[str] | Place) -> "Model | TreeModel":
         )
     try:
         with storage.local_copy(path) as local:
+            if fault := integrity.damage(local, manifest.get("checksums", {})):
+                raise ValueError(fault)
             return _open(local, manifest)
-    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile) as error:
         if isinstance(error, OSError) and storage.is_passing(error):
             raise
-        raise DataError(
-            f"The model at {path} is damaged ({error}). Restore it, or train it again."
-        ) from error
+        raise DataError(_damaged(path, str(error))) from error
+
+
+def _damaged(path: Place, fault: str) -> str:
+    return f"The model at {path} is damaged ({fault}). Restore it, or train it again."
 
 
 def _open(folder: Path, manifest: dict[str, Any]) -> "Model | TreeModel":

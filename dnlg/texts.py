@@ -1,6 +1,6 @@
 """What a generator returns for one record or tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Status = Literal["learned", "composed", "fallback"]
@@ -41,6 +41,7 @@ class Text:
     tokens: tuple[str, ...] = ()  # of a tree: the inflected words, with punctuation
     conll: str = ""  # of a tree: the ordered surface tree
     tree: tuple[Branch, ...] = ()  # of a record, with `explain`: parents come before their children
+    awkward: bool = field(default=False, repr=False, compare=False)  # its values suit its wording badly
 
     def __str__(self) -> str:
         return self.text

@@ -16,7 +16,8 @@ class Shape:
     @staticmethod
     def of(act: str, labels: Sequence[Label]) -> "Shape":
         return Shape(
-            act, tuple(label if label.worded else replace(label, key="", value="") for label in labels)
+            act,
+            tuple(label if label.worded else replace(label, key="", value="", items=()) for label in labels),
         )
 
     @property

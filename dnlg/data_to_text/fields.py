@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
+from dnlg.data_to_text import notations
 from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.notations import lists as list_notation
 from dnlg.formats.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
@@ -34,6 +36,21 @@ class Field:
     stand_in: str = ""  # what the parser sees in a value's place
     prominence: float = 0.0  # high for a field whose values are many, mentioned often, and not numbers
     contexts: tuple[tuple[str, float], ...] = ()  # how often each neighbouring word goes with a value
+    notations: tuple[str, ...] = ()  # how texts write its values, commonest first; empty if as they are given
+    plurals: tuple[
+        tuple[str, str], ...
+    ] = ()  # the words that follow 1, each with its form after other numbers
+    genders: tuple[tuple[str, str], ...] = ()  # by a value's first word
+    lower: bool = False  # its values are in lower case, so a sentence should not start with one
+
+    @property
+    def notation(self) -> str:
+        return self.notations[0] if self.notations else notations.AS_GIVEN
+
+    @property
+    def list_style(self) -> str:
+        """Empty unless texts run its items together, as in `red, green and blue`."""
+        return next((name[5:] for name in self.notations if name.startswith("list ")), "")
 
 
 def value_key(value: str, language: Language) -> str:
@@ -68,10 +85,16 @@ def label_record(record: Record, fields: Mapping[str, Field], language: Language
     for (group, name), values in lists.items():
         field = fields.get(name) or Field(name)
         stem = name.translate(_SYNTAX) + (f"@{group + 1}" if group else "")
-        for position, value in enumerate(_shortened(values, field, language), 1):
-            labels.append(
-                _label(stem + (f"#{position}" if position > 1 else ""), value, group, field, language)
-            )
+        shortened = _shortened(values, field, language)
+        for position, value in enumerate(shortened, 1):
+            label = _label(stem + (f"#{position}" if position > 1 else ""), value, group, field, language)
+            if len(shortened) < len(values):
+                label = replace(label, items=tuple(values) if field.list_style else ())
+            elif field.notations and not label.worded and label.value == value:
+                items = list_notation.items(value, field.list_style) if field.list_style else ()
+                written = notations.write(value, field.notation, language)
+                label = replace(label, value=written, items=tuple(items) if len(items) > 1 else ())
+            labels.append(label)
     return tuple(labels)
 
 
@@ -79,6 +102,8 @@ def _shortened(values: list[str], field: Field, language: Language) -> list[str]
     """A list longer than any in the corpus has its first items share a slot."""
     if len(values) <= field.longest or any(value_key(value, language) in field.worded for value in values):
         return values
+    if field.list_style:
+        return [list_notation.join(values, field.list_style)]
     if field.longest == 1:
         return [f"{', '.join(values[:-1])}{language.last_item}{values[-1]}"]
     return [", ".join(values[: 1 - field.longest]), *values[1 - field.longest :]]

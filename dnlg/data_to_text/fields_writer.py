@@ -1,6 +1,7 @@
 """Texts for a table row or a dialogue act: select facts, draft once per shape, and fill in the values."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -116,7 +117,7 @@ class FieldsWriter:
                 tree = draft.tree if explain else ()
                 text = Text(filled.text, (), draft.score, draft.status, omitted, filled.spans, tree=tree)
                 if filled.awkward or is_banned(" ".join(words_of(draft.tokens)), doubtful):
-                    spoiled.append(text)
+                    spoiled.append(replace(text, awkward=True))
                 else:
                     yield text
         yield from spoiled

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
@@ -18,7 +18,7 @@ from dnlg.data_to_text.meaning.read_back import is_faithful
 from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.ranking.rank import Ranker
 from dnlg.data_to_text.realisation.fallback import Fallback
-from dnlg.data_to_text.tokens import Tokens, words_of
+from dnlg.data_to_text.tokens import STOPS, Tokens, is_mark, slot, words_of
 
 PER_BEAM = 5  # trees to rank for each unit of beam width
 ROUNDS, REVISED = 2, 6  # how often the leading trees are revised, and how many of them
@@ -75,7 +75,10 @@ class FragmentWriter:
         if shape.act not in self.reader.cues.stock:
             return self.fallback.drafts(shape, most)
         trees: dict[Tokens, Tree] = {}
-        best = islice(self._faithful(self.candidates(shape, trees), shape), most)
+        candidates = self.candidates(shape, trees)
+        if lower := self._lower_case(shape):  # a value never takes a capital
+            candidates.sort(key=lambda draft: not lower.isdisjoint(_openers(draft.tokens)))
+        best = islice(self._faithful(candidates, shape), most)
         found = [replace(traced(trees[draft.tokens]), score=draft.score, whole=draft.whole) for draft in best]
         statement = self.composer.is_statement(shape.act)
         # A statement is best continued by another sentence, and a denial or a question within its own.
@@ -91,6 +94,12 @@ class FragmentWriter:
                 shape, [d for d in composed if d.tokens not in taken and not (found and d.plain)]
             )
         return sorted(found, key=lambda draft: -draft.score)[:most] or [self.fallback.act(shape.act)]
+
+    def _lower_case(self, shape: Shape) -> set[str]:
+        fields, capitals = self.survey.fields, self.survey.style.capitals
+        return {
+            slot(u.name) for u in shape.labels if capitals and u.field in fields and fields[u.field].lower
+        }
 
     def _sentences(self, shape: Shape) -> list[Draft]:
         if self._opens_badly(shape):
@@ -114,3 +123,8 @@ class FragmentWriter:
         for draft in drafts:
             if self.passes(draft.tokens, shape) and self.reader.performs(words_of(draft.tokens), shape.act):
                 yield draft
+
+
+def _openers(tokens: Tokens) -> list[str]:
+    shown = (token for token in (".", *tokens) if not is_mark(token))
+    return [token for before, token in pairwise(shown) if before.strip() in STOPS]

@@ -1,5 +1,6 @@
 """Meaning labels: the names under which a record's facts are learned and searched for."""
 
+import dataclasses
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +19,7 @@ class Label:
     value: str  # the value as it is printed
     group: int = 0
     borrowed: bool = False  # a new value in a known one's frame
+    items: tuple[str, ...] = dataclasses.field(default=(), repr=False)  # of a list that fills one slot
 
     @property
     def worded(self) -> bool:

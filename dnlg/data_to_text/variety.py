@@ -15,7 +15,9 @@ def varied(texts: Sequence[Text], lot: str) -> list[Text]:
     good = [
         place
         for place, text in enumerate(texts[:VARIED])
-        if _STATUSES.index(text.status) <= _STATUSES.index(best.status) and text.omitted == best.omitted
+        if _STATUSES.index(text.status) <= _STATUSES.index(best.status)
+        and text.omitted == best.omitted
+        and text.awkward <= best.awkward
     ]
     drawn = good[bucket(len(good), lot)]
     return [texts[drawn], *texts[:drawn], *texts[drawn + 1 :]]

@@ -2,17 +2,18 @@
 
 from dnlg.languages.en import English
 from dnlg.languages.en_grammar import EnglishGrammar
+from dnlg.languages.fr import French
 from dnlg.languages.grammar import Grammar
 from dnlg.languages.neutral import Language
 
 __all__ = ["Grammar", "Language", "grammar_of", "language"]
 
-_LANGUAGES = {"en": English}
+_LANGUAGES = {"en": English, "fr": French}
 _GRAMMARS = {"en": EnglishGrammar}
 
 
 def language(code: str) -> Language:
-    return _LANGUAGES.get(code, Language)()
+    return _LANGUAGES.get(code, Language)(code)
 
 
 def grammar_of(code: str) -> Grammar:

@@ -2,12 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import ClassVar
 
+from dnlg.languages.en_words import DETERMINERS, after_one
 from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
+from dnlg.languages.numerals import NTH, WORDS, EnglishNumerals
 
+_NUMERALS = EnglishNumerals()
+_SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "come": "comes"}
 _SILENT_H = re.compile(r"hour|heir|hono|honest")
 _CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|uk|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim")
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
@@ -34,12 +40,31 @@ class English(Language):
     abbreviations: ClassVar[frozenset[str]] = frozenset(
         {"approx", "dr", "inc", "ltd", "mr", "mrs", "st", "vs"}
     )
+    singular_from: ClassVar[int] = 40
+    small_numbers: ClassVar[tuple[str, ...]] = tuple(str(_NUMERALS.write(WORDS, n)) for n in range(21))
 
     def base_form(self, word: str) -> str:
         return "a" if word == "an" else word
 
     def before(self, word: str, following: str) -> str:
         return "an" if word == "a" and _starts_with_vowel(following) else word
+
+    def after_one(self, words: Sequence[str]) -> list[str]:
+        single = after_one(words)
+        for place, (word, following) in enumerate(pairwise(words)):
+            if single[place] != word:
+                if following in DETERMINERS:  # then it was a verb, as in `version 1 adds a port`
+                    return list(words)
+                single[place + 1] = _SINGULAR_VERBS.get(following, following)
+                break
+        return single
+
+    def before_one(self, words: Sequence[str]) -> list[str]:
+        there = tuple(words[-2:-1]) == ("there",)
+        return [*words[:-1], _SINGULAR_VERBS.get(words[-1], words[-1])] if there else list(words)
+
+    def day(self, number: int) -> str:
+        return str(_NUMERALS.write(NTH, number))
 
     def plain(self, field: str, code: str | None) -> str:
         if code in (YES, NO):

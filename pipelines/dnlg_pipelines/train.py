@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 
-from dnlg import storage
+from dnlg import integrity, storage
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import write_training_rows
 from dnlg.errors import UsageError
@@ -67,10 +67,12 @@ def train(
             learned = hash_files(folder, (folder / name for name in storage.listing(folder)))
             # After the digest, which must not depend on the rows' order or ids.
             write_training_rows(folder, corpus.read())
+            checksums = integrity.checksums(folder)
         rejected = chain(corpus.read_rejected(), held_out.read_rejected() if held_out else ())
         return {
             "format_version": FORMAT_VERSION,
             "digest": digest(learned, columns),
+            "checksums": checksums,
             "parser": {"name": spec.name, "lang": spec.lang, "model": spec.model},
             "columns": columns,
             "settings": {**asdict(settings), "limit": limit, "max_rejected": max_rejected},

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from dnlg import storage
+from dnlg import integrity, storage
 from dnlg.deep_generation.deepening import Scheme
 from dnlg.hashing import digest
 from dnlg.model import DEEP_GENERATION as KIND
@@ -72,6 +72,7 @@ def train(
         with storage.filling(draft) as folder:
             statistics = learn(engine, results[-1], government, folder)
             content = digest(hash_files(folder, folder.iterdir()), settings["scheme"])
+            checksums = integrity.checksums(folder)
             if held_out and government:
                 gold = lessons.derive(engine, held_out, lessons.counted_government(government), scheme)
                 rejections.warn_rejected(dev_pieces, held_out, gold)
@@ -87,6 +88,7 @@ def train(
         return {
             "format_version": FORMAT_VERSION,
             "digest": content,
+            "checksums": checksums,
             "parser": spec and {"name": spec.name, "lang": spec.lang, "model": spec.model},
             "settings": settings,
             "inputs": reading.list_inputs(pieces),

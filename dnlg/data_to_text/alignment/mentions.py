@@ -1,13 +1,14 @@
 """Finds where a text quotes a value."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 Mention = tuple[int, int]
 
 _WORD = re.compile(r"\w+|[^\w\s]")
 # A match must not start or end inside a word, a number, a range or a contraction.
 _JOINED_LEFT = re.compile(r"(?:\w|\w[-'’])$")
+_ELISION = re.compile(r"\w['’][aeiouhàâéèêîôû]\w\w")  # as in `d'Alsace`, where a word starts after all
 _JOINED_RIGHT = re.compile(r"\w|(?<=\d)[-.,]\d")
 
 _UNIT = re.compile(
@@ -25,11 +26,36 @@ def find_value(
     value: str, text: str, taken: Sequence[Mention], endings: Sequence[str] = (), units: bool = True
 ) -> list[Mention]:
     """The places in a lowered text, clear of `taken`, where the value stands whole or before an ending."""
-    spans = (
-        span
-        for form in _forms(lowered(" ".join(value.split())))
-        for span in _find(form, text, endings, units)
+    forms = _forms(lowered(" ".join(value.split())))
+    return _clear((span for form in forms for span in _find(form, text, endings, units)), taken)
+
+
+def find_form(form: str, text: str, taken: Sequence[Mention]) -> list[Mention]:
+    """As `find_value`, but letter for letter."""
+    return _clear(_find(lowered(" ".join(form.split())), text, (), True), taken)
+
+
+def find_list(items: Sequence[str], text: str, taken: Sequence[Mention], breaks: Set[str]) -> list[Mention]:
+    """Where all the items stand together in any order, with only short words but no `breaks` between."""
+    wanted = {lowered(item) for item in items}
+    item = "|".join(map(re.escape, sorted(wanted, key=lambda item: -len(item))))
+    between = r"(?:,? (?:[^\W\d]{1,3} |& ){0,2}|/)"
+    runs = re.finditer(rf"\b(?:{item})(?:{between}(?:{item})){{{len(wanted) - 1}}}(?!\w)", text)
+    whole = (run for run in runs if set(re.findall(item, run.group())) == wanted)
+    return _clear(
+        (run.span() for run in whole if breaks.isdisjoint(re.sub(item, " ", run.group()).split())), taken
     )
+
+
+def in_own_case(spans: list[Mention], value: str, text: str) -> list[Mention]:
+    """A code such as `A`, `IN` or `US` is a common word too, unless it keeps its capitals in mid-sentence."""
+    if len(value) > 2 or not (value.isalpha() and value.isupper()) or text.islower():
+        return spans
+    opening = {found.end() for found in re.finditer(r"^|[.!?] ", text) if len(value) == 1}
+    return [(start, end) for start, end in spans if text[start:end] == value and start not in opening]
+
+
+def _clear(spans: Iterable[Mention], taken: Sequence[Mention]) -> list[Mention]:
     return sorted((a, b) for a, b in spans if not any(a < stop and begin < b for begin, stop in taken))
 
 
@@ -64,6 +90,8 @@ def _joined_left(text: str, start: int) -> bool:
     before = text[max(0, start - 2) : start]
     if re.fullmatch(r"\d[.,]", before):
         return text[start].isdigit()
+    if _ELISION.fullmatch(text, max(0, start - 2), start + 3):
+        return False
     return text[start].isalnum() and bool(_JOINED_LEFT.search(before))
 
 

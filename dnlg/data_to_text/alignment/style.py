@@ -76,6 +76,8 @@ def split_sentences(tokens: Sequence[str], style: Style, language: Language) -> 
             space = " " if token != word or not current or previous in _MARKS else ""
             if not is_slot(word):
                 word = language.base_form(style.spellings.get(word.lower(), word.lower()))
+            elif current and (full := language.unelided(previous)) != previous:
+                current[-1], space = current[-1].replace(previous, full), " "
             current.append(space + word)
     return sentences + _closed(current, style.punctuation("."))
 

@@ -4,29 +4,30 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from dnlg.data_to_text.alignment.mentions import Mention, find_value, lowered, neighbours
+from dnlg.data_to_text.alignment.agreement import ONE, genders, plurals
+from dnlg.data_to_text.alignment.mentions import Mention, find_value, in_own_case, lowered, neighbours
 from dnlg.data_to_text.alignment.style import Habit, Style, habits
 from dnlg.data_to_text.fields import NUMBER, Field, flat_facts, label_record, value_key
 from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.notations.learn import find_written, usual_notations
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.tokens import Tokens, slot, tokenise
 from dnlg.formats.columns import fold
 from dnlg.languages import Language, language
-from dnlg.records import Record
+from dnlg.records import Fact, Record
 
 WORDED_BELOW = 0.3  # a value is worded if fewer of its texts than this hold any word of it
 FRAME_EXAMPLES = 300  # a value needs this many mentions to learn wording of its own,
 FRAME_DISTANCE = 0.3  # and neighbours this far, in total variation, from those of the field's other values
-ONE = "1"  # takes the singular, which a few mentions are enough to learn
 ONLY_FROM = 20  # mentions that show a field to have a single value
 MANY_VALUES = 15  # a field with more holds names, which share their wording
 
 
 _SYMBOL = re.compile(r"[$£€¥₹#]")
-_UNIT = re.compile(r" ?(?:%|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
+_UNIT = re.compile(r" ?(?:[%$£€¥₹]|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
 
 
 @dataclass(frozen=True)
@@ -81,20 +82,25 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
     lower = lowered(text)
     words = set(re.findall(r"\w+", lower))
     taken: dict[Mention, str] = {}
-    facts = flat_facts(record)
+    facts = _with_lists_joined(flat_facts(record), lower, language)
     for (name, _), length in Counter((fact.field, fact.group) for fact in facts).items():
         yield name, ("length", "", str(length))
     for fact in sorted(facts, key=lambda fact: -len(fact.value)):
         key = value_key(fact.value, language)
         yield fact.field, ("seen", key, "")
-        spans = [] if key in language.codes else find_value(clean(key), lower, [*taken], language.endings)
+        spans, used = find_written(clean(key), lower, [*taken], language)
+        if spans:
+            yield fact.field, ("notation", "", used)
+        elif key not in language.codes:
+            spans = in_own_case(find_value(clean(key), lower, [*taken], language.endings), fact.value, text)
         if spans or (key not in language.codes and words.intersection(re.findall(r"\w+", key))):
             yield fact.field, ("quoted", key, "")
         if spans:
             taken[spans[0]] = fact.field
+            yield fact.field, ("case", "", str(fact.value[0].isalpha() and fact.value.split()[0].islower()))
         if len(spans) == 1:
             yield fact.field, ("spelling", key, text[slice(*spans[0])])
-            if key[-1].isdigit():
+            if text[spans[0][1] - 1].isdigit():
                 yield (
                     fact.field,
                     ("unit", "before", _match(_SYMBOL, text[max(0, spans[0][0] - 1) : spans[0][0]])),
@@ -102,6 +108,21 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
                 yield fact.field, ("unit", "after", _match(_UNIT, text[spans[0][1] :]))
             yield from ((fact.field, ("context", key, word)) for word in neighbours(lower, spans[0]))
     yield from ((None, habit) for habit in habits(delexicalise(text, taken, language)))
+
+
+def _with_lists_joined(facts: list[Fact], text: str, language: Language) -> list[Fact]:
+    """Where the text runs a field's values together, they count as one cell that holds a list."""
+    values: dict[tuple[str, int], list[Fact]] = defaultdict(list)
+    for fact in facts:
+        values[fact.field, fact.group].append(fact)
+    for same in (same for same in values.values() if len(same) > 1):
+        cell = "; ".join(fact.value for fact in same)
+        if find_written(clean(cell.lower()), text, [], language)[0]:
+            joined = replace(same[0], value=cell)
+            facts = [
+                joined if fact is same[0] else fact for fact in facts if fact is same[0] or fact not in same
+            ]
+    return facts
 
 
 def _match(pattern: re.Pattern[str], text: str) -> str:
@@ -146,7 +167,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
 
     def is_framed(key: str) -> bool:
         if key == ONE:
-            attested, offsets = copied[key] >= 5, ["+1", "+2", "+3"]
+            attested, offsets = copied[key] >= language(settings.lang).singular_from, ["+1", "+2", "+3"]
         else:
             attested, offsets = copied[key] >= FRAME_EXAMPLES and len(copied) <= MANY_VALUES, ["-1", "+1"]
         return attested and _distance(contexts[key], pooled - contexts[key], offsets) > FRAME_DISTANCE
@@ -156,20 +177,26 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     units = tables["unit"]["after"]
     named = [quoted[key] for key in plain.difference(worded) if quoted[key] and key[0].isalpha()]
     shared = copied.total() - sum(copied[key] for key in framed)
+    written = usual_notations(tables["notation"][""], language(settings.lang))
+    is_list = any(notation.startswith("list ") for notation in written)
     return Field(
         name,
         worded=tuple(worded),
         framed=tuple((key, spellings[key].most_common(1)[0][0]) for key in framed),
         open=set(framed) <= {ONE} or shared >= FRAME_EXAMPLES / 3,
-        longest=max(map(int, tables["length"][""])),
+        longest=1 if is_list else max(map(int, tables["length"][""])),
         unit=(_usual(tables["unit"]["before"]), _usual(units)),
         numeric=sum(n for key, n in copied.items() if NUMBER.fullmatch(key)) >= 0.95 * copied.total() >= 4,
         touches_unit=sum(n for unit, n in units.items() if unit[:1].isalpha()) >= 0.15 * units.total() > 0,
         only=next(iter(copied)) if len(copied) == 1 == len(seen) and copied.total() >= ONLY_FROM else "",
         words=round(sum(n * len(key.split()) for key, n in copied.items()) / max(copied.total(), 1)) or 1,
         stand_in=_field_stand_in(copied, spellings),
-        prominence=round(sum(named) * len(named) ** 0.5, 2),
+        prominence=round(sum(named) * len(named) ** 0.5 * (not is_list), 2),
         contexts=tuple((word, count / copied.total()) for word, count in pooled.most_common(200)),
+        notations=written,
+        plurals=() if ONE in framed else plurals(contexts),
+        genders=genders(contexts, language(settings.lang)),
+        lower=tables["case"][""]["True"] >= 0.9 * tables["case"][""].total() > 0,
     )
 
 

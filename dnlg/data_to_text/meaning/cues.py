@@ -32,6 +32,7 @@ class Cues:
     values: tuple[str, ...]  # the values that state a fact wherever they stand, as words
     named: bool  # nearly every record has the subject field
     verbs: bool  # the corpus is written in complete sentences
+    catalogue: bool = False  # most texts have a subject of their own, and may know more of it than their row
 
     @cached_property
     def values_by_first_word(self) -> dict[str, list[list[str]]]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.survey import MANY_VALUES, Survey
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.meaning.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, Cues, cause, causes_of
 from dnlg.data_to_text.meaning.learn_acts import continued_acts, denying_acts, markers
@@ -61,6 +61,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         anchors[field].add(word)
         causes[word] = {cause(SLOT, field): 1.0, cause(FACT, field): 1.0} | causes[word]
 
+    subjects = {label.key for text in corpus for label in text.labels if label.field == survey.subject}
     sizes = Counter(text.act for text in corpus)
     return Cues(
         causes={word: found for word, found in causes.items() if found},
@@ -84,6 +85,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         named=sum(any(u.field == survey.subject for u in text.labels) for text in corpus)
         >= 0.95 * len(corpus),
         verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
+        catalogue=MANY_VALUES < len(subjects) >= 0.5 * len(corpus),
     )
 
 

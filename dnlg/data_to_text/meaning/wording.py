@@ -2,16 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
+from dnlg.data_to_text.alignment.agreement import ONE
 from dnlg.data_to_text.labelled import Parsed, Sentence
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.meaning.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, cause
 from dnlg.data_to_text.meaning.reader import Reader
-from dnlg.data_to_text.syntax import is_complete, is_content, is_loose_item, tidy, without_stop
+from dnlg.data_to_text.syntax import (
+    PREMODIFIERS,
+    is_complete,
+    is_content,
+    is_loose_item,
+    lineage,
+    relation,
+    tidy,
+    without_stop,
+)
 from dnlg.data_to_text.tokens import words_of
 from dnlg.languages.neutral import NO, UNKNOWN, YES
 
 TYPICAL = 0.1  # an adjective belongs to a field's wording if it goes with this share of its values
+_GRAMMATICAL = ("DET", "ADP", "PRON", "AUX", "CCONJ", "PART")  # `a` is no claim, though `A` may be a grade
 
 
 @dataclass
@@ -82,6 +94,9 @@ class _Sorter:
                 (node.label, sentence[node.head].label)
             ):
                 wording.claims.add(index)
+        wording.claims.update(self._singulars())
+        if self.cues.catalogue:
+            wording.claims.update(index for index in wording.asides if not self._serves_a_fact(index))
         for name, places in wording.facts.items():
             if name in self.cues.signed and not any(self._causes(at) for at in set(places) - wording.asides):
                 wording.claims.update(places)
@@ -222,8 +237,33 @@ class _Sorter:
             for index in self.wording.facts[label.name]
         )
 
+    def _serves_a_fact(self, index: int) -> bool:
+        """Whether an uncommon word only leads up to a value, as `covers` does, and `won an award` does not."""
+        sentence = self.wording.sentence
+        if self._causes(index) or sentence[index].upos not in ("NOUN", "PROPN", "VERB"):
+            return True
+        values = [places[0] for name, places in self.wording.facts.items() if name not in self.subjects]
+        if sentence[index].upos != "VERB":
+            return any(sentence[at].head == index > at for at in values)  # `a 64 GB card`
+        paths = (list(takewhile(index.__ne__, lineage(sentence, at))) for at in values)
+        under = [path for path in paths if path and sentence[path[-1]].head == index]
+        return any(relation(sentence[path[-1]]) not in ("conj", "advcl", "parataxis") for path in under)
+
+    def _singulars(self) -> Iterator[int]:
+        """The noun of `1 port` would not suit other numbers. That of `a 1 year warranty` would."""
+        sentence = self.wording.sentence
+        for index, node in enumerate(sentence):
+            label = self.labels.get(node.label)
+            if label and label.key == ONE and not label.framed:
+                for at in range(index + 1, min(index + 4, len(sentence))):
+                    plurals = (self.words[at] + ending for ending in ("s", "es", "x"))
+                    attributive = sentence[at].head > at and relation(sentence[at]) in PREMODIFIERS
+                    if not attributive and any(plural in self.cues.texts for plural in plurals):
+                        yield at
+
     def _loose_values(self) -> Iterator[int]:
         for index, word in enumerate(self.words):
             for value in self.cues.values_by_first_word.get(word, ()):
-                if list(self.words[index : index + len(value)]) == value:
+                grammatical = len(value) == 1 and self.wording.sentence[index].upos in _GRAMMATICAL
+                if list(self.words[index : index + len(value)]) == value and not grammatical:
                     yield from range(index, index + len(value))

@@ -85,7 +85,9 @@ class Fallback:
         belongs = (
             self.cues and cause(SLOT, label.field) in self.cues.causes.get(word, ()) and word not in name
         )
-        after = tokenise(unit, self.survey.language) if belongs or unit[:1] != " " else []
+        after = (
+            tokenise(unit, self.survey.language) if belongs or unit[:1] != " " or not word.isalpha() else []
+        )
         return (f" {symbol}", slot(label.name, ""), *after) if symbol else (slot(label.name), *after)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.realisation.agree import Piece, agree
 from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
 from dnlg.texts import Span
 
@@ -21,15 +22,6 @@ class Filled:
     awkward: bool  # a value's own spelling spoils this wording, so another is better
 
 
-@dataclass
-class _Piece:
-    space: str
-    text: str
-    label: Label | None
-    plain: bool
-    fragment: str
-
-
 def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: bool = False) -> Filled:
     pieces, origins = [], draft.origins
     for position, token in enumerate(survey.style.join([draft.tokens])):
@@ -37,15 +29,21 @@ def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: boo
             label = labels[label_of(token)] if is_slot(token) else None
             text = label.value if label else token.lstrip(" ")
             pieces.append(
-                _Piece(" " * (token[0] == " "), text, label, position in draft.plain, origins[position])
+                Piece(" " * (token[0] == " "), text, label, position in draft.plain, origins[position])
             )
     pieces, awkward = _without_repeats(pieces)
+    language = survey.language
+    awkward |= agree(pieces, survey)
 
     text, spans, starts_sentence = "", [], True
-    for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
+    for place, piece in enumerate(pieces):
         word = piece.text
-        if not piece.label and following:
-            word = survey.language.before(word, following.text)
+        if not piece.label and (ahead := pieces[place + 1 : place + 3]):
+            # A sign or a bracket may stand between an article and the value that it depends on.
+            word = language.before(word, ahead[0].text + "".join(p.text for p in ahead[1:] if not p.space))
+            awkward |= bool(ahead[0].label) and language.clashes(word, ahead[0].text)
+            if word != piece.text and word[-1] == "'":
+                ahead[0].space = ""
         if starts_sentence and survey.style.capitals and word[0].islower():
             if piece.label:
                 awkward |= word.islower()  # a value is never changed, and `iPhone` needs no capital
@@ -61,7 +59,7 @@ def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: boo
     return Filled(text, _merged(spans), awkward)
 
 
-def _without_repeats(pieces: list[_Piece]) -> tuple[list[_Piece], bool]:
+def _without_repeats(pieces: list[Piece]) -> tuple[list[Piece], bool]:
     """Drop a learned word or sign that the value beside it also has, as in `the The Mill` or `££9`."""
     kept = pieces[:1]
     awkward = False
@@ -78,7 +76,7 @@ def _without_repeats(pieces: list[_Piece]) -> tuple[list[_Piece], bool]:
     return kept, awkward
 
 
-def _repeats(left: _Piece, right: _Piece) -> bool:
+def _repeats(left: Piece, right: Piece) -> bool:
     last, first = left.text.split()[-1].lower(), right.text.split()[0].lower()
     if right.space:
         return last == first and bool(_WORD.fullmatch(first))
@@ -91,7 +89,7 @@ def _is_currency(char: str) -> bool:
     return unicodedata.category(char) == "Sc"
 
 
-def _span(piece: _Piece, start: int, end: int) -> Span:
+def _span(piece: Piece, start: int, end: int) -> Span:
     if piece.label:
         return Span(start, end, "value", piece.label.field, piece.fragment)
     return Span(start, end, "fallback" if piece.plain else "learned", fragment=piece.fragment)

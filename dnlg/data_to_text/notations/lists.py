@@ -1,0 +1,38 @@
+"""Lists as prose. A style is the mark between a cell's items, and what comes before the last in a text."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from dnlg.languages import Language
+
+_SURE = ";|"  # these part items in any list; a comma or a slash does only where the corpus used it so
+_SEPARATORS = f"{_SURE},/"
+
+
+def suits(value: str) -> bool:
+    return any(mark in value for mark in _SEPARATORS)
+
+
+@cache
+def styles(language: Language) -> list[str]:
+    words = [joint for joint in language.joints if joint != ", "]
+    joints = [*words, *(f",{joint}" for joint in words), " & ", ", "]
+    return [separator + joint for separator in _SEPARATORS for joint in joints]
+
+
+def write(value: str, style: str, language: Language) -> str | None:
+    found = items(value, style)
+    return join(found, style) if len(found) > 1 else None
+
+
+def items(value: str, style: str) -> list[str]:
+    separator = next((mark for mark in _SURE if mark in value), style[0])
+    # Not inside brackets, and not inside a number.
+    parts = re.split(rf"(?:(?<!\d)|(?![,/]\d)){re.escape(separator)}(?![^(]*\))", value)
+    return [part.strip() for part in parts if part.strip()]
+
+
+def join(found: Sequence[str], style: str) -> str:
+    last = style[1:] if len(found) > 2 or style[1:] == ", " else style[1:].lstrip(",")
+    return f"{', '.join(found[:-1])}{last}{found[-1]}"
