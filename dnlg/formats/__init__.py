@@ -1,5 +1,6 @@
 """Readers: files, tables and strings in, records or trees out. `registry` lists the formats."""
 
+from dnlg.formats.evidence import check_settled
 from dnlg.formats.finding import find_files
 from dnlg.formats.mr import format_record
 from dnlg.formats.pairing import pair_texts
@@ -9,6 +10,7 @@ from dnlg.formats.reading import holds_trees, names_trees, parse_record, plan_pi
 __all__ = [
     "Piece",
     "ReadOptions",
+    "check_settled",
     "find_files",
     "format_record",
     "holds_trees",

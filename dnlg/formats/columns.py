@@ -8,11 +8,13 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from dnlg.errors import DataError, UsageError
+from dnlg.formats.limits import MAX_COLUMNS
 from dnlg.formats.pieces import Piece
 from dnlg.formats.values import printable
 
 TEXT_COLUMNS = ("text", "ref", "reference", "target", "description")
 WHOLE_RECORD_COLUMNS = ("mr", "triples")
+KNOWN_COLUMNS = frozenset(("id", "act", *TEXT_COLUMNS, *WHOLE_RECORD_COLUMNS))
 
 # Only between words: `_id` is not `id`, and `size 1.5` is not `size 15`.
 _JOINT = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_])|[\s_]+(?=[(\[])")
@@ -20,7 +22,7 @@ _JOINT = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_]
 
 @lru_cache(maxsize=4_096)
 def fold(name: str) -> str:
-    """The form in which names are compared: `Family Friendly`, `family_friendly` and `familyFriendly` meet."""
+    """The form in which names are compared, where `Pack Size`, `pack_size` and `packSize` meet."""
     return _JOINT.sub("", unicodedata.normalize("NFC", name.strip())).casefold()
 
 
@@ -35,6 +37,11 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     return folded[found[0]] if found else None
 
 
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence to add to a message, with its leading space, if a known name is close."""
+    return f" The nearest is {found!r}." if (found := nearest(name, known)) else ""
+
+
 def find_column(columns: Iterable[str], name: str) -> str | None:
     return next((column for column in columns if fold(column) == fold(name)), None)
 
@@ -45,6 +52,14 @@ def check_distinct(source: str, columns: Iterable[str]) -> None:
         if fold(column) in seen:
             raise DataError(f"{source} has two columns named {column.strip()!r}. Rename or remove one.")
         seen.add(fold(column))
+        check_width(source, len(seen))
+
+
+def check_width(source: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise DataError(
+            f"{source} has more than {MAX_COLUMNS:,} columns, which is the limit. Export only those you need."
+        )
 
 
 def resolve_columns(piece: Piece) -> Piece:
@@ -55,7 +70,7 @@ def resolve_columns(piece: Piece) -> Piece:
     text_column = _text_column(piece)
     if {fold(column) for column in piece.columns} <= {fold(id_column or ""), fold(text_column or "")}:
         raise DataError(
-            f"{piece.source} has no facts: its columns are {_listed(piece.columns)}. "
+            f"{piece.source} has no facts: its columns are {listed(piece.columns)}. "
             "Add one column per field, or an 'mr' column."
         )
     return replace(piece, text_column=text_column, id_column=id_column)
@@ -69,7 +84,7 @@ def is_plain_table(piece: Piece) -> bool:
 
 def check_named_columns(pieces: Sequence[Piece]) -> None:
     """A column to keep or ignore must be in at least one of the inputs."""
-    present = {fold(column) for piece in pieces for column in piece.columns}
+    present = {fold(column) for piece in pieces for column in (*piece.columns, *piece.objects)}
     for name in pieces[0].keep:
         if fold(name) not in present:
             raise _no_column("--keep", name, pieces)
@@ -91,12 +106,12 @@ def _text_column(piece: Piece) -> str | None:
     candidates = [column for column in piece.columns if fold(column) in usual]
     if not candidates:
         raise DataError(
-            f"{piece.source} has no text column: its columns are {_listed(piece.columns)}. "
-            f"Name one with --text-column, or call it one of {_listed(TEXT_COLUMNS)}."
+            f"{piece.source} has no text column: its columns are {listed(piece.columns)}. "
+            f"Name one with --text-column, or call it one of {listed(TEXT_COLUMNS)}."
         )
     if len(candidates) > 1:
         raise UsageError(
-            f"{piece.source} has several columns that could be the text: {_listed(candidates)}. "
+            f"{piece.source} has several columns that could be the text: {listed(candidates)}. "
             "Choose one with --text-column."
         )
     return candidates[0]
@@ -106,8 +121,11 @@ def _no_column(option: str, name: str, pieces: Sequence[Piece]) -> UsageError:
     sources = {piece.source for piece in pieces}
     where = pieces[0].source if len(sources) == 1 else f"the {len(sources)} input files"
     columns = dict.fromkeys(column for piece in pieces for column in piece.columns)
-    return UsageError(f"{option} {name!r} is not a column of {where}. Choose from {_listed(columns)}.")
+    return UsageError(
+        f"{option} {name!r} is not a column of {where}.{suggestion(name, columns)} "
+        f"Choose from {listed(columns)}."
+    )
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     return printable(", ".join(repr(name) for name in names), 1_000) or "none"

@@ -1,13 +1,17 @@
 """CSV and TSV: a header, then one row a line, or several lines where a quoted value holds line breaks."""
 
 import csv
+import logging
 import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from dnlg.errors import DataError, RowError
-from dnlg.formats.columns import TEXT_COLUMNS, WHOLE_RECORD_COLUMNS, check_distinct, fold
+from dnlg.formats.columns import KNOWN_COLUMNS, WHOLE_RECORD_COLUMNS, check_distinct, fold
+from dnlg.formats.grid import HEAD_ROWS, Line, entries, find_table
+from dnlg.formats.limits import MAX_LINE
 from dnlg.formats.opening import open_text
 from dnlg.formats.pieces import Entry, Format, Piece
 from dnlg.formats.text import ends_sentence
@@ -15,18 +19,21 @@ from dnlg.formats.values import printable
 
 _DELIMITERS = ",\t;|"
 _SAMPLE_LINES = 50
-_KNOWN_COLUMNS = {"id", "act", *TEXT_COLUMNS, *WHOLE_RECORD_COLUMNS}
+_SAMPLE_WIDTH = 100_000
+_DECLARATION = re.compile(r'"?sep=([^\w"\n])"?[,;\t]*$', re.IGNORECASE)  # Excel's
 _MR = re.compile(r"\??[\w-]+\(.*=.*\)|[\w ]+\[[^\]]*\](, [\w ]+\[[^\]]*\])+")
+
+_log = logging.getLogger(__name__)
 
 
 def looks_like_table(opening: str) -> bool:
     """Whether a file that could be raw text is better taken for a table, if only to say what it lacks."""
     lines = [line.strip() for line in opening.splitlines() if line.strip(_DELIMITERS + " ")][:_SAMPLE_LINES]
-    if not lines:
+    if not lines or _DECLARATION.match(lines[0]):
         return True
     delimiter = _choose_delimiter(lines[0], "csv")
     header, *rows = (_split(iter([line]), delimiter) or line.split(delimiter) for line in lines)
-    known = _KNOWN_COLUMNS if len(header) > 1 else {"act", *WHOLE_RECORD_COLUMNS}
+    known = KNOWN_COLUMNS if len(header) > 1 else {"act", *WHOLE_RECORD_COLUMNS}
     if any(fold(name) in known for name in header) or _holds_mr(lines[0], header) or lines[0][0] == "<":
         return True
     if _is_prose(lines[0], header) or ends_sentence(lines[0]):
@@ -39,27 +46,45 @@ def looks_like_table(opening: str) -> bool:
 
 def _plan(piece: Piece) -> list[Piece]:
     with open_text(piece.source, piece.encoding) as file:
-        first = next((line for line in file if line.strip(_DELIMITERS + " \n")), "")
-    if not first:
+        filled = (line[:_SAMPLE_WIDTH] for line in file if line.strip(_DELIMITERS + " \n"))
+        head = list(islice(filled, HEAD_ROWS))
+    if not head:
         return []
-    piece = replace(piece, delimiter=_choose_delimiter(first, piece.format))
+    piece = replace(piece, delimiter=_find_delimiter(head, piece.format))
     with open_text(piece.source, piece.encoding) as file:
-        rows = _split_rows(file, piece.delimiter)
-        header = _header(rows, piece.source)
-        _check_is_header(piece.source, first.strip(), header)
-        if next(rows, None) is None:
+        grid = find_table(_split_rows(file, piece.delimiter), piece.source)
+        if grid is None:
             return []
-    columns = tuple(name for name in header if name)
+        _check_is_header(piece.source, (grid.heading.raw or "").strip().partition("\n")[0], grid.header)
+        if next(grid.rows, None) is None:
+            return []
+    columns = tuple(name for name in grid.header if name)
     check_distinct(piece.source, columns)
+    if grid.titled and KNOWN_COLUMNS.isdisjoint(map(fold, columns)):
+        _log.warning("%s: %s is taken for the header, under a title.", piece.source, grid.heading.place)
     return [replace(piece, columns=columns)]
 
 
 def _read(piece: Piece) -> Iterator[Entry]:
     with open_text(piece.source, piece.encoding) as file:
-        rows = _split_rows(file, piece.delimiter)
-        header = _header(rows, piece.source)
-        for cells, raw in rows:
-            yield Entry(cells if isinstance(cells, RowError) else _name_cells(header, cells, raw), raw)
+        if grid := find_table(_split_rows(file, piece.delimiter), piece.source):
+            yield from entries(grid)
+
+
+def _find_delimiter(lines: list[str], format: str) -> str:
+    """Take that of the first line which has as many cells as most below it, since a title may come first."""
+    if declared := _DECLARATION.match(lines[0]):
+        return declared[1]
+    for at, line in enumerate(lines):
+        delimiter = _choose_delimiter(line, format)
+        names = _split(iter([line]), delimiter) or []
+        if not KNOWN_COLUMNS.isdisjoint(map(fold, names)):
+            return delimiter
+        below = [row.cells for row in _split_rows(iter(lines[at + 1 :]), delimiter)]
+        alike = sum(not isinstance(cells, RowError) and len(cells) == len(names) for cells in below)
+        if len(names) > 1 and 2 * alike > len(below) and not _is_prose(line.strip(), names):
+            return delimiter
+    return _choose_delimiter(lines[0], format)
 
 
 def _choose_delimiter(header: str, format: str) -> str:
@@ -71,15 +96,8 @@ def _choose_delimiter(header: str, format: str) -> str:
     return max(";,|", key=unquoted.count) if re.search("[,;|]", unquoted) else ","
 
 
-def _header(rows: Iterator[tuple[list[str] | RowError, str]], source: str) -> list[str]:
-    cells, _ = next(rows, ([], ""))
-    if isinstance(cells, RowError):
-        raise DataError(f"{source} has no usable header. {cells.message}")
-    return [" ".join(cell.split()) for cell in cells]
-
-
 def _check_is_header(source: str, line: str, header: list[str]) -> None:
-    if any(fold(name) in _KNOWN_COLUMNS for name in header):
+    if any(fold(name) in KNOWN_COLUMNS for name in header):
         return
     if _holds_mr(line, header):
         problem = "has MRs but no header. Add a first line that names the columns, such as mr,text"
@@ -102,53 +120,42 @@ def _is_prose(line: str, cells: list[str]) -> bool:
     return spaced and (words > 3 * len(cells) or (words > 1 and line.endswith((".", "!", "?"))))
 
 
-def _name_cells(header: list[str], cells: list[str], raw: str) -> dict[str, object] | RowError:
-    if len(cells) > 1 and [fold(name) for name in header] == ["mr"] and not raw.startswith('"'):
-        cells = [raw]  # a list of MRs, one a line, needs no quotes
-    if len(cells) != len(header):
-        return RowError(
-            "ragged_row",
-            f"The row has {len(cells)} cells and the header has {len(header)}. "
-            "Give each column one cell, and put double quotes round a value that holds the delimiter.",
-        )
-    # A first column with no name is a data frame's index.
-    for number, (name, cell) in enumerate(zip(header, cells, strict=True), 1):
-        if not name and number > 1 and cell.strip():
-            return RowError("unnamed_field", f"Column {number} has a value but no name. Give it one.")
-    return {name: cell for name, cell in zip(header, cells, strict=True) if name}
-
-
-def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[tuple[list[str] | RowError, str]]:
-    """Yield each row that is not blank, with its raw text.
+def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[Line]:
+    """Yield each row that is not blank.
 
     An unclosed quote takes in the lines after it. Its own line is rejected and they are read again.
     """
     again: deque[str] = deque()
     taken: list[str] = []
+    size = 0
 
     def take() -> str:
-        line = again.popleft() if again else next(file, "")
+        nonlocal size
+        line = "" if size > MAX_LINE else again.popleft() if again else next(file, "")
         if line:
             taken.append(line)
+            size += len(line)
         return line
 
-    width = 0
+    widths: set[int] = set()  # of the first rows, among which are a title's and the header's
+    number = 1
     while True:
+        number, size = number + len(taken), 0
         taken.clear()
-        cells = _split(iter(take, ""), delimiter)
+        cells: list[str] | RowError | None = _split(iter(take, ""), delimiter)
         if not taken:
             return
-        if cells is None or (width and len(taken) > 1 and _swallowed(taken, cells, width, delimiter)):
+        if not isinstance(cells, list) or (len(taken) > 1 and _swallowed(taken, cells, widths, delimiter)):
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
-            mended = _split_leniently(taken[0], delimiter)
-            if isinstance(mended, RowError):
-                yield mended, taken[0].rstrip("\n")
-                continue
-            cells = mended
-        if any(cell.strip() for cell in cells):
-            width = width or len(cells)
-            yield cells, "".join(taken).rstrip("\n")
+            cells = _split_leniently(taken[0], delimiter)
+        raw = "".join(taken).rstrip("\n")
+        if isinstance(cells, RowError):
+            yield Line(cells, f"line {number}", raw)
+        elif any(map(str.strip, cells)) and not (number == 1 and _DECLARATION.match(raw)):
+            if number <= HEAD_ROWS or not widths:
+                widths.add(len(cells))
+            yield Line(cells, f"line {number}", raw)
 
 
 def _split(lines: Iterator[str], delimiter: str) -> list[str] | None:
@@ -158,9 +165,11 @@ def _split(lines: Iterator[str], delimiter: str) -> list[str] | None:
         return None
 
 
-def _swallowed(lines: list[str], cells: list[str], width: int, delimiter: str) -> bool:
+def _swallowed(lines: list[str], cells: list[str], widths: set[int], delimiter: str) -> bool:
     """Whether lines that parsed as one row are really several, joined by two stray quotes."""
-    if len(cells) != width:
+    if not widths or (max(widths) < len(cells) and not KNOWN_COLUMNS.isdisjoint(map(fold, cells))):
+        return False  # the header
+    if (width := len(cells)) not in widths:
         return True
     bare = re.compile(re.escape(delimiter) + "(?! )")
     return width > 1 and all(len(bare.findall(line)) >= width - 1 for line in lines if line.strip())
@@ -178,5 +187,5 @@ def _split_leniently(line: str, delimiter: str) -> list[str] | RowError:
     )
 
 
-CSV = Format("csv", (".csv",), lambda opening: False, _plan, _read)
-TSV = Format("tsv", (".tsv", ".tab"), lambda opening: False, _plan, _read)
+CSV = Format("csv", (".csv",), lambda opening: False, _plan, _read, sample=10_000)
+TSV = Format("tsv", (".tsv", ".tab"), lambda opening: False, _plan, _read, sample=10_000)

@@ -62,7 +62,8 @@ def _data_files(folder: Place) -> list[Place]:
     for name in storage.listing(folder):
         path = folder / name
         # Hadoop and Spark keep unfinished output under `_temporary`.
-        hidden = any(part.startswith(".") or part == "_temporary" for part in name.split("/"))
+        # Excel keeps a `~$` file beside a workbook that is open.
+        hidden = any(part.startswith((".", "~$")) or part == "_temporary" for part in name.split("/"))
         if not hidden and (format_by_extension(path) or is_named_text(path)) and _is_file(path):
             found.append(path)
     found = _without_other_xml(found)
@@ -119,7 +120,7 @@ def _walk(folder: Place, pattern: Sequence[str]) -> Iterator[tuple[Place, bool]]
 
 def _matches(pattern: Place) -> list[Place]:
     matches, folders = _glob(pattern)
-    files = [path for path in matches if path.name != "_SUCCESS"]
+    files = [path for path in matches if path.name != "_SUCCESS" and not path.name.startswith("~$")]
     # `data/*` means the data and not its README, but `part-*` may match only files with no extension.
     inside = [path for folder in folders for path in _data_files(folder)]
     known = [path for path in _without_other_xml(files) + inside if format_by_extension(path)]

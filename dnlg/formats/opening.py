@@ -8,10 +8,11 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from dnlg import storage
 from dnlg.errors import DataError
+from dnlg.formats.limits import MAX_LINE, check_expansion
 
 _CHUNK = 1 << 20
 _OPENING = 1 << 16
@@ -25,12 +26,48 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
+class _Unpacking(io.RawIOBase):
+    """A gzip stream that stops once it has grown out of all proportion."""
+
+    def __init__(self, packed: IO[bytes], source: str) -> None:
+        self._packed, self._source = packed, source
+        self._content = gzip.GzipFile(fileobj=packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._content.readinto(buffer)
+        check_expansion(self._source, self._packed.tell(), self._content.tell())
+        return count
+
+
+class _Lines(io.TextIOWrapper):
+    """Text whose lines, when iterated, are never longer than the limit."""
+
+    source = ""
+    number = 0
+
+    def __next__(self) -> str:  # type: ignore[override]
+        line = self.readline(MAX_LINE + 1)
+        self.number += 1
+        if not line:
+            raise StopIteration
+        if len(line) > MAX_LINE:
+            raise DataError(
+                f"{self.source}, line {self.number}: the line has more than {MAX_LINE:,} characters, which "
+                "is the limit. Check --format, and that each row has a line of its own."
+            )
+        return line
+
+
 @contextmanager
 def open_bytes(source: str) -> Iterator[IO[bytes]]:
     """Open the file's content. Damage that shows while it is being read becomes a DataError."""
     try:
         with cast(io.BufferedReader, storage.place(source).open("rb")) as file:
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            packed = file.peek(2)[:2] == b"\x1f\x8b"
+            yield io.BufferedReader(_Unpacking(file, source), _OPENING) if packed else file
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise DataError(f"{source} is a damaged gzip file ({error}). Copy or compress it again.") from error
     except UnicodeError as error:
@@ -42,9 +79,17 @@ def open_bytes(source: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
+def open_seekable(source: str) -> Iterator[IO[bytes]]:
+    """For a format that is read out of order, which a gzip stream cannot be at any speed."""
+    with open_bytes(source) as file:
+        yield file if file.seekable() else io.BytesIO(file.read())
+
+
+@contextmanager
 def open_text(source: str, encoding: str) -> Iterator[IO[str]]:
     """Open the file as text. A stray byte becomes a lone surrogate, so that it costs only its own row."""
-    with open_bytes(source) as file, io.TextIOWrapper(file, encoding, errors="surrogateescape") as text:
+    with open_bytes(source) as file, _Lines(file, encoding, errors="surrogateescape") as text:
+        text.source = source
         yield text
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +9,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dnlg.errors import DataError, RowError
-from dnlg.formats.columns import check_distinct
-from dnlg.formats.opening import open_bytes
+from dnlg.formats.columns import check_distinct, fold
+from dnlg.formats.nesting import UNFLATTENED
+from dnlg.formats.opening import open_seekable
 from dnlg.formats.pieces import Entry, Format, Piece
 from dnlg.storage import is_passing
 
@@ -23,10 +23,33 @@ BATCH_ROWS = 2_048
 _FRAME_INDEX = re.compile(r"__index_level_\d+__")  # written by pandas, not by the user
 
 
-def schema_columns(source: str, schema: pa.Schema) -> tuple[str, ...]:
-    columns = tuple(name.strip() for name in schema.names if not _FRAME_INDEX.fullmatch(name))
-    check_distinct(source, columns)
-    return columns
+def with_schema(piece: Piece, schema: pa.Schema) -> Piece:
+    """The piece with its columns. A struct gives one for each of its fields."""
+    found = [
+        column
+        for field in schema
+        if not _FRAME_INDEX.fullmatch(field.name)
+        for column in _columns(field.name.strip(), field.type)
+    ]
+    check_distinct(piece.source, (name for name, _ in found))
+    return replace(
+        piece,
+        columns=tuple(name for name, nested in found if not nested),
+        objects=tuple(name for name, nested in found if nested),
+    )
+
+
+def _columns(name: str, kind: pa.DataType) -> Iterator[tuple[str, bool]]:
+    """Each name, and whether it is that of an object."""
+    import pyarrow as pa
+
+    while pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        kind = kind.value_type
+    nested = fold(name) not in UNFLATTENED and (pa.types.is_struct(kind) or pa.types.is_map(kind))
+    yield name, nested
+    if nested and pa.types.is_struct(kind):
+        for field in kind:
+            yield from _columns(f"{name} {field.name}".strip(), field.type)
 
 
 def batch_entries(batch: pa.RecordBatch) -> Iterator[Entry]:
@@ -47,11 +70,25 @@ def _python_values(column: pa.Array) -> list[object]:
     import pyarrow as pa
 
     # Widened directly, a single-precision 0.1 would read 0.10000000149011612.
-    if pa.types.is_float32(column.type):
-        column = column.cast(pa.string()).cast(pa.float64())
-    elif column.type in (pa.list_(pa.float32()), pa.large_list(pa.float32())):
-        column = column.cast(pa.large_list(pa.string())).cast(pa.large_list(pa.float64()))
+    as_text = _for_float32(column.type, pa.string())
+    if as_text != _for_float32(column.type, pa.float32()):
+        column = column.cast(as_text).cast(_for_float32(column.type, pa.float64()))
     return column.to_pylist()
+
+
+def _for_float32(kind: pa.DataType, other: pa.DataType) -> pa.DataType:
+    """The type with `other` wherever it has single precision."""
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(kind):
+        return _for_float32(kind.value_type, other)
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_for_float32(field.type, other)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(kind.key_type, _for_float32(kind.item_type, other))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.large_list(_for_float32(kind.value_type, other))
+    return other if pa.types.is_float32(kind) else kind
 
 
 @contextmanager
@@ -59,11 +96,9 @@ def _open(source: str) -> Iterator[pq.ParquetFile]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with open_bytes(source) as file:
-        # Parquet is read out of order, which a gzip stream cannot do at any speed.
-        content = pa.BufferReader(file.read()) if isinstance(file, gzip.GzipFile) else file
+    with open_seekable(source) as file:
         try:
-            with pq.ParquetFile(content) as parquet:
+            with pq.ParquetFile(file) as parquet:
                 yield parquet
         except (pa.ArrowException, OSError, UnicodeError) as error:
             if isinstance(error, OSError) and is_passing(error):
@@ -75,10 +110,10 @@ def _plan(piece: Piece) -> list[Piece]:
     pieces = []
     first_row = 0
     with _open(piece.source) as parquet:
-        columns = schema_columns(piece.source, parquet.schema_arrow)
+        piece = with_schema(piece, parquet.schema_arrow)
         for group in range(parquet.num_row_groups):
             if rows := parquet.metadata.row_group(group).num_rows:
-                pieces.append(replace(piece, columns=columns, row_groups=(group,), first_row=first_row))
+                pieces.append(replace(piece, row_groups=(group,), first_row=first_row))
                 first_row += rows
     return pieces
 

@@ -8,7 +8,7 @@ from dnlg.errors import DataError, RowError
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read the inputs. Column names match in any letter case."""
+    """How to read the inputs. Column names match as `columns.fold` has it."""
 
     format: str | None = None
     text_column: str | None = None
@@ -17,6 +17,20 @@ class ReadOptions:
     keep: tuple[str, ...] = ()
     texts: bool = False  # whether every row must have a text; otherwise no row is given one
     text_files: tuple[tuple[str, str], ...] = ()  # data files with their files of texts, from `pair_texts`
+    sheets: tuple[str, ...] = ()  # of a workbook
+    dates: str | None = None  # dmy or mdy, for columns that could be either; as-written to change none
+    decimal: str | None = None  # likewise point, comma or as-written
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a table's column writes its numbers, dates or answers."""
+
+    column: str  # folded
+    kind: str
+    style: str = ""  # its decimal mark, or the order of day and month; none if each value must show it
+    doubt: str = ""  # where and why the column could be read in two ways
+    short_years: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,12 @@ class Piece:
     wrapped: bool = False  # whether raw text breaks its lines at a margin
     text_file: TextFile | None = None
     flat: bool = False  # whether its column `records` is an ordinary field
+    sheets: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()  # the keys under which a JSON file has its rows
+    objects: tuple[str, ...] = ()  # the nested objects whose parts are among `columns`
+    dates: str = ""
+    decimal: str = ""
+    spellings: tuple[Spelling, ...] | None = None  # with None, each row is read by itself
 
 
 @dataclass(frozen=True)
@@ -60,6 +80,7 @@ class Entry:
 
     cells: Mapping[str, object] | RowError
     raw: str | None = None  # the row as written, where the format has it at hand
+    place: str = ""  # where a person would look for it, such as `line 12`
 
 
 @dataclass(frozen=True)
@@ -74,6 +95,7 @@ class Format:
     binary: bool = False
     trees: bool = False  # whether it holds sentences for the deep generator, and so no cells
     parallel: bool = False  # whether its texts are in a second file
+    sample: int = 1_000  # the rows from which a table's spellings are settled
 
 
 def no_records(piece: Piece) -> Iterator[Entry]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -10,13 +11,14 @@ from typing import TYPE_CHECKING
 
 from dnlg import storage
 from dnlg.errors import DataError, RowError, UsageError
-from dnlg.formats.columns import check_named_columns, find_column, fold, resolve_columns
+from dnlg.formats.columns import check_named_columns, find_column, fold, is_plain_table, resolve_columns
+from dnlg.formats.evidence import check_settled, sample_spellings
 from dnlg.formats.finding import find_files
 from dnlg.formats.json_rows import parse_object
 from dnlg.formats.mr import parse_mr
 from dnlg.formats.opening import checksum, detect_encoding, is_binary, read_opening
 from dnlg.formats.parallel import with_texts
-from dnlg.formats.parquet import BATCH_ROWS, batch_entries, schema_columns
+from dnlg.formats.parquet import BATCH_ROWS, batch_entries, with_schema
 from dnlg.formats.pieces import Entry, Format, Piece, ReadOptions
 from dnlg.formats.registry import detect_format, format_named, format_names, format_of
 from dnlg.formats.rows import finish_record, index_cells, make_record, make_rows
@@ -31,7 +33,11 @@ _SAMPLE_ROWS = 1_000
 
 
 def plan_pieces(inputs: Sequence[str], options: ReadOptions) -> list[Piece]:
-    """Settle how each file will be read, so that a file which cannot be used stops the run at once."""
+    """Settle how each file will be read, so that a file which cannot be used stops the run at once.
+
+    A column that could be read in two ways stays as written. `check_settled` stops at one, once the caller
+    knows which columns it uses.
+    """
     forced = format_named(options.format) if options.format else None
     paths = find_files(inputs)
     pieces = [
@@ -67,14 +73,21 @@ def read_piece(piece: Piece) -> Iterator[Row | Rejected]:
 
 def read_table(table: pa.Table, options: ReadOptions, source: str = "table") -> Iterator[Row | Rejected]:
     """Read an Arrow table as if it were a Parquet file."""
-    piece = replace(_new_piece(source, "parquet", options), columns=schema_columns(source, table.schema))
+    piece = with_schema(_new_piece(source, "parquet", options), table.schema)
     if not table.num_rows:
         return iter(())
     piece = resolve_columns(piece)
     check_named_columns([piece])
-    return make_rows(
-        (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch)), piece
-    )
+
+    def entries() -> Iterator[Entry]:
+        return (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch))
+
+    if find_column(piece.columns, "records"):
+        piece = replace(piece, flat=_is_flat(entries()))
+    if is_plain_table(piece):
+        piece = replace(piece, spellings=sample_spellings(entries(), piece, _SAMPLE_ROWS))
+    check_settled([piece])
+    return make_rows(entries(), piece)
 
 
 def parse_record(
@@ -82,6 +95,8 @@ def parse_record(
     text_column: str | None = None,
     ignore: Sequence[str] = (),
     id_column: str | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
 ) -> Record:
     """Read one record: an MR, a JSON object, or a mapping like a table's row. Raises RowError."""
     if isinstance(value, str):
@@ -92,7 +107,9 @@ def parse_record(
     if isinstance(value, Record):
         return finish_record(value, ignore)
     if isinstance(value, Mapping):
-        return make_record(index_cells(value), text_column, id_column, ignore)
+        return make_record(
+            index_cells(value), text_column, id_column, ignore, None, dates or "", decimal or ""
+        )
     raise RowError("not_a_record", f"A {type(value).__name__} is not a record. Give an MR string or a dict.")
 
 
@@ -116,7 +133,19 @@ def _plan_file(path: Place, forced: Format | None, options: ReadOptions) -> list
         pieces = [with_texts(piece, _text_file(path, options)) for piece in pieces]
     if pieces and find_column(pieces[0].columns, "records") and _is_flat(format.read(pieces[0])):
         pieces = [replace(piece, flat=True) for piece in pieces]
-    return pieces if format.trees else [resolve_columns(piece) for piece in pieces]
+    if format.trees:
+        return pieces
+    pieces = [resolve_columns(piece) for piece in pieces]
+    if pieces and is_plain_table(pieces[0]):
+        spellings = sample_spellings(_sample(format, pieces), pieces[0], format.sample)
+        pieces = [replace(piece, spellings=spellings) for piece in pieces]
+    return pieces
+
+
+def _sample(format: Format, pieces: list[Piece]) -> Iterator[Entry]:
+    with suppress(DataError):  # damage further on is for the reading to report, if it gets that far
+        for piece in pieces:
+            yield from format.read(piece)
 
 
 def _text_file(path: Place, options: ReadOptions) -> str:
@@ -149,6 +178,9 @@ def _new_piece(source: str, format: str, options: ReadOptions) -> Piece:
         ignore=tuple(options.ignore),
         keep=tuple(options.keep),
         texts=options.texts,
+        sheets=tuple(options.sheets) if format == "xlsx" else (),
+        dates=options.dates or "",
+        decimal=options.decimal or "",
     )
 
 

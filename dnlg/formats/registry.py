@@ -1,8 +1,8 @@
 """The formats, and which one a file is in. A new format is one module and one line here."""
 
 from dnlg.errors import UsageError
-from dnlg.formats import atis, delimited, json_rows, parquet, rnnlg, robocup, text, weathergov, webnlg
-from dnlg.formats.opening import read_opening
+from dnlg.formats import atis, delimited, json_rows, parquet, rnnlg, robocup, text, weathergov, webnlg, xlsx
+from dnlg.formats.opening import is_binary, read_opening
 from dnlg.formats.pieces import Format
 from dnlg.formats.trees.detection import CONLL09, CONLLU
 from dnlg.storage import Place
@@ -10,6 +10,7 @@ from dnlg.storage import Place
 # A format that is a special case of another stands before it.
 FORMATS = (
     parquet.PARQUET,
+    xlsx.XLSX,
     CONLLU,
     CONLL09,
     rnnlg.RNNLG,
@@ -50,7 +51,10 @@ def detect_format(path: Place, opening: str) -> Format:
     recognised = next((format for format in FORMATS if format.recognise(opening)), None)
     if not recognised and is_named_text(path) and not delimited.looks_like_table(opening):
         return text.TEXT
-    return recognised or format_by_extension(path) or delimited.CSV
+    named = format_by_extension(path)
+    if named is xlsx.XLSX and not is_binary(opening):  # many programs export text under Excel's extension
+        named = None
+    return recognised or named or delimited.CSV
 
 
 def format_of(path: Place, forced: str | None) -> Format:

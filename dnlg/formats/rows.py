@@ -8,8 +8,11 @@ from dataclasses import replace
 
 from dnlg.errors import RowError
 from dnlg.formats.columns import fold
+from dnlg.formats.evidence import lone_spellings
 from dnlg.formats.mr import format_record, parse_mr
-from dnlg.formats.pieces import Entry, Piece
+from dnlg.formats.nesting import Cells, Nested, field_cells, index_cells
+from dnlg.formats.pieces import Entry, Piece, Spelling
+from dnlg.formats.spellings import field_values
 from dnlg.formats.tables import holds_table, read_table_cell, without
 from dnlg.formats.values import (
     MAX_FACTS,
@@ -22,11 +25,12 @@ from dnlg.formats.values import (
 )
 from dnlg.records import Fact, Record, Rejected, Row
 
-Cells = dict[str, tuple[str, object]]  # by folded name: the name as written, and the content
+__all__ = ["Cells", "finish_record", "index_cells", "kept_cell", "make_record", "make_rows", "own_id"]
 
 
 def make_rows(entries: Iterable[Entry], piece: Piece) -> Iterator[Row | Rejected]:
     """A row for each entry. Triples with a list of texts give one for each text, with one id and position."""
+    spellings = None if piece.spellings is None else _by_column(piece.spellings)
     for position, entry in enumerate(entries, piece.first_row):
         row_id = f"{piece.source}:{position}"
         try:
@@ -34,7 +38,9 @@ def make_rows(entries: Iterable[Entry], piece: Piece) -> Iterator[Row | Rejected
                 raise entry.cells
             cells = index_cells(entry.cells)
             row_id = own_id(cells, piece) or row_id
-            record = make_record(cells, piece.text_column, piece.id_column, piece.ignore)
+            record = make_record(
+                cells, piece.text_column, piece.id_column, piece.ignore, spellings, piece.dates, piece.decimal
+            )
             kept = tuple((name, kept_cell(cells, name)) for name in piece.keep)
             row = Row(row_id, piece.source, position, record, None, kept)
             if not piece.texts or not piece.text_column:
@@ -67,26 +73,18 @@ def _rejected(row_id: str, source: str, position: int, entry: Entry, error: RowE
     return Rejected(row_id, source, position, _raw(entry), "read", error.code, message)
 
 
-def index_cells(cells: Mapping[str, object]) -> Cells:
-    indexed: Cells = {}
-    for key, cell in cells.items():
-        name = str(key).strip()
-        if fold(name) in indexed:
-            raise repeated_field(name)
-        indexed[fold(name)] = (name, cell)
-    return indexed
-
-
-def repeated_field(name: str) -> RowError:
-    return RowError("repeated_field", f"The row gives {name!r} twice. Give it once, with a list of values.")
-
-
 def make_record(
-    cells: Cells, text_column: str | None, id_column: str | None, ignore: Iterable[str]
+    cells: Cells,
+    text_column: str | None,
+    id_column: str | None,
+    ignore: Iterable[str],
+    spellings: Mapping[str, Spelling] | None = None,
+    dates: str = "",
+    decimal: str = "",
 ) -> Record:
+    """With no `spellings` from its table, a row settles its own, as far as `dates` and `decimal` let it."""
     ignored = {fold(name) for name in ignore}
-    hidden = ignored | {"id"} | {fold(name) for name in (text_column, id_column) if name}
-    cells = {key: cell for key, cell in cells.items() if key not in hidden}
+    cells = field_cells(cells, (text_column, id_column, *ignored))
     act = write_value(*cells.pop("act", ("act", None))).strip()
     if "records" in cells and holds_table(cells["records"][1]):
         record = read_table_cell(cells["records"][1])
@@ -96,9 +94,19 @@ def make_record(
         mr = write_value(*cells["mr"])
         record = parse_mr(mr) if mr.strip() else Record(())
     else:
-        facts = (Fact(name, value) for name, cell in cells.values() for value in write_values(name, cell))
+        if spellings is None:
+            spellings = _by_column(lone_spellings(cells, dates, decimal))
+        facts = (
+            Fact(name, value)
+            for key, (name, cell) in cells.items()
+            for value in field_values(name, cell, spellings.get(key))
+        )
         record = Record(tuple(facts), selective=True)
     return finish_record(replace(record, act=record.act or act), ignored)
+
+
+def _by_column(spellings: Iterable[Spelling]) -> dict[str, Spelling]:
+    return {spelling.column: spelling for spelling in spellings}
 
 
 def finish_record(record: Record, ignore: Iterable[str]) -> Record:
@@ -146,7 +154,8 @@ def _triples(cell: object) -> tuple[Fact, ...]:
 
 
 def _cell(cells: Cells, name: str) -> tuple[str, object]:
-    return cells.get(fold(name), (name, None))
+    name, cell = cells.get(fold(name), (name, None))
+    return name, cell.content if isinstance(cell, Nested) else cell
 
 
 def own_id(cells: Cells, piece: Piece) -> str:

@@ -1,4 +1,4 @@
-"""Cells as people write them, and the limits on their size."""
+"""Cells as people write them."""
 
 import datetime
 import math
@@ -8,10 +8,9 @@ from decimal import Decimal
 from uuid import UUID
 
 from dnlg.errors import RowError
-
-MAX_FACTS = 200
-MAX_VALUE = 2_000
-MAX_TEXT = 10_000
+from dnlg.formats.limits import MAX_FACTS as MAX_FACTS
+from dnlg.formats.limits import MAX_TEXT as MAX_TEXT
+from dnlg.formats.limits import MAX_VALUE as MAX_VALUE
 
 GARBLED = re.compile("[\x00\ud800-\udfff]")
 
@@ -43,6 +42,8 @@ def write_value(column: str, cell: object) -> str:
             return cell.isoformat()
         case datetime.timedelta() | UUID():
             return str(cell)
+        case RowError():  # left in the cell by a reader, so that it counts only if the cell is used
+            raise cell
         case bytes():
             return cell.decode(errors="surrogateescape")
         case _ if getattr(cell, "dtype", None) == "bool" and getattr(cell, "ndim", None) == 0:  # NumPy's
@@ -65,7 +66,11 @@ def _write_number(column: str, number: numbers.Real | Decimal) -> str:
         if isinstance(number, Decimal)
         else Decimal(str(number if hasattr(number, "dtype") else float(number)))
     )
-    return str(int(exact)) if exact == int(exact) else f"{exact:f}"
+    if exact == int(exact):
+        return str(int(exact))
+    # A price keeps its two places, but a wide decimal type's padding means nothing.
+    written = f"{exact:f}"
+    return written.rstrip("0") if len(written.partition(".")[2]) > 2 else written
 
 
 def check_string(what: str, string: str, limit: int) -> str:

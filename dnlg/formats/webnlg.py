@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, TreeBuilder, tostring
 from xml.parsers import expat
 
 from dnlg.errors import DataError, RowError
+from dnlg.formats.limits import MAX_DEPTH, MAX_LINE
 from dnlg.formats.opening import open_text
 from dnlg.formats.pieces import Entry, Format, Piece
 from dnlg.formats.values import GARBLED
@@ -61,31 +62,38 @@ def _content(element: Element) -> str:
 
 
 def _raw(entry: Element) -> str:
-    try:
-        return tostring(entry, encoding="unicode")
-    except RecursionError:
-        return f"<entry eid={entry.get('eid')!r}>"
+    return tostring(entry, encoding="unicode")
 
 
 def _elements(piece: Piece) -> Iterator[Element]:
     """Stream the entries. Nothing outside one is kept."""
     finished: list[Element] = []
     builder, depth = TreeBuilder(), 0
+    level = unfinished = 0  # the open elements, in an entry or not, and the characters since the last entry
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
+        nonlocal depth, level
+        if (level := level + 1) > MAX_DEPTH:
+            raise beyond(f"elements are nested more than {MAX_DEPTH} deep")
         if depth or tag == "entry":
             depth += 1
             builder.start(tag, attributes)
 
     def end(tag: str) -> None:
-        nonlocal builder, depth
+        nonlocal builder, depth, level
+        level -= 1
         if depth:
             depth -= 1
             element = builder.end(tag)
             if not depth:
                 finished.append(element)
                 builder = TreeBuilder()
+
+    def beyond(cause: str) -> DataError:
+        return DataError(
+            f"{piece.source}, line {parser.CurrentLineNumber}: {cause}, which is the limit. "
+            "Check that it is WebNLG's XML, and that each element is closed."
+        )
 
     def refuse(*_: object) -> None:
         raise DataError(
@@ -106,6 +114,9 @@ def _elements(piece: Piece) -> Iterator[Element]:
                     f"{piece.source} is not valid XML ({error}), so the rest cannot be read. "
                     "Mend it (a bare & is written &amp;), or copy it again if it was cut short."
                 ) from error
+            unfinished = 0 if finished else unfinished + len(chunk)
+            if unfinished > MAX_LINE:
+                raise beyond(f"no <entry> has ended for {MAX_LINE:,} characters")
             yield from finished
             finished.clear()
             if not chunk:

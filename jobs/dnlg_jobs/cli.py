@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 import dnlg
-from dnlg_jobs import datasets, flags, terminal
+from dnlg_jobs import check, datasets, diff, export, flags, report, terminal
 
 app = typer.Typer(
     help="Learns from examples to write text from data. Start with `dnlg demo`.",
@@ -89,6 +89,9 @@ def train(
     require: flags.Require = None,
     ignore: flags.Ignore = None,
     format: flags.Format = None,
+    sheet: flags.Sheet = None,
+    dates: flags.Dates = None,
+    decimal: flags.Decimal = None,
     text_column: flags.TextColumn = None,
     id_column: flags.IdColumn = None,
     limit: flags.Limit = None,
@@ -124,6 +127,9 @@ def generate(
         bool, Option("--baseline", help="For deep trees: use rules, not the cascade.")
     ] = False,
     format: flags.Format = None,
+    sheet: flags.Sheet = None,
+    dates: flags.Dates = None,
+    decimal: flags.Decimal = None,
     text_column: flags.TextColumn = None,
     id_column: flags.IdColumn = None,
     limit: flags.Limit = None,
@@ -133,6 +139,7 @@ def generate(
     cache: flags.Cache = None,
     previous: flags.Previous = None,
     ban: flags.Ban = None,
+    vary: flags.Vary = False,
     max_fallback: Annotated[
         float | None, Option(metavar="SHARE", help="Fail if more texts are fallback.")
     ] = None,
@@ -190,11 +197,13 @@ def say(
     ignore: flags.Ignore = None,
     explain: flags.Explain = False,
     ban: flags.Ban = None,
+    vary: flags.Vary = False,
 ) -> None:
     """Print the texts for one record or tree, one a line."""
     from dnlg_jobs import say
 
-    say.say(record, model, top, beam, tuple(require or ()), tuple(ignore or ()), explain, tuple(ban or ()))
+    required, ignored, banned = tuple(require or ()), tuple(ignore or ()), tuple(ban or ())
+    say.say(record, model, top, beam, required, ignored, explain, banned, vary)
 
 
 @app.command(epilog=_ENGINE_OPTIONS)
@@ -232,6 +241,9 @@ def evaluate(
     json: flags.Json = False,
     ignore: flags.Ignore = None,
     format: flags.Format = None,
+    sheet: flags.Sheet = None,
+    dates: flags.Dates = None,
+    decimal: flags.Decimal = None,
     text_column: flags.TextColumn = None,
     id_column: flags.IdColumn = None,
     max_rejected: flags.MaxRejected = 0.1,
@@ -306,6 +318,10 @@ def submit(
 
     keys = config.with_profile(conf, changes or (), _flags(context, "conf", "changes"))
     raise typer.Exit(submit(keys, context.obj))
+
+
+for command in check.check, report.report, diff.diff, export.export:
+    app.command()(command)
 
 
 @app.command()

@@ -18,6 +18,7 @@ from pydantic import (
 
 from dnlg import storage
 from dnlg.errors import UsageError
+from dnlg_jobs import yaml_text
 
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -52,6 +53,9 @@ class Config(BaseModel):
     previous: Folder | None = None
 
     format: str | None = None
+    sheet: Names = ()
+    dates: Literal["dmy", "mdy", "as-written"] | None = None
+    decimal: Literal["point", "comma", "as-written"] | None = None
     text_column: str | None = None
     id_column: str | None = None
     ignore: Names = ()
@@ -71,6 +75,7 @@ class Config(BaseModel):
     explain: bool = False
     baseline: bool = False
     ban: Names = ()
+    vary: bool = False
 
     protocol: str | None = None
     meteor: bool = False
@@ -175,16 +180,18 @@ def _given(flags: Mapping[str, Any]) -> dict[str, Any]:
 def _read(path: Path) -> dict[str, Any]:
     storage.place(path)  # refuses a URI
     try:
+        yaml_text.check_size(text := yaml_text.read_text(path), str(path))
         # Every scalar stays a string, or YAML would read `lang: no` as false and a column `010` as 8.
-        document = yaml.compose(path.read_bytes(), yaml.BaseLoader)
+        document = yaml.compose(text, yaml.BaseLoader)
         values = yaml.BaseLoader("").construct_document(document) if document else None
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}. Give the path of a YAML file.") from None
     except yaml.YAMLError as error:
         # Without YAML's excerpt, which may start in the middle of a credential.
         lines = (line for line in str(error).splitlines() if not line.startswith("    "))
-        problem = " ".join(" ".join(lines).replace('in "<byte string>", ', "at ").split()).rstrip(":")
-        raise UsageError(f"{path} is not valid YAML: {problem}") from None
+        problem = " ".join(" ".join(lines).replace('in "<unicode string>", ', "at ").split()).rstrip(":")
+        hint = ". Indent with spaces, not tabs." if "'\\t'" in problem else ""
+        raise UsageError(f"{path} is not valid YAML: {problem}{hint}") from None
     if document is None or not isinstance(values, dict):
         raise UsageError(f"{path} holds no keys. Write one `key: value` a line, such as `data: train.csv`.")
     keys = [key.value.replace("-", "_") for key, _ in document.value]
@@ -198,13 +205,16 @@ def _change(change: str) -> dict[str, Any]:
     if not equals:
         raise UsageError(f"--set {change} has no value. Write it as KEY=VALUE, such as --set top=5.")
     try:
-        return {key.strip(): yaml.load(value, yaml.BaseLoader) if value.startswith("[") else value}
+        if not value.startswith("["):
+            return {key.strip(): value}
+        yaml_text.check_size(value, f"--set {key}")
+        return {key.strip(): yaml.load(value, yaml.BaseLoader)}
     except yaml.YAMLError:
         raise UsageError(f"--set {change} is not a valid list. Write it as {key}=[a, b].") from None
 
 
 def _known(written: str, prefix: str) -> str:
-    key = written.replace("-", "_")
+    key = written.strip().replace("-", "_")
     if key not in KEYS:
         (nearest,) = difflib.get_close_matches(key.lower(), KEYS, 1, cutoff=0)
         raise UsageError(

@@ -7,6 +7,13 @@ from typer import Argument, Option
 
 Model = Annotated[str, Option(metavar="DIR", help="The model's folder.")]
 Format = Annotated[str | None, Option(metavar="NAME", help="The data's format. [default: detected]")]
+Sheet = Annotated[list[str] | None, Option(metavar="NAME", help="Read this sheet of a workbook. Repeatable.")]
+Dates = Annotated[
+    str | None, Option(metavar="ORDER", help="dmy or mdy, where 01/02/2024 could be either; or as-written.")
+]
+Decimal = Annotated[
+    str | None, Option(metavar="MARK", help="point or comma, where 1,234 could be either; or as-written.")
+]
 TextColumn = Annotated[str | None, Option(metavar="COL", help="The column that holds the texts.")]
 IdColumn = Annotated[str | None, Option(metavar="COL", help="The column that names each row. [default: id]")]
 Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Hide this field. Repeatable.")]
@@ -25,7 +32,10 @@ Scheme = Annotated[
 Out = Annotated[str, Option(metavar="DIR", help="The output folder.")]
 Json = Annotated[bool, Option("--json", help="Print the scores as one JSON object.")]
 Meteor = Annotated[bool, Option("--meteor", help="Also compute METEOR.")]
-Ban = Annotated[list[str] | None, Option(metavar="PHRASE", help="Write no text that holds this. Repeatable.")]
+Ban = Annotated[
+    list[str] | None, Option(metavar="PHRASE", help="Never write this phrase or fragment id. Repeatable.")
+]
+Vary = Annotated[bool, Option("--vary", help="Spread rows of one shape over the good wordings.")]
 MinScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail under this score. Repeatable.")]
 MaxScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail over this score. Repeatable.")]
 Previous = Annotated[

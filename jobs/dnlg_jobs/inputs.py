@@ -18,7 +18,15 @@ class Known:
 
 def read_options(config: Config, text_files: tuple[tuple[str, str], ...] = ()) -> ReadOptions:
     return ReadOptions(
-        config.format, config.text_column, config.id_column, config.ignore, config.keep, text_files=text_files
+        config.format,
+        config.text_column,
+        config.id_column,
+        config.ignore,
+        config.keep,
+        text_files=text_files,
+        sheets=config.sheet,
+        dates=config.dates,
+        decimal=config.decimal,
     )
 
 

@@ -42,5 +42,5 @@ def check_size(text: str, source: str) -> None:
             raise UsageError(f"{source} is nested more than {MAX_DEPTH} deep. Write one `key: value` a line.")
         if total > MAX_VALUES:
             raise UsageError(
-                f"{source} has more than {MAX_VALUES:,} values, counting its aliases. Write out those you need."
+                f"{source} has more than {MAX_VALUES:,} values, counting its aliases. Remove the aliases."
             )

@@ -95,6 +95,8 @@ def _write(row: Row | TreeRow, piece: Piece, step: Step, model: Broadcast) -> pa
 def _labels(given: Mapping[str, object], piece: Piece, content: str, trees: bool) -> dict[str, str | None]:
     """What ties a result to its row. As much as can be read, since a rejected row needs it most."""
     cells = {fold(str(name)): (str(name), cell) for name, cell in given.items()}
+    with suppress(RowError, *_UNWRITABLE):
+        cells = index_cells(given)  # with the parts of nested objects
     labels: dict[str, str | None] = dict.fromkeys(("id", "row", *piece.keep))
     with suppress(RowError, *_UNWRITABLE):
         labels["id"] = own_id(cells, piece)

@@ -11,7 +11,11 @@ ROWS = [{"a": 1.0}, {"a": ["x", "y"], "b": False}]
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl", "a"])
 @pytest.mark.parametrize("content", [json.dumps(ROWS, indent=1), "\n\n".join(map(json.dumps, ROWS))])
 def test_content_decides_between_json_and_jsonl(seen, name, content):
-    assert seen(name, content) == ["a[1]", "a[x], a[y], b[false]"]
+    assert seen(name, content) == ["a[1]", "a[x], a[y], b[no]"]
+
+
+def test_lines_may_end_in_carriage_returns(seen):
+    assert seen("a.jsonl", '{"a": 1}\r{"a": 2}\r') == ["a[1]", "a[2]"]
 
 
 def test_one_object_is_one_row(seen):

@@ -25,8 +25,7 @@ def test_typed_values_read_as_people_write_them():
     )
     [row] = read_table(table, ReadOptions())
     assert (
-        format_record(row.record)
-        == "a[3], b[0.1], c[19.90], d[true], e[2024-03-05], g[1], g[2], h[0.0000001]"
+        format_record(row.record) == "a[3], b[0.1], c[19.90], d[yes], e[2024-03-05], g[1], g[2], h[0.0000001]"
     )
     assert row.id == "table:0"
 

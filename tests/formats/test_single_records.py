@@ -55,7 +55,7 @@ def test_a_repeated_field_opens_the_next_group():
         ('{"name": ', "bad_json"),
         ('{"a": 1, "a": 2}', "repeated_field"),
         ('{"a": "\\ud800"}', "bad_encoding"),
-        ({"a": {"b": 1}}, "bad_value"),
+        ({"a": [[1], [2]]}, "bad_value"),
         ({"a": float("inf")}, "bad_value"),
         ({"triples": [["a", "b"]]}, "bad_triple"),
         ({"a": "x" * 2001}, "too_long"),
@@ -81,7 +81,7 @@ def test_a_mapping_is_a_table_row():
         "copy": "c",
         "bin": 1,
     }
-    facts = (Fact("size", "3"), Fact("size", "2.5"), Fact("new", "true"))
+    facts = (Fact("size", "3"), Fact("size", "2.5"), Fact("new", "yes"))
     assert parse_record(row, "Copy", ["bin"], "sku") == Record(facts, "offer", selective=True)
 
 

@@ -7,6 +7,8 @@ from dnlg.errors import UsageError
 from dnlg_jobs import config
 from dnlg_jobs.cli import app
 
+ALIASES = "data: [&a0 [x], " + ", ".join(f"&a{n + 1} [*a{n}, *a{n}]" for n in range(20)) + "]"
+
 
 @pytest.fixture
 def load(tmp_path):
@@ -39,6 +41,13 @@ def test_flags_override_set_which_overrides_the_file(load):
     assert (loaded.input, loaded.dev, loaded.references) == (("a", "b"), ("*.csv",), ())
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_windows_saves_it(tmp_path, encoding):
+    (tmp_path / "conf.yaml").write_bytes("input: &new été.csv\r\nreferences:\u00a0*new\r\n".encode(encoding))
+    loaded = config.from_file(tmp_path / "conf.yaml", (), {})
+    assert loaded.input == loaded.references == ("été.csv",)
+
+
 def test_zero_is_a_value():
     assert config.from_flags({"max_rejected": 0.0}).max_rejected == 0
 
@@ -57,6 +66,10 @@ def test_zero_is_a_value():
         ("data: [a", [], "not valid YAML"),
         ("- a", [], "holds no keys"),
         ("", [], "holds no keys"),
+        ("dates: ymd", [], "'dmy', 'mdy' or 'as-written'"),
+        pytest.param("data: " + "[" * 40 + "]" * 40, [], "nested more than 32", id="nesting"),
+        pytest.param("#" * 1_000_001, [], "more than 1,000,000 bytes", id="size"),
+        pytest.param(ALIASES, [], "counting its aliases", id="aliases"),
     ],
 )
 def test_mistakes_are_named(load, text, changes, message):

@@ -1,0 +1,143 @@
+"""The table in a grid of cells, as a CSV file or a sheet holds it: under its title, and above its totals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from dnlg.errors import DataError, RowError
+from dnlg.formats.columns import KNOWN_COLUMNS, fold
+from dnlg.formats.numbers import is_numeral
+from dnlg.formats.pieces import Entry
+
+HEAD_ROWS = 50
+_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|totaux|sum|summe|gesamt)\s*:?", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[]?[^\d\s]{1,6}[)\]]?")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of the grid that is not blank."""
+
+    cells: Sequence[object] | RowError
+    place: str
+    raw: str | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: list[str]  # a column with no name has ""
+    heading: Line
+    titled: bool  # whether anything stood above the header
+    width: int  # the number of cells that most rows have
+    rows: Iterator[Line]
+
+
+def find_table(lines: Iterator[Line], source: str) -> Grid | None:
+    head = list(islice(lines, HEAD_ROWS))
+    if not head:
+        return None
+    rows = [_texts(line) for line in head]
+    at = next((at for at in range(1, len(rows) - 1) if _is_under_a_title(rows, at)), 0)
+    if isinstance(problem := head[at].cells, RowError):
+        raise DataError(f"{source} has no usable header. {problem.message}")
+    header = [" ".join(cell.split()) for cell in rows[at]]
+    widths = Counter(map(len, rows[at + 1 :] or [header]))
+    return Grid(header, head[at], at > 0, widths.most_common(1)[0][0], chain(head[at + 1 :], lines))
+
+
+def entries(grid: Grid, ragged: bool = False) -> Iterator[Entry]:
+    """`ragged` says that a row may end at its last value, as in a sheet."""
+    named = [at for at, name in enumerate(grid.header) if name]
+    heading = grid.heading.cells if len(named) > 1 else None
+    lines = (line for line in grid.rows if line.cells != heading)  # joined files repeat their header
+    line, first = next(lines, None), True
+    while line:
+        following = next(lines, None)
+        problem = _units(line, following) if first and following else None
+        problem = problem or (None if following or first else _totals(line))
+        yield Entry(problem or _name_cells(grid, named, line, ragged), line.raw, line.place)
+        line, first = following, False
+
+
+def _texts(line: Line) -> list[str]:
+    if isinstance(line.cells, RowError):
+        return [line.raw or ""]
+    return ["" if cell is None else str(cell).strip() for cell in line.cells]
+
+
+def _is_under_a_title(rows: list[list[str]], at: int) -> bool:
+    """Whether this row names the columns of those below, and all above it are too sparse to do so."""
+    names = [cell for cell in rows[at] if cell]
+    if len(names) < 2 or 2 * sum(map(is_numeral, names)) >= len(names) or any(map(_is_sentence, names)):
+        return False
+    below = rows[at + 1 :]
+    if 2 * sum(_extent(row) <= _extent(rows[at]) <= len(row) for row in below) < len(below):
+        return False
+    known = _has_known(names)
+    for row in rows[:at]:
+        filled = sum(map(bool, row))
+        if _has_known(row) and not known:
+            return False
+        if 2 * filled > len(names) and not (known and filled < len(names) and not _has_known(row)):
+            return False
+    return True
+
+
+def _extent(row: list[str]) -> int:
+    return max((number for number, cell in enumerate(row, 1) if cell), default=0)
+
+
+def _has_known(names: list[str]) -> bool:
+    return any(fold(name) in KNOWN_COLUMNS for name in names)
+
+
+def _is_sentence(cell: str) -> bool:
+    return len(cell) > 100 or (cell.endswith((".", "!")) and len(cell.split()) > 3)
+
+
+def _units(line: Line, following: Line) -> RowError | None:
+    cells = _texts(line)
+    filled = [(cell, below) for cell, below in zip(cells, _texts(following), strict=False) if cell]
+    if (
+        cells[0]
+        or not filled
+        or not all(_UNIT.fullmatch(cell) and is_numeral(below) for cell, below in filled)
+    ):
+        return None
+    return RowError("not_a_record", "The row gives the columns' units, and is not a record. Remove it.")
+
+
+def _totals(line: Line) -> RowError | None:
+    label, *figures = [cell for cell in _texts(line) if cell] or [""]
+    if (
+        not _TOTAL.fullmatch(label)
+        or not figures
+        or not all(is_numeral(cell.strip("$£€% ")) for cell in figures)
+    ):
+        return None
+    return RowError("not_a_record", "The last row gives totals, and is not a record. Remove it.")
+
+
+def _name_cells(grid: Grid, named: list[int], line: Line, ragged: bool) -> dict[str, object] | RowError:
+    header, cells = grid.header, line.cells
+    if isinstance(cells, RowError):
+        return cells
+    if len(cells) > 1 and [fold(name) for name in header] == ["mr"] and line.raw and not ragged:
+        cells = (
+            cells if line.raw.startswith('"') else [line.raw]
+        )  # a list of MRs, one a line, needs no quotes
+    # Empty columns at the end may be in the header alone, or in every row alone.
+    padded = len(cells) == grid.width > max(named, default=0) and not any(cells[len(header) :])
+    if len(cells) != len(header) and not padded and not ragged:
+        return RowError(
+            "ragged_row",
+            f"The row has {len(cells)} cells and the header has {len(header)}. "
+            "Give each column one cell, and put double quotes round a value that holds the delimiter.",
+        )
+    if len(cells) != len(named) or len(named) != len(header):
+        for at in range(1, len(cells)):  # a first column with no name is a data frame's index
+            if not any(header[at : at + 1]) and cells[at] is not None and str(cells[at]).strip():
+                return RowError("unnamed_field", f"Column {at + 1} has a value but no name. Give it one.")
+    return {header[at]: cells[at] for at in named if at < len(cells)}

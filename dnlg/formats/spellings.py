@@ -1,0 +1,88 @@
+"""A table's numbers, dates and answers in one spelling, once it is known how their column writes them."""
+
+import re
+
+from dnlg.errors import RowError
+from dnlg.formats.dates import date_readings
+from dnlg.formats.numbers import number_readings
+from dnlg.formats.pieces import Spelling
+from dnlg.formats.values import write_value
+
+NUMBER, DATE, ANSWER = "number", "date", "answer"
+AS_WRITTEN = "as-written"
+
+ENGLISH_ANSWERS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+ANSWERS = {
+    **ENGLISH_ANSWERS,
+    **dict.fromkeys(("y", "t", "oui", "vrai", "ja", "wahr", "waar", "sí", "sì", "sim", "vero"), "yes"),
+    **dict.fromkeys(("n", "f", "non", "faux", "nein", "falsch", "nee", "onwaar", "não", "falso"), "no"),
+    **dict.fromkeys(("verdadero", "verdadeiro"), "yes"),
+}
+# Only among numbers, dates or answers: elsewhere `NA` may be Namibia.
+MISSING = frozenset(("n/a", "na", "n.a.", "nan", "nat", "null", "-", "--", "–", "—"))
+_INFINITE = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
+_ERRORS = frozenset(("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"))
+
+
+def is_no_value(value: str) -> bool:
+    """Whether it is what programs write in place of a value, and so no sign of a column's kind."""
+    return (
+        value.casefold() in MISSING or value in _ERRORS or value == "#N/A" or bool(_INFINITE.fullmatch(value))
+    )
+
+
+def field_values(column: str, cell: object, spelling: Spelling | None) -> list[str]:
+    """The values of a table's field: none if the cell is empty, several if it is a list."""
+    values = []
+    for item in cell if isinstance(cell, list | tuple) else (cell,):
+        value = write_value(column, item).strip()
+        if not isinstance(item, str):
+            value = ENGLISH_ANSWERS.get(value, value)
+        elif value in _ERRORS:
+            raise RowError(
+                "bad_value", f"{column!r} holds the spreadsheet error {value}. Mend its formula, or clear it."
+            )
+        elif value == "#N/A":
+            continue
+        elif spelling and value:
+            value = _respell(column, value, spelling)
+        if value:
+            values.append(value)
+    return values
+
+
+def _respell(column: str, value: str, spelling: Spelling) -> str:
+    if value.isascii() and value.isdigit():
+        return value
+    if value.casefold() in MISSING:
+        return ""
+    if spelling.kind == ANSWER:
+        return ANSWERS.get(value.casefold(), value)
+    if spelling.kind == NUMBER and _INFINITE.fullmatch(value):
+        return write_value(column, float(value))
+    readings = (
+        number_readings(value) if spelling.kind == NUMBER else date_readings(value, spelling.short_years)
+    )
+    if spelling.style in readings:
+        return readings[spelling.style]
+    if spelling.style and readings and spelling.kind == DATE:
+        raise RowError(
+            "bad_value",
+            f"{column!r} holds {value!r}, but its other dates are {spelling.style}. Write it as "
+            f"{next(iter(readings.values()))}.",
+        )
+    meanings = set(readings.values())
+    if len(meanings) == 1 and not spelling.style:
+        return meanings.pop()
+    if len(meanings) > 1 and value not in meanings and not spelling.doubt:  # past the rows that were sampled
+        raise RowError("ambiguous_value", ambiguity(column, value, spelling.kind, readings))
+    return value
+
+
+def ambiguity(column: str, value: str, kind: str, readings: dict[str, str]) -> str:
+    flag = "--decimal" if kind == NUMBER else "--dates"
+    choices = " or ".join(f"{meaning} ({flag} {style})" for style, meaning in readings.items())
+    return (
+        f"{value!r} in the column {column!r} could be {choices}. Give one of those options, or "
+        f"{flag} {AS_WRITTEN} to copy such values as they are, or hide the column with --ignore."
+    )
