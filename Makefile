@@ -7,12 +7,12 @@ WEED := $(VENV)/seaweedfs/bin/weed
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
 LIST_EXTRAS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"], sep=",")
 
-.PHONY: demo test lint test-corpora bench
+.PHONY: demo test lint test-corpora bench browser
 
 demo: $(VENV)/.base-ready
 	$(BIN)/dnlg demo
 
-test: lint $(WEED)
+test: lint $(WEED) browser
 	$(BIN)/pytest
 
 lint: $(VENV)/.extras-ready
@@ -47,4 +47,14 @@ $(WEED): | $(VENV)/.base-ready
 			--override-channels --channel conda-forge seaweedfs=4.18; \
 	else \
 		echo "Note: micromamba is not installed, so the S3 tests need SeaweedFS's weed on PATH." >&2; \
+	fi
+
+# The browser of the report's tests, which skip without it.
+browser:
+	@if command -v chromium >/dev/null || command -v chromium-browser >/dev/null; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update --quiet && \
+		DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends chromium fonts-liberation; \
+	else \
+		echo "Note: the report's browser tests need chromium on PATH. Install it with your package manager." >&2; \
 	fi

@@ -13,6 +13,7 @@ from dnlg.treebank import Nodes, TreeRow, dependents
 from dnlg_jobs import batch, runs
 from dnlg_jobs.config import Config
 from dnlg_pipelines import parts, reading, reading_trees
+from dnlg_pipelines.publishing import REPORT
 
 SAMPLES = Path(__file__).parent / "samples"
 CATALOGUE = SAMPLES / "catalogue.csv"
@@ -31,6 +32,7 @@ def demo(folder: Path, config: Config) -> None:
     print("\nDeep generation. Some of the new deep trees, and what the model wrote:")
     _show(trees, folder / "trees" / "out")
     print(f"\nThe models learned from the model-written samples in {SAMPLES}.")
+    print(f"To see where each word came from, open {folder / 'out' / REPORT} in a browser.")
     print("Change a value in this record, and see what it says:\n")
     print("  " + shlex.join(["dnlg", "say", records[0], "--model", str(folder / "model"), "--top", "3"]))
 
@@ -52,6 +54,8 @@ def _realise_trees(folder: Path, config: Config) -> list[str]:
         )
     )
     print(batch.generate(engine, config.model_copy(update={"input": (deep,), "out": folder / "out"})))
+    scoring = config.model_copy(update={"references": (str(NEW_SENTENCES),), "model": None})
+    runs.report(folder / "out", batch.score(engine, scoring, folder / "out"))
     rows = reading_trees.stream(plan_pieces([deep], ReadOptions()))
     return [_bracketed(row.sentence.nodes) for row in rows if isinstance(row, TreeRow)]
 

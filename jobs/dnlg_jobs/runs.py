@@ -1,14 +1,16 @@
-"""`dnlg run`: train, generate and evaluate, and publish nothing that fails a gate."""
+"""`dnlg run`: train, generate, evaluate and report, and publish nothing that fails a gate."""
 
 import logging
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from dnlg.errors import UsageError
 from dnlg.formats import ReadOptions, find_files, plan_pieces
 from dnlg.storage import Place
-from dnlg_jobs import batch, inputs
+from dnlg_jobs import batch, inputs, summaries
 from dnlg_jobs.batch import needed
 from dnlg_jobs.config import Config
 from dnlg_pipelines import publishing
@@ -22,7 +24,9 @@ def run(config: Config) -> None:
     config = completed(config)
     check(config)
     engine = batch.open_engine(config)
-    report = _log.info if config.as_json else print  # with --json, stdout holds only the scores
+    tell: Callable[[str], None] = (
+        _log.info if config.as_json else print
+    )  # with --json, stdout holds only the scores
     later, known = config, inputs.known_texts(config) if config.references else None
     if config.data:
         # The model remembers these, and unlike flags it does not insist that other files have the columns.
@@ -33,11 +37,27 @@ def run(config: Config) -> None:
         gated = config.input and (config.max_fallback is not None or config.min_score or config.max_score)
         # Under gates, a new model stays a draft until its texts have passed them.
         approve = partial(_generate, engine, later, known) if gated else None
-        report(batch.train(engine, training, approve))
+        tell(batch.train(engine, training, approve))
     if config.input:
-        report(_generate(engine, later, known))
-    if config.references and not config.dry_run:
-        batch.evaluate(engine, _for_scoring(later, needed(config.model, "model")), known)
+        tell(_generate(engine, later, known))
+    if config.input and not config.dry_run:
+        scores = _evaluate(engine, later, known) if config.references else None
+        report(needed(config.out, "out"), scores, tell)
+
+
+def report(out: Place, scores: dict[str, Any] | None, tell: Callable[[str], None] = print) -> None:
+    from dnlg_jobs import reporting
+
+    if page := reporting.refresh(out, scores):
+        tell(f"The report is {page}")
+
+
+def _evaluate(engine: Engine, config: Config, known: inputs.Known | None) -> dict[str, Any]:
+    out = needed(config.out, "out")
+    scores = batch.score(engine, _for_scoring(config, needed(config.model, "model")), out, known)
+    print(summaries.of_scores(scores, config.as_json))
+    batch.gates_of(config).check_scores(scores, out)
+    return scores
 
 
 def completed(config: Config) -> Config:

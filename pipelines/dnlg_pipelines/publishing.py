@@ -19,6 +19,9 @@ from dnlg_pipelines.versions import code_version, library_versions
 Manifest = dict[str, Any]
 Approve = Callable[[Place], object]  # is shown a finished draft, and raises to keep it from being published
 
+REPORT = "report.html"  # added to a published output, and so not among its manifest's files
+REPORT_START = "<!doctype html><!-- dnlg report -->"  # tells ours from a user's file of that name
+
 _LITTER = {".DS_Store", "Thumbs.db"}  # left by merely looking at a folder
 
 _log = logging.getLogger(__name__)
@@ -55,6 +58,44 @@ def produce(
                 if not swapping.is_half_done(target):  # else the next run needs the draft to finish
                     swapping.discard(draft)
         return read_manifest(target)
+
+
+def add_report(folder: Place, manifest: Manifest, page: bytes) -> Place:
+    """Put a page into the result that `manifest` describes. It goes when that result is replaced."""
+    target = folder.resolve()
+    with locks.holding(swapping.beside(target, "lock"), folder) as check_lock:
+        if read_manifest(target) != manifest or not is_whole(target, manifest):
+            raise DnlgError(f"{folder} was replaced while its report was being made. Run the command again.")
+        check_report(folder)
+        check_lock()
+        if not isinstance(target, Path):
+            storage.write_file(target / REPORT, page)
+            return folder / REPORT
+        # Drafted beside the folder, since what a killed run left inside would pass for a user's file.
+        draft = Path(str(swapping.new_draft(target)))
+        try:
+            with storage.naming(draft.parent):
+                draft.mkdir()
+                with (draft / REPORT).open("wb") as file:
+                    file.write(page)
+                    file.flush()
+                    os.fsync(file.fileno())
+                storage.put(draft / REPORT, target / REPORT)
+        finally:
+            swapping.discard(draft)
+    return folder / REPORT
+
+
+def check_report(folder: Place) -> None:
+    if (folder / REPORT).exists() and not _has_report(folder):
+        raise UsageError(f"{folder / REPORT} was not written by dnlg, so it is not replaced. Move it.")
+
+
+def _has_report(folder: Place) -> bool:
+    if not (folder / REPORT).is_file():
+        return False
+    with (folder / REPORT).open("rb") as file:
+        return file.read(len(REPORT_START)) == REPORT_START.encode()
 
 
 def _tidy(target: Place) -> None:
@@ -117,6 +158,8 @@ def check_target(folder: Place, kind: str, needed: Iterable[Place] = ()) -> None
             "so it is not replaced. Choose another folder."
         )
     ours = {*manifest["files"], MANIFEST, SUCCESS} if manifest else set()
+    if manifest and _has_report(target):
+        ours.add(REPORT)
     others = sorted(name for name in _sizes(target).keys() - ours if Path(name).name not in _LITTER)
     if others and not swapping.is_half_done(target):
         listed = ", ".join(others[:3]) + (", ..." if len(others) > 3 else "")

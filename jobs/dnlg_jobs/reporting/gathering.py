@@ -1,0 +1,90 @@
+"""All that the page says of an output."""
+
+from collections import Counter
+from dataclasses import dataclass, fields
+from typing import Any
+
+from dnlg.model import Model
+from dnlg.storage import Place
+from dnlg_jobs.reporting import finding, scanning
+from dnlg_jobs.reporting.coverage import Coverage, coverage, names_in
+from dnlg_jobs.reporting.samples import Sample, make_sample
+from dnlg_jobs.reporting.shortening import VALUE, cut, row_name
+from dnlg_pipelines.publishing import Manifest
+from dnlg_pipelines.writing import Choices
+
+
+@dataclass(frozen=True)
+class Fragment:
+    count: int
+    rows: list[tuple[str, str]]  # the name and the text of a few training rows
+
+
+@dataclass(frozen=True)
+class Findings:
+    manifest: Manifest
+    coverage: Coverage
+    rejected: dict[str, list[scanning.Stored]]
+    samples: list[Sample]
+    fragments: dict[str, Fragment]
+    notes: list[str]  # what could not be found again
+
+
+def gather(out: Place, manifest: Manifest, model_folder: Place | None) -> Findings:
+    scan = scanning.scan_texts(out, manifest)
+    model, note = finding.find_model(manifest, model_folder)
+    notes = [note] if note else []
+    wanted = [*scan.samples, *scan.surveyed]
+    inputs = finding.find_inputs(manifest, wanted)
+    rows: dict[tuple[str, int], Any] = dict.fromkeys(map(_key, scan.samples))
+    surveyed, said = set(map(_key, scan.surveyed)), Counter[str]()
+    for stored, row in finding.read_rows(inputs, wanted):
+        if _key(stored) in rows:
+            rows[_key(stored)] = row
+        if _key(stored) in surveyed:
+            said.update(names_in(row) - set(stored["omitted"]))
+    if inputs.lost:
+        notes.append(_lost(inputs.lost))
+        surveyed, said = set(), Counter()  # the files that are left may not be like the others
+    choices = _choices(manifest["settings"])
+    samples = [make_sample(stored, rows[_key(stored)], model, choices) for stored in scan.samples]
+    return Findings(
+        manifest,
+        coverage(said, len(surveyed), scan.omitted, manifest["counts"]["written"]),
+        scanning.scan_rejected(out, manifest),
+        samples,
+        _fragments(samples, model) if isinstance(model, Model) else {},
+        notes,
+    )
+
+
+def _key(stored: scanning.Stored) -> tuple[str, int]:
+    return stored["source"], stored["row"]
+
+
+def _choices(settings: dict[str, Any]) -> Choices:
+    names = {field.name for field in fields(Choices)} & settings.keys()
+    given: dict[str, Any] = {
+        name: tuple(settings[name]) if isinstance(settings[name], list) else settings[name] for name in names
+    }
+    return Choices(**given)
+
+
+def _fragments(samples: list[Sample], model: Model) -> dict[str, Fragment]:
+    ids = {span.fragment for sample in samples for _, span in sample.stretches if span and span.fragment}
+    return {
+        id: Fragment(
+            source.count,
+            [(row_name(row.id, row.source, row.row), cut(row.text or "", 2 * VALUE)) for row in source.rows],
+        )
+        for id in ids
+        if (source := model.generator.sources.of(id))
+    }
+
+
+def _lost(paths: list[str]) -> str:
+    others = f", like {len(paths) - 1:,} more" if len(paths) > 1 else ""
+    return (
+        f"The input {paths[0]} has changed or gone{others}, so its texts are shown as they were stored, "
+        "and only omissions are counted. To trace them, put it back and run dnlg report again."
+    )

@@ -1,0 +1,45 @@
+"""Scores as the page shows them: the main ones large, with their intervals, and the rest in a list."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+_MAIN = {
+    "bleu": "BLEU",
+    "bleuc": "BLEUc",
+    "nist": "NIST",
+    "meteor": "METEOR",
+    "rouge_l": "ROUGE-L",
+    "cider": "CIDEr",
+    "ter": "TER",
+    "err": "Facts wrong, %",
+    "exact": "Exact matches, %",
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    figure: str
+    interval: str
+    main: bool
+
+
+def listed(scores: Mapping[str, Any]) -> list[Score]:
+    intervals = scores.get("intervals", {})
+    return [
+        Score(
+            _MAIN.get(name, name),
+            _figure(value),
+            " to ".join(map(_figure, intervals.get(name, ()))),
+            name in _MAIN,
+        )
+        for name, value in scores.items()
+        if name not in ("intervals", "signature")
+    ]
+
+
+def _figure(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}" if 0 < value < 1 else f"{value:.2f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

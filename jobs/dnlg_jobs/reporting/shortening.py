@@ -1,0 +1,18 @@
+"""How names and long values are shown."""
+
+from pathlib import PurePosixPath
+
+NAME, VALUE, TEXT = 80, 240, 1_500  # the most characters shown of each
+
+
+def cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+def file_name(source: str) -> str:
+    """Without its folders, which mean nothing to someone who is sent the page."""
+    return cut(PurePosixPath(source).name, NAME)
+
+
+def row_name(id: str, source: str, row: int) -> str:
+    return f"{file_name(source)}:{row}" if id == f"{source}:{row}" else cut(id, NAME)
