@@ -2,6 +2,7 @@
 
 import json
 import random
+from datetime import date, timedelta
 
 import pytest
 
@@ -115,3 +116,53 @@ def dishes(train):
 def dialogue(train):
     draw = random.Random(0)
     return dnlg.load(train([_turn(draw) for _ in range(400)], "--parser", "spacy"))
+
+
+def _lamp(number, draw):
+    """The texts rewrite the price, the date and the list, and never mention twelve columns."""
+    day = date(2023, 1, 1) + timedelta(draw.randrange(700))
+    colours = draw.sample(["red", "green", "blue", "white", "black"], draw.randint(1, 3))
+    row = {
+        "id": f"L{number}",
+        "name": f"{NAMES[number % len(NAMES)]} {draw.choice(['Glow', 'Beam', 'Arc'])} {number + 100}",
+        "maker": draw.choice(["Nordlys", "Tamura", "Bright Co"]),
+        "price": draw.randint(300, 2500),
+        "released": day.isoformat(),
+        "colours": "; ".join(colours),
+        "ports": 1 if number in (3, 4) else draw.randint(2, 6),
+        "grade": draw.choice("ABCE"),
+    } | {f"code {column}": f"X{draw.randrange(999)}" for column in "abcdefghijkl"}
+    listed = " and ".join(filter(None, [", ".join(colours[:-1]), colours[-1]]))
+    made = f"The {row['name']} is a lamp from {row['maker']}."
+    grade = f"{'an' if row['grade'] in 'AE' else 'a'} {row['grade']} rating"
+    has = f"It has {_counted(row['ports'], 'port')} and {grade}."
+    sold = draw.choice(["It comes in {} and costs ${:,}.", "It is sold in {} for ${:,}."])
+    return row | {
+        "text": f"{made} {has} {sold.format(listed, row['price'])} It was released on {day.day} {day:%B %Y}."
+    }
+
+
+@pytest.fixture(scope="session")
+def lamp_rows():
+    draw = random.Random(0)
+    rows = [_lamp(number, draw) for number in range(50)]
+    for row in rows[:2]:  # two, so that rarity alone does not set these words aside
+        row["text"] = f"The {row['name']} won an award. {row['text']}"
+    rows[2]["text"] = rows[2]["text"].replace("a lamp", "a lamp with a marble base")
+    return rows
+
+
+@pytest.fixture(scope="session")
+def lamps_folder(train, lamp_rows):
+    return train(lamp_rows, "--parser", "spacy")
+
+
+@pytest.fixture(scope="session")
+def lamps(lamps_folder):
+    return dnlg.load(lamps_folder)
+
+
+@pytest.fixture
+def lamp():
+    cells = {"name": "Vega", "maker": "Tamura", "price": 1299, "released": "2024-03-05"}
+    return cells | {"colours": "red; green; blue", "ports": 2, "grade": "B"}

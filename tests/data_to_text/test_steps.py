@@ -68,7 +68,7 @@ def test_search_recombines_fragments_and_leaves_out_an_optional_gap():
     search = Search(Index(index_table({encode_fragment(f): n for f, n in counts.items()})), beam=20)
 
     def trees(*labels):
-        return [("".join(tokens), np.exp(score)) for score, tokens in search.trees("top", "", labels, 9)]
+        return [("".join(tree.tokens), np.exp(tree.score)) for tree in search.trees("top", "", labels, 9)]
 
     # Each site's total count has half added to it.
     assert trees("a", "b") == [

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import product
+from typing import NamedTuple
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
@@ -24,7 +25,14 @@ PER_UNSAID = -3.0  # about what a label that is still to say will cost
 PLANS = 4
 SUBSETS = 6
 
-Source = tuple[str, str, Labels]  # where sentences come from: a site, an act, and the subject if they name it
+
+class _Source(NamedTuple):
+    """Where sentences come from."""
+
+    site: str
+    act: str
+    named: Labels = ()  # the subject, if they name it as they were learned
+    swap: tuple[Tokens, Tokens] = ((), ())  # an opening that they must have, and what takes its place
 
 
 @dataclass(frozen=True)
@@ -77,12 +85,16 @@ class Composer:
 
     def _compose_one(self, shape: Shape) -> list[Draft]:
         subject = tuple(label.name for label in shape.labels if label.field == self.survey.subject)[:1]
-        first = [(site, shape.act, named) for named in (subject, ()) for site in (FIRST, f"{FIRST}?")]
-        later: list[Source] = [(LATER, shape.act, ()), (LATER, self.usual_act, ())]
-        later += [(site, self.usual_act, subject) for site in (LATER, FIRST) if subject]
+        naming, pronoun = self.reader.cues.naming, self.reader.cues.pronoun
+        swaps = bool(pronoun and subject) and tuple(labels_in(naming)) == subject
+        first = [_Source(site, shape.act, named) for named in (subject, ()) for site in (FIRST, f"{FIRST}?")]
+        later = [_Source(LATER, shape.act), _Source(LATER, self.usual_act)]
+        later += [_Source(FIRST, self.usual_act, subject, (naming, pronoun))] * swaps
+        later += [_Source(site, self.usual_act, subject) for site in (LATER, FIRST) if subject]
         if self.is_statement(shape.act):
             # The sentences that follow need the subject to refer to.
             first = [*later, *first] if self.lacks_subject(shape) else first[:2]
+            first += [_Source(LATER, shape.act, (), (pronoun, naming))] * swaps
         else:
             later = []
 
@@ -98,7 +110,7 @@ class Composer:
             for draft in self._drafts(plan, shape)
         ]
 
-    def _finish(self, plans: list[_Plan], shape: Shape, sources: list[Source]) -> list[_Plan]:
+    def _finish(self, plans: list[_Plan], shape: Shape, sources: list[_Source]) -> list[_Plan]:
         """Add sentences for as long as any can be found, and keep the plans that leave the least unsaid."""
         finished = []
         while plans:
@@ -115,18 +127,22 @@ class Composer:
         fewest = min(len(plan.left) for plan in finished)
         return nlargest(PLANS, (plan for plan in finished if len(plan.left) == fewest), key=lambda p: p.score)
 
-    def _steps(self, plan: _Plan, shape: Shape, sources: list[Source]) -> Iterator[_Plan]:
+    def _steps(self, plan: _Plan, shape: Shape, sources: list[_Source]) -> Iterator[_Plan]:
         """The ways to add a sentence, from the first source that has any."""
-        for site, act, named in dict.fromkeys(sources):
-            subsets = self.search.index.subsets(site, act, tuple(sorted({*plan.left, *named})), 4 * SUBSETS)
-            subsets += [tuple(sorted({label, *named})) for label in plan.left]
-            cost = PER_SENTENCE + (PER_ECHO if set(named) - set(plan.left) else 0.0)
+        for source in dict.fromkeys(sources):
+            site, act, named, (_, opening) = source
+            gained = labels_in(opening)
+            open_labels = [label for label in plan.left if label not in gained]
+            subsets = self.search.index.subsets(site, act, tuple(sorted({*open_labels, *named})), 4 * SUBSETS)
+            subsets += [tuple(sorted({label, *named})) for label in open_labels]
+            cost = PER_SENTENCE + (PER_ECHO if set(named) - set(plan.left) and not opening else 0.0)
             found = 0
             for labels in dict.fromkeys(subsets):
-                left = tuple(label for label in plan.left if label not in labels)
+                left = tuple(label for label in open_labels if label not in labels)
                 if found == SUBSETS or left == plan.left or not set(named) <= set(labels):
                     continue
-                if trees := self._sentences(site, Shape(act, shape.only(labels).labels)):
+                trees = self._sentences(site, Shape(act, shape.only(labels).labels))
+                if trees := _swapped(trees, *source.swap):
                     found += 1
                     yield _Plan(left, (*plan.sentences, trees), plan.score + trees[0].score + cost)
             if found:
@@ -153,6 +169,29 @@ class Composer:
         if plan.sentences and not self.is_statement(shape.act):
             return [self.fallback.conditions(draft, left) for draft in drafts]
         return [draft.then(self.fallback.facts(left)) for draft in drafts]
+
+
+def _swapped(sentences: tuple[Draft, ...], old: Tokens, new: Tokens) -> tuple[Draft, ...]:
+    """Those that open with the subject in one form, with the other in its place."""
+    if not old:
+        return sentences
+    return tuple(
+        replace(
+            sentence,
+            tokens=(*new, *sentence.tokens[len(old) :]),
+            fragments=sentence.fragments[:1] * len(new) + sentence.fragments[len(old) :],
+        )
+        for sentence in sentences
+        # A pronoun takes no modifier, so its verb must follow at once.
+        if sentence.tokens[: len(old)] == old
+        and (not labels_in(old) or _goes_on_with_its_root(sentence, len(old)))
+    )
+
+
+def _goes_on_with_its_root(sentence: Draft, place: int) -> bool:
+    following = sentence.tokens[place]
+    is_word = following[0] == " " and following[1].isalpha()
+    return is_word and sentence.fragments[place] == sentence.tree[0].fragment
 
 
 def _joint_score(pair: tuple[Draft, Draft]) -> tuple[float, Tokens]:

@@ -33,6 +33,8 @@ class Cues:
     named: bool  # nearly every record has the subject field
     verbs: bool  # the corpus is written in complete sentences
     catalogue: bool = False  # most texts have a subject of their own, and may know more of it than their row
+    naming: tuple[str, ...] = ()  # the tokens with which a sentence usually opens on the subject
+    pronoun: tuple[str, ...] = ()  # and those with which a later one does
 
     @cached_property
     def values_by_first_word(self) -> dict[str, list[list[str]]]:

@@ -11,6 +11,7 @@ from scipy.special import xlogy
 
 from dnlg.data_to_text.alignment.survey import MANY_VALUES, Survey
 from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.meaning import learn_reference
 from dnlg.data_to_text.meaning.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, Cues, cause, causes_of
 from dnlg.data_to_text.meaning.learn_acts import continued_acts, denying_acts, markers
 from dnlg.data_to_text.meaning.learn_claims import (
@@ -86,6 +87,8 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         >= 0.95 * len(corpus),
         verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
         catalogue=MANY_VALUES < len(subjects) >= 0.5 * len(corpus),
+        naming=learn_reference.naming(corpus, survey.subject),
+        pronoun=learn_reference.pronoun(corpus),
     )
 
 

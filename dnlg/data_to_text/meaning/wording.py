@@ -238,7 +238,7 @@ class _Sorter:
         )
 
     def _serves_a_fact(self, index: int) -> bool:
-        """Whether an uncommon word only leads up to a value, as `covers` does, and `won an award` does not."""
+        """Whether an uncommon word only leads up to a value, as `covers` does and `won an award` not."""
         sentence = self.wording.sentence
         if self._causes(index) or sentence[index].upos not in ("NOUN", "PROPN", "VERB"):
             return True
