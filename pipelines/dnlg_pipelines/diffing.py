@@ -54,7 +54,8 @@ class Diff:
 @contextmanager
 def compare(old: Published, new: Published) -> Iterator[Diff]:
     """The rows that differ wait in temporary files, until the block ends."""
-    settings, versions = (_differences(old, new, part) for part in ("settings", "versions"))
+    settings = _differences(_settings(old), _settings(new))
+    versions = _differences(old.manifest["versions"], new.manifest["versions"])
     run_reasons = [f"settings.{name}" for name in settings if name not in _NO_EFFECT_ON_TEXT]
     run_reasons += ["version"] if versions else []
     counts, reasons = Counter(dict.fromkeys(CLASSES, 0)), Counter[str]()
@@ -73,9 +74,14 @@ def compare(old: Published, new: Published) -> Iterator[Diff]:
         yield Diff(dict(counts), dict(+reasons), settings, versions, tuple(run_reasons), tuple(files))
 
 
-def _differences(old: Published, new: Published, part: str) -> Differences:
-    before, after = old.manifest[part], new.manifest[part]
+def _settings(output: Published) -> dict[str, Any]:
+    """With those that a manifest gives for each input."""
+    inputs = output.manifest["inputs"]
+    spellings = {key: sorted({each[key] for each in inputs if key in each}) for key in ("dates", "decimal")}
+    return {**spellings, **output.manifest["settings"]}
 
+
+def _differences(before: dict[str, Any], after: dict[str, Any]) -> Differences:
     def same(one: Any, other: Any) -> bool:
         if isinstance(one, list) and isinstance(other, list):
             return sorted(one) == sorted(other)

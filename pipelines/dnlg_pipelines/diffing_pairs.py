@@ -46,8 +46,7 @@ def pair_rows(old: Published, new: Published, scratch: Path) -> Iterator[pa.Tabl
 
 def _input(output: Published) -> object:
     """Where this is the same, so is every position, even if `--ignore` has changed every record's hash."""
-    files = [(entry["checksum"], entry["format"], entry.get("sheet")) for entry in output.manifest["inputs"]]
-    return files, output.manifest["settings"].get("sheet")
+    return [(entry["checksum"], entry["format"], entry.get("sheets")) for entry in output.manifest["inputs"]]
 
 
 def _tables(output: Published) -> Iterator[pa.Table]:

@@ -1,0 +1,93 @@
+"""The fields and values of an input that the model's corpus did not have."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.selection import SELDOM, Selection
+from dnlg.formats.columns import fold, nearest
+from dnlg.records import Fact, Record, Row
+
+MOST_VALUES = 100  # listed for one field
+
+
+@dataclass(frozen=True)
+class UnknownField:
+    field: str
+    rows: int
+    nearest: str | None
+
+
+@dataclass(frozen=True)
+class UnknownValues:
+    field: str
+    reason: str  # `new` to a field whose values have their own wording, or unfit for its `unit`
+    rows: int
+    values: dict[str, int]
+
+
+def name_of(fact: Fact) -> str:
+    return f"{fact.kind} {fact.field}".strip()
+
+
+def _is_said(field: str, selection: Selection) -> bool:
+    return selection.said.get(field, 0) >= SELDOM * selection.given.get(field, 0)
+
+
+class Unknowns:
+    """Counts them as the rows go by."""
+
+    def __init__(
+        self, survey: Survey, selection: Selection, corpus: Iterable[Row], require: Collection[str]
+    ) -> None:
+        self._survey = survey
+        facts = Counter(fact for row in corpus for fact in row.record.facts)
+        self._known = {*survey.fields, *map(name_of, facts)}
+        self._folded = set(map(fold, self._known))
+        worded = Counter[str]()  # how far worded values outnumber copied ones
+        for fact, count in facts.items():
+            for label in survey.labels(Record((fact,))):
+                worded[label.field] += count if label.worded else -count
+        self._closed = set(+worded)
+        self._fields = Counter[str]()
+        self._rows = Counter[tuple[str, str]]()
+        self._values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._reason = lru_cache(50_000)(self._find_reason)
+        required = set(map(fold, (*require, *survey.settings.require)))
+        seldom = (name for name in survey.fields if not _is_said(name, selection))
+        self._unsaid = set(map(fold, [*selection.unsaid(), *seldom])) - required
+
+    def add(self, record: Record) -> None:
+        names = dict.fromkeys(map(name_of, record.facts))
+        self._fields.update(name for name in names if fold(name) not in self._folded)
+        found = {}
+        for fact in record.facts:
+            if fact.kind or fact.subject or (record.selective and fold(fact.field) in self._unsaid):
+                continue
+            if reason := self._reason(fact.field, fact.value):
+                values = found[fact.field, reason] = self._values[fact.field, reason]
+                if fact.value in values or len(values) < MOST_VALUES:
+                    values[fact.value] += 1
+        self._rows.update(found.keys())
+
+    def fields(self) -> list[UnknownField]:
+        return [UnknownField(name, n, nearest(name, self._known)) for name, n in self._fields.most_common()]
+
+    def values(self) -> list[UnknownValues]:
+        return [
+            UnknownValues(*key, rows, dict(self._values[key].most_common()))
+            for key, rows in self._rows.most_common()
+        ]
+
+    def _find_reason(self, name: str, value: str) -> str:
+        for label in self._survey.labels(Record((Fact(name, value),))):
+            field = self._survey.fields.get(label.field)
+            if not field or label.key in field.worded:
+                continue
+            if label.odd:
+                return "unit"
+            if label.worded or label.borrowed or (field.name in self._closed and not label.framed):
+                return "new"
+        return ""
