@@ -43,6 +43,7 @@ def rewrite(pairs, value, lang="en"):
         ([("2", "It has two rooms."), ("3", "It has three rooms.")], "1", "It has one room."),
         ([("2", "It has two rooms."), ("3", "It has three rooms.")], "40", "It has 40 rooms."),
         ([("1", "It has 1 battery."), ("3", "It has 3 batteries.")], "4", "It has 4 batteries."),
+        ([("1", "A 1-room flat."), ("1", "It has 1 room."), ("3", "It has 3 rooms.")], "4", "A 4-room flat."),
         ([("3", "There are 3 spare ports.")], "1", "There is 1 spare port."),
         ([("2024-03-15", "Out on March 15th, 2024.")], "2025-01-02", "Out on January 2nd, 2025."),
         ([("2024-03-15", "Out on 15/03/2024.")], "2025-01-02", "Out on 02/01/2025."),

@@ -43,13 +43,12 @@ def align(record: Record, text: str, survey: Survey) -> Aligned:
 
 def _make_plural(tokens: list[str], labels: Sequence[Label], survey: Survey) -> None:
     """`1 port` is learned as `ports`, which filling undoes."""
-    ones = {label.name: dict(survey.fields[label.field].plurals) for label in labels if label.key == ONE}
+    ones = {
+        u.name: {f" {a}": f" {b}" for a, b in survey.fields[u.field].plurals} for u in labels if u.key == ONE
+    }
     for place, token in enumerate(tokens):
         if plurals := ones.get(label_of(token)):
-            following = tokens[place + 1 : place + 4]
-            tokens[place + 1 : place + 4] = [
-                f" {plurals[t[1:]]}" if t[1:] in plurals else t for t in following
-            ]
+            tokens[place + 1 : place + 4] = [plurals.get(t, t) for t in tokens[place + 1 : place + 4]]
 
 
 def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mention, str]:
