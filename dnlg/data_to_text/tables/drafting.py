@@ -83,14 +83,21 @@ class Drafter:
         slots = self.judge.slots(draft)
         for phrase in phrases:
             if slots.isdisjoint(self.judge.read(phrase.tokens).slots):
-                for at, line in enumerate(draft):
+                hosts = {at: line for at, line in enumerate(draft) if self._may_take(line, phrase)}
+                for at, line in hosts.items():
                     for longer in with_phrase(line, phrase, self.usage):
                         yield (*draft[:at], longer, *draft[at + 1 :])
-                if len(draft) == 1 and phrase.after and not is_slot(phrase.tokens[0]):
+                if hosts and len(draft) == 1 and phrase.after and not is_slot(phrase.tokens[0]):
                     yield (put(phrase, draft[0], len(draft[0].tokens) - 1),)
         for line in sentences:
             if slots.isdisjoint(self.judge.read(line.tokens).slots):
                 yield self._placed(draft, line)
+
+    def _may_take(self, line: Line, phrase: Insert) -> bool:
+        """A banned sentence's phrase needs slots beside it, which show that it is among its own records."""
+        number = phrase.origin[0]
+        is_touched = self.occasion.bans.places(self.stock.patterns[number].tokens)
+        return not is_touched or bool(self.occasion.line(number) or self.judge.read(line.tokens).slots)
 
     def _improve(self, draft: Lines, pool: list[Line]) -> None:
         for _ in range(ROUNDS):

@@ -1,12 +1,12 @@
 """Says where a draft's words came from: the fragment of each token, and the tree of those fragments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from dnlg.data_to_text.tables.editing import Line
 from dnlg.data_to_text.tables.fragments import fragments_of, wording_of
 from dnlg.data_to_text.tables.patterns import Pattern
-from dnlg.data_to_text.tokens import Tokens, is_slot, label_of
+from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
 from dnlg.texts import Branch
 
 OWN, BORROWED = "subtree", "from another sentence"  # a branch's relation to its parent
@@ -21,54 +21,49 @@ def explained(
     names: list[str] = []
     tree: list[Branch] = []
     for line in lines:
-        pieces = _pieces(line, patterns)
-        names += (fragments_of(patterns[number])[at].id for number, at in pieces)
-        parents = _parents(pieces, patterns)
-        places = {piece: len(tree) + place for place, piece in enumerate(parents)}
-        for piece, parent in parents.items():
-            own = [token if each == piece else "" for token, each in zip(line.tokens, pieces, strict=True)]
-            hangs = [_is_under(each, piece, parents) for each in pieces]
-            name = fragments_of(patterns[piece[0]])[piece[1]].id
-            words = words_shown([t for t, hung in zip(own, hangs, strict=True) if hung], fields)
-            relation = "" if parent is None else OWN if parent[0] == piece[0] else BORROWED
-            tree.append(Branch(name, words, -1 if parent is None else places[parent], relation))
+        root, pieces = _pieces(line, patterns)
+        ids = {(number, at): fragments_of(patterns[number])[at].id for number, at in pieces}
+        parents = {piece: _parent(piece, pieces, patterns) or root for piece in pieces if piece != root}
+        names += map(ids.__getitem__, pieces)
+        places = {piece: place for place, piece in enumerate(_subtree(root, parents), len(tree))}
+        for piece in places:
+            under = set(_subtree(piece, parents))
+            own = [t * (each == piece) for t, each in zip(line.tokens, pieces, strict=True) if each in under]
+            if parent := parents.get(piece):
+                relation = OWN if parent[0] == piece[0] else BORROWED
+                tree.append(Branch(ids[piece], words_shown(own, fields), places[parent], relation))
+            else:
+                tree.append(Branch(ids[piece], words_shown(own, fields)))
     return tuple(names), tuple(tree)
 
 
 def words_shown(tokens: Sequence[str], fields: Mapping[str, str]) -> str:
     """As `Branch.words` has them. An empty token is one of another branch."""
-    shown: Tokens = ()
-    for is_own, run in groupby(tokens, bool):
+    shown: list[str] = []
+    for is_own, run in groupby(tokens[:-1] if tokens[-1].strip() in STOPS else tokens, bool):
         slotted = (f"{t.partition('⟦')[0]}[{fields[label_of(t)]}]" if is_slot(t) else t for t in run)
-        shown += tuple(slotted) if is_own else (" …",)
+        shown += (token for token in slotted if not is_mark(token)) if is_own else [" …"]
     return "".join(shown).strip()
 
 
-def _pieces(line: Line, patterns: Sequence[Pattern]) -> list[_Piece]:
-    """One for each token. Punctuation that a splice parted from its words goes with the words beside it."""
+def _pieces(line: Line, patterns: Sequence[Pattern]) -> tuple[_Piece, list[_Piece]]:
+    """The root, and each token's piece. A slot or a stop that came without its words goes to the root."""
     pieces = [
-        (
-            number,
-            next(n for n, fragment in enumerate(fragments_of(patterns[number])) if at in fragment.places),
-        )
+        (number, next(n for n, found in enumerate(fragments_of(patterns[number])) if at in found.places))
         for number, at in line.origins
     ]
-    worded = [piece for piece, token in zip(pieces, line.tokens, strict=True) if wording_of(token)]
-    for place, piece in enumerate(pieces):
-        if worded and piece not in worded:
-            pieces[place] = pieces[place - 1] if place else worded[0]
-    return pieces
+    worded = [p for p, t in zip(pieces, line.tokens, strict=True) if wording_of(t) and not is_slot(t)]
+    root = min(worded or pieces, key=lambda piece: piece[1])
+    return root, [piece if piece in worded else root for piece in pieces]
 
 
-def _parents(pieces: Sequence[_Piece], patterns: Sequence[Pattern]) -> dict[_Piece, _Piece | None]:
-    """The root first, and parents before children. A piece whose own parent is absent hangs from the root."""
-    root = next((piece for piece in pieces if not piece[1]), min(pieces, key=lambda piece: piece[1]))
-    parents: dict[_Piece, _Piece | None] = {root: None}
-    for number, at in sorted(dict.fromkeys(pieces), key=lambda piece: piece[1]):
-        parent = number, fragments_of(patterns[number])[at].parent
-        parents.setdefault((number, at), parent if parent in parents else root)
-    return parents
+def _parent(piece: _Piece, present: Sequence[_Piece], patterns: Sequence[Pattern]) -> _Piece | None:
+    parent = piece[0], fragments_of(patterns[piece[0]])[piece[1]].parent
+    return parent if parent in present else None
 
 
-def _is_under(piece: _Piece | None, top: _Piece, parents: Mapping[_Piece, _Piece | None]) -> bool:
-    return piece is not None and (piece == top or _is_under(parents[piece], top, parents))
+def _subtree(top: _Piece, parents: Mapping[_Piece, _Piece]) -> Iterator[_Piece]:
+    """Parents before children, and those from left to right."""
+    yield top
+    for child in (piece for piece, parent in parents.items() if parent == top):
+        yield from _subtree(child, parents)

@@ -55,9 +55,14 @@ class Lexicon:
         if form == DIGITS:
             return None if cell.number is None else cell.value
         number = cell.minutes if form == CLOCK else cell.number
-        if number is None or number != int(number):
+        if number is None or number != int(number) or _is_code(cell.value, form):
             return None
         return numerals(self.settings.lang).write(form, int(number), self.layouts.get(form, ""))
+
+
+def _is_code(value: str, form: str) -> bool:
+    """`007` is neither seven nor a time, though `07` is a day and `0905` a time."""
+    return value[0] == "0" and value.isdigit() and len(value) > 2 and (form, len(value)) != (CLOCK, 4)
 
 
 def entry(cell: Cell, form: str, anywhere: bool = False) -> str:

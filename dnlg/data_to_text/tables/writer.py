@@ -25,7 +25,7 @@ from dnlg.data_to_text.tables.meanings import Meanings
 from dnlg.data_to_text.tables.occasion import Occasion
 from dnlg.data_to_text.tables.stock import Stock
 from dnlg.data_to_text.tables.store import FAMILIES, read_model
-from dnlg.data_to_text.tokens import is_mark, is_slot, label_of, word_of
+from dnlg.data_to_text.tokens import is_slot, label_of, word_of
 from dnlg.formats.columns import fold
 from dnlg.languages.neutral import NO, YES
 from dnlg.records import Record
@@ -192,7 +192,7 @@ def _text(
     for _, run in groupby(added, lambda label: (label.group, label.field, label.worded and label.name)):
         items = list(run)
         facts = fallback.facts(items)
-        branch = Branch("", words_shown([token for token in facts.tokens if not is_mark(token)], fields))
+        branch = Branch("", words_shown(facts.tokens, fields))
         tags = (fields[items[0].name],) * len(facts.tokens)
         draft = draft.then(replace(facts, fragments=tags, tree=(branch,) * explain))
     added = [replace(label, field=fields[label.name]) for label in added]

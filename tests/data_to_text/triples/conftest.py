@@ -64,10 +64,10 @@ def game_model(train, game_rows):
 
 
 def _writing(writer):
-    def write(*triples, most=0, beam=20, explain=False):
+    def write(*triples, most=0, beam=20, explain=False, ban=()):
         """The best text; or with `most`, a list of `Text`."""
         record = Record(tuple(Fact(name, value, subject=subject) for subject, name, value in triples))
-        texts = list(writer.texts(record, beam, most or 1, explain))
+        texts = list(writer.texts(record, beam, most or 1, explain, ban))
         return texts if most else texts[0].text
 
     return write
