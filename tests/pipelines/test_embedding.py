@@ -199,7 +199,7 @@ def test_beam_reads_every_kind_of_element(on_beam, model):
 def test_beam_rejects_bad_rows_with_what_identifies_them(on_beam, model):
     elements = [
         {"id": "good", "mr": "name[Wren], category[tent]"},
-        {"id": "nested", "name": {"first": "x"}, "shop": "Reno"},
+        {"id": "nested", "name": [["x"]], "shop": "Reno"},
         {"id": "twice", "name": "x", "Name": "y"},
         {"id": "empty"},
         {"id": "banned", "mr": MR, "shop": "Leeds"},
