@@ -33,8 +33,11 @@ def looks_like_table(opening: str) -> bool:
         return True
     delimiter = _choose_delimiter(lines[0], "csv")
     header, *rows = (_split(iter([line]), delimiter) or line.split(delimiter) for line in lines)
-    known = KNOWN_COLUMNS if len(header) > 1 else {"act", *WHOLE_RECORD_COLUMNS}
-    if any(fold(name) in known for name in header) or _holds_mr(lines[0], header) or lines[0][0] == "<":
+    if _names_known_columns(header) or _holds_mr(lines[0], header) or lines[0][0] == "<":
+        return True
+    if 2 * sum(line.count("\t") > 1 for line in lines) > len(
+        lines
+    ):  # what Excel saves as text, title and all
         return True
     if _is_prose(lines[0], header) or ends_sentence(lines[0]):
         return False
@@ -42,6 +45,12 @@ def looks_like_table(opening: str) -> bool:
         return 2 * sum(len(row) == len(header) for row in rows) >= len(rows)
     # One short line may be a column's name or a title, and only what follows can tell.
     return 4 * sum(ends_sentence(line) or len(line.split()) > 5 for line in lines) < len(lines)
+
+
+def _names_known_columns(names: list[str]) -> bool:
+    """By itself, `Description` is as likely a title."""
+    known = KNOWN_COLUMNS if len(names) > 1 else {"act", *WHOLE_RECORD_COLUMNS}
+    return any(fold(name) in known for name in names)
 
 
 def _plan(piece: Piece) -> list[Piece]:
@@ -78,7 +87,7 @@ def _find_delimiter(lines: list[str], format: str) -> str:
     for at, line in enumerate(lines):
         delimiter = _choose_delimiter(line, format)
         names = _split(iter([line]), delimiter) or []
-        if not KNOWN_COLUMNS.isdisjoint(map(fold, names)):
+        if _names_known_columns(names):
             return delimiter
         below = [row.cells for row in _split_rows(iter(lines[at + 1 :]), delimiter)]
         alike = sum(not isinstance(cells, RowError) and len(cells) == len(names) for cells in below)
@@ -132,7 +141,7 @@ def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[Line]:
     def take() -> str:
         nonlocal size
         line = "" if size > MAX_LINE else again.popleft() if again else next(file, "")
-        if line:
+        if line := line.removeprefix("\ufeff"):  # joined files keep their byte-order marks
             taken.append(line)
             size += len(line)
         return line

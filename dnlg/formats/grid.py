@@ -13,6 +13,7 @@ from dnlg.formats.pieces import Entry
 
 HEAD_ROWS = 50
 _TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|totaux|sum|summe|gesamt)\s*:?", re.IGNORECASE)
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT = re.compile(r"[(\[]?[^\d\s]{1,6}[)\]]?")
 
 
@@ -39,7 +40,7 @@ def find_table(lines: Iterator[Line], source: str) -> Grid | None:
     if not head:
         return None
     rows = [_texts(line) for line in head]
-    at = next((at for at in range(1, len(rows) - 1) if _is_under_a_title(rows, at)), 0)
+    at = next((at for at in range(1, len(rows) - 1) if _is_under_a_title(rows, at, head[at].raw or "")), 0)
     if isinstance(problem := head[at].cells, RowError):
         raise DataError(f"{source} has no usable header. {problem.message}")
     header = [" ".join(cell.split()) for cell in rows[at]]
@@ -67,22 +68,33 @@ def _texts(line: Line) -> list[str]:
     return ["" if cell is None else str(cell).strip() for cell in line.cells]
 
 
-def _is_under_a_title(rows: list[list[str]], at: int) -> bool:
+def _is_under_a_title(rows: list[list[str]], at: int, raw: str) -> bool:
     """Whether this row names the columns of those below, and all above it are too sparse to do so."""
-    names = [cell for cell in rows[at] if cell]
-    if len(names) < 2 or 2 * sum(map(is_numeral, names)) >= len(names) or any(map(_is_sentence, names)):
+    above, header, below = rows[:at], rows[at], rows[at + 1 :]
+    names = [cell for cell in header if cell]
+    figures = sum(is_numeral(name) and not _YEAR.fullmatch(name) for name in names)
+    if len(names) < 2 or 2 * figures >= len(names) or any(map(_is_sentence, names)):
         return False
-    below = rows[at + 1 :]
-    if 2 * sum(_extent(row) <= _extent(rows[at]) <= len(row) for row in below) < len(below):
+    if 2 * sum(_extent(row) <= _extent(header) <= len(row) for row in below) < len(below):
         return False
-    known = _has_known(names)
-    for row in rows[:at]:
-        filled = sum(map(bool, row))
-        if _has_known(row) and not known:
-            return False
-        if 2 * filled > len(names) and not (known and filled < len(names) and not _has_known(row)):
+    sure = _has_known(names) or _names_figures(header, below)
+    if not sure and ", " in raw:  # more likely a value whose quotes were forgotten
+        return False
+    for row in above:
+        filled, known = sum(map(bool, row)), _has_known(row)
+        sparse = 2 * filled <= len(names)
+        if not ((sparse and (sure or not known)) or (sure and not known and filled < len(names))):
             return False
     return True
+
+
+def _names_figures(header: list[str], below: list[list[str]]) -> bool:
+    """Whether a word stands over a column of numbers, as it would not in a row of data."""
+    for at, name in enumerate(header):
+        cells = [row[at] for row in below if any(row[at : at + 1])]
+        if name[:1].isalpha() and len(cells) > 1 and all(map(is_numeral, cells)):
+            return True
+    return False
 
 
 def _extent(row: list[str]) -> int:
@@ -124,7 +136,7 @@ def _name_cells(grid: Grid, named: list[int], line: Line, ragged: bool) -> dict[
     header, cells = grid.header, line.cells
     if isinstance(cells, RowError):
         return cells
-    if len(cells) > 1 and [fold(name) for name in header] == ["mr"] and line.raw and not ragged:
+    if len(cells) > len(header) == 1 and fold(header[0]) == "mr" and line.raw and not ragged:
         cells = (
             cells if line.raw.startswith('"') else [line.raw]
         )  # a list of MRs, one a line, needs no quotes

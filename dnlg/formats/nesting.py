@@ -27,9 +27,9 @@ def index_cells(cells: Mapping[str, object]) -> Cells:
         name = str(key).strip()
         plain = type(cell) in _SINGLE or fold(name) in UNFLATTENED
         for part, content in ((name, cell),) if plain else _flatten(name, cell, 1):
-            if fold(part) in indexed:
+            if (folded := fold(part)) in indexed:
                 raise repeated_field(part)
-            indexed[fold(part)] = (part, content)
+            indexed[folded] = (part, content)
     return indexed
 
 

@@ -20,6 +20,7 @@ ANSWERS = {
 }
 # Only among numbers, dates or answers: elsewhere `NA` may be Namibia.
 MISSING = frozenset(("n/a", "na", "n.a.", "nan", "nat", "null", "-", "--", "–", "—"))
+_SETTLED = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?|[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _INFINITE = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 _ERRORS = frozenset(("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"))
 
@@ -35,10 +36,10 @@ def field_values(column: str, cell: object, spelling: Spelling | None) -> list[s
     """The values of a table's field: none if the cell is empty, several if it is a list."""
     values = []
     for item in cell if isinstance(cell, list | tuple) else (cell,):
-        value = write_value(column, item).strip()
         if not isinstance(item, str):
+            value = write_value(column, item).strip()
             value = ENGLISH_ANSWERS.get(value, value)
-        elif value in _ERRORS:
+        elif (value := item.strip()) in _ERRORS:
             raise RowError(
                 "bad_value", f"{column!r} holds the spreadsheet error {value}. Mend its formula, or clear it."
             )
@@ -52,7 +53,7 @@ def field_values(column: str, cell: object, spelling: Spelling | None) -> list[s
 
 
 def _respell(column: str, value: str, spelling: Spelling) -> str:
-    if value.isascii() and value.isdigit():
+    if _SETTLED.fullmatch(value):  # the usual case, and so worth a short cut
         return value
     if value.casefold() in MISSING:
         return ""

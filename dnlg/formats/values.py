@@ -30,7 +30,9 @@ def write_value(column: str, cell: object) -> str:
             return ""
         case bool():
             return "true" if cell else "false"
-        case numbers.Integral():
+        case float() if 1e-4 <= abs(cell) < 1e15 and type(cell) is float:  # the usual case, made quick
+            return repr(cell).removesuffix(".0")
+        case int() | numbers.Integral():
             return str(cell)
         case numbers.Real() | Decimal():
             return _write_number(column, cell)

@@ -21,19 +21,29 @@ ROWS = [{"name": "Tarn", "size": 2, "colour": "red"}, {"name": "Vale", "size": 3
         "Autumn range,,\n,,\nExported today,,\n" + TABLE,
         '# Exported: 2024-01-01\n"The "best" range\n\n' + TABLE,
         "Autumn range, all shops\n" + TABLE.replace(",", ";"),
+        "Autumn range, all shops\n" + TABLE,
+        "Exported by,Jo\nDate,2024-01-01\n\n" + TABLE,
+        "Description\n" + TABLE.replace(",", ";"),
         "sep=;\n" + TABLE.replace(",", ";"),
         "sep=:\nAutumn range\n" + TABLE.replace(",", ":"),
         TABLE.replace("\n", ",,\n"),
         TABLE.replace("\n", ",,\n", 1),
         TABLE.replace("d\n", "d,\n").replace("e\n", "e,\n"),
-        TABLE.replace("Vale", "name,size,colour\nVale"),
+        TABLE.replace("Vale", "\ufeffname,size,colour\nVale"),
     ],
 )
 def test_the_table_is_found(seen, content):
     assert seen("a.csv", content) == RECORDS
 
 
+def test_excels_unicode_text_with_a_title(seen):
+    assert (
+        seen("a.txt", ("Our range for the autumn\n" + TABLE.replace(",", "\t")).encode("utf-16")) == RECORDS
+    )
+
+
 def test_a_header_is_never_taken_for_a_title(seen):
+    assert seen("a.csv", "name\nSmith, Jo\nLee, Bo\nLi, Al\n") == ["ragged_row"] * 3
     assert seen("a.csv", "a,,c\nx,y,z\nu,,w\n") == ["unnamed_field", "a[u], c[w]"]
     assert seen("a.csv", "a,b\nw,x,y,z\n1,2\n3,4\n") == ["ragged_row", "a[1], b[2]", "a[3], b[4]"]
     assert seen("a.csv", "a;b\nx;p, q, r\ny;s, t, u\nz;v, w, x\n")[0] == "a[x], b[p, q, r]"
