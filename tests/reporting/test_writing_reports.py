@@ -82,7 +82,7 @@ def test_a_page_about_a_replaced_output_is_not_added(generated):
 
 def test_samples_are_traced_with_the_settings_of_their_output(cli, generated, tmp_path, monkeypatch):
     flags = "--vary", "--top", 2, "--ignore", "colour", "--require", "warehouse", "--ban", "costs"
-    out = generated([{"id": ""}] * 4 + [{}] * 4, *flags)
+    out = generated([{"id": ""}] * 4 + [{"added": "03/04/2024"}] * 4, *flags)
     monkeypatch.chdir(out)
     cli("report", out)
     assert (_page(out).count("<figure>"), "as it was stored" in _page(out)) == (8, False)

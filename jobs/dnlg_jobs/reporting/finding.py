@@ -52,11 +52,17 @@ def find_inputs(manifest: Manifest, rows: Iterable[Stored]) -> Inputs:
         if entry["source"] not in sources:
             continue
         if pieces := outputs.find_inputs({**manifest, "inputs": [entry]}):
-            ignore = manifest["settings"]["ignore"]
-            found.pieces[entry["source"]] = reading.with_known_columns(pieces, None, ignore)
+            pieces = reading.with_known_columns(pieces, None, manifest["settings"]["ignore"])
+            found.pieces[entry["source"]] = list(map(_without_doubts, pieces))
         else:
             found.lost.append(entry["path"])
     return found
+
+
+def _without_doubts(piece: Piece) -> Piece:
+    """Generation went ahead, so a column that can be read two ways is one that no text says."""
+    settled = (spelling for spelling in piece.spellings or () if not spelling.doubt)
+    return replace(piece, spellings=piece.spellings and tuple(settled))
 
 
 def read_rows(inputs: Inputs, rows: Iterable[Stored]) -> Iterator[tuple[Stored, Row | TreeRow]]:

@@ -37,20 +37,21 @@ def gather(out: Place, manifest: Manifest, model_folder: Place | None) -> Findin
     wanted = [*scan.samples, *scan.surveyed]
     inputs = finding.find_inputs(manifest, wanted)
     rows: dict[tuple[str, int], Any] = dict.fromkeys(map(_key, scan.samples))
-    surveyed, said = set(map(_key, scan.surveyed)), Counter[str]()
+    surveyed, found, said = set(map(_key, scan.surveyed)), 0, Counter[str]()
     for stored, row in finding.read_rows(inputs, wanted):
         if _key(stored) in rows:
             rows[_key(stored)] = row
         if _key(stored) in surveyed:
+            found += 1
             said.update(names_in(row) - set(stored["omitted"]))
     if inputs.lost:
         notes.append(_lost(inputs.lost))
-        surveyed, said = set(), Counter()  # the files that are left may not be like the others
+        found, said = 0, Counter()  # the files that are left may not be like the others
     choices = _choices(manifest["settings"])
     samples = [make_sample(stored, rows[_key(stored)], model, choices) for stored in scan.samples]
     return Findings(
         manifest,
-        coverage(said, len(surveyed), scan.omitted, manifest["counts"]["written"]),
+        coverage(said, found, scan.omitted, manifest["counts"]["written"]),
         scanning.scan_rejected(out, manifest),
         samples,
         _fragments(samples, model) if isinstance(model, Model) else {},
