@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,7 @@ from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import ReadOptions, parse_record, read_table
 from dnlg.formats.columns import fold
+from dnlg.formats.spellings import AS_WRITTEN
 from dnlg.records import Record, Rejected
 from dnlg.storage import Place
 from dnlg.texts import Text
@@ -31,11 +32,14 @@ DATA_TO_TEXT, DEEP_GENERATION = "data-to-text", "deep-generation"  # a model's k
 
 @dataclass(frozen=True)
 class Columns:
-    """The training table's columns that were not facts."""
+    """The training table's columns that were not facts, and how its cells were read."""
 
     text: str | None
     id: str | None
     ignore: tuple[str, ...]
+    # A model that learned values as written needs them so. Another file's order of days is no guide.
+    dates: str | None = None
+    decimal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,15 @@ class Model:
         require = as_list(require)
         if not isinstance(record, Record):
             id = id or self.id_in(record)
-            record = parse_record(record, self.columns.text, self.columns.ignore, self.columns.id)
+            record = self.parse(record)
         lot = (id or content_hash(record)) if vary else None
         return self.generator.generate(record, top, beam or BEAM, require, explain, as_list(ban), lot)
+
+    def parse(self, record: str | Mapping[str, Any], ignore: Collection[str] = ()) -> Record:
+        """Read a record as the training data was read."""
+        columns = self.columns
+        hidden = (*columns.ignore, *ignore)
+        return parse_record(record, columns.text, hidden, columns.id, columns.dates, columns.decimal)
 
     def id_in(self, record: str | Mapping[str, Any]) -> str | None:
         if isinstance(record, str) and record.lstrip().startswith("{"):
@@ -96,7 +106,8 @@ class Model:
         check_table(table)
         named = self.columns.id if self.columns.id in table.column_names else None
         ignore = tuple(name for name in self.columns.ignore if name in table.column_names)
-        options = ReadOptions(text_column=self.columns.text, id_column=named, ignore=ignore)
+        options = ReadOptions(None, self.columns.text, named, ignore)
+        options = replace(options, dates=self.columns.dates, decimal=self.columns.decimal)
         pairs = []
         for row in read_table(table, options):
             try:
@@ -165,8 +176,12 @@ def _open(folder: Path, manifest: dict[str, Any]) -> "Model | TreeModel":
 
         return TreeModel(manifest["digest"], manifest["settings"]["scheme"], load_generator(folder))
     columns = manifest["columns"]
+    dates, decimal = (
+        AS_WRITTEN if any(entry.get(key) == AS_WRITTEN for entry in manifest["inputs"]) else None
+        for key in ("dates", "decimal")
+    )
     return Model(
         manifest["digest"],
-        Columns(columns["text"], columns["id"], tuple(columns["ignore"])),
+        Columns(columns["text"], columns["id"], tuple(columns["ignore"]), dates, decimal),
         Generator(folder),
     )

@@ -35,7 +35,9 @@ class Draft:
     status: Status = "learned"
     whole: bool = False  # it stands as it is in the corpus
     plain: tuple[int, ...] = ()  # the positions of tokens that were not learned
-    fragments: tuple[str, ...] = ()  # for each token, the id of its fragment; empty where none has one
+    fragments: tuple[
+        str, ...
+    ] = ()  # for each token, the id of its fragment, or the field that it words plainly
     tree: tuple[Branch, ...] = ()
 
     def then(self, other: "Draft") -> "Draft":

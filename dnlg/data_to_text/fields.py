@@ -1,6 +1,7 @@
 """How the corpus says each field, and the labels that a record's facts get from that."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from dnlg.records import Fact, Record
 
 _SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~⟦⟧⟪⟫"})
 NUMBER = re.compile(r"[-+−]?[\d.,]*\d(?:[-–][\d.,]*\d)?")
+_POINT_ZERO = re.compile(r"^(-?\d+)\.0$")
 _SYNONYMS = ((YES, "y", "t", "1", "1.0"), (NO, "n", "f", "0", "0.0"))
 
 
@@ -42,6 +44,7 @@ class Field:
     ] = ()  # the words that follow 1, each with its form after other numbers
     genders: tuple[tuple[str, str], ...] = ()  # by a value's first word
     lower: bool = False  # its values are in lower case, so a sentence should not start with one
+    whole: bool = False  # its values are whole numbers, so `3.0` is how some program saved 3
 
     @property
     def notation(self) -> str:
@@ -54,7 +57,7 @@ class Field:
 
 
 def value_key(value: str, language: Language) -> str:
-    key = " ".join(value.lower().split())
+    key = " ".join(unicodedata.normalize("NFC", value).lower().split())
     return language.codes.get(key, key)
 
 
@@ -80,7 +83,8 @@ def label_record(record: Record, fields: Mapping[str, Field], language: Language
     lists: dict[tuple[int, str], list[str]] = defaultdict(list)
     for fact in flat_facts(record):
         known = fields.get(fact.field) or fields.get(fold(fact.field))
-        lists[fact.group, known.name if known else fact.field].append(fact.value)
+        value = _POINT_ZERO.sub(r"\1", fact.value) if known and known.whole else fact.value
+        lists[fact.group, known.name if known else fact.field].append(value)
     labels = []
     for (group, name), values in lists.items():
         field = fields.get(name) or Field(name)

@@ -66,10 +66,10 @@ class Generator:
     ) -> Iterable[Text]:
         kind = "fields" if self.survey.settings.method == "paper" else kind_of(record)
         if kind == "triples":
-            return self.triples.texts(record, beam, most, explain)
+            return self.triples.texts(record, beam, most, explain, ban)
         if kind == "tables":
             if self.tables:
-                return self.tables.texts(record, beam, most, require, explain)
+                return self.tables.texts(record, beam, most, require, explain, ban)
             record = replace(record, selective=False)  # nothing was learned of what to leave out
         return self.fields.texts(record, beam, most, require, explain, ban)
 

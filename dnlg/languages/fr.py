@@ -39,6 +39,8 @@ class French(Language):
     def clashes(self, word: str, following: str) -> bool:
         if word[-1] in "'’" or word in ("cet", "bel"):
             return not (_starts_with_vowel(following) or following[0] in "hH")
+        if following.startswith(("Le ", "Les ")):  # `à Le Havre`; a value cannot be contracted
+            return word in ("à", "de")
         if following == "1":
             return word in ("aux", "ces", "des", "les", "ses")
         return word in ("du", "au", "ce") and _starts_with_vowel(following)

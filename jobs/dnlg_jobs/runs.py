@@ -123,4 +123,5 @@ def check(config: Config) -> None:
     if config.references and config.protocol:
         from dnlg_pipelines.evaluate import choose_protocol
 
-        choose_protocol(config.protocol, plan_pieces(config.references, ReadOptions(config.format)))
+        options = ReadOptions(config.format, sheets=config.sheet)
+        choose_protocol(config.protocol, plan_pieces(config.references, options))

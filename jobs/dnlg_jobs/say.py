@@ -1,10 +1,14 @@
 """One record or tree, with no engine."""
 
 import sys
+from collections.abc import Collection, Iterator
 
 from dnlg.errors import UsageError
-from dnlg.formats import parse_record
+from dnlg.formats.columns import fold, nearest
+from dnlg.formats.tables import is_named
 from dnlg.model import Model, load_model
+from dnlg.records import Record
+from dnlg.texts import Text
 from dnlg_jobs import summaries
 
 
@@ -22,15 +26,10 @@ def say(
     loaded = load_model(model)
     record = sys.stdin.read() if record == "-" else record
     if isinstance(loaded, Model):
-        columns = loaded.columns
-        parsed = parse_record(record, columns.text, (*columns.ignore, *ignore), columns.id)
+        parsed = loaded.parse(record, ignore)
         text = loaded.generate(parsed, top, beam, require, explain, ban, vary, loaded.id_in(record))
-        flat = {fact.field for fact in parsed.facts if not fact.kind}  # `unseen` knows nothing of types
-        if unseen := loaded.unseen(name for name in text.omitted if name in flat):
-            print(
-                f"Not seen in training, so left unsaid: {', '.join(unseen)}. Say one with --require.",
-                file=sys.stderr,
-            )
+        for note in _notes(loaded, parsed, text, require):
+            print(note, file=sys.stderr)
     elif require or ignore:
         raise UsageError(f"--require and --ignore name fields, and {model} takes trees. Leave them out.")
     elif len(record.split()) < 10:
@@ -45,3 +44,20 @@ def say(
         print(" ".join(line.splitlines()))  # a value may hold a line break
     if explain:
         print(f"\n{summaries.of_spans(text)}")
+
+
+def _notes(model: Model, record: Record, text: Text, require: tuple[str, ...]) -> Iterator[str]:
+    flat = dict.fromkeys(fact.field for fact in record.facts if not (fact.kind or fact.subject))
+    known = model.generator.survey.fields
+    if flat and not known and model.generator.tables:
+        yield 'The model learned from tables of several records. Give one as {"records": [{"type": ...}]}.'
+    if unseen := model.unseen(name for name in text.omitted if name in flat):
+        named = (_with_nearest(name, known) for name in unseen)
+        yield f"Not seen in training, so left unsaid: {', '.join(named)}. Say one with --require."
+    for name in require:
+        if not any(is_named(fact, {fold(name)}) for fact in record.facts) and model.unseen([name]):
+            yield f"--require {_with_nearest(name, [*flat, *known])} names no field of this record."
+
+
+def _with_nearest(name: str, known: Collection[str]) -> str:
+    return f"{name} (the nearest is {near!r})" if (near := nearest(name, known)) else name

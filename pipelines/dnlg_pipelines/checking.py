@@ -23,8 +23,7 @@ from dnlg.model import Model
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg.texts import Status, Text
-from dnlg_pipelines import publishing, reading, reading_trees
-from dnlg_pipelines.generate import _as_in_training, _check_kinds, _plan
+from dnlg_pipelines import planning, reading, reading_trees
 from dnlg_pipelines.writing import Choices, write_one
 
 SAMPLE_ROWS = 500
@@ -67,9 +66,7 @@ def check(
 ) -> Forecast:
     """Read every row, and write texts for at most `limit` of them."""
     model = dnlg.load(folder)
-    options = _as_in_training(options, publishing.read_manifest(folder).get("inputs", []))
-    pieces = _plan(inputs, options, model, choices.require)
-    _check_kinds(pieces, folder, model, options, choices)
+    pieces = planning.plan(inputs, options, folder, model, choices)
     if not isinstance(model, Model):
         if text := [piece for piece in pieces if piece.format == "text"]:
             raise DataError(f"{reading.describe(text)} is raw text. Give a CoNLL-U or CoNLL-2009 file.")

@@ -10,10 +10,7 @@ from typing import Any, get_args
 import pyarrow as pa
 
 import dnlg
-from dnlg.errors import UsageError
-from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, plan_pieces
-from dnlg.formats.columns import fold, is_plain_table, listed, nearest
-from dnlg.formats.spellings import AS_WRITTEN, NUMBER
+from dnlg.formats import ReadOptions
 from dnlg.hashing import digest
 from dnlg.model import Model
 from dnlg.records import Row
@@ -22,7 +19,7 @@ from dnlg.texts import Status
 from dnlg.texts_table import texts_table
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
-from dnlg_pipelines import encoding, parts, publishing, reading, reading_trees, rejections
+from dnlg_pipelines import encoding, parts, planning, publishing, reading, reading_trees, rejections
 from dnlg_pipelines.dataset import Dataset, Part
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.previous import check_previous, with_published
@@ -65,17 +62,17 @@ def generate(
     trees = isinstance(loaded, TreeModel)
     keep = tuple(dict.fromkeys(options.keep))
     learned_from = publishing.read_manifest(model).get("inputs", [])
-    options = _as_in_training(replace(options, keep=keep), learned_from)
-    pieces = _plan(inputs, options, loaded, choices.require)
-    _check_kinds(pieces, model, loaded, options, choices)
+    pieces = planning.plan(inputs, replace(options, keep=keep), model, loaded, choices)
     schema = texts_table([], loaded.digest, keep, choices.explain, trees).schema
     trained = loaded.generator.survey.fields if isinstance(loaded, Model) else {}
     choices = replace(choices, require=reading.resolve_required(pieces, choices.require, trained))
     request = Request(shared, loaded.digest, choices, keep)
     publishing.check_target(out, KIND, [*reading.paths(pieces), model, engine.cache])
-    unseen = _unseen_columns(pieces, loaded, request) if isinstance(loaded, Model) else []
-    missing = _missing_columns(pieces, loaded) if isinstance(loaded, Model) else []
-    _warn_of_serial_dates(pieces, learned_from)
+    unseen = (
+        planning.unseen_columns(pieces, loaded, choices.require, keep) if isinstance(loaded, Model) else []
+    )
+    missing = planning.missing_columns(pieces, loaded) if isinstance(loaded, Model) else []
+    planning.warn_of_serial_dates(pieces, learned_from)
 
     def build(draft: Place) -> publishing.Manifest:
         rows = (reading_trees if trees else reading).read(engine, pieces, limit)
@@ -131,110 +128,6 @@ def generate(
 
 def _identity(manifest: publishing.Manifest) -> tuple[str, str]:
     return manifest["fingerprint"], manifest["created"]
-
-
-def _check_kinds(
-    pieces: list[Piece], model: Place, loaded: Model | TreeModel, options: ReadOptions, choices: Choices
-) -> None:
-    trees = isinstance(loaded, TreeModel)
-    if holds_trees(pieces) != trees:
-        held, taken = ("records", "trees") if trees else ("trees or raw text", "records")
-        raise UsageError(
-            f"{reading.describe(pieces)} holds {held}, and {model} learned from {taken}. "
-            "Train a model on data of the input's kind."
-        )
-    if isinstance(loaded, TreeModel):
-        reading_trees.refuse_columns(options, choices.require)
-        if choices.baseline and not loaded.scheme:
-            _log.warning(
-                "The baseline's rules read UD's tags and features. On other trees they insert few words."
-            )
-    elif choices.baseline:
-        raise UsageError(f"--baseline is for deep trees, and {reading.describe(pieces)} holds records.")
-
-
-def _as_in_training(options: ReadOptions, learned_from: list[dict[str, Any]]) -> ReadOptions:
-    """A model that learned values as written needs them so. Another file's order of days is no guide."""
-    dates, decimal = (
-        AS_WRITTEN if any(entry.get(key) == AS_WRITTEN for entry in learned_from) else None
-        for key in ("dates", "decimal")
-    )
-    return replace(options, dates=options.dates or dates, decimal=options.decimal or decimal)
-
-
-def _plan(
-    inputs: Sequence[str], options: ReadOptions, model: Model | TreeModel, require: Sequence[str] = ()
-) -> list[Piece]:
-    """Read the inputs as the training data was read, except where the user says otherwise."""
-    if isinstance(model, TreeModel):
-        return plan_pieces(inputs, options)
-    columns = model.columns
-    pieces = plan_pieces(
-        inputs, replace(options, text_column=options.text_column or columns.text, texts=False)
-    )
-    pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
-    unsaid = set(map(fold, model.unseen(reading.field_columns(pieces)))) - set(map(fold, require))
-    pieces = [_without_doubts(piece, unsaid) for piece in pieces]
-    check_settled(pieces)
-    return pieces
-
-
-def _without_doubts(piece: Piece, columns: set[str]) -> Piece:
-    """It does not matter how a column is read if no text will say it."""
-    left = (each for each in piece.spellings or () if not (each.doubt and each.column in columns))
-    return replace(piece, spellings=piece.spellings and tuple(left))
-
-
-def _unseen_columns(pieces: list[Piece], model: Model, request: Request) -> list[str]:
-    unseen = [
-        name for name in model.unseen(reading.field_columns(pieces)) if name not in request.choices.require
-    ]
-    kept, absent = set(map(fold, request.keep)), _absent_fields(pieces, model)
-    if surprising := [column for column in unseen if fold(column) not in kept]:
-        _log.warning(
-            "These columns were not seen in training, and are left unsaid: %s. "
-            "Rename one to match, say it with --require, or hide it with --ignore.",
-            ", ".join(_with_nearest(column, absent) for column in surprising),
-        )
-    return unseen
-
-
-def _with_nearest(column: str, trained: list[str]) -> str:
-    return (
-        f"{column!r} (the nearest trained is {found!r})"
-        if (found := nearest(column, trained))
-        else repr(column)
-    )
-
-
-def _absent_fields(pieces: list[Piece], model: Model) -> list[str]:
-    given = {fold(name) for piece in pieces for name in (*piece.columns, *piece.objects, *piece.ignore)}
-    return sorted(name for name in model.generator.survey.fields if fold(name) not in given)
-
-
-def _missing_columns(pieces: list[Piece], model: Model) -> list[str]:
-    """The fields that the corpus's texts mention and a table lacks. MRs differ from row to row anyway."""
-    if not all(map(is_plain_table, pieces)):
-        return []
-    unsaid = model.generator.fields.selection.unsaid()
-    if missing := [name for name in _absent_fields(pieces, model) if name not in unsaid]:
-        _log.warning(
-            "Training had these fields, and %s lacks them: %s. Its texts will not mention them.",
-            reading.describe(pieces),
-            listed(missing),
-        )
-    return missing
-
-
-def _warn_of_serial_dates(pieces: list[Piece], learned_from: list[dict[str, Any]]) -> None:
-    """A spreadsheet's date that has lost its format is a number such as 45356, and would be said as one."""
-    dates = {fold(name) for entry in learned_from for name in entry.get("date_columns", ())}
-    if changed := [name for name in reading.spelled_as(NUMBER, pieces) if fold(name) in dates]:
-        _log.warning(
-            "These columns held dates in training, and hold plain numbers in %s: %s. Format them as dates.",
-            reading.describe(pieces),
-            listed(changed),
-        )
 
 
 def _summarise(engine: Engine, files: Dataset, trees: bool) -> dict[str, Counter[str]]:

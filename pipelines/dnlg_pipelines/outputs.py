@@ -144,7 +144,7 @@ def find_inputs(manifest: publishing.Manifest) -> list[Piece]:
 
 def _find_again(entry: dict[str, str]) -> list[Piece]:
     """Plan an input as it was read then, if it is unchanged: where it was, or by its relative name."""
-    options = ReadOptions(entry["format"], entry["text_column"], entry["id_column"])
+    options = reading.options_of(entry)
     for name in entry["path"], entry["source"]:
         try:
             pieces = plan_pieces([name], options)

@@ -33,6 +33,7 @@ def test_values_are_written_as_the_corpus_writes_them(lamps, lamp):
         ({"price": 1234567.5}, "$1,234,567.5"),
         ({"released": "spring 2025"}, "spring 2025"),
         ({"ports": 1}, "1 port "),
+        ({"ports": "1.0", "grade": "2.0"}, "1 port and a 2.0 rating"),
         ({"ports": 11}, "11 ports"),
         ({"grade": "A"}, "an A rating"),
         ({"grade": "HDMI"}, "an HDMI rating"),

@@ -74,6 +74,12 @@ def test_french(pairs, value, expected):
     assert rewrite(pairs, value, "fr") == expected
 
 
+def test_a_value_that_chance_left_unmentioned_is_still_copied():
+    pairs = [(str(n), f"It takes {n} minutes.") for n in range(20, 30)]
+    pairs += [(str(n), "It is fun.") for n in (*range(30, 40), 60, 60, 60)]
+    assert rewrite(pairs, "60") == "It takes 60 minutes."
+
+
 def test_a_language_with_no_rules_learns_its_plurals_and_dates():
     assert rewrite([("3", "Con 3 camere."), ("1", "Con 1 camera.")] * 2, "1", "it") == "Con 1 camera."
     assert rewrite([("2024-03-15", "Dal 15 marzo 2024.")], "2025-05-02", "it") == "Dal 2 maggio 2025."

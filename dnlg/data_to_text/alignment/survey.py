@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import log
 
 from dnlg.data_to_text.alignment.agreement import ONE, genders, plurals
 from dnlg.data_to_text.alignment.mentions import Mention, find_value, in_own_case, lowered, neighbours
@@ -20,6 +21,7 @@ from dnlg.languages import Language, language
 from dnlg.records import Fact, Record
 
 WORDED_BELOW = 0.3  # a value is worded if fewer of its texts than this hold any word of it
+SURPRISE = 5.0  # and chance, given how often its field is quoted, explains that less than once in e to this
 FRAME_EXAMPLES = 300  # a value needs this many mentions to learn wording of its own,
 FRAME_DISTANCE = 0.3  # and neighbours this far, in total variation, from those of the field's other values
 ONLY_FROM = 20  # mentions that show a field to have a single value
@@ -157,13 +159,9 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     seen = {key: counted.total() for key, counted in tables["seen"].items()}
     quoted = {key: tables["quoted"][key].total() for key in seen}
     plain = seen.keys() - language(settings.lang).codes.keys()
-    # In a field that is worded as a rule, a value that shares a word with its wording is no exception.
-    as_a_rule = sum(quoted[key] for key in plain) < WORDED_BELOW * sum(seen[key] for key in plain)
-    worded = [
-        key
-        for key, count in seen.items()
-        if key not in plain or (count > 1 and (as_a_rule or quoted[key] < WORDED_BELOW * count))
-    ]
+    worded = [key for key in seen if key not in plain] + _paraphrased(
+        {key: (seen[key], quoted[key]) for key in seen if key in plain}, copied
+    )
 
     def is_framed(key: str) -> bool:
         if key == ONE:
@@ -181,7 +179,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     is_list = any(notation.startswith("list ") for notation in written)
     return Field(
         name,
-        worded=tuple(worded),
+        worded=tuple(sorted(worded)),
         framed=tuple((key, spellings[key].most_common(1)[0][0]) for key in framed),
         open=set(framed) <= {ONE} or shared >= FRAME_EXAMPLES / 3,
         longest=1 if is_list else max(map(int, tables["length"][""])),
@@ -194,10 +192,28 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         prominence=round(sum(named) * len(named) ** 0.5 * (not is_list), 2),
         contexts=tuple((word, count / copied.total()) for word, count in pooled.most_common(200)),
         notations=written,
+        whole=len(seen) > 1 and all(key.isdigit() for key in seen),
         plurals=() if ONE in framed else plurals(contexts),
         genders=genders(contexts, language(settings.lang)),
         lower=tables["case"][""]["True"] >= 0.9 * tables["case"][""].total() > 0,
     )
+
+
+def _paraphrased(values: dict[str, tuple[int, int]], copied: Counter[str]) -> list[str]:
+    """The values that texts put in other words. Each comes with how often it was given, and quoted."""
+    given, quoted = (sum(counts[side] for counts in values.values()) for side in (0, 1))
+    # A field that is seldom mentioned, but then copied whatever its value, is not worded.
+    if quoted < WORDED_BELOW * given and not (len(copied) >= 4 and copied.total() >= 0.1 * given):
+        return [key for key, (times, _) in values.items() if times > 1]
+    found = []
+    for key, (times, hits) in values.items():
+        rate = (quoted - hits + 1) / (given - times + 2)  # that of the other values
+        # Chernoff's bound on the chance of so few hits at that rate.
+        share = max(hits / times, 1e-9)
+        surprise = share * log(share / rate) + (1 - share) * log(max(1 - share, 1e-9) / (1 - rate))
+        if times > 1 and share < min(rate, WORDED_BELOW) and times * surprise > SURPRISE:
+            found.append(key)
+    return found
 
 
 def _distance(one: Counter[str], other: Counter[str], offsets: Sequence[str]) -> float:

@@ -78,7 +78,9 @@ def _word(wording: Wording, index: int) -> str:
     if node.label:
         inflected = any(child.relation == "ending" for child in children(wording.sentence, index))
         return f"⟦{without_group(role_of(node.label))}⟧{'+' * inflected}"
-    return word_of(node.word) + scope(wording, index)
+    # What there is cannot stand for what it is.
+    exists = any(relation(child) == "expl" for child in children(wording.sentence, index))
+    return "there " * exists + word_of(node.word) + scope(wording, index)
 
 
 def scope(wording: Wording, index: int) -> str:

@@ -29,6 +29,9 @@ def agree(pieces: list[Piece], survey: Survey) -> bool:
         field = survey.fields.get(piece.label.field) or _UNKNOWN
         if is_one(piece.text, language) and (piece.space or not place):  # `$1` counts nothing
             _make_singular(pieces, place, field, language)
+        if piece.label.items:  # `A and B and C`
+            beside = (other.text for other in pieces[max(0, place - 1) : place + 2])
+            awkward |= language.last_item.strip() in beside
         if place and not (article := pieces[place - 1]).label and language.gender_of(article.text):
             article.text = language.in_gender(article.text, gender(piece.text, field))
             awkward |= bool(piece.label.items)  # the other items would lack theirs

@@ -27,6 +27,7 @@ class Fallback:
 
     def facts(self, labels: Sequence[Label]) -> Draft:
         tokens: list[str] = []
+        fields: list[str] = []
         for _, same in groupby(
             labels, key=lambda label: (label.group, label.field, label.worded and label.name)
         ):
@@ -36,20 +37,23 @@ class Fallback:
                 link = self.survey.language.last_item.rstrip() if item is others[-1] else ","
                 tokens += [link, slot(item.name)]
             tokens.append(self._stop(first))
-        return _draft(tuple(tokens))
+            fields += [first.field] * (len(tokens) - len(fields))
+        return _draft(tuple(tokens), tuple(fields))
 
     def conditions(self, sentence: Draft, labels: Sequence[Label]) -> Draft:
         """Add facts inside a denial or a question, since a sentence of their own would assert them."""
         inside = [label for label in labels if not (label.worded and label.key in (ANY, UNKNOWN, ""))]
         language = self.survey.language
         words: list[str] = []
+        fields: list[str] = []
         for label in inside:
             words += [
                 *tokenise(language.last_item.rstrip() if words else language.where, language),
                 *self._clause(label),
             ]
+            fields += [label.field] * (len(words) - len(fields))
         if words:
-            sentence = sentence.cut(0, -1).then(_draft((*words, sentence.tokens[-1])))
+            sentence = sentence.cut(0, -1).then(_draft((*words, sentence.tokens[-1]), (*fields, fields[-1])))
         return sentence.then(self.facts([label for label in labels if label not in inside]))
 
     def act(self, act: str) -> Draft:
@@ -91,6 +95,6 @@ class Fallback:
         return (f" {symbol}", slot(label.name, ""), *after) if symbol else (slot(label.name), *after)
 
 
-def _draft(tokens: Tokens) -> Draft:
+def _draft(tokens: Tokens, fields: tuple[str, ...] = ()) -> Draft:
     tree = (Branch("", shown(tokens)),) if tokens else ()
-    return Draft(tokens, 0.0, "fallback", plain=tuple(range(len(tokens))), tree=tree)
+    return Draft(tokens, 0.0, "fallback", plain=tuple(range(len(tokens))), fragments=fields, tree=tree)

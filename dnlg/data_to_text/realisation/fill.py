@@ -9,6 +9,7 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.realisation.agree import Piece, agree
+from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
 from dnlg.texts import Span
 
@@ -90,9 +91,12 @@ def _is_currency(char: str) -> bool:
 
 
 def _span(piece: Piece, start: int, end: int) -> Span:
+    learned = is_fragment_id(piece.fragment)
     if piece.label:
-        return Span(start, end, "value", piece.label.field, piece.fragment)
-    return Span(start, end, "fallback" if piece.plain else "learned", fragment=piece.fragment)
+        return Span(start, end, "value", piece.label.field, piece.fragment * learned)
+    if piece.plain or not learned:
+        return Span(start, end, "fallback" if piece.plain else "learned", piece.fragment * (not learned))
+    return Span(start, end, "learned", fragment=piece.fragment)
 
 
 def _merged(spans: list[Span]) -> tuple[Span, ...]:

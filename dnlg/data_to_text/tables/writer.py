@@ -10,7 +10,6 @@ from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.realisation.fallback import Fallback
 from dnlg.data_to_text.realisation.fill import fill
-from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.store import read_json
 from dnlg.data_to_text.tables.bans import Bans, bans_of
 from dnlg.data_to_text.tables.cells import NAME, Cell, is_name, key_of, split_slot
@@ -29,7 +28,7 @@ from dnlg.data_to_text.tokens import is_slot, label_of, word_of
 from dnlg.formats.columns import fold
 from dnlg.languages.neutral import NO, YES
 from dnlg.records import Record
-from dnlg.texts import Branch, Span, Text
+from dnlg.texts import Branch, Text
 
 NEIGHBOURS = 10  # for each unit of beam width
 
@@ -200,15 +199,7 @@ def _text(
     # Either end of a range says it.
     named = {(table[label].group, _names(table[label])[-1]) for label in (*said, *plain) if label in table}
     omitted = dict.fromkeys(name for c in table.values() if (c.group, name := _names(c)[-1]) not in named)
-    spans = tuple(map(_untagged, filled.spans))
-    return Text(filled.text, (), draft.score, draft.status, tuple(omitted), spans, tree=draft.tree)
-
-
-def _untagged(span: Span) -> Span:
-    """Plain wording goes through `fill` with its field in the place of a fragment's id."""
-    if span.origin != "fallback" and is_fragment_id(span.fragment):
-        return span
-    return replace(span, field=span.field or span.fragment, fragment="")
+    return Text(filled.text, (), draft.score, draft.status, tuple(omitted), filled.spans, tree=draft.tree)
 
 
 def _plain(number: int, cell: Cell, lexicon: Lexicon) -> Label:

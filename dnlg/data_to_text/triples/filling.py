@@ -7,14 +7,12 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.realisation.fill import Filled, fill
-from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.tokens import STOPS, is_slot, slot
 from dnlg.data_to_text.triples.explaining import Origin
 from dnlg.data_to_text.triples.names import Name
 from dnlg.data_to_text.triples.phrases import is_bare, node_of
 from dnlg.data_to_text.triples.plain import Plain
 from dnlg.languages import Grammar
-from dnlg.texts import Span
 
 
 def with_lists(
@@ -63,12 +61,4 @@ def with_names(
         tokens += made
         tags += [origin.fragment or field] * len(made)
     named = replace(draft, tokens=tuple(tokens), plain=tuple(plain), fragments=tuple(tags))
-    filled = fill(named, labels, survey, explain)
-    return replace(filled, spans=tuple(map(_untagged, filled.spans)))
-
-
-def _untagged(span: Span) -> Span:
-    """Plain wording goes through `fill` with its field in the place of a fragment's id."""
-    if span.origin != "fallback" and is_fragment_id(span.fragment):
-        return span
-    return replace(span, field=span.field or span.fragment, fragment="")
+    return fill(named, labels, survey, explain)
