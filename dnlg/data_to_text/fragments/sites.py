@@ -78,9 +78,10 @@ def _word(wording: Wording, index: int) -> str:
     if node.label:
         inflected = any(child.relation == "ending" for child in children(wording.sentence, index))
         return f"⟦{without_group(role_of(node.label))}⟧{'+' * inflected}"
-    # What there is cannot stand for what it is.
-    exists = any(relation(child) == "expl" for child in children(wording.sentence, index))
-    return "there " * exists + word_of(node.word) + scope(wording, index)
+    # What follows `there is` or `and so is` cannot follow `it is`.
+    before = {relation(child) for child in children(wording.sentence[:index], index)}
+    inverted = "expl" in before or (node.upos == "AUX" and "advmod" in before and before.isdisjoint(SUBJECTS))
+    return "there " * inverted + word_of(node.word) + scope(wording, index)
 
 
 def scope(wording: Wording, index: int) -> str:
