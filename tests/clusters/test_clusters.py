@@ -52,7 +52,8 @@ def test_the_model_and_the_texts_are_those_of_a_local_run(cluster, kind, demo, r
     out, err = cluster.submit(tmp_path, {"data": data, "input": given})
     assert result(tmp_path / "model").manifest["digest"] == result(local / "model").manifest["digest"]
     assert result(tmp_path / "out").texts == result(local / "out").texts
-    assert len(out.splitlines()) == 2, out
+    assert len(out.splitlines()) == 3, out
+    assert out.splitlines()[-1].endswith("report.html")
     assert "generate" in err
     assert " INFO " not in err
 

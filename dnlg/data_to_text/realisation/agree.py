@@ -29,7 +29,7 @@ def agree(pieces: list[Piece], survey: Survey) -> bool:
         field = survey.fields.get(piece.label.field) or _UNKNOWN
         if is_one(piece.text, language) and (piece.space or not place):  # `$1` counts nothing
             _make_singular(pieces, place, field, language)
-        if piece.label.items:  # `A and B and C`
+        if len(piece.label.items) == 2:  # `A and B and C` reads as one broken list
             beside = (other.text for other in pieces[max(0, place - 1) : place + 2])
             awkward |= language.last_item.strip() in beside
         if place and not (article := pieces[place - 1]).label and language.gender_of(article.text):
