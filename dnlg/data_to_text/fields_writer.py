@@ -1,38 +1,23 @@
 """Texts for a table row or a dialogue act: select facts, draft once per shape, and fill in the values."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
-
-import pyarrow as pa
 
 from dnlg.bans import is_banned
 from dnlg.data_to_text import store
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
+from dnlg.data_to_text.drafter import Drafter
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fragment_writer import FragmentWriter
-from dnlg.data_to_text.fragments.banned import Banned
-from dnlg.data_to_text.fragments.index import Index, index_table
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.paper import Paper
-from dnlg.data_to_text.paper.content_plan import BIGRAMS, LABELS, ContentPlanner
-from dnlg.data_to_text.paper_writer import PaperWriter
-from dnlg.data_to_text.ranking.consensus import Consensus
-from dnlg.data_to_text.ranking.rank import Ranker
-from dnlg.data_to_text.realisation.fallback import Fallback
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.selection import Selection
 from dnlg.data_to_text.tokens import words_of
 from dnlg.errors import RowError
-from dnlg.lm import LanguageModel
 from dnlg.records import Record
 from dnlg.texts import Text
 
 WINDOW = 12  # drafts to choose the best text from, since a record's values may spoil some
-
-Writer = FragmentWriter | PaperWriter | Fallback
-_OpenWriter = Callable[[pa.Table, int], Writer]  # from an index and a beam width
 
 
 class FieldsWriter:
@@ -43,34 +28,8 @@ class FieldsWriter:
         acts = counts.get(ACTS, {"": 0})
         self._has_acts = any(acts)
         self._usual_act = max(sorted(acts), key=acts.__getitem__)
-        self._index, self._writer = self._read_writer(folder, counts)
-        self.writer = lru_cache(4)(self._open_writer)
-        self._banned = lru_cache(4)(lambda ban: Banned(self._index, ban))
-        self._drafts = lru_cache(20_000)(
-            lambda shape, beam, most, ban: self.writer(beam, ban).drafts(shape, most)
-        )
-
-    def _read_writer(self, folder: Path, counts: store.Counts) -> tuple[pa.Table, _OpenWriter]:
-        if not counts:  # the corpus had only other kinds of record
-            return index_table({}), lambda index, beam: Fallback(self.survey)
-        lm = LanguageModel(folder / store.NGRAMS)
-        if self.survey.settings.method == "paper":
-            paper = Paper(counts, lm)
-            return index_table({}), lambda index, beam: PaperWriter(Fallback(self.survey), paper, beam)
-        ranker = Ranker(
-            Consensus(store.read_table(folder / store.EXAMPLE_TEXTS)),
-            ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {})),
-            lm,
-            self.survey,
-            store.read_json(folder / store.WEIGHTS),
-        )
-        reader = store.read_reader(folder, self.survey)
-        return store.read_table(folder / store.FRAGMENT_INDEX), lambda index, beam: FragmentWriter(
-            self.survey, Index(index), reader, ranker, self._usual_act, beam
-        )
-
-    def _open_writer(self, beam: int, ban: tuple[str, ...] = ()) -> Writer:
-        return self._writer(self._banned(ban).rest() if ban else self._index, beam)
+        self.drafter = Drafter(folder, self.survey, counts, self._usual_act)
+        self.writer = self.drafter.writer
 
     def texts(
         self,
@@ -91,11 +50,12 @@ class FieldsWriter:
         act = record.act if record.act and (self._has_acts or not said) else self._usual_act
         names = {label.name for label in said}
         omitted = tuple(dict.fromkeys(label.field for label in labels if label.name not in names))
+        shape = Shape.of(act, said)
 
         # The banned fragments are left out of a second search only, so that other rows keep their texts.
         for without in dict.fromkeys([(), ban]):
-            drafts = self._drafts(Shape.of(act, said), beam, WINDOW + most - 1, without)
-            allowed = filter(self._banned(ban).allows, drafts) if ban else drafts
+            drafts = self.drafter.drafts(shape, beam, WINDOW + most - 1, without, explain)
+            allowed = filter(self.drafter.banned(ban).allows, drafts) if ban else drafts
             texts = (t for t in self._filled(allowed, said, omitted, explain) if not is_banned(t.text, ban))
             if best := next(texts, None):
                 yield best
