@@ -7,7 +7,7 @@ WEED := $(VENV)/seaweedfs/bin/weed
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
 LIST_EXTRAS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"], sep=",")
 
-.PHONY: demo test lint test-corpora bench browser
+.PHONY: demo test lint test-corpora bench bench-speed browser
 
 demo: $(VENV)/.base-ready
 	$(BIN)/dnlg demo
@@ -27,6 +27,10 @@ test-corpora: $(VENV)/.extras-ready
 # For example: make bench ARGS="--corpora ~/corpora --tables scores beams --only e2e"
 bench: $(VENV)/.extras-ready
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# For example: make bench-speed ARGS="--corpora ~/corpora --treebanks ~/treebanks --only table template"
+bench-speed: $(VENV)/.extras-ready
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 $(VENV)/.base-ready: pyproject.toml constraints.txt
 	@sh scripts/check-system.sh "$(PYTHON)"

@@ -97,6 +97,26 @@ CLOSED: dict[str, Mapping[str, Sequence[str]]] = {
     },
 }
 FIELDS = ("name", *OPEN, *CLOSED)
+
+# Ten more, for the catalogue on which the search is timed.
+OPEN |= {
+    "sleeve": (_number(121, 160), ["has sleeves of {} cm", "has a sleeve length of {} cm"]),
+    "chest": (_number(161, 199), ["spans {} cm at the chest", "has a chest of {} cm"]),
+    "stock": (_number(2100, 9000), ["is limited to {} pieces", "has a run of {} pieces"]),
+    "designer": (invent, ["was drawn by {}", "was styled by {}"]),
+    "retailer": (invent, ["is stocked by {}", "is sold through {}"]),
+    "trim": (
+        _one_of("brass copper steel horn pewter bronze bamboo nickel chrome walnut"),
+        ["is trimmed with {}", "has a trim of {}"],
+    ),
+}
+CLOSED |= {
+    "reflective": {"yes": ["is reflective", "is highly reflective"], "no": ["is not reflective"]},
+    "vents": {"yes": ["has vents", "comes with vents"], "no": ["has no vents", "does not have vents"]},
+    "belt": {"yes": ["has a belt", "comes with a belt"], "no": ["has no belt", "does not have a belt"]},
+    "closure": {"Z": ["closes with a zip", "has a zip"], "B": ["closes with buttons", "has buttons"]},
+}
+ALL_FIELDS = tuple(dict.fromkeys((*FIELDS, *OPEN, *CLOSED)))
 TOPICS = (
     ("brand", "audience", "year", "country"),
     ("colour", "material", "lining"),
@@ -104,14 +124,26 @@ TOPICS = (
     ("fit", "length", "pockets"),
     ("weight", "packable", "washable"),
     ("price", "warranty", "delivery"),
+    ("sleeve", "chest", "belt"),
+    ("closure", "trim", "vents", "reflective"),
+    ("designer", "retailer", "stock"),
 )
 
 
-def rows(count: int, seed: int, empty_share: float = EMPTY_SHARE) -> list[Row]:
+def rows(count: int, seed: int, fields: Sequence[str] = FIELDS) -> list[Row]:
     rng = random.Random(seed)
     # The name is never empty, so the other fields make up its share.
-    chance = empty_share * len(FIELDS) / (len(FIELDS) - 1)
-    return [_row(rng, chance) for _ in range(count)]
+    chance = EMPTY_SHARE * len(fields) / (len(fields) - 1)
+    return [
+        {field: None if field != "name" and rng.random() < chance else _value(field, rng) for field in fields}
+        for _ in range(count)
+    ]
+
+
+def record_of(size: int, rng: random.Random) -> Row:
+    """The name and other fields of the widest catalogue, `size` in all."""
+    chosen = {"name", *rng.sample(ALL_FIELDS[1:], size - 1)}
+    return {field: _value(field, rng) for field in ALL_FIELDS if field in chosen}
 
 
 def with_texts(plain: Sequence[Row], seed: int) -> list[Row]:
@@ -120,13 +152,13 @@ def with_texts(plain: Sequence[Row], seed: int) -> list[Row]:
 
 
 def shape(row: Row) -> tuple[str | bool | None, ...]:
-    return tuple(row[field] if field in CLOSED else row[field] is not None for field in FIELDS)
+    return tuple(row.get(field) if field in CLOSED else bool(row.get(field)) for field in ALL_FIELDS)
 
 
-def _row(rng: random.Random, chance: float) -> Row:
-    values = {field: make(rng) for field, (make, _) in OPEN.items()}
-    values |= {field: rng.choice(list(wordings)) for field, wordings in CLOSED.items()}
-    return {"name": invent(rng)} | {f: None if rng.random() < chance else v for f, v in values.items()}
+def _value(field: str, rng: random.Random) -> str:
+    if field in CLOSED:
+        return rng.choice(list(CLOSED[field]))
+    return OPEN[field][0](rng) if field in OPEN else invent(rng)
 
 
 def _text(row: Row, rng: random.Random) -> str:
@@ -142,10 +174,10 @@ def _text(row: Row, rng: random.Random) -> str:
 
 
 def _plan(row: Row, rng: random.Random) -> list[list[str]]:
-    """The fields of each sentence: 4 to 7 sentences, unless the row has too few fields for that."""
-    topics = [[field for field in _shaken(topic, rng, 1.0) if row[field]] for topic in TOPICS]
+    """The fields of each sentence: 4 to 7 sentences for 20 columns, unless too many of them are empty."""
+    topics = [[field for field in _shaken(topic, rng, 1.0) if row.get(field)] for topic in TOPICS]
     groups = [group for group in _shaken(topics, rng, 0.8) if group]
-    wanted = min(rng.randint(4, 7), sum(map(len, groups)))
+    wanted = min(rng.randint(4, 7) * len(row) // len(FIELDS), sum(map(len, groups)))
     while len(groups) > wanted:
         at = min(range(len(groups) - 1), key=lambda i: len(groups[i]) + len(groups[i + 1]))
         groups[at : at + 2] = [groups[at] + groups[at + 1]]

@@ -1,19 +1,24 @@
 """The neural peer: T5-small as published. Fine-tuning it would not change its speed."""
 
-import time
 from collections.abc import Sequence
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from benchmarks.speed.timing import timed
 
 MODEL = "google-t5/t5-small"
 BATCH = 64
 TOKENS = 36
 
 
-def rate(inputs: Sequence[str]) -> dict[str, float]:
-    """Greedy, on one thread. Loading the model and a first small batch are not timed."""
+def rate(path: str, count: int) -> dict[str, Any]:
+    """Greedy, on one thread, for a table's first MRs. Loading and a first small batch are not timed."""
     import torch
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
     torch.set_num_threads(1)
+    inputs = pq.read_table(path)["mr"].to_pylist()[:count]
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     model = AutoModelForSeq2SeqLM.from_pretrained(MODEL).eval()
 
@@ -26,7 +31,7 @@ def rate(inputs: Sequence[str]) -> dict[str, float]:
         tokenizer.batch_decode(tokens, skip_special_tokens=True)
 
     write(inputs[:1])
-    start, cpu = time.perf_counter(), time.process_time()
-    for at in range(0, len(inputs), BATCH):
-        write(inputs[at : at + BATCH])
-    return {"rows": len(inputs), "seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu}
+    with timed() as cost:
+        for at in range(0, len(inputs), BATCH):
+            write(inputs[at : at + BATCH])
+    return cost | {"rows": len(inputs)}

@@ -1,0 +1,137 @@
+"""Every measurement by its name, in the order in which a whole run takes them."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+from benchmarks.bench import RunError
+from benchmarks.speed import jobs
+from benchmarks.speed.lab import Figures, Lab
+
+Measure = Callable[[Lab, str], Figures]  # takes its own name
+
+SEARCHED_FIELDS = (5, 10, 20, 30)
+LOADED = ("e2e", "laptop", "wide", "ewt", "webnlg", "weathergov")
+_REPEATS = 5  # of what takes under a second
+_T5_ROWS = 128
+_CEILING_SECONDS = 15
+
+
+def _table(lab: Lab, _: str, corpus: str) -> Figures:
+    return lab.call("probes.generate_table", jobs.warm_model(lab, corpus), jobs.input_of(lab, corpus))
+
+
+def _command(lab: Lab, name: str, millions: int) -> Figures:
+    return jobs.generate(lab, name, "e2e", jobs.restaurants(lab, millions))
+
+
+def _wide(lab: Lab, name: str, engine: str = "beam", workers: int = 1) -> Figures:
+    rows = jobs.input_of(lab, "wide")
+    return lab.call("probes.count_shapes", rows) | jobs.generate(lab, name, "wide", rows, engine, workers)
+
+
+def _template(lab: Lab, _: str) -> Figures:
+    return lab.call("peers.template_over_table", jobs.restaurants(lab, 1))
+
+
+def _template_script(lab: Lab, name: str) -> Figures:
+    rows = jobs.restaurants(lab, 5)
+    with lab.scratch(name) as scratch:
+        cost = lab.call("peers.template_script", rows, scratch / "texts.parquet")
+        return lab.call("probes.check_output", scratch, rows) | cost
+
+
+def _arrow(lab: Lab, name: str) -> Figures:
+    with lab.scratch(name) as scratch:
+        return lab.call("peers.arrow_limit", jobs.restaurants(lab, 1), scratch / "texts.parquet")
+
+
+def _t5(lab: Lab, _: str) -> Figures:
+    """On the laptops' records for every line: longer inputs would only slow it."""
+    return lab.call("t5.rate", jobs.input_of(lab, "laptop"), lab.sized(_T5_ROWS, 8))
+
+
+def _spacy(lab: Lab, _: str) -> Figures:
+    return lab.call("peers.parse_alone", jobs.grown(lab, "e2e", 1))
+
+
+def _search(lab: Lab, _: str) -> Figures:
+    return lab.call("probes.search_times", jobs.warm_model(lab, "wide30"), SEARCHED_FIELDS)
+
+
+def _load(lab: Lab, _: str, corpus: str) -> Figures:
+    folder = jobs.model(lab, corpus)
+    return _middle(lab.call("loading.load", folder) for _ in range(_REPEATS))
+
+
+def _help(lab: Lab, name: str) -> Figures:
+    return _middle(lab.run(name, [*jobs.DNLG, "--help"])[0] for _ in range(_REPEATS))
+
+
+def _middle(runs: Iterable[Figures]) -> Figures:
+    ordered = sorted(runs, key=lambda run: run["seconds"])
+    return ordered[len(ordered) // 2]
+
+
+def _compile(lab: Lab, name: str) -> Figures:
+    """How much longer a small job takes the first time, when numba's cache is empty."""
+    for corpus in "e2e", "ewt":
+        jobs.warm_model(lab, corpus)
+    small = {
+        "fields": (jobs.generate_a_little, "e2e"),
+        "trees": (jobs.generate_a_little, "ewt"),
+        "tree_training": (jobs.train_a_little, "ewt"),
+    }
+    figures = {}
+    for kind, (job, corpus) in small.items():
+        with lab.scratch(name) as cache:
+            fresh = replace(lab, environment={"NUMBA_CACHE_DIR": str(cache)})
+            figures[kind] = job(fresh, corpus)["seconds"] - job(fresh, corpus)["seconds"]
+    return figures
+
+
+def _ceiling(lab: Lab, _: str) -> Figures:
+    """What two processes that share nothing write together, against one alone."""
+    if len(lab.cores) < 2:
+        raise RunError("it needs 2 cores")
+    arguments = lab.sized(_CEILING_SECONDS), jobs.warm_model(lab, "wide"), jobs.input_of(lab, "wide")
+
+    def rate(core: int) -> float:
+        run = replace(lab, cores=(core,)).call("probes.rows_in", *arguments)
+        return run["rows"] / run["seconds"]
+
+    alone = rate(lab.cores[0])
+    with ThreadPoolExecutor(2) as pool:
+        return {"gain": sum(pool.map(rate, lab.cores[:2])) / alone}
+
+
+ONE_CORE: dict[str, Measure] = {
+    "help": _help,
+    "train-e2e": partial(jobs.train, corpus="e2e"),
+    "spacy": _spacy,
+    "table": partial(_table, corpus="e2e"),
+    "template": _template,
+    "arrow": _arrow,
+    **{f"command-{millions}m": partial(_command, millions=millions) for millions in (1, 5, 10)},
+    "template-script": _template_script,
+    "t5": _t5,
+    "cold": partial(_table, corpus="laptop"),
+    "wide": _wide,
+    "search": _search,
+    "train-ewt": partial(jobs.train, corpus="ewt"),
+    "trees": partial(_table, corpus="ewt"),
+    "compile": _compile,
+    **{f"load-{corpus}": partial(_load, corpus=corpus) for corpus in LOADED},
+    "wide-spark-1": partial(_wide, engine="spark"),
+    "train-e2e-spark-1": partial(jobs.train, corpus="e2e", engine="spark"),
+    **{f"train-{each}-10x": partial(jobs.train, corpus=each, times=jobs.GROWTH) for each in ("e2e", "ewt")},
+}
+TWO_CORES: dict[str, Measure] = {
+    "ceiling": _ceiling,
+    "wide-beam-2": partial(_wide, workers=2),
+    "wide-spark-2": partial(_wide, engine="spark", workers=2),
+    "train-e2e-beam-2": partial(jobs.train, corpus="e2e", workers=2),
+    "train-e2e-spark-2": partial(jobs.train, corpus="e2e", engine="spark", workers=2),
+}
+MEASUREMENTS = ONE_CORE | TWO_CORES

@@ -1,0 +1,87 @@
+"""What is timed inside a process, through dnlg's public interface."""
+
+import random
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+import dnlg
+from benchmarks.speed import catalogue
+from benchmarks.speed.timing import timed
+
+SEARCHES = 20  # for each number of fields
+_STEP = 200  # rows
+
+
+def generate_table(model: str, path: str) -> dict[str, Any]:
+    """The model is loaded but has written nothing, so every search is timed, and the first with the rest."""
+    loaded, table = dnlg.load(model), pq.read_table(path)
+    with timed() as cost:
+        texts = loaded.generate_table(table)
+    return cost | checked([texts], table.num_rows)
+
+
+def check_output(folder: str, path: str) -> dict[str, Any]:
+    """Of the Parquet files in `folder`, which hold the texts for the rows in `path`."""
+    files = map(pq.ParquetFile, sorted(Path(folder).glob("*.parquet")))
+    batches = (batch for file in files for batch in file.iter_batches())
+    return checked(batches, pq.read_metadata(path).num_rows)
+
+
+def checked(tables: Any, rows: int) -> dict[str, Any]:
+    """Fail unless every row has a text. The statuses show whether speed was bought with plain wording."""
+    written, statuses = 0, Counter[str]()
+    for table in tables:
+        written += pc.sum(pc.greater(pc.binary_length(table["text"].cast(pa.string())), 0)).as_py() or 0
+        if "status" in table.schema.names:
+            counts = pc.value_counts(table["status"]).to_pylist()
+            statuses.update({each["values"]: each["counts"] for each in counts})
+    if written != rows:
+        raise ValueError(f"{written:,} of {rows:,} rows got a text")
+    return {"rows": rows, "statuses": dict(statuses)}
+
+
+def rows_in(seconds: float, model: str, path: str) -> dict[str, Any]:
+    """Write for a set time, so that two such processes overlap from start to end."""
+    loaded, table = dnlg.load(model), pq.read_table(path)
+    loaded.generate_table(table.slice(0, 1))
+    rows, end = 0, time.perf_counter() + seconds
+    with timed() as cost:
+        while time.perf_counter() < end and 1 + rows < table.num_rows:
+            rows += loaded.generate_table(table.slice(1 + rows, _STEP)).num_rows
+    return cost | {"rows": rows}
+
+
+def search_times(model: str, sizes: list[int]) -> dict[str, Any]:
+    """For records of so many fields, each of a shape that the model has not searched."""
+    loaded: Any = dnlg.load(model)
+    rng = random.Random(0)
+    loaded.generate(catalogue.record_of(4, rng))
+    figures = {}
+    for size in sizes:
+        records = [catalogue.record_of(size, rng) for _ in range(SEARCHES)]
+        times, fallbacks = [], 0
+        for record in {catalogue.shape(record): record for record in records}.values():
+            with timed() as cost:
+                text = loaded.generate(record)
+            if not text.text:
+                raise ValueError(f"{record} got no text")
+            times.append(cost["seconds"])
+            fallbacks += text.status == "fallback"
+        figures[size] = {"median": median(times), "most": max(times), "fallback": fallbacks / len(times)}
+    return {"fields": figures}
+
+
+def count_shapes(path: str) -> dict[str, Any]:
+    return {"shapes": len(set(map(catalogue.shape, pq.read_table(path).to_pylist())))}
+
+
+def warm_up(model: str, path: str) -> None:
+    first = next(pq.ParquetFile(path).iter_batches(100))
+    dnlg.load(model).generate_table(pa.Table.from_batches([first]))
