@@ -13,6 +13,7 @@ from typing import Any, TextIO, cast
 
 from dnlg.errors import DnlgError
 from dnlg.storage import own_connections, scrub
+from dnlg_pipelines.collecting import collect_seldom
 
 _PACKAGES = ("dnlg", "dnlg_pipelines", "dnlg_jobs")
 
@@ -45,6 +46,7 @@ def _print_bug(kind: type[BaseException], error: BaseException, trace: Traceback
 
 def set_up() -> None:
     """Show our own log lines, and only the warnings of libraries."""
+    collect_seldom()
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=[_Stderr()])
     for package in _PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)

@@ -1,47 +1,43 @@
 """Beam's Python runner on this machine. `DirectRunner` would first download Prism."""
 
-import os
-import shlex
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import NamedTemporaryFile
+from functools import cache
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
 import grpc
+from apache_beam.runners.portability import local_job_service
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from dnlg.errors import DnlgError
-from dnlg.storage import scrub
-
-_WORKER_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "no_grpc_proxy": "localhost",  # or gRPC would try to reach the driver through `http_proxy`
-}
+from dnlg_pipelines.beam_processes import Processes
 
 
 @contextmanager
-def local_runner(processes: int, fail: Callable[[Exception], None]) -> Iterator[FnApiRunner]:
-    """A runner whose worker processes print nothing. With only one, it works in this process."""
-    with patch.dict(os.environ, _WORKER_ENVIRONMENT):
-        if processes == 1:
-            yield FnApiRunner()
-            return
-        # Beam's own command breaks on a space in Python's path, and imports from the working directory.
-        python = shlex.join([sys.executable, "-P", "-m", "dnlg_pipelines.beam_worker", str(os.getpid())])
-        with (
-            NamedTemporaryFile(prefix="dnlg-") as log,
-            on_loopback(),
-            _noticing_deaths(Path(log.name), fail),
-        ):
-            command = f"exec {python} >>{shlex.quote(log.name)} 2>&1"
-            yield FnApiRunner(SubprocessSDKEnvironment.from_command_string(command))
+def local_runner(processes: Processes | None, fail: Callable[[Exception], None]) -> Iterator[FnApiRunner]:
+    """A runner that works in `processes`, or without them in this one."""
+    if processes is None:
+        yield FnApiRunner()
+        return
+
+    def worker(_command: bytes, address: str, _provision: object, worker_id: str) -> SimpleNamespace:
+        """In place of Beam's, which starts a new process for each pipeline."""
+
+        def run() -> None:
+            try:
+                processes.serve(address, worker_id)
+            except DnlgError as death:  # the runner would not notice, and wait for ever
+                fail(death)
+
+        return SimpleNamespace(run=run)
+
+    _overlook_broken_connections()
+    with on_loopback(), patch.object(local_job_service, "SubprocessSdkWorker", worker):
+        yield FnApiRunner(SubprocessSDKEnvironment.from_command_string("dnlg"))
 
 
 @contextmanager
@@ -59,21 +55,13 @@ def on_loopback() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _noticing_deaths(log: Path, fail: Callable[[Exception], None]) -> Iterator[None]:
-    """When a worker is killed, only the thread that started it learns so, and the runner waits for ever."""
+@cache
+def _overlook_broken_connections() -> None:
+    """A dead worker's connections break, perhaps only after its stage has ended, and that is no news."""
     usual = threading.excepthook
 
     def notice(event: threading.ExceptHookArgs) -> None:
-        if event.thread and event.thread.name == "run_worker":
-            last_words = log.read_text(errors="replace").splitlines()[-5:] if log.exists() else []
-            problem = (
-                f"A worker process died ({event.exc_value}), most likely for lack of memory. "
-                "Run the command again with fewer --workers; finished work is kept."
-            )
-            fail(DnlgError(scrub("\n".join([problem, *last_words]))))
-        elif not isinstance(event.exc_value, grpc.RpcError):  # the dead worker's connections break too
+        if not isinstance(event.exc_value, grpc.RpcError):
             usual(event)
 
-    with patch.object(threading, "excepthook", notice):
-        yield
+    threading.excepthook = notice

@@ -1,12 +1,17 @@
-"""A worker process of the local runner: Beam's own, kept from hanging. It takes the driver's process id."""
+"""A worker process of the local runner: Beam's own harness, run once for each pipeline.
+
+It takes the driver's process id. A line on stdin names a runner to serve, and one on stdout says it is done.
+"""
 
 import io
+import logging
 import os
-import runpy
 import sys
 import threading
 import time
 from typing import Any
+
+from dnlg_pipelines.collecting import collect_seldom
 
 
 class _Log(io.FileIO):
@@ -26,10 +31,22 @@ def _follow(driver: int) -> None:
     os._exit(1)
 
 
+def _serve() -> None:
+    requests, answers = os.fdopen(os.dup(0)), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # tasks must neither read nor print the driver's lines
+    os.dup2(2, 1)
+    log = _Log(2, "w", closefd=False)
+    sys.stdout = sys.stderr = io.TextIOWrapper(log, errors="backslashreplace", write_through=True)
+    collect_seldom()
+    logging.root.addHandler(logging.NullHandler())  # Beam warns of extras that it lacks
+    from apache_beam.runners.worker.sdk_worker import SdkHarness
+
+    for address, worker_id in map(str.split, requests):
+        SdkHarness(address, worker_id=worker_id).run()
+        os.write(answers, b"\n")
+
+
 if __name__ == "__main__":
     threading.Thread(target=_follow, args=(int(sys.argv.pop()),), daemon=True).start()
-    log = _Log(sys.stderr.fileno(), "w", closefd=False)
-    sys.stdout = sys.stderr = io.TextIOWrapper(log, errors="backslashreplace", write_through=True)
-    runpy.run_module("apache_beam.runners.worker.sdk_worker_main", run_name="__main__")
-    # Python's shutdown can abort in a thread that is still inside Arrow, and the driver would report a death.
-    os._exit(0)
+    _serve()
+    os._exit(0)  # Python's shutdown can abort in a thread that is still inside Arrow

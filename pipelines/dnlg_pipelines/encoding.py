@@ -19,7 +19,7 @@ REJECTED = pa.schema(
     (name, pa.int64() if name == "row" else pa.string()) for name in Rejected.__dataclass_fields__
 )
 _GROUP_ROWS, _GROUP_BYTES = 50_000, 1 << 26
-_SPILL_ROWS = 2048  # small, since a key reads only its own stretch of a spill file
+_SPILL_ROWS = 512  # small, since a key reads only its own stretch of a spill file
 _LOSSLESS = ConfigDict(ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64")
 
 
@@ -29,7 +29,7 @@ def _adapter(kind: Any) -> TypeAdapter[list[Any]]:
 
 
 def encode(rows: Sequence[Any], kind: Any) -> pa.Table:
-    dump = _adapter(kind).dump_json
+    dump = _adapter(kind).serializer.to_json
     return pa.table({"json": pa.array([dump([row])[1:-1] for row in rows], pa.large_binary())})
 
 

@@ -25,6 +25,7 @@ from dnlg_pipelines.stages import Broadcast, ByKey, Map, Stage
 from dnlg_pipelines.tasks import Task
 
 MOST_SHARDS = 64  # tasks that finish a combine stage
+_SPILLS, _LARGEST_SPILL = 32, 20_000  # files, and the rows that are read for one
 
 Fail = Callable[[BaseException], None]
 
@@ -52,6 +53,10 @@ class Job:
     tasks: list[Task]
     attempt: Attempt
     rows: int  # that the tasks stand for, which is more than they hold if they name files
+
+    @property
+    def shards(self) -> int:
+        return min(len(self.tasks), MOST_SHARDS)
 
 
 class Engine(ABC):
@@ -100,7 +105,8 @@ class Engine(ABC):
                 [part] for part in {part.content: part for part in parts if part.content not in done}.values()
             ]
         else:
-            groups = list(_gathered(parts))
+            spills = isinstance(stage, ByKey) and not stage.heavy
+            groups = list(gathered(parts, spill_rows(rows) if spills else SMALLEST_PART))
         work = Work(stage.name, rows, sum(part.rows for group in groups for part in group))
         self.work.append(work)
         if groups:
@@ -168,12 +174,17 @@ class Engine(ABC):
                 raise error
 
 
-def _gathered(parts: Sequence[Any]) -> Iterator[list[Any]]:
+def spill_rows(rows: int) -> int:
+    """Each key reads from each spill, so the time would grow with the square if both kept multiplying."""
+    return max(SMALLEST_PART, min(rows // _SPILLS, _LARGEST_SPILL))
+
+
+def gathered(parts: Sequence[Any], rows: int) -> Iterator[list[Any]]:
     """Small files share a task. Values from the driver name work of their own, and do not."""
     group: list[Any] = []
     for part in parts:
         group.append(part)
-        if isinstance(part, dataset.Values) or sum(each.rows for each in group) >= SMALLEST_PART:
+        if isinstance(part, dataset.Values) or sum(each.rows for each in group) >= rows:
             yield group
             group = []
     if group:

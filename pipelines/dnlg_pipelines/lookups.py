@@ -5,11 +5,12 @@ Each part asks for a key once, so a key that most rows share costs no more memor
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from dnlg.hashing import bucket, digest
 from dnlg_pipelines.dataset import Dataset, Part
-from dnlg_pipelines.engine import Engine
+from dnlg_pipelines.engine import Engine, gathered, spill_rows
 from dnlg_pipelines.stages import Broadcast, ByKey
 
 Entry = tuple[str, str]  # a key and its value
@@ -56,7 +57,10 @@ def _search(
 
 
 def _askers(engine: Engine, rows: Dataset) -> Dataset:
-    return engine.create("parts", [[_Asker(*each)] for each in enumerate(rows.parts)], weight=rows.rows)
+    numbers = count()
+    groups = gathered(rows.parts, spill_rows(rows.rows))
+    askers = [[_Asker(next(numbers), part) for part in group] for group in groups]
+    return engine.create("parts", askers, weight=rows.rows)
 
 
 def _by_key(rows: list[_Asker | Entry], search: _Search) -> Iterator[tuple[str, _Item]]:

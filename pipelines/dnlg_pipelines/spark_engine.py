@@ -18,7 +18,7 @@ from dnlg.errors import DnlgError, UsageError
 from dnlg.hashing import bucket
 from dnlg.storage import Place
 from dnlg_pipelines import tasks
-from dnlg_pipelines.engine import MOST_SHARDS, Engine, Fail, Job
+from dnlg_pipelines.engine import Engine, Fail, Job
 from dnlg_pipelines.progress import Progress
 from dnlg_pipelines.stages import Combine, Map
 
@@ -150,7 +150,7 @@ def _expand(context: Any, job: Job, shared: Any) -> Any:
     if isinstance(job.stage, Map):
         return parts.mapPartitions(each(tasks.map_part))
     if isinstance(job.stage, Combine):
-        shards, attempt, plain_merge = min(len(job.tasks), MOST_SHARDS), job.attempt, job.stage.merge
+        shards, attempt, plain_merge = job.shards, job.attempt, job.stage.merge
 
         def merge(total: Any, other: Any) -> Any:
             with attempt.reporting_errors():

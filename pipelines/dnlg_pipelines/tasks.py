@@ -1,13 +1,15 @@
 """What a worker does for each kind of stage. An engine only carries keys and file names between these."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from dnlg import storage
-from dnlg.hashing import digest
+from dnlg.hashing import bucket, digest
 from dnlg_pipelines import cache, encoding
 from dnlg_pipelines.attempts import Attempt
 from dnlg_pipelines.dataset import SMALLEST_PART, write_rows
@@ -88,6 +90,29 @@ def apply_key(group: tuple[str, Iterable[Stretch]], stage: ByKey, attempt: Attem
     attempt.tick("applied", sum(count for _, _, count in stretches))
 
 
+def run_in_turn(stage: Stage, tasks: Sequence[Task], attempt: Attempt, shards: int) -> None:
+    """All of a stage's tasks in this process, which needs no runner."""
+    groups: dict[Any, list[Any]] = defaultdict(list)
+    if isinstance(stage, Map):
+        for task in tasks:
+            map_part(task, stage, attempt)
+    elif isinstance(stage, Combine):
+        totals: dict[str, Any] = {}
+        for task in tasks:
+            for key, total in fold_part(task, stage, attempt):
+                totals[key] = stage.merge(totals[key], total) if key in totals else total
+        for key, total in totals.items():
+            groups[bucket(shards, key)].append((key, total))
+        for shard in groups.items():
+            finish_shard(shard, stage, attempt)
+    else:
+        for task in tasks:
+            for key, stretch in spill_part(task, stage, attempt):
+                groups[key].append(stretch)
+        for group in groups.items():
+            apply_key(group, stage, attempt)
+
+
 def _task_of(key: str, attempt: Attempt) -> str:
     return f"{attempt.run}-{digest(key)}"
 
@@ -106,8 +131,15 @@ def _write(
 def _work(stage: Stage, attempt: Attempt, action: Callable[[Any], T]) -> T:
     def act() -> T:
         state = stage.state.get() if stage.state else None
-        with threadpool_limits(1):  # sums must not depend on the machine's cores, which workers already fill
+        # Sums must not depend on the machine's cores, which workers already fill.
+        with _thread_pools(len(sys.modules)).limit(limits=1):
             return action(state)
 
     with attempt.working(stage.name):
         return storage.retrying(act)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(_modules: int) -> ThreadpoolController:
+    """Finding them is slow, and only an import can bring a new one."""
+    return ThreadpoolController()

@@ -118,6 +118,15 @@ def test_a_result_is_reused_until_its_state_changes_or_a_file_goes(engine, tmp_p
     assert list(engine.run(replace(stage, state=Broadcast.of(3)), source).read()) == [3, 6]
 
 
+def test_one_process_needs_no_beam_and_gives_the_parts_that_beam_does(engine, tmp_path):
+    beam = BeamEngine(tmp_path / "beam", workers=1, options=["--runner=DirectRunner"])
+    for stage in remainders(), halves():
+        alone, other = (each.run(stage, numbers(each, 2000)) for each in (engine, beam))
+        assert alone.fingerprint == other.fingerprint
+    script = "import sys, dnlg_pipelines.beam_engine; sys.exit('apache_beam' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_two_workers_give_the_same_parts_and_load_state_once_each(engine, tmp_path, capfd, caplog):
     loads = tmp_path / "loads"
 
@@ -137,6 +146,8 @@ def test_two_workers_give_the_same_parts_and_load_state_once_each(engine, tmp_pa
     for stage in remainders(heavy=True), halves(heavy=True):
         alone, shared = (each.run(stage, numbers(each, 2000)) for each in (engine, two))
         assert [part.read() for part in alone.parts] == [part.read() for part in shared.parts]
+    again = Map("again", describe, tuple[int, str], heavy=True)
+    assert set(two.run(again, numbers(two, 2000)).read()) == seen
     assert capfd.readouterr().err == ""
     assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []
 
@@ -200,6 +211,7 @@ except DnlgError as error:
         (None, False, 8, 2000, 1),
         (None, False, 8, 10**6, 4),
         (2, True, 3, 600, 2),
+        (2, False, 8, 40_000, 2),
         (2, True, 1, 10**6, 1),
         (1, True, 8, 10**6, 1),
     ],
