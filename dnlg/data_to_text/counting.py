@@ -1,6 +1,7 @@
 """What training counts for one parsed text, as (table, key) pairs whose integer sums make a model."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from dnlg.data_to_text import paper
 from dnlg.data_to_text.alignment.survey import Survey
@@ -13,9 +14,11 @@ from dnlg.data_to_text.meaning.wording import find_wording
 from dnlg.data_to_text.paper.content_plan import plan_events
 from dnlg.data_to_text.ranking.consensus import encode_example
 from dnlg.data_to_text.selection import topics
-from dnlg.data_to_text.tokens import Tokens, words_of
+from dnlg.data_to_text.tokens import Tokens
 
 ACTS, GIVEN, SAID, FRAGMENTS, EXAMPLES = "acts", "given", "said", "fragments", "examples"
+
+_encoded = lru_cache(maxsize=1 << 15)(encode_fragment)  # most fragments recur
 
 
 def lm_order(survey: Survey) -> int:
@@ -25,7 +28,7 @@ def lm_order(survey: Survey) -> int:
 def lm_tokens(text: Parsed, survey: Survey) -> Tokens:
     if survey.settings.method == "paper":
         return tuple(paper.tagged(text.sentences))
-    return words_of(survey.style.join([tuple(node.word for node in sentence) for sentence in text.sentences]))
+    return survey.style.join([text.words])
 
 
 def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tuple[str, str]]:
@@ -38,7 +41,7 @@ def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tupl
         # A text that fails to perform its act, as a denial with no `no`, lends only its phrases.
         performs = reader.performs(text.words, text.act)
         fragments = (fragment for fragment in cut_text(text, wordings) if performs or fragment.portable)
-        yield from ((FRAGMENTS, encode_fragment(fragment)) for fragment in fragments)
+        yield from ((FRAGMENTS, _encoded(fragment)) for fragment in fragments)
         # A column that no text mentions must not make records differ.
         spoken = [
             label.name

@@ -1,9 +1,11 @@
 """A parsed text in which meaning labels stand where the values were: what the paper's steps learn from."""
 
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.tokens import Tokens, words_of
+from dnlg.data_to_text.tokens import Tokens, word_of
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Node:
 
 Sentence = tuple[Node, ...]
 
+_word_of = lru_cache(maxsize=1 << 16)(word_of)
+
+
+def words_in(sentence: Sentence) -> Tokens:
+    return tuple([_word_of(node.word) for node in sentence])
+
 
 @dataclass(frozen=True)
 class Parsed:
@@ -34,6 +42,6 @@ class Parsed:
         """The labels that have a slot in the text."""
         return {node.label for sentence in self.sentences for node in sentence if node.label}
 
-    @property
+    @cached_property
     def words(self) -> Tokens:
-        return words_of(node.word for sentence in self.sentences for node in sentence)
+        return tuple(chain.from_iterable(map(words_in, self.sentences)))

@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -72,7 +72,9 @@ def write_training_rows(folder: Path, rows: Iterable[Row]) -> None:
 
 
 def _encode(record: Record) -> str:
-    return json.dumps(astuple(record), ensure_ascii=False)
+    return json.dumps(
+        [[[*vars(fact).values()] for fact in record.facts], record.act, record.selective], ensure_ascii=False
+    )
 
 
 def _row(cells: dict[str, object]) -> Row:

@@ -46,8 +46,10 @@ def subtrees(sentence: Sentence, members: Iterable[int]) -> list[list[int]]:
     """For each node, those of `members` at or under it, in order."""
     under: list[list[int]] = [[] for _ in sentence]
     for member in members:
-        for index in lineage(sentence, member):
+        index = member
+        while index >= 0:
             under[index].append(member)
+            index = sentence[index].head
     return under
 
 
@@ -136,6 +138,8 @@ def is_loose_item(sentence: Sentence, index: int) -> bool:
 
 def tidy(sentence: Sentence) -> Sentence:
     """Chain conjuncts, and hang each comma or conjunction on the phrase that it would leave with."""
+    if not any(is_connector(node) or relation(node) == "conj" for node in sentence):
+        return sentence
     # Parsers take the B of `A, B and C` for an apposition to A.
     listed = {node.head: index for index, node in enumerate(sentence) if relation(node) == "conj"}
     sentence = tuple(

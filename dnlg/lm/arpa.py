@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import log10
+from operator import itemgetter
 from pathlib import Path
 
 from dnlg.errors import DataError, UsageError
@@ -24,13 +25,16 @@ def write_arpa(counts: Mapping[Ngram, int], order: int, path: Path) -> None:
         raise DataError("There are no texts to learn word order from. Train on data that has texts.")
     model = smooth(counts, order)
     probability = {(BEGIN,): _NEVER, **model.probability}
-    levels = [sorted(ngram for ngram in probability if len(ngram) == n) for n in range(1, order + 1)]
+    levels: list[list[Ngram]] = [[] for _ in range(order)]
+    for ngram in probability:
+        levels[len(ngram) - 1].append(ngram)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write("\\data\\\n")
         file.writelines(f"ngram {n}={len(level)}\n" for n, level in enumerate(levels, 1))
         for n, level in enumerate(levels, 1):
             file.write(f"\n\\{n}-grams:\n")
-            for ngram in level:
+            # Sorted as strings, which is quicker than as tuples.
+            for words, ngram in sorted(zip(map(" ".join, level), level, strict=True), key=itemgetter(0)):
                 backoff = f"\t{log10(model.backoff[ngram]):.7g}" if ngram in model.backoff else ""
-                file.write(f"{log10(probability[ngram]):.7g}\t{' '.join(ngram)}{backoff}\n")
+                file.write(f"{log10(probability[ngram]):.7g}\t{words}{backoff}\n")
         file.write("\n\\end\\\n")

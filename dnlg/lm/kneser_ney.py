@@ -25,18 +25,19 @@ def smooth(counts: Mapping[Ngram, int], order: int) -> Smoothed:
     backoff: dict[Ngram, float] = {}
     for level in levels:
         once, twice, more = discount = discounts(level.values())
-        totals: Counter[Ngram] = Counter()
-        followers: defaultdict[Ngram, list[int]] = defaultdict(lambda: [0, 0, 0])
+        # For each context: its total count, and how many words follow it once, twice and more often.
+        contexts: defaultdict[Ngram, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
         for ngram, count in level.items():
-            totals[ngram[:-1]] += count
-            followers[ngram[:-1]][min(count, 3) - 1] += 1
-        for context, (n1, n2, n3) in followers.items():
-            backoff[context] = (once * n1 + twice * n2 + more * n3) / totals[context]
+            followers = contexts[ngram[:-1]]
+            followers[0] += count
+            followers[count if count < 3 else 3] += 1
+        for context, (total, n1, n2, n3) in contexts.items():
+            backoff[context] = (once * n1 + twice * n2 + more * n3) / total
         for ngram, count in level.items():
             context = ngram[:-1]
             shorter = probability[ngram[1:]] if context else uniform
-            kept = count - discount[min(count, 3) - 1]
-            probability[ngram] = kept / totals[context] + backoff[context] * shorter
+            kept = count - (discount[count - 1] if count < 3 else more)
+            probability[ngram] = kept / contexts[context][0] + backoff[context] * shorter
     probability[(UNKNOWN,)] = backoff.pop(()) * uniform
     return Smoothed(probability, backoff)
 
@@ -49,7 +50,9 @@ def adjusted_counts(counts: Mapping[Ngram, int], order: int) -> list[Counter[Ngr
     """
     levels: list[Counter[Ngram]] = [Counter() for _ in range(order)]
     for ngram, count in counts.items():
-        levels[min(len(ngram), order) - 1][ngram[-order:]] += count
+        kept = ngram[-order:]
+        level = levels[len(kept) - 1]
+        level[kept] = level.get(kept, 0) + count
     for length in range(order - 1, 0, -1):
         levels[length - 1].update(ngram[1:] for ngram in levels[length])
     return levels

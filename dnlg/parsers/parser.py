@@ -52,7 +52,8 @@ def _one_tree(tokens: Sequence[str], pieces: Sequence[Tree]) -> Tree:
             head, relation = head or root, "dep"
         else:
             relation = word.relation
-        tree.append(Word(token, word.upos, word.tag, word.feats, head, relation))
+        same = token == word.form and head == word.head and relation == word.relation
+        tree.append(word if same else Word(token, word.upos, word.tag, word.feats, head, relation))
     return tuple(tree)
 
 

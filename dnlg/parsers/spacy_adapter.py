@@ -14,7 +14,7 @@ from dnlg.errors import UsageError
 from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, home, put_in_place
-from dnlg.trees import Tree, Word
+from dnlg.trees import Tree
 
 INSTALL = "pip install ."
 FETCH_UNASKED = True
@@ -69,23 +69,22 @@ def files(folder: Path, lang: str) -> list[Path]:
 def load(folder: Path, lang: str) -> Analyse:
     import spacy
     from spacy.tokens import Doc
+    from thinc.api import use_ops
 
-    nlp = spacy.load(_model_in(folder) or folder, exclude=_UNUSED)
+    from dnlg.parsers.spacy_words import WordReader
+
+    with use_ops("numpy", use_blis=False):  # numpy's matrix products are the faster
+        nlp = spacy.load(_model_in(folder) or folder, exclude=_UNUSED)
+    words = WordReader(nlp)
 
     def document(sentence: Sentence) -> Doc:
         starts: list[bool | int | None] = [position == 0 for position in range(len(sentence))]
         return Doc(nlp.vocab, words=list(sentence), sent_starts=starts)  # so the parser cannot split it
 
     def analyse(sentences: Sequence[Sentence]) -> list[Tree]:
-        return [tuple(map(_word, doc)) for doc in nlp.pipe(map(document, sentences), batch_size=_BATCH)]
+        return [words.read(doc) for doc in nlp.pipe(map(document, sentences), batch_size=_BATCH)]
 
     return analyse
-
-
-def _word(token: Any) -> Word:
-    upos = token.pos_ or "X"
-    head = 0 if token.head.i == token.i else token.head.i + 1
-    return Word(token.text, upos, token.tag_ or upos, str(token.morph), head, token.dep_)
 
 
 def _series() -> str:

@@ -22,7 +22,12 @@ def cited_tally(
 
 
 def _add(totals: Cited, seen: Seen) -> Cited:
-    return _merge(totals, {seen[0]: (1, (seen[1],))})
+    key, example = seen
+    count, examples = totals.get(key, (0, ()))
+    if example not in examples and (len(examples) < CITED or example < examples[-1]):
+        examples = tuple(sorted((*examples, example))[:CITED])
+    totals[key] = count + 1, examples
+    return totals
 
 
 def _merge(totals: Cited, more: Cited) -> Cited:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from dnlg.data_to_text.alignment.survey import Survey
@@ -35,20 +36,28 @@ class Totals:
     def fingerprint(self) -> str:
         return digest(self.events.fingerprint, self.ngrams.fingerprint)
 
+    @cached_property
+    def _events(self) -> list[tuple[tuple[bool, tuple[str, str]], int, tuple[str, ...]]]:
+        return list(self.events.read())
+
+    @cached_property
+    def _ngrams(self) -> list[Count]:
+        return list(self.ngrams.read())
+
     def tables(self, with_held_out: bool) -> dict[str, dict[str, int]]:
         tables: dict[str, dict[str, int]] = defaultdict(dict)
-        counts = ((held_out, event, total) for (held_out, event), total, _ in self.events.read())
+        counts = ((held_out, event, total) for (held_out, event), total, _ in self._events)
         for (table, key), total in _summed(counts, with_held_out).items():
             tables[table][key] = total
         return dict(tables)
 
     def uses(self) -> Iterator[Use]:
-        for (_, (table, key)), total, examples in self.events.read():
+        for (_, (table, key)), total, examples in self._events:
             if table == FRAGMENTS:
                 yield id_of_encoded(key), total, examples
 
     def write_language_model(self, path: Path, with_held_out: bool) -> None:
-        write_arpa(_summed(self.ngrams.read(), with_held_out), self.order, path)
+        write_arpa(_summed(self._ngrams, with_held_out), self.order, path)
 
 
 def held_out_share(rows: int) -> float:
@@ -81,20 +90,19 @@ def _events(texts: list[Parsed], state: State) -> Iterator[tuple[str, Seen]]:
 
 def _ngrams(texts: list[Parsed], state: State) -> Iterator[tuple[str, tuple[bool, tuple[str, ...]]]]:
     survey, _, share = state
+    order = lm_order(survey)
     for text in texts:
         held_out = is_held_out(text, share)
-        yield from (
-            (shard_of(gram), (held_out, gram)) for gram in ngrams(lm_tokens(text, survey), lm_order(survey))
-        )
+        yield from [(shard_of(gram), (held_out, gram)) for gram in ngrams(lm_tokens(text, survey), order)]
 
 
 def _rows(shard: str, counts: Counter[tuple[bool, tuple[str, ...]]], state: State) -> list[Count]:
     return [(held_out, counted, total) for (held_out, counted), total in sorted(counts.items())]
 
 
-def _summed(counts: Iterable[Count], with_held_out: bool) -> Counter[tuple[str, ...]]:
-    totals: Counter[tuple[str, ...]] = Counter()
+def _summed(counts: Iterable[Count], with_held_out: bool) -> dict[tuple[str, ...], int]:
+    totals: dict[tuple[str, ...], int] = {}
     for held_out, counted, total in counts:
         if with_held_out or not held_out:
-            totals[counted] += total
+            totals[counted] = totals.get(counted, 0) + total
     return totals

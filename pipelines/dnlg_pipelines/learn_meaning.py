@@ -21,9 +21,10 @@ from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS
 from dnlg.data_to_text.ranking.tune import Trial, fit_weights, try_shape
 from dnlg.errors import DataError
 from dnlg.hashing import bucket, digest, is_sampled
+from dnlg_pipelines.dataset import Part
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.learn_counts import is_held_out
-from dnlg_pipelines.stages import Broadcast, ByKey, Dataset
+from dnlg_pipelines.stages import Broadcast, ByKey, Dataset, Map
 
 SAMPLE_ROWS = 25_000
 TRIAL_SHARDS, TRIALS_PER_SHARD = 8, 75
@@ -32,32 +33,27 @@ TRIAL_SHARDS, TRIALS_PER_SHARD = 8, 75
 def learn_reader(engine: Engine, parsed: Dataset, survey: Survey) -> Reader:
     if not parsed.rows:
         raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
-    share = SAMPLE_ROWS / parsed.rows
-    stage = ByKey(
-        "learn cue words", _sample, _cues, Cues, Broadcast.of((survey, share)), item=Parsed, slow=True
-    )
-    [cues] = engine.run(stage, parsed).read()
-    state = Broadcast.of((survey, cues, share))
+    sample = parsed
+    if parsed.rows > SAMPLE_ROWS:
+        sample = engine.run(Map("sample", _sample, Parsed, Broadcast.of(SAMPLE_ROWS / parsed.rows)), parsed)
+    whole = engine.create("sample", [sample.parts], weight=sample.rows)
+    [cues] = engine.run(Map("learn cue words", _cues, Cues, Broadcast.of(survey), heavy=True), whole).read()
+    state = Broadcast.of((survey, cues))
     stage = ByKey("fit the reader", _lessons, _classifier, Classifier, state, item=Lesson, slow=True)
-    classifiers = sorted(engine.run(stage, parsed).read(), key=lambda classifier: classifier.question)
+    classifiers = sorted(engine.run(stage, sample).read(), key=lambda classifier: classifier.question)
     return Reader({classifier.question: classifier for classifier in classifiers}, cues, survey.language)
 
 
-def _sampled(texts: list[Parsed], share: float) -> list[Parsed]:
-    return [text for text in texts if share >= 1 or is_sampled(share, text)]
+def _sample(texts: list[Parsed], share: float) -> list[Parsed]:
+    return [text for text in texts if is_sampled(share, text)]
 
 
-def _sample(texts: list[Parsed], state: tuple[Survey, float]) -> list[tuple[str, Parsed]]:
-    return [("all", text) for text in _sampled(texts, state[1])]
+def _cues(parts: list[Part], survey: Survey) -> list[Cues]:
+    return [learn_cues([text for part in parts for text in part.read()], survey)]
 
 
-def _cues(key: str, texts: list[Parsed], state: tuple[Survey, float]) -> list[Cues]:
-    return [learn_cues(texts, state[0])]
-
-
-def _lessons(texts: list[Parsed], state: tuple[Survey, Cues, float]) -> list[tuple[str, Lesson]]:
-    survey, cues, share = state
-    return [lesson for text in _sampled(texts, share) for lesson in lessons(text, survey, cues)]
+def _lessons(texts: list[Parsed], state: tuple[Survey, Cues]) -> list[tuple[str, Lesson]]:
+    return [lesson for text in texts for lesson in lessons(text, *state)]
 
 
 def _classifier(question: str, examples: list[Lesson], state: object) -> list[Classifier]:

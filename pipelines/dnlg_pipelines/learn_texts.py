@@ -3,8 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
-from functools import partial
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import starmap
 from operator import itemgetter
 
 from dnlg.data_to_text.alignment.align import Aligned, align
@@ -27,6 +28,8 @@ from dnlg_pipelines.tallies import tally, totals
 
 SHARD_ROWS = 1_000
 _STYLE = ""  # the survey's key for what concerns no field
+
+_word = lru_cache(maxsize=1 << 16)(Word)  # most words recur, and finding one is quicker than making it
 
 _Unparsed = tuple[Aligned, list[str]]  # with each sentence as the parser will get it
 
@@ -97,7 +100,9 @@ def _align(pairs: list[Pair], survey: Survey) -> Iterator[_Unparsed]:
 
 def parse_words(sentences: list[str], parser: Parser) -> Iterator[tuple[str, str]]:
     trees = parser.parse([json.loads(sentence) for sentence in sentences])
-    return zip(sentences, (json.dumps([astuple(word) for word in tree]) for tree in trees), strict=True)
+    return zip(
+        sentences, (json.dumps([[*vars(word).values()] for word in tree]) for tree in trees), strict=True
+    )
 
 
 def _label(rows: list[tuple[_Unparsed, dict[str, str]]], survey: Survey) -> Iterator[Parsed]:
@@ -107,4 +112,4 @@ def _label(rows: list[tuple[_Unparsed, dict[str, str]]], survey: Survey) -> Iter
 
 
 def tree_of(parses: dict[str, str], words: tuple[str, ...]) -> Tree:
-    return tuple(Word(*word) for word in json.loads(parses[json.dumps(words)]))
+    return tuple(starmap(_word, json.loads(parses[json.dumps(words)])))

@@ -9,6 +9,8 @@ from dnlg_pipelines.stages import Broadcast, Combine, Dataset
 
 Event = tuple[str, ...]
 
+_SHARDS = tuple(map(str, range(16)))
+
 
 def tally(
     name: str,
@@ -18,7 +20,7 @@ def tally(
     state: Broadcast | None,
     heavy: bool = False,
 ) -> Combine:
-    return Combine(name, items, Counter, _add, _merge, finish, output, state, heavy)
+    return Combine(name, partial(_counted, items), Counter, _add, _merge, finish, output, state, heavy)
 
 
 def count_events(name: str, events: Callable[[Any], Iterable[Event]], heavy: bool = False) -> Combine:
@@ -32,7 +34,7 @@ def read_counts(counted: Dataset) -> dict[Event, int]:
 
 def shard_of(event: Event) -> str:
     """Any cheap function of the content will do: a key for each event would swamp the shuffle."""
-    return str(sum(map(len, event)) % 16)
+    return _SHARDS[len("".join(event)) % len(_SHARDS)]
 
 
 def _sharded(
@@ -46,8 +48,16 @@ def totals(_key: str, counts: Counter[Any], _: object) -> list[tuple[Any, int]]:
     return sorted(counts.items())
 
 
-def _add(counts: Counter[Hashable], item: Hashable) -> Counter[Hashable]:
-    counts[item] += 1
+def _counted(
+    items: Callable[[list[Any], Any], Iterable[tuple[str, Hashable]]], rows: list[Any], state: Any
+) -> Iterable[tuple[str, tuple[Hashable, int]]]:
+    """A part's items are counted at once, which is far quicker than adding them one by one."""
+    return ((key, (item, times)) for (key, item), times in Counter(items(rows, state)).items())
+
+
+def _add(counts: Counter[Hashable], counted: tuple[Hashable, int]) -> Counter[Hashable]:
+    item, times = counted
+    counts[item] = counts.get(item, 0) + times
     return counts
 
 

@@ -95,3 +95,23 @@ def test_a_missing_model_is_not_downloaded(spec, tmp_path):
 def test_stanza_parses_without_a_lemmatiser(stanza_model, tmp_path):
     copy = shutil.copytree(stanza_model, tmp_path / "copy", ignore=shutil.ignore_patterns("lemma"))
     assert_is_tree_of(SENTENCE, *load_parser(choose_parser("stanza", "en", copy)).parse([SENTENCE]))
+
+
+def test_sparing_spacys_ruler_changes_no_word(spacy_model):
+    import spacy
+    from spacy.tokens import Doc
+
+    # `is` is a verb after an expletive, by a rule that looks at two tokens, and otherwise an auxiliary.
+    written = [
+        "There is a pub .",
+        "It is a pub .",
+        "There is a pub .",
+        "It is a pub .",
+        "We do n't know them .",
+    ]
+    parser, nlp = load_parser(choose_parser("spacy", "en", spacy_model)), spacy.load(spacy_model)
+    for words in map(str.split, written):
+        (tree,) = parser.parse([words])
+        assert [(word.upos, word.tag, word.feats) for word in tree] == [
+            (token.pos_, token.tag_, str(token.morph)) for token in nlp(Doc(nlp.vocab, words))
+        ]

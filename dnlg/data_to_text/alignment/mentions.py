@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import lru_cache
 
 Mention = tuple[int, int]
 
@@ -26,8 +27,8 @@ def find_value(
     value: str, text: str, taken: Sequence[Mention], endings: Sequence[str] = (), units: bool = True
 ) -> list[Mention]:
     """The places in a lowered text, clear of `taken`, where the value stands whole or before an ending."""
-    forms = _forms(lowered(" ".join(value.split())))
-    return _clear((span for form in forms for span in _find(form, text, endings, units)), taken)
+    spans = [span for form in _forms(value) if form in text for span in _find(form, text, endings, units)]
+    return _clear(spans, taken) if spans else []
 
 
 def find_form(form: str, text: str, taken: Sequence[Mention]) -> list[Mention]:
@@ -59,8 +60,10 @@ def _clear(spans: Iterable[Mention], taken: Sequence[Mention]) -> list[Mention]:
     return sorted((a, b) for a, b in spans if not any(a < stop and begin < b for begin, stop in taken))
 
 
-def _forms(value: str) -> set[str]:
+@lru_cache(maxsize=1 << 14)
+def _forms(value: str) -> Set[str]:
     """A text may group a number's thousands, or pad its decimals."""
+    value = lowered(" ".join(value.split()))
     if not (number := re.fullmatch(r"([1-9]\d{0,14}|0)(\.\d+)?", value)):
         return {value} - {""}
     whole, decimals = number.group(1), number.group(2) or ""
@@ -87,6 +90,8 @@ def _find(form: str, text: str, endings: Sequence[str], units: bool) -> Iterator
 
 
 def _joined_left(text: str, start: int) -> bool:
+    if not start or text[start - 1] == " ":
+        return False
     before = text[max(0, start - 2) : start]
     if re.fullmatch(r"\d[.,]", before):
         return text[start].isdigit()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.survey import Survey, stand_in
@@ -10,6 +11,8 @@ from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of
 from dnlg.trees import Tree
 
 MAX_WORDS = 200  # a longer sentence is no example to follow, and can exhaust a parser's memory
+
+_node = lru_cache(maxsize=1 << 16)(Node)  # most nodes recur, and finding one is quicker than making it
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
     words: list[str] = []
     starts: list[int] = []
     for index, token in enumerate(tokens):
+        if token[0] == " " and token[1:].isalpha():  # as most are
+            words.append(token[1:])
+            starts.append(index)
+            continue
         if index and is_ending(token, tokens[index - 1]):
             words[-1] += token.removeprefix(" -")
             continue
@@ -57,7 +64,7 @@ def _nodes(tokens: Tokens, given: _Input, tree: Tree) -> Sentence:
         if index in words:
             word, start = words[index], index
             head = given.starts[word.head - 1] if word.head else -1
-            nodes.append(Node(token, label_of(token), word.tag, head, word.relation, word.upos, word.feats))
+            nodes.append(_node(token, label_of(token), word.tag, head, word.relation, word.upos, word.feats))
         else:
-            nodes.append(Node(token, "", "ENDING", start, "ending", "X"))
+            nodes.append(_node(token, "", "ENDING", start, "ending", "X"))
     return tuple(nodes)

@@ -6,7 +6,7 @@ All the words that say one fact stay in one fragment, so no search can part `not
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise
 
 from dnlg.data_to_text.fragments.sites import FIRST, LATER, TEXT, WHOLE, scope, site_of
 from dnlg.data_to_text.labelled import Parsed, Sentence
@@ -87,6 +87,13 @@ class _Cut:
                 self.labels[index].append(label)
         self.dropped = self._droppable()
         self.joined = self._joined()
+        self.gaps = {index: self._gap(index) for index in range(len(self.sentence)) if self._is_cut(index)}
+        # For each node, the nearest cutting point at or above it, or else the root.
+        self.tops = [self.root] * len(self.sentence)
+        for top in sorted(self.gaps, key=lambda index: -len(self.spans[index])):
+            for index in self.spans[top]:
+                self.tops[index] = top
+        self.said = [self._tokens_at(index) for index in range(len(self.sentence))]
 
     def _droppable(self) -> set[int]:
         """The largest optional phrases, free of facts, that hold a claim or an aside."""
@@ -120,7 +127,7 @@ class _Cut:
             if relation(node) == "conj" and node.head != self.root and node.head >= 0
             if sentence[node.head].upos in VERBS and self.labels[node.head] == self.labels[index]
         }
-        for members in together:
+        for members in (members for members in together if len(members) > 1):
             lines = [set(lineage(sentence, index)) for index in members if index not in self.dropped]
             joined |= set().union(*lines) - set.intersection(*lines) if lines else set()
         return joined
@@ -144,7 +151,7 @@ class _Cut:
         return tuple(sorted(map(role_of, self.labels[index])))
 
     def tokens(self) -> Tokens:
-        return tuple(token for index in range(len(self.sentence)) for token in self._tokens_at(index))
+        return tuple(chain.from_iterable(self.said))
 
     def _tokens_at(self, index: int) -> list[str]:
         return [] if index in self.dropped else [*self.marks.get(index, ()), self.sentence[index].word]
@@ -153,48 +160,48 @@ class _Cut:
         if self._is_usable(top):
             yield Fragment(site, self.act, self._parts(top), portable=top != self.root)
         for index in self.spans[top]:
-            if self._cuts(top, index) == [index]:
-                yield from self.fragments(index, self._gap(index).site)
+            if index not in self.gaps:
+                continue
+            if self._is_gap_of(top, index):
+                yield from self.fragments(index, self.gaps[index].site)
             if (
                 self._stands_for(top, index)
                 and (shared := shared_words(self.sentence, top, index)) is not None
             ):
                 # `it has A and B` also shows `it has B`, and `it weighs A and costs B` shows `it costs B`.
-                opening = [token for word in shared for token in self._tokens_at(word)]
+                opening = [token for word in shared for token in self.said[word]]
                 parts = (*opening, *self._parts(index, with_connectors=False))
                 yield Fragment(site, self.act, parts, portable=top != self.root)
 
-    def _cuts(self, top: int, index: int) -> list[int]:
-        """The cutting points on the way from a node up to `top`."""
-        return [node for node in takewhile(top.__ne__, lineage(self.sentence, index)) if self._is_cut(node)]
+    def _is_gap_of(self, top: int, index: int) -> bool:
+        """Whether this is a cutting point with no other between it and `top`."""
+        return index != top and index in self.gaps and self.tops[self.sentence[index].head] == top
 
     def _parts(self, top: int, with_connectors: bool = True) -> tuple[str | Gap, ...]:
         parts: list[str | Gap] = []
         for index in self.spans[top]:
-            cuts = self._cuts(top, index)
-            if not cuts and (parts or with_connectors or not is_connector(self.sentence[index])):
-                parts += self._tokens_at(index)
-            elif cuts == [index]:
-                parts.append(self._gap(index))
+            if self.tops[index] == top:
+                if parts or with_connectors or not is_connector(self.sentence[index]):
+                    parts += self.said[index]
+            elif self._is_gap_of(top, index):
+                parts.append(self.gaps[index])
         return tuple(parts)
 
     def _is_usable(self, top: int) -> bool:
-        claims = self.wording.claims.intersection(self.spans[top]) - self.dropped
-        return all(self._cuts(top, index) for index in claims)
+        return all(self.tops[index] != top for index in self.wording.claims - self.dropped)
 
     def _stands_for(self, first: int, index: int) -> bool:
         """Whether this is a later conjunct that means the same without those before it."""
-        chain = conjuncts_before(self.sentence, index)
+        earlier = conjuncts_before(self.sentence, index)
         return (
-            chain[-1:] == [first]
-            and self._is_cut(index)
+            earlier[-1:] == [first]
             and self._is_usable(index)
             and self.wording.act.isdisjoint(self.spans[first])
-            and not any(scope(self.wording, member) for member in chain)
+            and not any(scope(self.wording, member) for member in earlier)
         )
 
     def _is_cut(self, index: int) -> bool:
-        if not self.labels[index] or index in self.joined:
+        if not self.labels[index] or index in self.joined or index == self.root:
             return False
         return len(self.spans[index]) > 1 or not self.sentence[index].label or self._is_optional(index)
 

@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from math import log
 
 from dnlg.data_to_text.alignment.survey import MANY_VALUES, Survey
-from dnlg.data_to_text.labelled import Parsed, Sentence
+from dnlg.data_to_text.labelled import Parsed, Sentence, words_in
 from dnlg.data_to_text.meaning.cues import FACT, SLOT, VALUE, cause
-from dnlg.data_to_text.tokens import tokenise, word_of, words_of
+from dnlg.data_to_text.tokens import tokenise, word_of
 
 SIGNED = 0.75  # a framed value needs a word for its field if this share of its mentions have one
 CLAIM_SHARE = 0.05  # a value is a claim if this share of its mentions are tied to a fact, which `a` is not
@@ -22,7 +23,7 @@ def signed(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tup
     for text in corpus:
         fields = {label.name: label.field for label in text.labels if label.framed}
         for sentence in text.sentences:
-            found = {name for node in sentence for name in causes.get(word_of(node.word), ())}
+            found = {name for word in words_in(sentence) for name in causes.get(word, ())}
             for name in fields.keys() & {node.label for node in sentence}:
                 seen[name].append(cause(SLOT, fields[name]) in found)
     return tuple(sorted(name for name, found in seen.items() if sum(found) >= SIGNED * len(found)))
@@ -32,7 +33,7 @@ def negated(
     sentences: Sequence[Sentence], causes: dict[str, dict[str, float]], survey: Survey
 ) -> tuple[str, ...]:
     uses: dict[str, list[bool]] = defaultdict(list)
-    for words in (words_of(node.word for node in sentence) for sentence in sentences):
+    for words in map(words_in, sentences):
         for index, word in enumerate(words):
             if causes.get(word):
                 uses[word].append(survey.language.is_negated(words, index))
@@ -40,12 +41,13 @@ def negated(
 
 
 def claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Survey) -> tuple[str, ...]:
-    tied: dict[str, Counter[str]] = defaultdict(Counter)
+    copies: Counter[tuple[str, str]] = Counter()
     for text in corpus:
         copied = text.copied
-        for label in text.labels:
-            if label.name in copied:
-                tied[label.field][" ".join(map(word_of, tokenise(label.key, survey.language)))] += 1
+        copies.update([(label.field, label.key) for label in text.labels if label.name in copied])
+    tied: dict[str, Counter[str]] = defaultdict(Counter)
+    for (field, key), count in copies.items():
+        tied[field][" ".join(map(word_of, tokenise(key, survey.language)))] += count
     # A field's only value tells nothing about any record.
     counts = sum((values for values in tied.values() if len(values) > 1), Counter())
     return tuple(
@@ -73,8 +75,9 @@ def constants(corpus: Sequence[Parsed]) -> dict[str, str]:
         for sentence in text.sentences:
             for index, node in enumerate(sentence):
                 if node.label:
-                    following = words_of(after.word for after in sentence[index + 1 : index + 4])
-                    numbers[fields[node.label]].update(word for word in following if word[0].isdigit())
+                    following = words_in(sentence[index + 1 : index + 4])
+                    for word in (word for word in following if word[0].isdigit()):
+                        numbers[fields[node.label]][word] += 1
     return {
         field: word
         for field, counts in sorted(numbers.items())
@@ -86,6 +89,7 @@ def constants(corpus: Sequence[Parsed]) -> dict[str, str]:
 def bound_words(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tuple[str, ...]:
     """The words that never meet a good share of some open field's values, too often for chance."""
     values = [{u.field: u.key for u in text.labels if not (u.worded or u.framed)} for text in corpus]
+    fields = [{"", *(label.field for label in text.labels)} for text in corpus]
     holders: dict[str, list[int]] = defaultdict(list)
     for number, text in enumerate(corpus):
         for word in set(text.words):
@@ -94,28 +98,23 @@ def bound_words(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -
     @cache
     def among(field: str) -> dict[str, Counter[str]]:
         """The values of the records that have this field, or of all if it is empty."""
-        return _tally(row for row, text in zip(values, corpus, strict=True) if _has(text, field))
+        return _tally(row for row, given in zip(values, fields, strict=True) if field in given)
 
     bound = []
     for word, rates in causes.items():
         # A word for one field is compared only with the records that have it: `sleeps` goes with tents.
         kind, field, *_ = next(iter(rates), "\t").split("\t")
         field = field if kind in (SLOT, FACT, VALUE) else ""
-        met = _tally(values[number] for number in holders[word] if _has(corpus[number], field))
+        met = _tally(values[number] for number in holders[word] if field in fields[number])
         if any(_is_narrow(seen, among(field)[name]) for name, seen in met.items()):
             bound.append(word)
     return tuple(bound)
 
 
-def _has(text: Parsed, field: str) -> bool:
-    return not field or any(label.field == field for label in text.labels)
-
-
 def _tally(rows: Iterable[dict[str, str]]) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        for field, value in row.items():
-            counts[field][value] += 1
+    for (field, value), count in Counter(chain.from_iterable(map(dict.items, rows))).items():
+        counts[field][value] = count
     return counts
 
 

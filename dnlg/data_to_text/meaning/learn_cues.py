@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from dnlg.data_to_text.alignment.survey import MANY_VALUES, Survey
-from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.labelled import Parsed, words_in
 from dnlg.data_to_text.meaning import learn_reference
 from dnlg.data_to_text.meaning.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, Cues, cause, causes_of
 from dnlg.data_to_text.meaning.learn_acts import continued_acts, denying_acts, markers
@@ -24,7 +24,6 @@ from dnlg.data_to_text.meaning.learn_claims import (
 )
 from dnlg.data_to_text.names import name_words
 from dnlg.data_to_text.syntax import is_complete, is_content
-from dnlg.data_to_text.tokens import word_of
 
 MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
@@ -40,7 +39,9 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     places: dict[str, list[int]] = defaultdict(list)
     content: Counter[str] = Counter()
     for row, sentence in enumerate(sentences):
-        for word, node in {word_of(node.word): node for node in sentence if not node.label}.items():
+        for word, node in {
+            w: n for w, n in zip(words_in(sentence), sentence, strict=True) if not n.label
+        }.items():
             places[word].append(row)
             content[word] += is_content(node) or word in survey.language.negators or word in survey.fields
 
@@ -55,7 +56,8 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
 
     worded = {cause(VALUE, u.field, u.key) for text in corpus for u in text.labels if u.worded}
     preferred = np.array([name in worded for name in names], bool)
-    causes = {word: _explain(places[word], names, matrix, preferred) for word in words}
+    columns = matrix.tocsc()
+    causes = {word: _explain(np.array(places[word]), names, matrix, columns, preferred) for word in words}
     naming = list(_naming(words, survey))
     anchors = {field: {word for word in words if _points_to(causes[word], field)} for field in survey.fields}
     for word, field in [*naming, *_contrasting(corpus, {w for w in words if not causes[w]})]:
@@ -120,14 +122,17 @@ def _cause_matrix(corpus: Sequence[Parsed], survey: Survey) -> tuple[list[str], 
 
 
 def _explain(
-    places: list[int], names: list[str], matrix: sparse.csr_array, preferred: NDArray[np.bool_]
+    places: NDArray[np.int64],
+    names: list[str],
+    matrix: sparse.csr_array,
+    columns: sparse.csc_array,
+    preferred: NDArray[np.bool_],
 ) -> dict[str, float]:
     """Take the strongest cause, set its sentences aside, and repeat; give up if much is left unexplained."""
-    has_word, left = np.zeros(matrix.shape[1]), np.ones(matrix.shape[1])
-    has_word[places] = 1
+    left, own = np.ones(matrix.shape[1]), columns[:, places]
     rates: dict[str, float] = {}
-    while names and len(rates) < MAX_CAUSES and (unexplained := float(has_word @ left)):
-        both, caused = matrix @ (has_word * left), matrix @ left
+    while names and len(rates) < MAX_CAUSES and (unexplained := float(left[places].sum())):
+        both, caused = own @ left[places], matrix @ left if rates else np.diff(matrix.indptr).astype(float)
         strength = _g_statistic(both, caused, unexplained, left.sum())
         strength[both < 0.04 * max(rates.values(), default=0) * caused] = 0
         # `north` always has a wind's speed beside it, but it also always has one direction.
@@ -143,7 +148,7 @@ def _explain(
         for row in [best, *(rivals if best in rivals else ())]:
             rates[names[row]] = round(float(both[row] / caused[row]), 4)
         left[matrix.indices[matrix.indptr[best] : matrix.indptr[best + 1]]] = 0
-    stray = has_word @ left
+    stray = left[places].sum()
     if not rates or stray > 0.2 * len(places):
         return {}
     background = stray / max(left.sum(), 1)
@@ -182,20 +187,18 @@ def _naming(words: Sequence[str], survey: Survey) -> Iterator[tuple[str, str]]:
 def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[str, str]]:
     """The words whose neighbours tell a field's worded values apart: `dogs` in `no dogs`, `dogs are`."""
     totals: Counter[tuple[str, str]] = Counter()
-    pairs: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
+    together: Counter[tuple[tuple[str, str], tuple[str, str]]] = Counter()
     seen: Counter[tuple[str, str]] = Counter()
     for text in corpus:
         values = {(label.field, label.key) for label in text.labels if label.worded}
         totals.update(values)
-        for pair in {p for s in text.sentences for p in pairwise(word_of(node.word) for node in s)}:
-            if words.intersection(pair):
-                pairs[pair].update(values)
-                seen[pair] += 1
+        pairs = {p for s in text.sentences for p in pairwise(words_in(s)) if not words.isdisjoint(p)}
+        together.update(product(pairs, values))
+        seen.update(pairs)
     telling: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for pair, values_seen in pairs.items():
-        for (field, key), count in values_seen.items():
-            chance = count * -np.log(totals[field, key] / len(corpus))
-            if count >= 0.95 * seen[pair] and count >= 0.1 * totals[field, key] and 2 * chance >= SIGNIFICANT:
-                for word in words.intersection(pair):
-                    telling[word, field].add(key)
+    for (pair, (field, key)), count in together.items():
+        usual = count >= 0.95 * seen[pair] and count >= 0.1 * totals[field, key]
+        if usual and 2 * count * -np.log(totals[field, key] / len(corpus)) >= SIGNIFICANT:
+            for word in words.intersection(pair):
+                telling[word, field].add(key)
     yield from sorted(place for place, keys in telling.items() if len(keys) > 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from dnlg.data_to_text.alignment.agreement import ONE
-from dnlg.data_to_text.labelled import Parsed, Sentence
+from dnlg.data_to_text.labelled import Parsed, Sentence, words_in
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.meaning.cues import ACT, CODE, FACT, JUDGED, SLOT, VALUE, cause
 from dnlg.data_to_text.meaning.reader import Reader
@@ -19,7 +19,6 @@ from dnlg.data_to_text.syntax import (
     tidy,
     without_stop,
 )
-from dnlg.data_to_text.tokens import words_of
 from dnlg.languages.neutral import NO, UNKNOWN, YES
 
 TYPICAL = 0.1  # an adjective belongs to a field's wording if it goes with this share of its values
@@ -70,14 +69,15 @@ class _Sorter:
 
     def sort(self, sentence: Sentence) -> Wording:
         self.wording = wording = Wording(sentence, sound=not self.cues.verbs or is_complete(sentence))
-        self.words = words_of(node.word for node in sentence)
+        self.words = words_in(sentence)
+        self.causes = [self.cues.causes.get(word, {}) for word in self.words]
         self.groups = [self._place_slot(index) for index in range(len(sentence))]
         plain = [
             i for i, node in enumerate(sentence) if not node.label and self.words[i] not in self.negators
         ]
-        owners = {index: self._owners(index) for index in plain}
+        owners = {index: self._owners(index) for index in plain if self.causes[index]}
         # Words that can have only one meaning show where each fact is; the others then go to the nearest.
-        for index in sorted(plain, key=lambda index: len({label.field for label in owners[index]})):
+        for index in sorted(owners, key=lambda index: len({label.field for label in owners[index]})):
             self._place_cue(index, owners[index])
         for index in plain:
             self._judge(index)
@@ -98,7 +98,7 @@ class _Sorter:
         if self.cues.catalogue:
             wording.claims.update(index for index in wording.asides if not self._serves_a_fact(index))
         for name, places in wording.facts.items():
-            if name in self.cues.signed and not any(self._causes(at) for at in set(places) - wording.asides):
+            if name in self.cues.signed and not any(self.causes[at] for at in set(places) - wording.asides):
                 wording.claims.update(places)
         for label in self.unplaced:
             # A paraphrase, a contradiction or a repeat keeps its place in the plan, but its words go unused.
@@ -116,13 +116,9 @@ class _Sorter:
             self.group = self.labels[name].group
         return self.group
 
-    def _causes(self, index: int) -> dict[str, float]:
-        return self.cues.causes.get(self.words[index], {})
-
     def _owners(self, index: int) -> list[Label]:
         """The facts that could have brought this word about."""
-        if not (causes := self._causes(index)):
-            return []
+        causes = self.causes[index]
         slots = (self.labels[name] for name in self.wording.facts)
         owners = [label for label in slots if cause(SLOT, label.field) in causes]
         for label in self.unplaced:
@@ -153,21 +149,27 @@ class _Sorter:
             index in places and self.labels[name].worded for name, places in self.wording.facts.items()
         )
 
-    def _judge(self, index: int) -> None:
-        wording, word, causes = self.wording, self.words[index], self._causes(index)
-        node = wording.sentence[index]
+    def _place_shared_cue(self, index: int) -> None:
+        wording, causes = self.wording, self.causes[index]
         for label in self.unplaced:  # `care` serves every field that does not matter
-            if label.worded and label.name in wording.facts and cause(CODE, label.key) in causes:
+            if label.name in wording.facts and label.worded and cause(CODE, label.key) in causes:
                 wording.facts[label.name].append(index)
-        of_a_fact = word in self.cues.names or any(name.startswith(CODE) for name in causes)
-        if cause(ACT, self.text.act) in causes and not of_a_fact:
+        if cause(ACT, self.text.act) in causes and not (
+            self.words[index] in self.cues.names or any(name.startswith(CODE) for name in causes)
+        ):
             wording.act.add(index)
+
+    def _judge(self, index: int) -> None:
+        wording, word, causes = self.wording, self.words[index], self.causes[index]
+        node = wording.sentence[index]
+        if causes:
+            self._place_shared_cue(index)
         slip = word in self.cues.negated and not self.language.is_negated(self.words, index)
         if slip or "_" in word:  # a writer dropped a `not`, or pasted in a field's name
             wording.claims.add(index)
         if word[0].isdigit() and not self._is_tied_number(index):
             wording.claims.add(index)
-        if self._is_worded(index) or not (is_content(node) or causes):
+        if not (causes or is_content(node)) or self._is_worded(index):
             return
         owners = [self.labels[name] for name, places in wording.facts.items() if index in places]
         typical = any(causes.get(cause(SLOT, label.field), 0) >= TYPICAL for label in owners)
@@ -192,7 +194,7 @@ class _Sorter:
             self.labels[node.label] for node in self.wording.sentence[max(0, index - 3) : index] if node.label
         ]
         return any(self.cues.constants.get(label.field) == word for label in before) or any(
-            label.worded and list(self._causes(index)) == [cause(VALUE, label.field, label.key)]
+            label.worded and list(self.causes[index]) == [cause(VALUE, label.field, label.key)]
             for label in self.unplaced
         )
 
@@ -200,7 +202,7 @@ class _Sorter:
         """A negator belongs to the act or to the worded facts that it governs; otherwise it is a claim."""
         facts = self.wording.facts
         negative = [u for u in self.unplaced if u.worded and u.key != YES and u.name in facts]
-        of_act = cause(ACT, self.text.act) in self._causes(index)
+        of_act = cause(ACT, self.text.act) in self.causes[index]
         if self.denial_awaited or (of_act and not negative and self.text.act not in self.cues.denying):
             self.denial_awaited = False
             self.wording.act.add(index)
@@ -227,20 +229,20 @@ class _Sorter:
             and f"={NO}" in known.answers
         ):
             own = (at for at in self.wording.facts[label.name] if self.words[at] not in self.negators)
-            return any(cause(CODE, UNKNOWN) in self._causes(at) for at in own)
+            return any(cause(CODE, UNKNOWN) in self.causes[at] for at in own)
         if label.key != NO or self.choice or not self.negators:
             return True
         return any(
             self.words[index] in self.negators
             or self.words[index].partition("-")[0] in self.negators
-            or {cause(VALUE, label.field, NO), cause(CODE, NO)} >= self._causes(index).keys() > set()
+            or {cause(VALUE, label.field, NO), cause(CODE, NO)} >= self.causes[index].keys() > set()
             for index in self.wording.facts[label.name]
         )
 
     def _serves_a_fact(self, index: int) -> bool:
         """Whether an uncommon word only leads up to a value, as `covers` does and `won an award` not."""
         sentence = self.wording.sentence
-        if self._causes(index) or sentence[index].upos not in ("NOUN", "PROPN", "VERB"):
+        if self.causes[index] or sentence[index].upos not in ("NOUN", "PROPN", "VERB"):
             return True
         values = [places[0] for name, places in self.wording.facts.items() if name not in self.subjects]
         if sentence[index].upos != "VERB":
