@@ -1,9 +1,10 @@
 """A trained model, as programs use it: one record or one Arrow table at a time, with no engine."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -13,15 +14,19 @@ from zipfile import BadZipFile
 import pyarrow as pa
 
 from dnlg import integrity, storage
+from dnlg.data_to_text.bulk.writer import BulkWriter
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.errors import DataError, RowError, UsageError
-from dnlg.formats import ReadOptions, parse_record, read_table
-from dnlg.formats.columns import fold
+from dnlg.formats import ReadOptions, parse_record
+from dnlg.formats.batches import table_batches
+from dnlg.formats.columnar import Records
+from dnlg.formats.columns import find_column, fold
+from dnlg.formats.reading import plan_table
 from dnlg.formats.spellings import AS_WRITTEN
-from dnlg.records import Record, Rejected
+from dnlg.records import Record, Row
 from dnlg.storage import Place
 from dnlg.texts import Text
-from dnlg.texts_table import content_hash, texts_table
+from dnlg.texts_table import content_hash, content_hashes, records_table, texts_table
 
 if TYPE_CHECKING:
     from dnlg.tree_model import TreeModel
@@ -104,20 +109,53 @@ class Model:
     ) -> pa.Table:
         """Write a text for every row. One that can have none is an error, so that no row vanishes."""
         check_table(table)
+        check_search(top, beam)
         named = self.columns.id if self.columns.id in table.column_names else None
-        ignore = tuple(name for name in self.columns.ignore if name in table.column_names)
+        ignore = tuple(name for name in self.columns.ignore if find_column(table.column_names, name))
         options = ReadOptions(None, self.columns.text, named, ignore)
-        options = replace(options, dates=self.columns.dates, decimal=self.columns.decimal)
-        pairs = []
-        for row in read_table(table, options):
+        piece = plan_table(table, replace(options, dates=self.columns.dates, decimal=self.columns.decimal))
+        piece = replace(piece, ignore=self.columns.ignore)  # the others may be types or slots
+        tables = []
+        for batch in table_batches(table, piece):
+            texts, failures = self.generate_rows(batch.accepted, top, beam, require, explain, ban, vary)
+            errors = [(row.row, error.code, error.message) for row, error in failures]
+            if errors := errors + [(row.row, row.code, row.message) for row in batch.rejected]:
+                row, code, message = min(errors)
+                raise RowError(code, f"Row {row} of the table: {message}")
+            tables.append(texts)
+        return pa.concat_tables(tables) if tables else texts_table([], self.digest, explain=explain)
+
+    def generate_rows(
+        self,
+        rows: Records | Sequence[Row],
+        top: int = 1,
+        beam: int | None = None,
+        require: Collection[str] = (),
+        explain: bool = False,
+        ban: Collection[str] = (),
+        vary: bool = False,
+        keep: Sequence[str] = (),
+    ) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
+        """The table of texts for rows that have been read, and the rows that can have none."""
+        # Spans and bans turn on a text's every character, so that rows can share nothing.
+        if isinstance(rows, Records) and len(rows) and not explain and not ban:
+            hashes = content_hashes(rows)
+            lots = rows.own_ids().fill_null(hashes).to_pylist() if vary else None
+            written = self._bulk.write(rows, top, beam or BEAM, list(as_list(require)), lots)
+            if written.failures:
+                rows, hashes = rows.take(written.rows), hashes.take(written.rows)
+            return records_table(rows, written.texts, hashes, self.digest), written.failures
+        pairs, failures = [], []
+        for row in rows.rows() if isinstance(rows, Records) else rows:
             try:
-                if isinstance(row, Rejected):
-                    raise RowError(row.code, row.message)
-                record = parse_record(row.record, ignore=self.columns.ignore)  # these may be types or slots
-                pairs.append((row, self.generate(record, top, beam, require, explain, ban, vary, row.own_id)))
+                pairs.append((row, self.generate(row.record, top, beam, require, explain, ban, vary, row.own_id)))
             except RowError as error:
-                raise RowError(error.code, f"Row {row.row} of the table: {error.message}") from None
-        return texts_table(pairs, self.digest, explain=explain)
+                failures.append((row, error))
+        return texts_table(pairs, self.digest, keep, explain), failures
+
+    @cached_property
+    def _bulk(self) -> BulkWriter:
+        return BulkWriter(self.generator)
 
 
 def as_list(names: Collection[str]) -> Collection[str]:

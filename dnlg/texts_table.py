@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dnlg.deep_generation.trees import unordered
 from dnlg.errors import UsageError
+from dnlg.formats.columnar import Records, values_in
 from dnlg.hashing import digest as hash_of
 from dnlg.records import Record, Row
 from dnlg.texts import Text
@@ -62,6 +64,31 @@ def texts_table(
             [dict(row.kept).get(name) for row in rows if isinstance(row, Row)], pa.string()
         )
     return pa.table(columns)
+
+
+def records_table(records: Records, texts: pa.Table, hashes: pa.Array, digest: str) -> pa.Table:
+    """The same columns, for records that were written in bulk."""
+    rows = pa.array(records.positions, pa.int64())
+    ids = records.ids
+    if ids.null_count:
+        made = records.made_ids()
+        ids = made if ids.null_count == len(ids) else ids.fill_null(made)
+    columns = {"id": ids, "source": pa.repeat(records.source, len(rows)), "row": rows}
+    columns |= {name: texts[name] for name in texts.column_names}
+    return pa.table(columns | {"model": pa.repeat(digest, len(rows)), "content_hash": hashes} | records.kept)
+
+
+def content_hashes(records: Records) -> pa.Array:
+    import hashlib
+    cols = []
+    for name in sorted(records.fields):
+        column = records.fields[name]
+        values = column.values.to_pylist()
+        f = [", ".join([f"({name!r}, {v!r}, 0, '', '')" for v in values_in(c)]) or None for c in values]
+        cols.append(pa.array(f, pa.string()).take(column.codes))
+    j = pc.binary_join_element_wise("('', [", pc.binary_join_element_wise(*cols, ", ", null_handling="skip"), "])", "")
+    sha = hashlib.sha256
+    return pa.array([sha(x).hexdigest()[:16] for x in j.cast(pa.binary()).to_numpy(zero_copy_only=False)])
 
 
 def content_of(row: Row | TreeRow) -> str:

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from itertools import chain
 
 from dnlg.data_to_text import notations
 from dnlg.data_to_text.labels import Label
@@ -85,21 +86,39 @@ def label_record(record: Record, fields: Mapping[str, Field], language: Language
         known = fields.get(fact.field) or fields.get(fold(fact.field))
         value = _POINT_ZERO.sub(r"\1", fact.value) if known and known.whole else fact.value
         lists[fact.group, known.name if known else fact.field].append(value)
-    labels = []
+    labels: list[Label] = []
     for (group, name), values in lists.items():
-        field = fields.get(name) or Field(name)
-        stem = name.translate(_SYNTAX) + (f"@{group + 1}" if group else "")
-        shortened = _shortened(values, field, language)
-        for position, value in enumerate(shortened, 1):
-            label = _label(stem + (f"#{position}" if position > 1 else ""), value, group, field, language)
-            if len(shortened) < len(values):
-                label = replace(label, items=tuple(values) if field.list_style else ())
-            elif field.notations and not label.worded and label.value == value:
-                items = list_notation.items(value, field.list_style) if field.list_style else ()
-                written = notations.write(value, field.notation, language)
-                label = replace(label, value=written, items=tuple(items) if len(items) > 1 else ())
-            labels.append(label)
+        labels += _labels(fields.get(name) or Field(name), group, values, language)
     return tuple(labels)
+
+
+def _labels(field: Field, group: int, values: list[str], language: Language) -> Iterator[Label]:
+    stem = field.name.translate(_SYNTAX) + (f"@{group + 1}" if group else "")
+    shortened = _shortened(values, field, language)
+    for position, value in enumerate(shortened, 1):
+        label = _label(stem + (f"#{position}" if position > 1 else ""), value, group, field, language)
+        if len(shortened) < len(values):
+            label = replace(label, items=tuple(values) if field.list_style else ())
+        elif field.notations and not label.worded and label.value == value:
+            items = list_notation.items(value, field.list_style) if field.list_style else ()
+            written = notations.write(value, field.notation, language)
+            label = replace(label, value=written, items=tuple(items) if len(items) > 1 else ())
+        yield label
+
+
+def copying(field: Field, language: Language) -> tuple[str, set[str]] | None:
+    """Which values are copied as given, under the field's own name; None if that takes a look at each.
+
+    They are those that match the pattern, unless their keys are in the set.
+    """
+    if not field.open or field.notation or field.list_style:
+        return None
+    pattern = r"[^0]$|[^.]0$" if field.whole else ""
+    if field.numeric and any(field.unit):
+        if re.search(r"[\d.]", "".join(field.unit)):
+            return None
+        pattern = r"^[0-9]+(?:\.[0-9]*[1-9])?$"
+    return pattern, {*field.worded, *dict(field.framed), *language.codes, *chain(*_SYNONYMS)}
 
 
 def _shortened(values: list[str], field: Field, language: Language) -> list[str]:

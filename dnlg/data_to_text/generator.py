@@ -2,19 +2,23 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from threading import Lock
+from threading import RLock
+from typing import TYPE_CHECKING
 
 from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.kinds import kind_of, part_of
 from dnlg.data_to_text.sources import Sources, is_fragment_id
-from dnlg.data_to_text.tables.writer import TablesWriter
-from dnlg.data_to_text.triples.writer import TriplesWriter
 from dnlg.data_to_text.variety import VARIED, varied
 from dnlg.records import Record
 from dnlg.texts import Text
+
+if TYPE_CHECKING:  # these are slow to import, and most models need neither
+    from dnlg.data_to_text.tables.writer import TablesWriter
+    from dnlg.data_to_text.triples.writer import TriplesWriter
 
 BEAM = 20
 
@@ -25,10 +29,16 @@ class Generator:
         self.fields = FieldsWriter(folder)
         self.survey = self.fields.survey
         triples, tables = part_of(folder, "triples"), part_of(folder, "tables")
-        self.triples = TriplesWriter(triples) if triples.is_dir() else TriplesWriter.untrained(self.survey)
-        self.tables = TablesWriter(tables) if tables.is_dir() else None
+        self._triples = _open_triples(triples) if triples.is_dir() else None
+        self.tables = _open_tables(tables) if tables.is_dir() else None
         self.sources = Sources(folder)
-        self._searching = Lock()  # the search's forests grow as they are read
+        self.searching = RLock()  # the search's forests grow as they are read
+
+    @cached_property
+    def triples(self) -> "TriplesWriter":
+        from dnlg.data_to_text.triples.writer import TriplesWriter
+
+        return self._triples or TriplesWriter.untrained(self.survey)
 
     def generate(
         self,
@@ -46,13 +56,15 @@ class Generator:
         wanted = top if lot is None else max(top, VARIED)
         # The best texts are much alike, so one banned phrase can spoil a good many.
         for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
-            with self._searching:
+            with self.searching:
                 texts = self._texts(record, beam, wanted + spare, require, explain or bool(fragments), ban)
                 allowed = list(islice((text for text in texts if _is_allowed(text, ban, fragments)), wanted))
             if allowed:
                 allowed = allowed if lot is None else varied(allowed, lot)
-                best = self.sources.cited(allowed[0]) if explain else replace(allowed[0], spans=(), tree=())
-                return replace(best, alternatives=tuple(text.text for text in allowed[1:top]))
+                others = tuple(text.text for text in allowed[1:top])
+                if explain:
+                    return replace(self.sources.cited(allowed[0]), alternatives=others)
+                return replace(allowed[0], alternatives=others, spans=(), tree=())
         raise all_banned()
 
     def _texts(
@@ -72,6 +84,18 @@ class Generator:
                 return self.tables.texts(record, beam, most, require, explain, ban)
             record = replace(record, selective=False)  # nothing was learned of what to leave out
         return self.fields.texts(record, beam, most, require, explain, ban)
+
+
+def _open_triples(folder: Path) -> "TriplesWriter":
+    from dnlg.data_to_text.triples.writer import TriplesWriter
+
+    return TriplesWriter(folder)
+
+
+def _open_tables(folder: Path) -> "TablesWriter":
+    from dnlg.data_to_text.tables.writer import TablesWriter
+
+    return TablesWriter(folder)
 
 
 def _is_allowed(text: Text, phrases: Collection[str], fragments: set[str]) -> bool:

@@ -32,7 +32,7 @@ class Label:
 
     @property
     def framed(self) -> bool:
-        return self.name != role_of(self.name)
+        return "~" in self.name
 
 
 def role_of(label: str) -> str:

@@ -30,11 +30,11 @@ class Selection:
         return sorted(topic for topic in self.given if "\t" not in topic and topic not in said)
 
     def _is_usual(self, label: Label) -> bool:
-        rates = [
-            self.said.get(topic, 0) / self.given[topic] for topic in topics(label) if topic in self.given
-        ]
-        silent = self.given.get(topics(label)[-1], 0) >= 5 and rates[-1] < SELDOM
-        return max(rates, default=0.0) >= USUALLY and not silent
+        given, said = self.given, self.said
+        named = topics(label)
+        rates = [said.get(topic, 0) / given[topic] for topic in named if topic in given]
+        silent = given.get(named[-1], 0) >= 5 and rates[-1] < SELDOM
+        return bool(rates) and max(rates) >= USUALLY and not silent
 
 
 def topics(label: Label) -> list[str]:

@@ -11,13 +11,20 @@ _STATUSES = ("learned", "composed", "fallback")
 
 def varied(texts: Sequence[Text], lot: str) -> list[Text]:
     """The texts, with the one that the lot draws moved to the front."""
+    drawn = draw(good_places(texts), lot)
+    return [texts[drawn], *texts[:drawn], *texts[drawn + 1 :]]
+
+
+def good_places(texts: Sequence[Text]) -> list[int]:
     best = texts[0]
-    good = [
+    return [
         place
         for place, text in enumerate(texts[:VARIED])
         if _STATUSES.index(text.status) <= _STATUSES.index(best.status)
         and text.omitted == best.omitted
         and text.awkward <= best.awkward
     ]
-    drawn = good[bucket(len(good), lot)]
-    return [texts[drawn], *texts[:drawn], *texts[drawn + 1 :]]
+
+
+def draw(places: Sequence[int], lot: str) -> int:
+    return places[bucket(len(places), lot)] if len(places) > 1 else places[0]

@@ -77,6 +77,12 @@ def lone_spellings(cells: Cells, dates: str = "", decimal: str = "") -> tuple[Sp
     return _settle(columns, dates, decimal, "")
 
 
+def is_ambiguous(cells: Cells) -> bool:
+    """Whether a value means one thing in one style and something else in the other."""
+    readings = (number_readings(value) or date_readings(value, True) for _, value in _values(cells))
+    return any(len(set(each.values())) > 1 for each in readings)
+
+
 def check_settled(pieces: Sequence[Piece]) -> None:
     """Stop at a column that could be read in two ways, unless it is hidden."""
     for piece in pieces:

@@ -42,6 +42,10 @@ def field_cells(cells: Cells, hide: Iterable[str | None]) -> Cells:
     return {key: cell for key, cell in cells.items() if key not in hidden}
 
 
+def is_nested(cell: object) -> bool:
+    return type(cell) not in _SINGLE and _members(cell) is not None
+
+
 def repeated_field(name: str) -> RowError:
     return RowError("repeated_field", f"The row gives {name!r} twice. Give it once, with a list of values.")
 

@@ -52,10 +52,14 @@ def _columns(name: str, kind: pa.DataType) -> Iterator[tuple[str, bool]]:
             yield from _columns(f"{name} {field.name}".strip(), field.type)
 
 
+def user_columns(schema: pa.Schema) -> list[str]:
+    return [name for name in schema.names if not _FRAME_INDEX.fullmatch(name)]
+
+
 def batch_entries(batch: pa.RecordBatch) -> Iterator[Entry]:
-    names = [name for name in batch.schema.names if not _FRAME_INDEX.fullmatch(name)]
+    names = user_columns(batch.schema)
     try:
-        columns = [_python_values(batch.column(name)) for name in names]
+        columns = [python_values(batch.column(name)) for name in names]
     except (ValueError, OverflowError) as error:  # such as a date past the year 9999
         if batch.num_rows == 1:
             yield Entry(RowError("bad_value", f"A value cannot be read ({error}). Store it as a string."), "")
@@ -66,7 +70,7 @@ def batch_entries(batch: pa.RecordBatch) -> Iterator[Entry]:
         yield from (Entry(dict(zip(names, cells, strict=True))) for cells in zip(*columns, strict=True))
 
 
-def _python_values(column: pa.Array) -> list[object]:
+def python_values(column: pa.Array) -> list[object]:
     import pyarrow as pa
 
     # Widened directly, a single-precision 0.1 would read 0.10000000149011612.
@@ -122,6 +126,22 @@ def _read(piece: Piece) -> Iterator[Entry]:
     with _open(piece.source) as parquet:
         for batch in parquet.iter_batches(BATCH_ROWS, row_groups=list(piece.row_groups), use_threads=False):
             yield from batch_entries(batch)
+
+
+def read_tables(piece: Piece, most_rows: int, most_bytes: int) -> Iterator[pa.Table]:
+    import pyarrow as pa
+
+    with _open(piece.source) as parquet:
+        for number in piece.row_groups:
+            group = parquet.metadata.row_group(number)
+            rows = rows_within(group.num_rows, group.total_byte_size, most_rows, most_bytes)
+            for batch in parquet.iter_batches(rows, row_groups=[number], use_threads=False):
+                yield pa.table(batch)
+
+
+def rows_within(rows: int, size: int, most_rows: int, most_bytes: int) -> int:
+    """How many of a table's rows to take at a time."""
+    return max(min(most_rows, most_bytes * rows // max(size, 1)), 1)
 
 
 PARQUET = Format(

@@ -73,21 +73,25 @@ def read_piece(piece: Piece) -> Iterator[Row | Rejected]:
 
 def read_table(table: pa.Table, options: ReadOptions, source: str = "table") -> Iterator[Row | Rejected]:
     """Read an Arrow table as if it were a Parquet file."""
+    return make_rows(_entries(table), plan_table(table, options, source))
+
+
+def plan_table(table: pa.Table, options: ReadOptions, source: str = "table") -> Piece:
     piece = with_schema(_new_piece(source, "parquet", options), table.schema)
     if not table.num_rows:
-        return iter(())
+        return piece
     piece = resolve_columns(piece)
     check_named_columns([piece])
-
-    def entries() -> Iterator[Entry]:
-        return (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch))
-
     if find_column(piece.columns, "records"):
-        piece = replace(piece, flat=_is_flat(entries()))
+        piece = replace(piece, flat=_is_flat(_entries(table)))
     if is_plain_table(piece):
-        piece = replace(piece, spellings=sample_spellings(entries(), piece, _SAMPLE_ROWS))
+        piece = replace(piece, spellings=sample_spellings(_entries(table), piece, _SAMPLE_ROWS))
     check_settled([piece])
-    return make_rows(entries(), piece)
+    return piece
+
+
+def _entries(table: pa.Table) -> Iterator[Entry]:
+    return (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch))
 
 
 def parse_record(

@@ -20,7 +20,7 @@ ANSWERS = {
 }
 # Only among numbers, dates or answers: elsewhere `NA` may be Namibia.
 MISSING = frozenset(("n/a", "na", "n.a.", "nan", "nat", "null", "-", "--", "–", "—"))
-_SETTLED = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?|[0-9]{4}-[0-9]{2}-[0-9]{2}")
+SETTLED = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?|[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _INFINITE = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 _ERRORS = frozenset(("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"))
 
@@ -53,7 +53,7 @@ def field_values(column: str, cell: object, spelling: Spelling | None) -> list[s
 
 
 def _respell(column: str, value: str, spelling: Spelling) -> str:
-    if _SETTLED.fullmatch(value):  # the usual case, and so worth a short cut
+    if SETTLED.fullmatch(value):  # the usual case, and so worth a short cut
         return value
     if value.casefold() in MISSING:
         return ""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -16,6 +16,7 @@ _NUMERALS = EnglishNumerals()
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "come": "comes"}
 _SILENT_H = re.compile(r"hour|heir|hono|honest")
 _CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|uk|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim")
+_PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[nu]))[A-Za-z][a-z]|[02-9].|1[02-79]")
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
 _ADJECTIVE = re.compile(r"(friendly|[^e]ed|[ai]ble|proof|free|resistant|ful|less|ous|safe|ready)$")
 
@@ -48,6 +49,15 @@ class English(Language):
 
     def before(self, word: str, following: str) -> str:
         return "an" if word == "a" and _starts_with_vowel(following) else word
+
+    def adapts(self, word: str) -> bool:
+        return word == "a"
+
+    def sound(self, following: str) -> Hashable:
+        return _starts_with_vowel(following)
+
+    def settles_sound(self, start: str) -> bool:
+        return bool(_PLAIN_START.fullmatch(start))
 
     def after_one(self, words: Sequence[str]) -> list[str]:
         single = after_one(words)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -11,6 +11,8 @@ from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
 _ELIDED = {"de": "d'", "le": "l'", "la": "l'", "que": "qu'", "ne": "n'", "se": "s'"}
 _FEMININE = {"le": "la", "un": "une", "ce": "cette", "du": "de la", "au": "à la"}
 _MASCULINE = {feminine: masculine for masculine, feminine in _FEMININE.items()}
+_PLURAL = ("aux", "ces", "des", "les", "ses")
+_ADAPTING = frozenset((*_ELIDED, *_FEMININE, *_MASCULINE, *_PLURAL, "à", "cet", "bel"))
 _CODES = {YES: "oui", NO: "non", ANY: "indifférent", UNKNOWN: "inconnu"}
 _INVARIABLE = re.compile(
     r".*(?:ois|ais|ss|[iu]x|[ao]s)|dans|sans|sous|vers|plus|[dlsc]es|puis|très|temps|après"
@@ -42,8 +44,18 @@ class French(Language):
         if following.startswith(("Le ", "Les ")):  # `à Le Havre`; a value cannot be contracted
             return word in ("à", "de")
         if following == "1":
-            return word in ("aux", "ces", "des", "les", "ses")
+            return word in _PLURAL
         return word in ("du", "au", "ce") and _starts_with_vowel(following)
+
+    def adapts(self, word: str) -> bool:
+        return word in _ADAPTING or word[-1] in "'’"
+
+    def sound(self, following: str) -> Hashable:
+        named = following.startswith(("Le ", "Les "))
+        return _starts_with_vowel(following), following[0] in "hH", named, following == "1"
+
+    def settles_sound(self, start: str) -> bool:
+        return start != "Le"
 
     def gender_of(self, article: str) -> str:
         return "m" if article in _FEMININE else "f" if article in _MASCULINE else ""

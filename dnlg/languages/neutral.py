@@ -1,6 +1,6 @@
 """What the generator asks of a language, with answers that are safe in any."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -67,6 +67,18 @@ class Language:
     def clashes(self, word: str, following: str) -> bool:
         """Whether `word` cannot stand in front of this value in any form."""
         return False
+
+    def adapts(self, word: str) -> bool:
+        """Whether `before` or `clashes` may have anything to say of this word."""
+        return False
+
+    def sound(self, following: str) -> Hashable:
+        """All that `before` and `clashes` can tell of a text. Texts of one sound share their wording."""
+        return ""
+
+    def settles_sound(self, start: str) -> bool:
+        """Whether every text that starts with these two characters has their `sound`."""
+        return True
 
     def gender_of(self, article: str) -> str:
         """Empty if the word shows none."""

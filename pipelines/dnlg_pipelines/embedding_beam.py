@@ -1,19 +1,22 @@
 """The generation step as a Beam transform, for users' own pipelines."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
 import apache_beam as beam
 from apache_beam.typehints.schemas import named_fields_from_element_type
+from apache_beam.utils.windowed_value import WindowedValue
 
 import dnlg
 from dnlg import storage
+from dnlg_pipelines.embedding_batches import answer_all
 from dnlg_pipelines.embedding_model import Location, read_model, shipped
-from dnlg_pipelines.embedding_rows import answer
 from dnlg_pipelines.embedding_step import Options, Step, check_columns, plan_step
 from dnlg_pipelines.stages import Broadcast
 
 _CHUNK = 1 << 20  # runners limit the size of an element
+_BATCH = 10_000
 
 
 class Generated(NamedTuple):
@@ -53,15 +56,35 @@ class GenerateTexts(beam.PTransform):
 
 
 class _Write(beam.DoFn):
-    """One element at a time: a batch would save little, and lose its elements' timestamps."""
+    """Gathers a bundle's elements into batches. Each result gets its own element's window and timestamp."""
 
     def __init__(self, step: Step, in_place: Broadcast | None) -> None:
         self.step, self.in_place = step, in_place
 
-    def process(self, element: Any, chunks: Iterable[Any] = ()) -> Iterator[Any]:
-        model = self.in_place or shipped(self.step.digest, lambda: b"".join(c for _, c in sorted(chunks)))
-        found = answer(element, self.step, model)
-        yield beam.pvalue.TaggedOutput("rejected", found.columns) if found.rejected else found.columns
+    def start_bundle(self) -> None:
+        self.waiting: list[WindowedValue] = []
+
+    def process(
+        self,
+        element: Any,
+        chunks: Iterable[Any] = (),
+        at: Any = beam.DoFn.TimestampParam,
+        window: Any = beam.DoFn.WindowParam,
+        pane: Any = beam.DoFn.PaneInfoParam,
+    ) -> Iterator[Any]:
+        if not self.waiting:  # now, since the side input is gone when the bundle ends
+            model = self.in_place or shipped(self.step.digest, lambda: b"".join(c for _, c in sorted(chunks)))
+            self.model = replace(Broadcast.of(None), args=(model.get(),))  # held as it is
+        self.waiting.append(WindowedValue(element, at, (window,), pane))
+        if len(self.waiting) >= _BATCH:
+            yield from self.finish_bundle()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        batch, self.waiting = self.waiting, []
+        answers = answer_all([each.value for each in batch], self.step, self.model) if batch else ()
+        for given, found in zip(batch, answers, strict=True):
+            result = given.with_value(found.columns)
+            yield beam.pvalue.TaggedOutput("rejected", result) if found.rejected else result
 
 
 def _columns(elements: beam.PCollection) -> list[str]:

@@ -25,8 +25,9 @@ from dnlg_pipelines.stages import Broadcast
 from dnlg_pipelines.writing import Request, write_texts
 
 # What Python objects can cause and files cannot, such as a kept dict whose keys are dates.
-_UNWRITABLE = (ArithmeticError, RecursionError, TypeError, ValueError)
+UNWRITABLE = (ArithmeticError, RecursionError, TypeError, ValueError)
 _DEEPEST = 50
+_JSON = json.JSONEncoder(ensure_ascii=False, sort_keys=True)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def answer(element: object, step: Step, model: Broadcast, problem: RowError | No
     """`problem` is why the engine could hand over only part of the element."""
     given: Mapping[str, object] = {}
     try:
-        element = given = _as_mapping(element, step.trees)
+        element = given = as_mapping(element, step.trees)
     except RowError as error:
         problem = error
     piece, content = step.piece([str(name) for name in given]), _written(element)
@@ -49,7 +50,7 @@ def answer(element: object, step: Step, model: Broadcast, problem: RowError | No
     return Answer(columns | _labels(given, piece, content, step.trees), isinstance(result, Rejected))
 
 
-def _as_mapping(element: object, trees: bool) -> Mapping[str, object]:
+def as_mapping(element: object, trees: bool) -> Mapping[str, object]:
     if isinstance(element, str):
         is_json = element.lstrip().startswith("{")
         return parse_object(element) if is_json else {"conll" if trees else "mr": element}
@@ -73,7 +74,7 @@ def _read(
             return next(make_rows([Entry(given, content)], piece))
         except RowError as error:
             problem = error
-        except _UNWRITABLE as error:
+        except UNWRITABLE as error:
             problem = RowError("bad_value", f"A value cannot be read ({error}). Store it as a string.")
     return next(make_rows([Entry(problem, content)], piece))
 
@@ -95,30 +96,40 @@ def _write(row: Row | TreeRow, piece: Piece, step: Step, model: Broadcast) -> pa
 def _labels(given: Mapping[str, object], piece: Piece, content: str, trees: bool) -> dict[str, str | None]:
     """What ties a result to its row. As much as can be read, since a rejected row needs it most."""
     cells = {fold(str(name)): (str(name), cell) for name, cell in given.items()}
-    with suppress(RowError, *_UNWRITABLE):
+    with suppress(RowError, *UNWRITABLE):
         cells = index_cells(given)  # with the parts of nested objects
     labels: dict[str, str | None] = dict.fromkeys(("id", "row", *piece.keep))
-    with suppress(RowError, *_UNWRITABLE):
+    with suppress(RowError, *UNWRITABLE):
         labels["id"] = own_id(cells, piece)
     for name in piece.keep:
-        with suppress(RowError, *_UNWRITABLE):
+        with suppress(RowError, *UNWRITABLE):
             labels[name] = kept_cell(cells, name)
     tree = cells.get("conll", ("", None))[1] if trees else None
     if not labels["id"] and isinstance(tree, str) and (named := SENT_ID.search(tree)):
         labels["id"] = printable(named[1].strip(), MAX_VALUE)
-    # A position would change when a task is retried or split. 128 bits keep billions of rows apart.
-    labels["id"] = labels["id"] or hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]
+    labels["id"] = labels["id"] or _hashed(content)
     return labels
+
+
+def content_id(element: object) -> str:
+    return _hashed(_written(element))
+
+
+def _hashed(content: str) -> str:
+    # A position would change when a task is retried or split. 128 bits keep billions of rows apart.
+    return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _written(element: object, depth: int = 0) -> str:
     """The element as JSON that is the same in every process, and for any order of its columns."""
-    return json.dumps(_plain(element, depth), ensure_ascii=False, sort_keys=True)
+    return _JSON.encode(_plain(element, depth))
 
 
 def _plain(value: object, depth: int) -> object:
     if depth > _DEEPEST:
         return "…"
+    if isinstance(value, str):
+        return value
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, Mapping):
@@ -127,7 +138,7 @@ def _plain(value: object, depth: int) -> object:
         return sorted(_written(each, depth + 1) for each in value)
     if isinstance(value, list | tuple):
         return [_plain(each, depth + 1) for each in value]
-    with suppress(RowError, *_UNWRITABLE):
+    with suppress(RowError, *UNWRITABLE):
         return write_value("", value)
     if type(value).__repr__ is object.__repr__:  # which would give its address
         return [type(value).__name__, _plain(getattr(value, "__dict__", None), depth + 1)]

@@ -7,12 +7,10 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from dnlg.errors import RowError, UsageError
-from dnlg.formats.parquet import batch_entries
+from dnlg.errors import UsageError
+from dnlg_pipelines.embedding_batches import answer_batch
 from dnlg_pipelines.embedding_model import Location, read_model, shipped
-from dnlg_pipelines.embedding_rows import Answer, answer
-from dnlg_pipelines.embedding_step import Options, Step, check_columns, plan_step
-from dnlg_pipelines.stages import Broadcast
+from dnlg_pipelines.embedding_step import Options, check_columns, plan_step
 
 
 def generate_texts(frame: DataFrame, model: Location, **options: Unpack[Options]) -> DataFrame:
@@ -31,27 +29,8 @@ def generate_texts(frame: DataFrame, model: Location, **options: Unpack[Options]
 
     def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            answers = _answers(batch.rename_columns(names), step, held)
-            yield pa.RecordBatch.from_pylist([found.columns for found in answers], schema)
+            yield from answer_batch(batch.rename_columns(names), step, held, schema).to_batches()
 
     # Spark would read a dot in a column's name as a path into a struct.
     numbered = frame.toDF(*(f"c{number}" for number in range(len(names))))
     return numbered.mapInArrow(write, from_arrow_schema(schema))
-
-
-def _answers(batch: pa.RecordBatch, step: Step, model: Broadcast) -> Iterator[Answer]:
-    for position, entry in enumerate(batch_entries(batch)):
-        if isinstance(entry.cells, RowError):
-            yield answer(_readable(batch.slice(position, 1)), step, model, entry.cells)
-        else:
-            yield answer(entry.cells, step, model)
-
-
-def _readable(row: pa.RecordBatch) -> dict[str, object]:
-    """The other cells of a row that has one Python cannot hold, so that it keeps its id."""
-    cells: dict[str, object] = {}
-    for column in range(row.num_columns):
-        entry = next(batch_entries(row.select([column])), None)
-        if entry and not isinstance(entry.cells, RowError):
-            cells |= entry.cells
-    return cells

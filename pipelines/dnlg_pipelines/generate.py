@@ -11,6 +11,7 @@ import pyarrow as pa
 
 import dnlg
 from dnlg.formats import ReadOptions
+from dnlg.formats.columns import is_plain_table
 from dnlg.hashing import digest
 from dnlg.model import Model
 from dnlg.records import Row
@@ -19,7 +20,7 @@ from dnlg.texts import Status
 from dnlg.texts_table import texts_table
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
-from dnlg_pipelines import encoding, parts, planning, publishing, reading, reading_trees, rejections
+from dnlg_pipelines import encoding, parts, planning, publishing, reading, reading_columns, reading_trees, rejections
 from dnlg_pipelines.dataset import Dataset, Part
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.previous import check_previous, with_published
@@ -75,10 +76,13 @@ def generate(
     planning.warn_of_serial_dates(pieces, learned_from)
 
     def build(draft: Place) -> publishing.Manifest:
-        rows = (reading_trees if trees else reading).read(engine, pieces, limit)
+        published = previous and check_previous(previous, out)
+        # Published texts are looked up row by row.
+        by_column = not published and all(map(is_plain_table, pieces))
+        rows = (reading_trees if trees else reading_columns if by_column else reading).read(engine, pieces, limit)
         rejections.check_rejected(pieces, max_rejected, rows)
         read_at, given = time.monotonic(), rows
-        if previous and (published := check_previous(previous, out)):
+        if previous and published:
             given = with_published(engine, rows, TreeRow if trees else Row, previous, published)
         state = Broadcast.of(replace(request, model=engine.share(shared)))
         texts = engine.run(Map("generate", write_texts, pa.Table, state, heavy=True), given)
@@ -132,7 +136,7 @@ def _identity(manifest: publishing.Manifest) -> tuple[str, str]:
 
 def _summarise(engine: Engine, files: Dataset, trees: bool) -> dict[str, Counter[str]]:
     """How often each value of the columns `status`, `model` and `omitted` occurs."""
-    planned = engine.create("files", [[part] for part in files.parts], weight=files.rows // 10)
+    planned = engine.create("files", [[part] for part in files.parts], weight=files.rows // 100)
     totals: dict[str, Counter[str]] = {name: Counter() for name in ("status", "model", "omitted")}
     for column, value, count in engine.run(
         Map("count texts", _count_values, tuple[str, str, int]), planned

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from dnlg import storage
+from dnlg.hashing import digest
 from dnlg.storage import Place
 from dnlg_pipelines import encoding
 from dnlg_pipelines.dataset import Dataset, Part
@@ -14,19 +15,24 @@ from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.stages import Map
 
 FILE_ROWS, FILE_BYTES = 1_000_000, 1 << 27
+ENOUGH_ROWS = 50_000  # for a file of their own, which spares encoding them again
 
 
 def gather(engine: Engine, tables: Dataset) -> Dataset:
-    """Have the workers join a stage's many small tables into the files to publish."""
+    """The files to publish. The workers join a stage's small tables, and large ones stay as they are."""
     groups: list[list[Part]] = []
     rows = size = 0
     for part in tables.parts:
         rows, size = rows + part.rows, size + part.size
-        if not groups or rows > FILE_ROWS or size > FILE_BYTES:
+        if not groups or rows > FILE_ROWS or size > FILE_BYTES or max(part.rows, groups[-1][0].rows) >= ENOUGH_ROWS:
             groups.append([])
             rows, size = part.rows, part.size
         groups[-1].append(part)
-    return engine.run(Map("write", _tables, pa.Table), engine.create("files", groups, weight=tables.rows))
+    small = [group for group in groups if len(group) > 1]
+    weight = sum(part.rows for group in small for part in group) // 10  # a table's rows are quick to copy
+    joined = iter(engine.run(Map("write", _tables, pa.Table), engine.create("files", small, weight=weight)).parts)
+    files = tuple(next(joined) if len(group) > 1 else group[0] for group in groups)
+    return Dataset(tables.folder, digest(files), files)
 
 
 def _tables(parts: list[Part], _: None) -> Iterator[pa.Table]:

@@ -29,6 +29,10 @@ _log = logging.getLogger(__name__)
 def read(engine: Engine, pieces: Sequence[Piece], limit: int | None = None, name: str = "read") -> Dataset:
     check_settled(pieces)
     rows = engine.run(Map(name, _read, Row, Broadcast.of(limit)), plan_tasks(engine, pieces, limit))
+    return not_empty(rows, pieces)
+
+
+def not_empty(rows: Dataset, pieces: Sequence[Piece]) -> Dataset:
     if not rows.rows and not rows.rejected:
         raise DataError(f"{describe(pieces)} has no rows of data. Check that it was exported in full.")
     return rows

@@ -9,6 +9,7 @@ import pyarrow as pa
 from dnlg.bans import is_banned
 from dnlg.errors import DnlgError, RowError
 from dnlg.formats import format_record
+from dnlg.formats.columnar import Records
 from dnlg.formats.columns import fold
 from dnlg.formats.tables import is_named
 from dnlg.model import Model
@@ -44,11 +45,17 @@ class Request:
 
 
 def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Rejected]:
-    """Each of `rows` is a `Row` or a `TreeRow`, alone or with what an earlier output published for it."""
-    model: Model | TreeModel = request.model.get()
-    if model.digest != request.digest:
-        raise DnlgError("The model was replaced while it was in use. Run the command again.")
+    """Each of `rows` is a `Row` or a `TreeRow`, alone or with what an earlier output published for it.
+
+    Or they are one batch of `Records`.
+    """
+    model = model_of(request)
     choices, pairs, authors = request.choices, [], []
+    if isinstance(model, Model) and rows and isinstance(rows[0], Records):
+        texts, failures = write_records(model, rows[0], request)
+        yield from (_reject(row, error) for row, error in failures)
+        yield from [texts] if texts.num_rows else ()
+        return
     for row, found in (each if isinstance(each, tuple) else (each, {}) for each in rows):
         try:
             text, author = _still_good(row, published_text(found), choices) or (
@@ -62,6 +69,19 @@ def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Reject
             authors.append(author)
     if pairs:
         yield texts_table(pairs, authors, request.keep, choices.explain, isinstance(model, TreeModel))
+
+
+def model_of(request: Request) -> Model | TreeModel:
+    model: Model | TreeModel = request.model.get()
+    if model.digest != request.digest:
+        raise DnlgError("The model was replaced while it was in use. Run the command again.")
+    return model
+
+
+def write_records(model: Model, records: Records, request: Request) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
+    choices = request.choices
+    asked = choices.top, choices.beam, choices.require, choices.explain, choices.ban, choices.vary
+    return model.generate_rows(records, *asked, request.keep)
 
 
 def write_one(model: Model | TreeModel, row: Any, choices: Choices) -> Text:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from dnlg.errors import DataError, UsageError
 from dnlg.model import Columns
 from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines import GenerateTexts, embedding_beam, embedding_model, stages
+from dnlg_pipelines.embedding_batches import answer_all, answer_batch
 from dnlg_pipelines.embedding_rows import answer
 from dnlg_pipelines.embedding_step import plan_step
 from dnlg_pipelines.spark_engine import SparkEngine
@@ -333,3 +335,33 @@ def test_spark_loads_the_model_once_a_worker(spark, generate_texts, model, tmp_p
     shutil.rmtree(copy)
     assert sorted(int(row.id) for row in frame.collect() if row.text) == list(range(1000))
     assert 1 <= len(log.read_text()) <= spark.sparkContext.defaultParallelism
+
+
+def mixed_rows(products):
+    """With values whose reading depends on their row, rows that are rejected, and rows without ids."""
+    draw = random.Random(0)
+    odd = ["1,299", "1,5", "01/02/2024", "31/01/2024", "5 March 2024", "Yes", "oui", "n/a", "#REF!", "", None]
+    rows = []
+    for number in range(200):
+        row = draw.choice(products) | {"id": draw.choice([str(number), None]), "name": f"Kestrel {number}"}
+        rows.append(row | {name: draw.choice(odd) for name in draw.sample(["weight", "colour"], number % 3)})
+    return [*rows, dict.fromkeys(rows[0]) | {"warehouse": "Reno"}, *rows[:5]]
+
+
+def test_a_batch_gives_each_element_its_own_answer(model, products):
+    loaded, rows = dnlg.load(model), mixed_rows(products)
+    step = plan_step(loaded, "test", {"top": 2, "keep": "warehouse"})
+    held, schema = stages.Broadcast.of(loaded), pa.unify_schemas([step.texts_schema, step.rejected_schema])
+    elements = [*rows, MR, None, {1: 2}, *[{"name": {"a"}}] * 20, *map(json.dumps, rows[:30])]
+    alone = [answer(element, step, held) for element in elements]
+    assert answer_all(elements, step, held) == alone
+    table = answer_batch(pa.RecordBatch.from_pylist(rows), step, held, schema)
+    assert table == pa.Table.from_pylist([found.columns for found in alone[: len(rows)]], schema)
+
+
+def test_beam_keeps_timestamps_from_batch_to_batch(on_beam, model, products, monkeypatch):
+    monkeypatch.setattr(embedding_beam, "_BATCH", 15)
+    elements = [products[0] | {"id": at} for at in range(50, 90)]
+    stamp = beam.Map(lambda row: TimestampedValue(row, row["id"])) | beam.WindowInto(FixedWindows(60))
+    texts, _ = on_beam(elements, GenerateTexts(model), stamp, times=True)
+    assert sorted(texts) == [[str(at), at, at // 60 * 60] for at in range(50, 90)]

@@ -9,7 +9,7 @@ from dnlg.data_to_text.labels import Label
 from dnlg.languages import Language
 
 
-@dataclass
+@dataclass(slots=True)
 class Piece:
     """A word, or the value of a label, on its way into a text."""
 

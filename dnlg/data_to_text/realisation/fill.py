@@ -1,9 +1,14 @@
-"""Fills a draft's slots with one record's values, and settles what depends on them."""
+"""Fills a draft's slots with one record's values, and settles what depends on them.
+
+A rule that looks at a value needs a trait in `traits.py`, or a table's rows would share wording wrongly.
+"""
 
 import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
@@ -12,6 +17,8 @@ from dnlg.data_to_text.realisation.agree import Piece, agree
 from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
 from dnlg.texts import Span
+
+GAP = "\0"  # no value or text holds it
 
 _WORD = re.compile(r"\w+")
 
@@ -23,53 +30,82 @@ class Filled:
     awkward: bool  # a value's own spelling spoils this wording, so another is better
 
 
-def fill(draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: bool = False) -> Filled:
-    pieces, origins = [], draft.origins
-    for position, token in enumerate(survey.style.join([draft.tokens])):
-        if not is_mark(token):
-            label = labels[label_of(token)] if is_slot(token) else None
-            text = label.value if label else token.lstrip(" ")
-            pieces.append(
-                Piece(" " * (token[0] == " "), text, label, position in draft.plain, origins[position])
-            )
-    pieces, awkward = _without_repeats(pieces)
-    language = survey.language
+def fill(
+    draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: bool = False, blank: bool = False
+) -> Filled:
+    """With `blank`, the text is a template: each value gives way to its label's name between two `GAP`s."""
+    pieces, awkward = _without_repeats(_pieces(draft, labels, survey))
+    language, capitals = survey.language, survey.style.capitals
     awkward |= agree(pieces, survey)
 
-    text, spans, starts_sentence = "", [], True
+    text, last, spans, starts_sentence = "", "", [], True
     for place, piece in enumerate(pieces):
         word = piece.text
-        if not piece.label and (ahead := pieces[place + 1 : place + 3]):
-            # A sign or a bracket may stand between an article and the value that it depends on.
-            word = language.before(word, ahead[0].text + "".join(p.text for p in ahead[1:] if not p.space))
-            awkward |= bool(ahead[0].label) and language.clashes(word, ahead[0].text)
-            if word != piece.text and word[-1] == "'":
-                ahead[0].space = ""
-        if starts_sentence and survey.style.capitals and word[0].islower():
-            if piece.label:
-                awkward |= word.islower()  # a value is never changed, and `iPhone` needs no capital
-            else:
+        if piece.label:
+            # A value is never changed, and `iPhone` needs no capital.
+            awkward |= starts_sentence and capitals and is_lower(word)
+            starts_sentence = False
+        else:
+            if language.adapts(word) and (ahead := pieces[place + 1 : place + 3]):
+                word = language.before(word, _following(*ahead))
+                awkward |= bool(ahead[0].label) and language.clashes(word, ahead[0].text)
+                if word != piece.text and word[-1] == "'":
+                    ahead[0].space = ""
+            if starts_sentence and capitals and word[0].islower():
                 word = word[0].upper() + word[1:]
-        starts_sentence = not piece.label and word in STOPS
-        if starts_sentence and word == "." and not piece.space and text[-1:] in STOPS:
-            continue  # the value before it brought its own stop
-        text += piece.space if text else ""
+            starts_sentence = word in STOPS
+            if word == "." and not piece.space and last[-1:] in STOPS:
+                continue  # the value before it brought its own stop
+        text += piece.space if last else ""
         if explain:
             spans.append(_span(piece, len(text), len(text) + len(word)))
-        text += word
+        text += f"{GAP}{piece.label.name}{GAP}" if blank and piece.label else word
+        last = word
     return Filled(text, _merged(spans), awkward)
+
+
+@lru_cache(maxsize=1 << 14)
+def read_token(token: str) -> tuple[str, str, str]:
+    """Its space, its word and its slot's label. A slot has no word, and a mark has neither."""
+    word = "" if is_slot(token) or is_mark(token) else token.lstrip(" ")
+    return " " * (token[0] == " "), word, label_of(token) if is_slot(token) else ""
+
+
+def _pieces(draft: Draft, labels: Mapping[str, Label], survey: Survey) -> list[Piece]:
+    pieces, origins, plain = [], draft.origins, set(draft.plain)
+    for position, (space, word, name) in enumerate(map(read_token, survey.style.join([draft.tokens]))):
+        label = labels[name] if name else None
+        if label or word:
+            pieces.append(
+                Piece(space, label.value if label else word, label, position in plain, origins[position])
+            )
+    return pieces
+
+
+def _following(first: Piece, second: Piece | None = None) -> str:
+    """A sign or a bracket may stand between an article and the value that it depends on."""
+    if second and not second.space and not first.label and is_sign(first.text):
+        return first.text + second.text
+    return first.text
+
+
+def is_sign(word: str) -> bool:
+    return not any(map(str.isalnum, word))
+
+
+def is_lower(value: str) -> bool:
+    return value[0].islower() and value.islower()
 
 
 def _without_repeats(pieces: list[Piece]) -> tuple[list[Piece], bool]:
     """Drop a learned word or sign that the value beside it also has, as in `the The Mill` or `££9`."""
     kept = pieces[:1]
     awkward = False
-    for piece in pieces[1:]:
-        previous = kept[-1]
-        if (previous.label or piece.label) and _repeats(previous, piece):
+    for previous, piece in pairwise(pieces):
+        if (previous.label or piece.label) and previous is kept[-1] and _repeats(previous, piece):
             if not piece.label:
                 continue
-            if previous.label or piece.text.lower() == previous.text.lower():
+            if previous.label or piece.text.lower() == previous.text.lower().split()[-1]:
                 awkward = True
             else:
                 piece.space = kept.pop().space
@@ -78,15 +114,23 @@ def _without_repeats(pieces: list[Piece]) -> tuple[list[Piece], bool]:
 
 
 def _repeats(left: Piece, right: Piece) -> bool:
-    last, first = left.text.split()[-1].lower(), right.text.split()[0].lower()
+    last, first = left.text.lower().split()[-1], right.text.lower().split()[0]
     if right.space:
         return last == first and bool(_WORD.fullmatch(first))
     if right.label:
-        return not left.label and _is_currency(last[-1]) and _is_currency(first[0])
-    return first not in ".,;:!?)" and bool(re.search(rf"\d ?{re.escape(first)}$", left.text.lower()))
+        return not left.label and is_currency(last[-1]) and is_currency(first[0])
+    return may_be_unit(first) and has_unit(left.text.lower(), first)
 
 
-def _is_currency(char: str) -> bool:
+def may_be_unit(word: str) -> bool:
+    return word not in ".,;:!?)"
+
+
+def has_unit(value: str, unit: str) -> bool:
+    return value.endswith(unit) and value.removesuffix(unit).removesuffix(" ")[-1:].isdecimal()
+
+
+def is_currency(char: str) -> bool:
     return unicodedata.category(char) == "Sc"
 
 

@@ -1,0 +1,125 @@
+"""A column's labels and traits. Values that are simply copied are sorted by Arrow, and one of each sort is
+labelled; any other value is labelled by itself.
+"""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dnlg.data_to_text.bulk.grouping import Coded, coded, group
+from dnlg.data_to_text.fields import Field, copying
+from dnlg.data_to_text.fields_writer import FieldsWriter
+from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.realisation.fill import is_currency
+from dnlg.data_to_text.realisation.traits import Surroundings, traits
+from dnlg.data_to_text.tokens import STOPS
+from dnlg.formats.columnar import Column, Ints, Mask, as_mask, matches, values_in
+
+Labels = tuple[Label, ...]
+
+
+class Labelled:
+    """Its distinct cells are numbered with the copied ones first."""
+
+    def __init__(self, name: str, column: Column, writer: FieldsWriter) -> None:
+        self.name, self._writer, self._survey = name, writer, writer.survey
+        self.field = self._survey.fields.get(known := self._labels("x")[0].field) or Field(known)
+        self._assumed = {field.only for field in self._survey.fields.values() if field.only}
+        lower = pc.utf8_lower(column.values)
+        copied = self._are_copied(column, lower)
+        self._copied, self._lower = column.values.filter(copied), lower.filter(copied)
+        self._others = [self._labels(cell) for cell in column.values.filter(~copied).to_pylist()]
+        self.codes: Ints = np.where(copied, copied.cumsum(), copied.sum() + (~copied).cumsum())[column.codes] - 1
+
+    def _labels(self, cell: str) -> Labels:
+        return self._writer.cell_labels(self.name, *values_in(cell))
+
+    def _are_copied(self, column: Column, lower: pa.Array) -> Mask:
+        language = self._survey.language
+        if not (rule := copying(self.field, language)):
+            return np.zeros(len(lower), np.bool_)
+        pattern, keys = rule
+        copied = column.plain & (_among(lower, {*keys, *self._assumed, "1", *language.small_numbers[1:2]}) == 0)
+        return copied & matches(lower, pattern) if pattern else copied
+
+    def labels(self, row: int) -> Labels:
+        code, copied = int(self.codes[row]), len(self._copied)
+        return self._labels(self._copied[code].as_py()) if code < copied else self._others[code - copied]
+
+    def kinds(self) -> Coded[str]:
+        """By row, what its cell adds to the shape, and to what is selected and doubted."""
+        first = [self._labels(cell) for cell in self._copied[:1].to_pylist()]
+        kinds = map(self._kind, [*first, *self._others])
+        return coded(kinds, np.maximum(self.codes - len(self._copied) + len(first), 0))
+
+    def _kind(self, labels: Labels) -> str:
+        return repr(
+            [
+                (each.name, each.borrowed, each.worded and each.value, each.key in self._assumed and each.key)
+                for each in labels
+            ]
+        )
+
+    def printed(self) -> tuple[pa.Array, Ints]:
+        """The labels' values, and by row the position of its first."""
+        others = pa.array([label.value for labels in self._others for label in labels], pa.string())
+        sizes = np.ones(len(self._copied) + len(self._others), np.int64)
+        sizes[len(self._copied) :] = [len(labels) for labels in self._others]
+        return pa.concat_arrays([self._copied, others]), (sizes.cumsum() - sizes)[self.codes]
+
+    def edge_words(self, side: int) -> pa.Array:
+        """The values' first words for side 0, and their last for -1."""
+        words = (label.value.lower().split() for labels in self._others for label in labels)
+        return pa.concat_arrays([self._edges[side], pa.array([w[side] for w in words if w], pa.string())])
+
+    @cached_property
+    def _edges(self) -> tuple[pa.Array, pa.Array]:
+        split = pc.split_pattern(self._lower, " ")
+        offsets = split.offsets.to_numpy()
+        return split.values.take(offsets[:-1]), split.values.take(offsets[1:] - 1)
+
+    def traits(self, around: Surroundings) -> Coded[Hashable]:
+        sorts = group(self._signs(around) if len(self._copied) else (), len(self._copied))
+        examples = [self._labels(cell) for cell in self._copied.take(sorts.examples).to_pylist()]
+        found = (
+            tuple([traits(label, around, self._survey) for label in labels])
+            for labels in (*examples, *self._others)
+        )
+        places = np.concatenate([sorts.of, len(examples) + np.arange(len(self._others))])
+        return coded(found, places[self.codes])
+
+    def _signs(self, around: Surroundings) -> Iterable[Ints]:
+        """Copied values that agree in all of these have the same traits."""
+        values, lower, language = self._copied, self._lower, self._survey.language
+        first, last = self._edges
+        yield (repeats := _among(first, around["before"] | dict(self.field.genders).keys()))
+        yield _flags(pc.equal(pc.binary_length(first), pc.binary_length(lower)))
+        yield _among(last, around["after"])
+        yield _flags(pc.utf8_is_lower(values))
+        yield sum((_flags(pc.ends_with(values, stop)) for stop in STOPS), np.zeros(len(values), np.int8))
+        starts = Column.of(pc.utf8_slice_codeunits(values, 0, 2))
+        heads = starts.values.to_pylist()
+        opening = ((head[0].islower(), is_currency(head[0]), language.sound(head)) for head in heads)
+        yield coded(opening, starts.codes).codes
+
+        # The rest turns on more than the edges, so each such value is a sort of its own.
+        unsettled = np.array([not language.settles_sound(head) for head in heads])[starts.codes]
+        priced = np.array([is_currency(head[0]) for head in heads])[starts.codes]
+        alone = unsettled & (bool(around["adapting"]) | (repeats > 0) | priced)
+        for unit in around["unit"]:
+            alone |= as_mask(pc.ends_with(lower, unit))
+        yield alone.cumsum() * alone
+
+
+def _flags(flags: pa.Array) -> Ints:
+    return as_mask(flags).view(np.int8)
+
+
+def _among(values: pa.Array, words: set[str]) -> Ints:
+    """A number from 1 for each of the words, and 0 for any other value."""
+    found = pc.index_in(values, pa.array(list(words), pa.string()))
+    numbers: Ints = found.fill_null(-1).to_numpy() + 1
+    return numbers

@@ -1,0 +1,74 @@
+"""All that `fill` can tell of a value. Rows of one shape whose values have equal traits share a template."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Literal
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.realisation.agree import gender, is_one
+from dnlg.data_to_text.realisation.fill import (
+    has_unit,
+    is_currency,
+    is_lower,
+    is_sign,
+    may_be_unit,
+    read_token,
+)
+from dnlg.data_to_text.tokens import STOPS
+
+# What touches a slot: a word before or after it, a unit, a word that adapts to it, or the next slot's field.
+Side = Literal["before", "after", "unit", "adapting", "next"]
+Contact = tuple[str, Side, str]  # a field, a side of its slot, and what is there
+Surroundings = defaultdict[Side, set[str]]
+
+
+def contacts(drafts: Iterable[Draft], fields: Mapping[str, str], survey: Survey) -> set[Contact]:
+    """`fields` gives each label's field. Every field that has a slot gets at least one contact."""
+    found: set[Contact] = set()
+    adapts, edge = survey.language.adapts, ("", "", "")
+    for draft in drafts:
+        tokens = [edge, edge, *(read for read in map(read_token, draft.tokens) if read[1] or read[2]), edge]
+        for place in [place for place, token in enumerate(tokens) if token[2]]:
+            (_, far, _), (_, near, _), (_, _, name), (space, word, other) = tokens[place - 2 : place + 2]
+            field = fields[name]
+            found.add((field, "before", near and near.lower().split()[-1]))
+            if near and (adapts(near) or (far and adapts(far) and is_sign(near))):
+                found.add((field, "adapting", ""))
+            if other:
+                found.add((field, "next", fields[other]))
+            elif word and (space or may_be_unit(word)):
+                found.add((field, "after" if space else "unit", word.lower().split()[0]))
+    return found
+
+
+def surroundings(found: Iterable[Contact]) -> dict[str, Surroundings]:
+    fields: dict[str, Surroundings] = {}
+    for field, side, what in found:
+        fields.setdefault(field, defaultdict(set))[side].add(what)
+    return fields
+
+
+def traits(label: Label, around: Surroundings, survey: Survey) -> Hashable:
+    """Surroundings may be those of many shapes at once: more of them only tell more values apart."""
+    value, lower, language = label.value, label.value.lower(), survey.language
+    words, field = lower.split(), survey.fields.get(label.field)
+    if not words:
+        return ()
+    first = words[0] if words[0] in around["before"] else ""
+    currency = is_currency(lower[0])
+    return (
+        first,
+        lower == first,
+        words[-1] if words[-1] in around["after"] else "",
+        frozenset(unit for unit in around["unit"] if has_unit(lower, unit)),
+        currency,
+        # Where the word before it is dropped as a repeat, any word may come to stand there.
+        language.sound(value) if around["adapting"] or first or currency else None,
+        is_one(value, language),
+        min(len(label.items), 3),
+        gender(value, field) if field and field.genders else "",
+        is_lower(value),
+        value[-1] in STOPS,
+    )

@@ -1,0 +1,136 @@
+"""Reads many rows at a time: by column if they are a plain table's, and otherwise one by one."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice, pairwise
+
+import pyarrow as pa
+
+from dnlg.errors import RowError
+from dnlg.formats import parquet
+from dnlg.formats.columnar import Cells, Column, Ints, Records, read_columns
+from dnlg.formats.nesting import is_nested
+from dnlg.formats.pieces import Entry, Piece
+from dnlg.formats.registry import format_named
+from dnlg.formats.rows import make_rows
+from dnlg.records import Rejected, Row
+
+_BATCH_CELLS, _BATCH_BYTES = 4_000_000, 1 << 26
+_ENTRY_CELLS = 250_000  # fewer, since these are Python's objects
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of one file."""
+
+    accepted: Records | list[Row]
+    rejected: list[Rejected]
+
+    def __len__(self) -> int:
+        return len(self.accepted) + len(self.rejected)
+
+
+def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None = None) -> Iterator[Batch]:
+    """`size_at` gives the most rows in the batch that starts at a position."""
+    position, end = piece.first_row, None if limit is None else piece.first_row + limit
+    width = max(len(piece.columns), 1)
+
+    def size(cells: int) -> int:
+        most = min(size_at(position), max(cells // width, 1))
+        return most if end is None else min(most, end - position)
+
+    if piece.format == parquet.PARQUET.name:
+        for table in parquet.read_tables(piece, _BATCH_CELLS // width, _BATCH_BYTES):
+            while table.num_rows and (count := size(_BATCH_CELLS)):
+                yield read_arrow(table[:count], replace(piece, first_row=position))
+                position, table = position + min(count, table.num_rows), table[count:]
+            if position == end:
+                return
+    else:
+        entries = format_named(piece.format).read(piece)
+        while taken := list(islice(entries, size(_ENTRY_CELLS))):
+            yield read_entries(taken, replace(piece, first_row=position))
+            position += len(taken)
+
+
+def table_batches(table: pa.Table, piece: Piece) -> Iterator[Batch]:
+    step = parquet.rows_within(table.num_rows, table.nbytes, _BATCH_CELLS // max(table.num_columns, 1), _BATCH_BYTES)
+    for start in range(0, table.num_rows, step):
+        yield read_arrow(table.slice(start, step), replace(piece, first_row=piece.first_row + start))
+
+
+def read_arrow(table: pa.Table, piece: Piece) -> Batch:
+    def entries(rows: pa.Table) -> Iterator[Entry]:
+        return (e for batch in rows.to_batches(parquet.BATCH_ROWS) for e in parquet.batch_entries(batch))
+
+    found = None if piece.spellings is None else arrow_records(table, piece)
+    if not found:
+        return _by_row(make_rows(entries(table), piece))
+    records, bad = found
+    return Batch(records, [_rejected(next(entries(table.slice(at, 1))), piece, at) for at in bad.tolist()])
+
+
+def arrow_records(table: pa.Table, piece: Piece) -> tuple[Records, Ints] | None:
+    """As `read_columns`. It gives up at a cell that Python cannot hold, or a type that Arrow cannot group."""
+    with suppress(ValueError, OverflowError, pa.ArrowException):
+        return read_columns([(name, _flat(table[name])) for name in parquet.user_columns(table.schema)], piece)
+    return None
+
+
+def _flat(column: pa.ChunkedArray) -> pa.Array:
+    """One array whose cells are single values or lists of them. Raises ValueError if there can be none."""
+    cells = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if pa.types.is_large_string(cells.type) or pa.types.is_string_view(cells.type):
+        cells = cells.cast(pa.string())
+    kind = getattr(cells.type, "value_type", cells.type)
+    if pa.types.is_nested(kind) or pa.types.is_map(cells.type):
+        raise ValueError("The column holds objects.")
+    if pa.types.is_string(kind):
+        cells.validate(full=True)  # Parquet's strings need not be UTF-8
+    elif not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_null(kind)):
+        parquet.python_values(cells if pa.types.is_nested(cells.type) else Column.of(cells).values)
+    return cells
+
+
+def read_entries(entries: Sequence[Entry], piece: Piece) -> Batch:
+    rows = [{} if isinstance(entry.cells, RowError) else entry.cells for entry in entries]
+    if piece.spellings is None or not (found := read_columns(transposed(rows), piece)):
+        return _by_row(make_rows(entries, piece))
+    records, bad = found
+    return Batch(records, [_rejected(entries[at], piece, at) for at in bad.tolist()])
+
+
+def transposed(rows: Sequence[Mapping[str, object]]) -> list[tuple[str, Cells]]:
+    """No columns if a cell holds an object, or if rows disagree on the order, which can show in a text."""
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for names in dict.fromkeys(map(tuple, rows)):
+        for before, name in pairwise((None, *names)):
+            order.add(name, *([] if before is None else [before]))
+    try:
+        columns = [(name, [row.get(name) for row in rows]) for name in order.static_order()]
+    except CycleError:
+        return []
+    found: list[tuple[str, Cells]] = []
+    for name, cells in columns:
+        if set(map(type, cells)) <= {str, type(None)}:
+            with suppress(UnicodeError):
+                found.append((name, pa.array(cells, pa.string())))
+                continue
+        if any(map(is_nested, cells)):
+            return []
+        found.append((name, cells))
+    return found
+
+
+def _rejected(entry: Entry, piece: Piece, place: int) -> Rejected:
+    """The reader of single rows words the reason."""
+    row = next(make_rows([entry], replace(piece, first_row=piece.first_row + place)))
+    assert isinstance(row, Rejected)
+    return row
+
+
+def _by_row(stream: Iterator[Row | Rejected]) -> Batch:
+    rows = list(stream)
+    return Batch([row for row in rows if isinstance(row, Row)], [r for r in rows if isinstance(r, Rejected)])

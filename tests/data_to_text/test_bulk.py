@@ -1,0 +1,170 @@
+"""A row of a table gets just what it would get alone, whatever its values and its neighbours."""
+
+import random
+import re
+import unicodedata
+from dataclasses import replace
+from itertools import product
+from string import ascii_letters, digits
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+
+import dnlg
+from dnlg.data_to_text.bulk import sharing, writer
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.fields import Field
+from dnlg.data_to_text.tokens import mark, slot
+from dnlg.errors import RowError
+from dnlg.formats import ReadOptions, read_table
+from dnlg.formats.batches import table_batches
+from dnlg.formats.columnar import PLAIN_CHARACTERS, Records
+from dnlg.formats.reading import plan_table
+from dnlg.languages import language
+from dnlg.records import Rejected
+from dnlg.texts_table import texts_table
+
+AWKWARD = (
+    "The Mill|the|THE END|the mill|Mill the|a|A|An|iPhone|ebony|Oak|oak|Hour Glass|Hotel|Union|Umbra|X|MP3|Euro|"
+    "One|one|1|1.0|2|8|11|110|18000|80 g|350g|350 g|2 lb|£|£8|$11|€9|Acme Inc.|Wow!|Why?|in|in York|is|and|"
+    "House house|lamp|Joe's|say \"hi\"|back\\slash| padded |two  spaces|tab\there|Écran|E\u0301cran|İzmir|ΟΔΟΣ|"
+    "東京|Ёлка|yes|No|none|N/A|#N/A|#1|-|(x)|red; blue|red; green; blue|Le Havre|Les Arcs|Lens|hôtel|table|"
+    "Table basse|2024-03-05|⟦name⟧|flat|York"
+).split("|")
+BAD = ["#REF!", "nul\0", "long" * 501]
+CHOICES = [{}, {"top": 3}, {"vary": True, "top": 2}, {"require": ["extra", "agent"]}]
+
+
+def cell(draw, usual):
+    chance = draw.random()
+    if chance < 0.55:
+        return usual
+    if chance < 0.85:
+        return draw.choice(AWKWARD)
+    if chance < 0.98:
+        return f"{draw.choice(AWKWARD)}{draw.choice(['', ' '])}{draw.choice([*AWKWARD, draw.randrange(999)])}"
+    return draw.choice([None, "", " ", *BAD])
+
+
+def awkward_table(draw, examples, spoiled, count=500):
+    rows = []
+    for number in range(count):
+        row = dict(draw.choice(examples), extra="more", id=draw.choice([None, f"r{number}", f"table:{number}"]))
+        row |= {name: cell(draw, str(row[name])) for name in (*spoiled, "extra")}
+        rows.append(row if draw.random() < 0.98 else dict.fromkeys(row) | {"extra": draw.choice(["x", None])})
+    return pa.Table.from_pylist(rows)
+
+
+def check(model, table, **choices):
+    options = ReadOptions(text_column=model.columns.text, keep=("extra",), decimal="point")
+    pairs, refusals = [], []
+    for row in read_table(table, options):
+        try:
+            if isinstance(row, Rejected):
+                refusals.append(row)
+            else:
+                pairs.append((row, model.generate(row.record, id=row.own_id, **choices)))
+        except RowError as error:
+            refusals.append((row, error.code, error.message))
+    expected = texts_table(pairs, model.digest, options.keep)
+
+    found, refused = [], []
+    for start in range(0, table.num_rows, 300):  # so that later batches meet what earlier ones kept
+        piece = replace(plan_table(table, options), first_row=start)
+        for batch in table_batches(table.slice(start, 300), piece):
+            assert isinstance(batch.accepted, Records)
+            texts, failures = model.generate_rows(batch.accepted, keep=options.keep, **choices)
+            texts.validate(full=True)
+            found.append(texts)
+            refused += [*batch.rejected, *((row, error.code, error.message) for row, error in failures)]
+    assert found[0].schema == expected.schema
+    for got, wanted in zip(pa.concat_tables(found).to_pylist(), expected.to_pylist(), strict=True):
+        assert got == wanted
+    assert set(refused) == set(refusals)
+
+
+@pytest.mark.parametrize("choices", CHOICES)
+def test_rows_get_their_own_texts(rentals, rental_rows, lamps, lamp_rows, choices):
+    draw = random.Random(0)
+    check(rentals, awkward_table(draw, rental_rows, ["name", "kind"]), **choices)
+    check(lamps, awkward_table(draw, lamp_rows, ["name", "grade", "colours"]), **choices)
+
+
+def test_typed_cells_and_lists(dishes):
+    draw = random.Random(0)
+    count, sides = 400, ["rice", "an egg", "and", "Chips.", "", None]
+    columns = {
+        "name": pa.array(draw.choices([*AWKWARD, None], k=count)).dictionary_encode(),
+        "grams": pa.array(draw.choices([1, 8, 250, -3, None], k=count), pa.int16()),
+        "score": pa.array(draw.choices([0.1, 1, 4.5, float("nan"), float("inf"), None], k=count), pa.float32()),
+        "sides": [draw.sample(sides, draw.randrange(5)) for _ in range(count)],
+        "extra": draw.choices([True, False, None], k=count),
+        "ID": pa.array(range(count)),
+        "empty": pa.nulls(count),
+    }
+    check(dishes, pa.table(columns), top=2)
+
+
+WORDS = {
+    "en": " a| a| a| the| The| in| is| are| there| rooms| and| house| mill|g| g|ly| £| (|)|,|.|.|!",
+    "fr": " de| le| la| du| à| un| les| cet| l'| et| pièces| table| havre|g| £| (|)|,|.|.",
+}
+
+
+@pytest.mark.parametrize(("lang", "seed"), list(product(WORDS, range(6))))
+def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
+    """The drafts are random, so that every rule of `fill` meets every kind of value."""
+    model, draw = dnlg.load(lamps_folder), random.Random(seed)
+    fields = model.generator.fields
+    made = [
+        Field("name", genders=(("table", "f"), ("oak", "m")), only="lamp" * (seed % 2)),
+        Field("maker", framed=(("york", "York"),), worded=("flat",), plurals=(("room", "rooms"),)),
+        Field("grade", numeric=seed == 2, unit=("", "g"), whole=seed == 3),
+    ]
+    settings = replace(fields.survey.settings, lang=lang)
+    fields.survey = replace(fields.survey, settings=settings, fields={field.name: field for field in made})
+
+    def drafts(shape, beam, most, ban, traced):
+        draw, found = random.Random(f"{seed}{shape}"), []
+        for rank in range(14):
+            tokens = []
+            for label in draw.sample(shape.labels, len(shape.labels)):
+                tokens += draw.choices(WORDS[lang].split("|"), k=draw.randrange(3))
+                tokens.append(mark(label.name) if label.worded else slot(label.name, draw.choice(["", *"   "])))
+            found.append(Draft((*tokens, draw.choice([" lamp", " rooms", "."]), "."), -rank))
+        return found
+
+    monkeypatch.setattr(fields.drafter, "drafts", drafts)
+    usual = [{"name": "Vega", "maker": "Tamura", "grade": "3"}]
+    table = awkward_table(draw, usual, draw.sample(sorted(usual[0]), 1 + seed % 2), 900)
+    check(model, table, top=1 + seed % 3)
+
+
+def test_bounded_memory_changes_no_text(lamps_folder, lamp_rows, monkeypatch):
+    monkeypatch.setattr(writer, "SHAPES_AT_ONCE", 2)
+    monkeypatch.setattr(writer, "_BYTES_AT_ONCE", 300_000)
+    monkeypatch.setattr(sharing, "TEMPLATES_KEPT", 30)
+    check(dnlg.load(lamps_folder), awkward_table(random.Random(1), lamp_rows, ["name", "ports"]), vary=True)
+
+
+def test_the_first_row_without_a_text_is_named(rentals):
+    table = pa.table({"name": ["Alton", None, "#REF!"], "agent": ["K1", "K2", "K3"]})
+    with pytest.raises(RowError, match="Row 1 of the table: The model's texts mention none"):
+        rentals.generate_table(table)
+
+
+@pytest.mark.parametrize("code", ["en", "fr"])
+def test_a_start_that_settles_a_sound_does(code):
+    speech = language(code)
+    endings = ["", " x", "B", "ur", "nest", "ce", "e", "b", "s ", "0", "000", ",000", "animous"]
+    for start in filter(speech.settles_sound, map("".join, product(ascii_letters + digits + "é ,", repeat=2))):
+        assert {speech.sound(start + ending) for ending in endings} == {speech.sound(start)}, start
+
+
+def test_arrow_and_python_agree_on_plain_characters():
+    plain = re.findall(f"[{PLAIN_CHARACTERS}]", "".join(map(chr, range(0xD800))))
+    words = [word for char in plain for word in (char, f"a{char}")]
+    assert pc.utf8_lower(words).to_pylist() == [unicodedata.normalize("NFC", word).lower() for word in words]
+    assert pc.utf8_is_lower(words).to_pylist() == [word.islower() for word in words]
+    assert not any(map(str.isspace, plain))
