@@ -6,7 +6,7 @@ from functools import lru_cache
 from dnlg.data_to_text import paper
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.fragments.cut import cut_text
-from dnlg.data_to_text.fragments.index import encode_fragment
+from dnlg.data_to_text.fragments.encoding import encode_fragment
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.meaning.reader import Reader

@@ -13,7 +13,7 @@ from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import EXAMPLES, FRAGMENTS
 from dnlg.data_to_text.fields import Field
-from dnlg.data_to_text.fragments.index import index_table
+from dnlg.data_to_text.fragments.layout import index_table
 from dnlg.data_to_text.meaning.cues import Cues
 from dnlg.data_to_text.meaning.reader import Classifier, Reader
 from dnlg.data_to_text.ranking.consensus import examples_table
@@ -22,7 +22,7 @@ from dnlg.data_to_text.settings import Settings
 SURVEY, READER, WEIGHTS = "survey.json", "reader.json", "weights.json"
 COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (
     "counts.parquet",
-    "fragments.parquet",
+    "fragments.arrow",
     "examples.parquet",
     "lm.arpa",
 )
@@ -46,10 +46,17 @@ def write_counts(folder: Path, counts: Counts) -> None:
     rows = sorted((t, key, n) for t in counts.keys() - {FRAGMENTS, EXAMPLES} for key, n in counts[t].items())
     tables = {COUNTS: pa.table(list(zip(*rows, strict=True)) or [()] * 3, names=["table", "key", "count"])}
     if EXAMPLES in counts:
-        tables[FRAGMENT_INDEX] = index_table(counts.get(FRAGMENTS, {}))
+        index = index_table(counts.get(FRAGMENTS, {}))
+        with pa.ipc.new_file(str(folder / FRAGMENT_INDEX), index.schema) as file:
+            file.write_table(index)
         tables[EXAMPLE_TEXTS] = examples_table(counts[EXAMPLES])
     for name, table in tables.items():
         pq.write_table(table, folder / name, compression="zstd")
+
+
+def map_index(folder: Path) -> pa.Table:
+    """The map outlives the file's name, so a model that is replaced on disk stays whole in memory."""
+    return pa.ipc.open_file(pa.memory_map(str(folder / FRAGMENT_INDEX))).read_all()
 
 
 def read_counts(folder: Path) -> Counts:

@@ -6,7 +6,8 @@ nothing and shows where a fact is worded. The tokeniser splits these brackets of
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from urllib.parse import unquote
 
 from dnlg.languages import Language
@@ -14,6 +15,7 @@ from dnlg.languages import Language
 Tokens = tuple[str, ...]
 
 STOPS = frozenset(".!?")
+_TOKENS_KEPT = 1 << 17  # a look-up in a cache is quicker than any call
 _ENDING = re.compile(r"-[^\W\d_]+")
 
 
@@ -42,13 +44,18 @@ def is_mark(token: str) -> bool:
     return token[-1] == "⟫" and len(token) > 2
 
 
+@lru_cache(_TOKENS_KEPT)
 def label_of(token: str) -> str:
     """The label of a slot or a mark; empty for any other token."""
     return token.lstrip(" ")[1:-1] if token[-1] in "⟧⟫" else ""
 
 
+def field_of(label: str) -> str:
+    return unquote(re.split("[@#=~]", label)[0])
+
+
 def labels_in(tokens: Iterable[str]) -> list[str]:
-    return [label for token in tokens if (label := label_of(token))]
+    return list(filter(None, map(label_of, tokens)))
 
 
 def is_ending(token: str, previous: str) -> bool:
@@ -68,4 +75,15 @@ def shown(tokens: Iterable[str]) -> str:
 
 
 def words_of(tokens: Iterable[str]) -> Tokens:
-    return tuple(word_of(token) for token in tokens if not is_mark(token))
+    return tuple(filter(None, map(_printed_word, tokens)))
+
+
+def sentences_of(words: Tokens) -> list[Tokens]:
+    """Each with its stop."""
+    ends = [end for end, word in enumerate(words[:-1], 1) if word in STOPS]
+    return [words[start:end] for start, end in pairwise([0, *ends, None])]
+
+
+@lru_cache(_TOKENS_KEPT)
+def _printed_word(token: str) -> str:
+    return "" if is_mark(token) else word_of(token)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import FRAGMENTS, events, lm_order, lm_tokens
-from dnlg.data_to_text.fragments.index import id_of_encoded
+from dnlg.data_to_text.fragments.encoding import id_of_encoded
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.sources import Use

@@ -12,7 +12,9 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.fields import Field
 from dnlg.data_to_text.fragments.cut import Fragment, Gap
-from dnlg.data_to_text.fragments.index import Index, encode_fragment, index_table
+from dnlg.data_to_text.fragments.encoding import encode_fragment
+from dnlg.data_to_text.fragments.index import Index
+from dnlg.data_to_text.fragments.layout import index_table
 from dnlg.data_to_text.fragments.search import Search
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.names import spell_out
@@ -68,7 +70,7 @@ def test_search_recombines_fragments_and_leaves_out_an_optional_gap():
     search = Search(Index(index_table({encode_fragment(f): n for f, n in counts.items()})), beam=20)
 
     def trees(*labels):
-        return [("".join(tree.tokens), np.exp(tree.score)) for tree in search.trees("top", "", labels, 9)]
+        return [("".join(tree.tokens), np.exp(tree.score)) for tree in search.drafts("top", "", labels, 9)]
 
     # Each site's total count has half added to it.
     assert trees("a", "b") == [

@@ -188,7 +188,7 @@ def test_stanza_s_trees_train_a_model_too(train, rental_rows, stanza_model):
 
 def test_a_damaged_or_newer_model_is_refused_by_name(model, tmp_path):
     copy = shutil.copytree(model, tmp_path / "copy")
-    (copy / "fragments.parquet").write_bytes(b"PAR1")
+    (copy / "fragments.arrow").write_bytes(b"PAR1")
     with pytest.raises(dnlg.DataError, match="copy is damaged"):
         dnlg.load(copy)
     (copy / "manifest.json").write_text('{"kind": "data-to-text", "format_version": 99}')

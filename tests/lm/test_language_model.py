@@ -6,7 +6,9 @@ import pytest
 
 from dnlg.errors import DataError, UsageError
 from dnlg.lm import LanguageModel, ngrams, write_arpa
+from dnlg.lm.batches import BatchModel
 from dnlg.lm.kneser_ney import FIXED_DISCOUNTS, adjusted_counts, discounts
+from dnlg.ragged import Ragged
 
 
 def varied():
@@ -120,3 +122,16 @@ def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "cut.arpa").write_text("\\data\\\nngram 1=4\n")
     with pytest.raises(DataError, match=r"cut\.arpa.*dnlg train"):
         LanguageModel(tmp_path / "cut.arpa")
+
+
+@pytest.mark.parametrize("order", [2, 4])
+@pytest.mark.parametrize("corpus", CORPORA)
+def test_a_batch_is_measured_as_kenlm_scores_its_texts(corpus, order, tmp_path):
+    known = CORPORA[corpus][:20]
+    texts = [*known, *(text[::-1] for text in known), [], ["unheard", *known[0], "of"]]
+    kenlm, batches = train(CORPORA[corpus], order, tmp_path), BatchModel(tmp_path / "model.arpa")
+    measured = batches.measure(Ragged.of([list(map(batches.number, text)) for text in texts]))
+    for text, (mean, bigrams, trigrams) in zip(texts, measured, strict=True):
+        scores, lengths = zip(*kenlm.matches(text), strict=True)
+        assert mean == pytest.approx(sum(scores) / len(scores), abs=1e-5)
+        assert (bigrams, trigrams) == (sum(n < 2 for n in lengths), sum(n < 3 for n in lengths[1:]))

@@ -1,6 +1,6 @@
 """Says a shape that no single tree covers: several sentences in planned order, and plain wording last."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import product
@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.fragments.forest import Labels
+from dnlg.data_to_text.fragments.index import Labels
 from dnlg.data_to_text.fragments.search import Search
 from dnlg.data_to_text.fragments.sites import FIRST, LATER
 from dnlg.data_to_text.fragments.trace import as_sentence
 from dnlg.data_to_text.labels import role_of, without_group
-from dnlg.data_to_text.meaning.reader import Reader
+from dnlg.data_to_text.meaning.cues import Cues
+from dnlg.data_to_text.meaning.read_back import Proofreader, ReadBack
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
 from dnlg.data_to_text.realisation.fallback import Fallback
-from dnlg.data_to_text.tokens import Tokens, label_of, labels_in, words_of
+from dnlg.data_to_text.tokens import Tokens, label_of, labels_in
 from dnlg.languages.neutral import UNKNOWN
 
 PER_SENTENCE = -2.0  # fewer, fuller sentences read better
@@ -48,26 +49,27 @@ class Composer:
     search: Search
     planner: ContentPlanner
     fallback: Fallback
-    passes: Callable[[Tokens, Shape], bool]
+    proofreader: Proofreader
     usual_act: str
-    reader: Reader
+
+    @property
+    def cues(self) -> Cues:
+        return self.proofreader.reader.cues
 
     def is_statement(self, act: str) -> bool:
         """Whether a text of this act can go on with more facts. After a denial or a question it cannot."""
-        return act not in self.reader.cues.denying and (
-            act == self.usual_act or act in self.reader.cues.continued
-        )
+        return act not in self.cues.denying and (act == self.usual_act or act in self.cues.continued)
 
     def lacks_subject(self, shape: Shape) -> bool:
         """Opening sentences are built round the subject, so a text without one starts as a later one does."""
-        return self.reader.cues.named and all(label.field != self.survey.subject for label in shape.labels)
+        return self.cues.named and all(label.field != self.survey.subject for label in shape.labels)
 
     def compose(self, shape: Shape) -> list[Draft]:
         groups = sorted({label.group for label in shape.labels})
         if len(groups) <= 1:
             return self._compose_one(shape)
         # Compared items can each be described as if alone. Bare values are choices, which need their act.
-        if len(shape.labels) < 2 * len(groups) or shape.act in self.reader.cues.denying:
+        if len(shape.labels) < 2 * len(groups) or shape.act in self.cues.denying:
             return [self._named(shape).then(self.fallback.facts(shape.labels))]
         drafts = [Draft((), 0.0) if self.is_statement(shape.act) else self._named(shape)]
         for group in groups:
@@ -85,7 +87,7 @@ class Composer:
 
     def _compose_one(self, shape: Shape) -> list[Draft]:
         subject = tuple(label.name for label in shape.labels if label.field == self.survey.subject)[:1]
-        naming, pronoun = self.reader.cues.naming, self.reader.cues.pronoun
+        naming, pronoun = self.cues.naming, self.cues.pronoun
         swaps = bool(pronoun and subject) and tuple(labels_in(naming)) == subject
         first = [_Source(site, shape.act, named) for named in (subject, ()) for site in (FIRST, f"{FIRST}?")]
         later = [_Source(LATER, shape.act), _Source(LATER, self.usual_act)]
@@ -150,10 +152,11 @@ class Composer:
 
     def _sentences(self, site: str, shape: Shape) -> tuple[Draft, ...]:
         stop = self.survey.style.punctuation("?" if site.endswith("?") else ".")
-        trees = [as_sentence(tree, stop) for tree in self.search.trees(site, shape.act, shape.names, 8)]
-        if not self.is_statement(shape.act):  # then this is the only sentence, and the act rests on it
-            trees = [tree for tree in trees if self.reader.performs(words_of(tree.tokens), shape.act)]
-        return tuple(tree for tree in trees if self.passes(tree.tokens, shape))
+        trees = [as_sentence(draft, stop) for draft in self.search.drafts(site, shape.act, shape.names, 8)]
+        check = ReadBack(shape, self.proofreader)
+        # Unless the act is a statement this is the only sentence, and the act rests on it.
+        passes = check.is_faithful if self.is_statement(shape.act) else check.holds
+        return tuple(tree for tree in trees if passes(tree.tokens))
 
     def _drafts(self, plan: _Plan, shape: Shape) -> list[Draft]:
         order = self.planner.plan(map(role_of, shape.names)) if len(plan.sentences) > 2 else ()

@@ -1,115 +1,190 @@
-"""The trees that one site can grow: found lazily, best first, and varied one subtree at a time."""
+"""Finds a forest's trees best first, and only as far as someone asks: a lazy k-best search."""
 
-from collections.abc import Callable, Iterator, Sequence
-from heapq import heapify, heappop, heappush
-from itertools import chain, count
-from typing import NamedTuple
+from typing import Any
 
-from dnlg.data_to_text.fragments.index import Frame
-from dnlg.data_to_text.fragments.sites import SENTENCE_SITES
-from dnlg.data_to_text.tokens import Tokens
+import numpy as np
+
+from dnlg.compiling import compiled
+from dnlg.data_to_text.fragments.chart import NONE, Chart, Records
+from dnlg.data_to_text.fragments.choices import choices
+from dnlg.data_to_text.fragments.layout import AT_SENTENCE, GAP, Fragments
+from dnlg.ragged import Ints
 
 PER_LABEL = -1.0  # a hopeful guess at what saying one more label will cost, to order the work
 MAX_STALLS = 3  # fragments in a row that say nothing themselves; more would let the search loop
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 
-Labels = tuple[str, ...]  # sorted
-
-
-class Tree(NamedTuple):
-    score: float
-    tokens: Tokens
-    frame: Frame
-    forests: tuple["Forest | None", ...]  # what may fill each gap
-    children: tuple["Tree | None", ...]  # what does
+_wide: Any = np.int64  # numba compiles a function again for each width of integer that it is given
 
 
-def _grown(
-    score: float, frame: Frame, forests: tuple["Forest | None", ...], children: Sequence[Tree | None]
-) -> Tree:
-    tokens = frame.pieces[0]
-    for gap, child, piece in zip(frame.gaps, children, frame.pieces[1:], strict=True):
-        # A sentence that is left out takes its stop with it.
-        tokens += child.tokens + piece if child else piece[gap.site in SENTENCE_SITES :]
-    return Tree(score, tokens, frame, forests, tuple(children))
+@compiled
+def forest_for(chart: Chart, site: int, act: int, labels: Ints, share: int, stalls: int) -> int:
+    """The forest for a share of these labels. All shapes use the same one."""
+    forests, used = chart.forests, chart.used[0]
+    key, size = np.uint64(((site << 24) + act + 1 << 3) + stalls), 0
+    for bit in range(len(labels)):
+        if share >> bit & 1:
+            chart.labels[used["labels"] + size] = labels[bit]
+            key = (key ^ key >> np.uint64(29)) * MIXER + np.uint64(labels[bit])
+            size += 1
+    bucket = (key * MIXER >> np.uint64(32)) % np.uint64(len(chart.buckets))
+    number = chart.buckets[bucket]
+    while number != NONE and forests[number]["key"] != key:
+        number = forests[number]["next"]
+    if number == NONE:
+        number = used["forests"]
+        forest = forests[number]
+        forest["key"], forest["next"], chart.buckets[bucket] = key, chart.buckets[bucket], number
+        forest["site"], forest["act"], forest["stalls"] = site, act, stalls
+        forest["first_label"], forest["labels"], forest["opened"] = used["labels"], size, stalls > MAX_STALLS
+        used["forests"], used["labels"] = number + 1, used["labels"] + size
+    return int(number)
 
 
-def revisions(tree: Tree, width: int) -> Iterator[Tree]:
-    """The trees that differ in one subtree, which is one of the `width` likeliest for its gap."""
-    for gap, (forest, child) in enumerate(zip(tree.forests, tree.children, strict=True)):
-        if forest and child:
-            for other in chain(forest.best(width), revisions(child, width)):
-                children = (*tree.children[:gap], other, *tree.children[gap + 1 :])
-                yield _grown(tree.score - child.score + other.score, tree.frame, tree.forests, children)
+@compiled
+def grow(index: Fragments, chart: Chart, root: int, wanted: int, beam: int, margin: int) -> bool:
+    """Find a forest's first trees. Stops, and returns False, if the chart has less room than `margin`."""
+    forests, items, slots, used = chart.forests, chart.items, chart.slots, chart.used[0]
+    waiting = [(root, wanted)]
+    while waiting:
+        if max(used["forests"], used["items"], used["slots"], used["labels"]) + margin > len(items):
+            return False
+        number, size = waiting[-1]
+        forest = forests[number]
+        if not forest["opened"]:
+            _open(index, chart, number, beam)
+        if forest["size"] >= size or forest["agenda"] == NONE:
+            waiting.pop()
+            continue
+        first = _wide(forest["agenda"])
+        item = items[first]
+        if item["settled"]:
+            forest["agenda"] = item["next"]
+            _offer_next(chart, first)
+            _add_tree(index, chart, first)
+            continue
 
-
-class Forest:
-    """The trees for one site and set of labels, found best first and only as far as someone asks."""
-
-    __slots__ = ("_act", "_agenda", "_forest_at", "_labels", "_seen", "_stalls", "_ticket", "_trees")
-
-    def __init__(
-        self,
-        forest_at: Callable[[str, str, Labels, int], "Forest"],
-        act: str,
-        labels: Labels,
-        stalls: int,
-        choices: Sequence[tuple[float, Frame, tuple[Labels, ...]]],
-    ) -> None:
-        self._trees: list[Tree] = []
-        self._forest_at, self._act, self._labels, self._stalls = forest_at, act, labels, stalls
-        self._seen: set[Tokens] = set()
-        self._ticket = count()  # settles ties in order of arrival
-        # An entry is a choice not yet opened, or an opened one with a rank in each gap's own forest.
-        self._agenda: list[tuple[float, int, float, Frame, tuple[Labels, ...], tuple[int, ...] | None]] = [
-            (-score - PER_LABEL * sum(map(len, shares)), next(self._ticket), score, frame, shares, None)
-            for score, frame, shares in choices
-        ]
-        heapify(self._agenda)
-
-    def best(self, most: int) -> list[Tree]:
-        self.tree(most - 1)
-        return self._trees[:most]
-
-    def tree(self, rank: int) -> Tree | None:
-        while len(self._trees) <= rank and self._agenda:
-            _, _, score, frame, shares, ranks = heappop(self._agenda)
-            below = self._below(frame, shares)
-            if ranks is None:
-                self._offer(score, frame, shares, below, (0,) * len(shares))
+        # The item is settled once each gap's subtree is found, and dropped if one never will be.
+        score = item["own"]
+        for gap in range(item["slots"]):
+            slot = slots[item["first_slot"] + gap]
+            if not slot["share"]:
                 continue
-            children = [forest.tree(at) if forest else None for forest, at in zip(below, ranks, strict=True)]
-            tree = _grown(score + sum(child.score for child in children if child), frame, below, children)
-            if tree.tokens not in self._seen:
-                self._seen.add(tree.tokens)
-                self._trees.append(tree)
-            for gap_number, forest in enumerate(below):
-                if forest:
-                    later = (*ranks[:gap_number], ranks[gap_number] + 1, *ranks[gap_number + 1 :])
-                    self._offer(score, frame, shares, below, later)
-                if ranks[gap_number]:  # so each combination of ranks has one predecessor
-                    break
-        return self._trees[rank] if rank < len(self._trees) else None
+            if slot["forest"] == NONE:
+                site = index.gap_sites[index.first_gaps[item["fragment"]] + gap]
+                slot["forest"] = _below(chart, number, _wide(site), slot["share"])
+            below = forests[slot["forest"]]
+            if below["size"] <= slot["rank"]:
+                if below["opened"] and below["agenda"] == NONE:
+                    forest["agenda"] = item["next"]
+                else:
+                    waiting.append((_wide(slot["forest"]), slot["rank"] + 1))
+                break
+            if slot["tree"] == NONE:
+                slot["tree"] = below["first"]
+                for _ in range(slot["rank"]):
+                    slot["tree"] = items[slot["tree"]]["next"]
+            score += items[slot["tree"]]["score"]
+        else:
+            forest["agenda"], item["score"], item["settled"] = item["next"], score, True
+            _queue(forests, items, first)
+    return True
 
-    def _below(self, frame: Frame, shares: tuple[Labels, ...]) -> tuple["Forest | None", ...]:
-        below: list[Forest | None] = []
-        for gap, share in zip(frame.gaps, shares, strict=True):
-            stalls = self._stalls + 1 if share == self._labels else 0
-            site = gap.site if stalls <= MAX_STALLS else ""
-            below.append(self._forest_at(site, self._act, share, stalls) if share else None)
-        return tuple(below)
 
-    def _offer(
-        self,
-        score: float,
-        frame: Frame,
-        shares: tuple[Labels, ...],
-        below: tuple["Forest | None", ...],
-        ranks: tuple[int, ...],
-    ) -> None:
-        total = score
-        for forest, rank in zip(below, ranks, strict=True):
-            if forest:
-                if not (tree := forest.tree(rank)):
-                    return
-                total += tree.score
-        heappush(self._agenda, (-total, next(self._ticket), score, frame, shares, ranks))
+@compiled
+def _below(chart: Chart, number: int, site: int, share: int) -> int:
+    forest = chart.forests[number]
+    labels = chart.labels[forest["first_label"] : forest["first_label"] + forest["labels"]]
+    stalls = forest["stalls"] + 1 if share == (1 << len(labels)) - 1 else 0
+    return forest_for(chart, site, _wide(forest["act"]), labels, share, stalls)
+
+
+@compiled
+def _open(index: Fragments, chart: Chart, number: int, beam: int) -> None:
+    """Put the forest's choices on its agenda."""
+    forest, used = chart.forests[number], chart.used[0]
+    labels = chart.labels[forest["first_label"] : forest["first_label"] + forest["labels"]]
+    fragments, scores, shares = choices(index, forest["site"], forest["act"], labels, beam)
+    for choice, fragment in enumerate(fragments):
+        item = chart.items[used["items"]]
+        item["forest"], item["fragment"], item["own"] = number, fragment, scores[choice]
+        item["first_slot"] = used["slots"]
+        item["slots"] = index.first_gaps[fragment + 1] - index.first_gaps[fragment]
+        passed_on = 0
+        for gap in range(item["slots"]):
+            chart.slots[used["slots"] + gap]["share"] = shares[choice, gap]
+            for bit in range(len(labels)):
+                passed_on += shares[choice, gap] >> bit & 1
+        item["score"] = scores[choice] + PER_LABEL * passed_on
+        _queue(chart.forests, chart.items, used["items"])
+        used["items"], used["slots"] = used["items"] + 1, used["slots"] + item["slots"]
+    forest["opened"] = True
+
+
+@compiled
+def _offer_next(chart: Chart, number: int) -> None:
+    """Queue the items that take one gap's next subtree. Each combination of ranks has one predecessor."""
+    items, slots, used = chart.items, chart.slots, chart.used[0]
+    old = items[number]
+    for gap in range(old["slots"]):
+        if slots[old["first_slot"] + gap]["share"]:
+            items[used["items"]] = old
+            for other in range(old["slots"]):
+                slots[used["slots"] + other] = slots[old["first_slot"] + other]
+            item, slot = items[used["items"]], slots[used["slots"] + gap]
+            item["score"], item["settled"], item["first_slot"] = np.inf, False, used["slots"]
+            slot["rank"], slot["tree"] = slot["rank"] + 1, NONE
+            _queue(chart.forests, items, used["items"])
+            used["items"], used["slots"] = used["items"] + 1, used["slots"] + old["slots"]
+        if slots[old["first_slot"] + gap]["rank"]:
+            break
+
+
+@compiled
+def _add_tree(index: Fragments, chart: Chart, number: int) -> None:
+    """Add a settled item to its forest's trees, unless one of them reads the same."""
+    items, (first_parts, parts) = chart.items, index.parts
+    item = items[number]
+    hashed, power, gap, skip = np.uint64(0), np.uint64(1), 0, False
+    for place in range(first_parts[item["fragment"]], first_parts[item["fragment"] + 1]):
+        if parts[place] != GAP:
+            if not skip:
+                hashed, power = hashed * MIXER + np.uint64(parts[place] + 1), power * MIXER
+            skip = False
+            continue
+        child = chart.slots[item["first_slot"] + gap]["tree"]
+        if child != NONE:
+            hashed, power = (
+                hashed * items[child]["power"] + items[child]["hash"],
+                power * items[child]["power"],
+            )
+        # A sentence that is left out takes its stop with it.
+        site = index.gap_sites[index.first_gaps[item["fragment"]] + gap]
+        gap, skip = gap + 1, child == NONE and index.kinds[site] == AT_SENTENCE
+    item["hash"], item["power"], item["next"] = hashed, power, NONE
+
+    forest = chart.forests[item["forest"]]
+    other = forest["first"]
+    while other != NONE and items[other]["hash"] != hashed:
+        other = items[other]["next"]
+    if other == NONE:
+        if forest["size"]:
+            items[forest["last"]]["next"] = number
+        else:
+            forest["first"] = number
+        forest["last"], forest["size"] = number, forest["size"] + 1
+
+
+@compiled
+def _queue(forests: Records, items: Records, number: int) -> None:
+    """Put an item on its forest's agenda, after those that score as well."""
+    item = items[number]
+    forest = forests[item["forest"]]
+    before, after = np.int32(NONE), forest["agenda"]
+    while after != NONE and items[after]["score"] >= item["score"]:
+        before, after = after, items[after]["next"]
+    item["next"] = after
+    if before == NONE:
+        forest["agenda"] = number
+    else:
+        items[before]["next"] = number

@@ -1,188 +1,81 @@
-"""The counted fragments, and the lookup of those that best suit a site and a set of labels."""
+"""The counted fragments, with the names that their numbers stand for."""
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass
-from functools import cache
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dnlg.data_to_text.fragments.cut import Fragment, Gap
+from dnlg.data_to_text.fragments.choices import OTHER_ACT, PER_MISSING
+from dnlg.data_to_text.fragments.encoding import pieces_of
+from dnlg.data_to_text.fragments.layout import GAP, Masks, read_layout
 from dnlg.data_to_text.labels import role_of
-from dnlg.data_to_text.sources import fragment_id
-from dnlg.data_to_text.tokens import Tokens, labels_in, words_of
+from dnlg.data_to_text.tokens import Tokens
+from dnlg.ragged import Ints
 
-# A fragment seen over other labels than those asked for counts for less: these are the factors.
-PER_EXTRA = 0.12
-PER_MISSING = 0.3
-OTHER_ACT = 0.45
-
-Parts = tuple[str | Gap, ...]
-Masks = NDArray[np.uint64]
+Labels = tuple[str, ...]  # sorted
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A fragment laid out for the search."""
+    """A fragment in words."""
 
-    number: int  # the same for fragments that differ only in what fell under their gaps
     pieces: tuple[Tokens, ...]  # the words before, between and after the gaps
-    gaps: tuple[Gap, ...]
-    under: frozenset[str]
-
-
-def encode_fragment(fragment: Fragment) -> str:
-    parts = [part if isinstance(part, str) else astuple(part) for part in fragment.parts]
-    return json.dumps([fragment.site, fragment.act, fragment.portable, parts], ensure_ascii=False)
-
-
-def pieces_of(parts: Parts) -> tuple[Tokens, ...]:
-    """The words before, between and after the gaps."""
-    pieces: list[Tokens] = [()]
-    for part in parts:
-        if isinstance(part, Gap):
-            pieces.append(())
-        else:
-            pieces[-1] += (part,)
-    return tuple(pieces)
-
-
-def wording_of(pieces: Iterable[Tokens]) -> tuple[Tokens, ...]:
-    """What a reader sees of a fragment, and so what its id is made from."""
-    return tuple(filter(None, map(words_of, pieces)))
-
-
-def id_of_encoded(key: str) -> str:
-    return fragment_id(*wording_of(pieces_of(_decode_parts(json.loads(key)[3]))))
-
-
-def _decode_parts(parts: list[str | list]) -> Parts:  # type: ignore[type-arg]
-    return tuple(p if isinstance(p, str) else Gap(p[0], tuple(p[1]), p[2], p[3]) for p in parts)
-
-
-def index_table(counts: Mapping[str, int]) -> pa.Table:
-    """Lay out encoded fragments by site, with their label sets as bit masks."""
-    rows = []
-    hosts: dict[str, Counter[str]] = defaultdict(Counter)
-    totals: Counter[str] = Counter()
-    for key, count in sorted(counts.items()):
-        site, act, portable, encoded = json.loads(key)
-        parts = _decode_parts(encoded)
-        gaps = [part for part in parts if isinstance(part, Gap)]
-        own = labels_in(part for part in parts if isinstance(part, str))
-        needs = {*own, *(gap.head for gap in gaps if gap.head)}
-        under = {*map(role_of, own), *(role for gap in gaps for role in gap.roles)}
-        hosts[site].update(dict.fromkeys(sorted(under), count))
-        totals[site] += count
-        rows.append((site, act, portable, count, json.dumps(encoded, ensure_ascii=False), needs, under, gaps))
-
-    names = sorted({name for row in rows for name in (*row[5], *row[6])})
-    bits = {name: 1 << position for position, name in enumerate(names)}
-    width = len(names) // 64 * 8 + 8
-
-    def packed(members: Iterable[str]) -> bytes:
-        return sum(bits[name] for name in set(members)).to_bytes(width, "little")
-
-    columns = {
-        name: [row[i] for row in rows] for i, name in enumerate(["site", "act", "portable", "count", "parts"])
-    }
-    masks = {
-        "needs": [packed(row[5]) for row in rows],
-        "under": [packed(row[6]) for row in rows],
-        "reach": [packed(row[6].union(*(hosts.get(gap.site, ()) for gap in row[7]))) for row in rows],
-    }
-    shares = {
-        site: {role: round(n / totals[site], 5) for role, n in roles.items()} for site, roles in hosts.items()
-    }
-    types = [pa.string(), pa.string(), pa.bool_(), pa.int64(), pa.string(), *[pa.binary(width)] * 3]
-    schema = pa.schema(zip([*columns, *masks], types, strict=True))
-    return pa.table(
-        columns | masks, schema.with_metadata({"labels": json.dumps(names), "hosts": json.dumps(shares)})
-    )
-
-
-def wordings(table: pa.Table) -> list[tuple[Tokens, ...]]:
-    """That of each row of an index."""
-    return [wording_of(pieces_of(_decode_parts(json.loads(parts)))) for parts in table["parts"].to_pylist()]
+    sites: tuple[str, ...]  # of the gaps
 
 
 class Index:
     def __init__(self, table: pa.Table) -> None:
-        table = table.combine_chunks()
-        names = json.loads(table.schema.metadata[b"labels"])
-        self.hosts: dict[str, dict[str, float]] = json.loads(table.schema.metadata[b"hosts"])
-        self._bits = {name: 1 << position for position, name in enumerate(names)}
-        self._width = table.schema.field("needs").type.byte_width
-        self._needs, self._under, self._reach = (
-            self._masks(table[name]) for name in ("needs", "under", "reach")
-        )
-        self._counts = table["count"].to_numpy()
-        self._portable = table["portable"].to_numpy()
-        self._encoded = table["parts"]
-        sites, acts = (table[name].combine_chunks().dictionary_encode() for name in ("site", "act"))
-        starts = np.searchsorted(sites.indices.to_numpy(), np.arange(len(sites.dictionary) + 1)).tolist()
-        self._rows = dict(zip(sites.dictionary.to_pylist(), map(slice, starts, starts[1:]), strict=True))
-        self._acts = acts.indices.to_numpy()
-        self._act_ids = {act: number for number, act in enumerate(acts.dictionary.to_pylist())}
-        self._numbers: dict[tuple[object, ...], int] = {}
-        self._frame = cache(self._read_frame)
-        self._weights = cache(self._act_weights)
+        self.fragments, self.names = read_layout(table)
+        self.labels, self.sites, self.acts = ({u: n for n, u in enumerate(each)} for each in self.names[1:])
 
-    def _masks(self, column: pa.ChunkedArray) -> Masks:
-        data = column.combine_chunks().buffers()[1] or b""
-        return np.frombuffer(data, "<u8", len(column) * self._width // 8).reshape(-1, self._width // 8)
+    def __len__(self) -> int:
+        return len(self.fragments.counts)
+
+    def tokens(self, numbers: Ints) -> Tokens:
+        return tuple(map(self.names.tokens.__getitem__, numbers.tolist()))
+
+    def frame(self, fragment: int) -> Frame:
+        parts, (first, last) = self.fragments.parts.at(fragment), self.fragments.first_gaps[fragment:][:2]
+        pieces = pieces_of(None if part == GAP else self.names.tokens[part] for part in parts.tolist())
+        return Frame(
+            pieces, tuple(self.names.sites[s] for s in self.fragments.gap_sites[first:last].tolist())
+        )
+
+    def without(self, unwanted: Sequence[bool]) -> "Index":
+        """The same, but with no count for the unwanted fragments, so that no search finds them."""
+        counts = np.where(unwanted, 0, self.fragments.counts).astype(np.int32)
+        counts.flags.writeable = False  # like the mapped arrays, or the loops would be compiled again
+        rest = copy(self)
+        rest.fragments = self.fragments._replace(counts=counts)
+        return rest
+
+    def subsets(self, site: str, act: str, labels: Labels, most: int) -> list[Labels]:
+        """The parts of `labels` that this site has said together, the large and the common first."""
+        if site not in self.sites:
+            return []
+        index, roles = self.fragments, self._mask(map(role_of, labels))
+        rows = slice(*index.first_fragments[self.sites[site] :][:2])
+        own = index.acts[rows] == self.acts.get(act, -1)
+        weights = index.counts[rows] * np.where(own, 1.0, OTHER_ACT * index.portable[rows])
+        fits = np.flatnonzero((_size(index.needs[rows] & ~self._mask(labels)) == 0) & (weights > 0))
+        fits = fits[_size(index.under[rows][fits] & roles) > 0]
+        under = index.under[rows][fits]
+        totals: dict[tuple[int, ...], float] = {}
+        weights = weights[fits] * PER_MISSING ** _size(under & ~roles) * 4.0 ** _size(under & roles)
+        for shared, weight in zip(map(tuple, (under & roles).tolist()), weights.tolist(), strict=True):
+            totals[shared] = totals.get(shared, 0.0) + weight
+        bits = [(label, self.labels[role_of(label)]) for label in labels if role_of(label) in self.labels]
+        return [
+            tuple(label for label, bit in bits if shared[bit >> 6] >> (bit & 63) & 1)
+            for shared in sorted(totals, key=lambda shared: (-totals[shared], shared))[:most]
+        ]
 
     def _mask(self, names: Iterable[str]) -> Masks:
-        return np.frombuffer(
-            sum(self._bits.get(name, 0) for name in names).to_bytes(self._width, "little"), "<u8"
-        )
-
-    def _read_frame(self, row: int) -> Frame:
-        parts = _decode_parts(json.loads(self._encoded[row].as_py()))
-        pieces, gaps = pieces_of(parts), [part for part in parts if isinstance(part, Gap)]
-        number = self._numbers.setdefault((*pieces, *(gap.site for gap in gaps)), len(self._numbers))
-        own = (role_of(label) for piece in pieces for label in labels_in(piece))
-        return Frame(number, pieces, tuple(gaps), frozenset(own).union(*(gap.roles for gap in gaps)))
-
-    def _act_weights(self, site: str, act: str) -> NDArray[np.float64]:
-        rows = self._rows[site]
-        own = self._acts[rows] == self._act_ids.get(act, -1)
-        return self._counts[rows] * np.where(own, 1.0, OTHER_ACT * self._portable[rows])
-
-    def nearest(self, site: str, act: str, labels: tuple[str, ...], most: int) -> list[tuple[Frame, float]]:
-        """The fragments that might say exactly these labels here, with counts scaled by their nearness."""
-        if site not in self._rows or not all(label in self._bits for label in labels):
-            return []
-        rows, roles = self._rows[site], self._mask(map(role_of, labels))
-        unfit = (self._needs[rows] & ~self._mask(labels)) | (roles & ~self._reach[rows])
-        fits = np.flatnonzero(_size(unfit) == 0)
-        under = self._under[rows][fits]
-        nearness = PER_EXTRA ** _size(roles & ~under) * PER_MISSING ** _size(under & ~roles)
-        weights = self._weights(site, act)[fits] * nearness
-        best = np.argsort(-weights, kind="stable")[:most]
-        found = zip((fits[best] + rows.start).tolist(), weights[best].tolist(), strict=True)
-        return [(self._frame(row), weight) for row, weight in found if weight]
-
-    def subsets(self, site: str, act: str, labels: tuple[str, ...], most: int) -> list[tuple[str, ...]]:
-        """The parts of `labels` that this site has said together, the large and the common first."""
-        if site not in self._rows:
-            return []
-        rows, roles = self._rows[site], self._mask(map(role_of, labels))
-        under = self._under[rows]
-        fits = ~(self._needs[rows] & ~self._mask(labels)).any(1) & (under & roles).any(1)
-        fits &= self._weights(site, act) > 0
-        weights = self._weights(site, act)[fits] * PER_MISSING ** _size(under[fits] & ~roles)
-        shared, which = np.unique(under[fits] & roles, axis=0, return_inverse=True)
-        totals = np.bincount(which.ravel(), weights, len(shared)) * 4.0 ** _size(shared)
-        chosen = (
-            int.from_bytes(shared[i].tobytes(), "little") for i in np.argsort(-totals, kind="stable")[:most]
-        )
-        return [
-            tuple(label for label in labels if mask & self._bits.get(role_of(label), 0)) for mask in chosen
-        ]
+        bits = sum(1 << self.labels[name] for name in names if name in self.labels)
+        return np.frombuffer(bits.to_bytes(8 * self.fragments.needs.shape[1], "little"), "<u8")
 
 
 def _size(masks: Masks) -> NDArray[np.int64]:

@@ -1,67 +1,72 @@
-"""Grows trees from fragments: a lazy k-best search over (site, labels to say), shared by every shape."""
+"""Grows trees from fragments, in a chart that every shape shares and that is emptied when it is full."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
-from math import log
 
-from dnlg.data_to_text.fragments.cut import Gap
-from dnlg.data_to_text.fragments.forest import Forest, Labels, Tree
-from dnlg.data_to_text.fragments.index import Frame, Index
-from dnlg.data_to_text.fragments.sites import SENTENCE_SITES, TEXT, WHOLE
-from dnlg.data_to_text.labels import group_of, role_of
+import numpy as np
 
-DOUBT = 0.5  # added to a site's count, so that a choice seen once is not certain
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.fragments.chart import NONE, enlarged, fullness, new_chart
+from dnlg.data_to_text.fragments.choices import MOST_LABELS, WIDTHS
+from dnlg.data_to_text.fragments.derivations import Hashes, Trees, derive, revise, spell
+from dnlg.data_to_text.fragments.forest import forest_for, grow
+from dnlg.data_to_text.fragments.index import Index, Labels
+from dnlg.data_to_text.fragments.trace import traced
+from dnlg.ragged import Ints, Ragged
 
-# As multiples of the beam width: the fragments to look up at a site, and the distinct choices to keep.
-_INNER = 1.5, 0.5
-_WIDTHS = dict.fromkeys((TEXT, *SENTENCE_SITES), (2, 0.6)) | {WHOLE: (5, 5)}
-FEW = 5  # a sentence with fewer labels has fewer ways to fill its gaps, so it can try more fragments
+CHART_SIZE = 1 << 22  # records of each kind; a full chart takes about 200 MB
 
-Choice = tuple[int, tuple[Labels, ...]]  # a frame's number, and the labels that go to each of its gaps
+_NO_HASHES: Hashes = np.zeros(0, np.uint64)
 
 
 class Search:
+    """A tree's derivation holds good until `tidy` is called."""
+
     def __init__(self, index: Index, beam: int) -> None:
         self.index, self.beam = index, beam
-        self.forest = lru_cache(maxsize=100_000)(self._forest)
+        self._frame = lru_cache(1 << 16)(index.frame)
+        self._chart = new_chart(CHART_SIZE)
+        gaps = int(np.diff(index.fragments.first_gaps).max(initial=0)) + 1
+        tries = min(int(np.max(WIDTHS)) * beam + 2, len(index))
+        self._margin = (
+            gaps * (tries + gaps + MOST_LABELS) + 2 * MOST_LABELS
+        )  # the most that one step can take
 
-    def trees(self, site: str, act: str, labels: Labels, most: int) -> list[Tree]:
-        """The likeliest subtrees that say exactly these labels at this site."""
-        return self.forest(site, act, labels, 0).best(most)
+    def tidy(self) -> None:
+        if fullness(self._chart) > 0.9 * CHART_SIZE:
+            self._chart = new_chart(CHART_SIZE)
 
-    def _forest(self, site: str, act: str, labels: Labels, stalls: int) -> Forest:
-        width = self.beam * (max(1, FEW - len(labels)) if site in SENTENCE_SITES else 1)
-        rows, tries = (max(2, round(width * share)) for share in _WIDTHS.get(site, _INNER))
-        roles = {role_of(label): label for label in labels}
-        weights: dict[Choice, float] = defaultdict(float)
-        frames = {}
-        for frame, weight in self.index.nearest(site, act, labels, rows):
-            if (shares := self._share_out(frame, roles)) is not None:
-                frames[frame.number] = frame
-                weights[frame.number, shares] += weight
-        total = sum(weights.values()) + DOUBT
-        choices = [
-            (log(weight / total), frames[number], shares) for (number, shares), weight in weights.items()
-        ]
-        choices.sort(key=lambda choice: -choice[0])
-        return Forest(self.forest, act, labels, stalls, choices[:tries])
+    def trees(self, site: str, act: str, labels: Labels, most: int, known: Hashes = _NO_HASHES) -> Trees:
+        """The likeliest subtrees that say exactly these labels at this site, but for the `known` ones."""
+        index, forest = self.index, NONE
+        numbers = np.array([index.labels.get(label, -1) for label in labels], np.int32)
+        if site in index.sites and len(labels) <= MOST_LABELS and (numbers >= 0).all():
+            share = (1 << len(labels)) - 1
+            forest = forest_for(self._chart, index.sites[site], index.acts.get(act, -1), numbers, share, 0)
+            self._grow(forest, most)
+        return spell(index.fragments, self._chart.items, derive(self._chart, forest, most), known)
 
-    def _share_out(self, frame: Frame, roles: dict[str, str]) -> tuple[Labels, ...] | None:
-        """Give each label to the gap that held it in training, or else to the gap likeliest to hold it."""
-        shares = [[roles[role] for role in gap.roles if role in roles] for gap in frame.gaps]
-        for role, label in roles.items():
-            if role not in frame.under:
-                fits = [self._fit(gap, role, share) for gap, share in zip(frame.gaps, shares, strict=True)]
-                if not any(fits):
-                    return None
-                shares[fits.index(max(fits))].append(label)
-        for gap, share in zip(frame.gaps, shares, strict=True):
-            if not (share or gap.optional):
-                return None
-        return tuple([tuple(sorted(share)) for share in shares])
+    def revisions(self, derivations: Sequence[Ints], width: int, known: Hashes) -> Trees:
+        """The new trees that differ from these in one subtree, which is among the likeliest for its gap."""
+        trees = Ragged.of([nodes.tolist() for nodes in derivations])
+        inner = np.delete(trees.values, trees.starts[:-1])
+        for forest in set(self._chart.items["forest"][inner].tolist()) - {NONE}:
+            self._grow(forest, width)
+        return spell(self.index.fragments, self._chart.items, revise(self._chart, trees, width), known)
 
-    def _fit(self, gap: Gap, role: str, share: list[str]) -> float:
-        hosted = self.index.hosts.get(gap.site, {}).get(role, 0.0)
-        if not hosted or group_of(role) not in map(group_of, gap.roles):
-            return 0.0
-        return hosted / (1 + len(share)) if share else hosted * (4 if gap.optional else 1000)
+    def draft(self, trees: Trees, place: int) -> Draft:
+        return Draft(self.index.tokens(trees.tokens.at(place)), float(trees.scores[place]))
+
+    def drafts(self, site: str, act: str, labels: Labels, most: int) -> list[Draft]:
+        trees = self.trees(site, act, labels, most)
+        return [self.traced(self.draft(trees, n), trees.derivations.at(n)) for n in range(len(trees.scores))]
+
+    def traced(self, draft: Draft, derivation: Ints) -> Draft:
+        fragments = self._chart.items["fragment"][derivation].tolist()
+        return traced(
+            draft, [self._frame(f) if n else None for n, f in zip(derivation, fragments, strict=True)]
+        )
+
+    def _grow(self, forest: int, wanted: int) -> None:
+        while not grow(self.index.fragments, self._chart, forest, wanted, self.beam, self._margin):
+            self._chart = enlarged(self._chart)

@@ -1,44 +1,47 @@
 """Turns a grown tree into a draft that knows which fragment each token came from."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.fragments.forest import Tree
-from dnlg.data_to_text.fragments.index import wording_of
+from dnlg.data_to_text.fragments.encoding import wording_of
+from dnlg.data_to_text.fragments.index import Frame
 from dnlg.data_to_text.fragments.sites import SENTENCE_SITES, relation_at
 from dnlg.data_to_text.sources import fragment_id
 from dnlg.data_to_text.tokens import STOPS, Tokens, shown
 from dnlg.texts import Branch
 
 
-def traced(tree: Tree) -> Draft:
+def traced(draft: Draft, frames: Iterable[Frame | None]) -> Draft:
+    """`frames` are those of the draft's tree, parents first, with None for an empty gap."""
     branches: list[Branch] = []
-    fragments = _walk(tree, -1, "", branches)
-    return Draft(tree.tokens, tree.score, fragments=tuple(fragments), tree=tuple(branches))
+    root, *rest = frames
+    fragments = _walk(root, iter(rest), -1, "", branches) if root else []
+    return replace(draft, fragments=tuple(fragments), tree=tuple(branches))
 
 
-def as_sentence(tree: Tree, stop: str) -> Draft:
-    draft = traced(tree)
-    fragments = (*draft.fragments, draft.tree[0].fragment)
-    return Draft((*tree.tokens, stop), tree.score, "composed", fragments=fragments, tree=draft.tree)
+def as_sentence(draft: Draft, stop: str) -> Draft:
+    """A subtree with its stop, which goes with its root."""
+    fragments = (*draft.fragments, draft.tree[0].fragment) if draft.tree else ()
+    return Draft((*draft.tokens, stop), draft.score, "composed", fragments=fragments, tree=draft.tree)
 
 
-def _walk(tree: Tree, parent: int, relation: str, branches: list[Branch]) -> list[str]:
-    pieces, gaps = tree.frame.pieces, tree.frame.gaps
-    own = _id_of(pieces)
-    if own:
-        words = pieces[0]
-        for child, piece in zip(tree.children, pieces[1:], strict=True):
-            words += (" …", *piece) if child else piece
-        branches.append(Branch(own, shown(words), parent, relation))
-        parent = len(branches) - 1
-    fragments = [own] * len(pieces[0])
-    for gap, child, piece in zip(gaps, tree.children, pieces[1:], strict=True):
-        if child:
-            fragments += _walk(child, parent, relation_at(gap.site), branches)
+def _walk(
+    frame: Frame, rest: Iterator[Frame | None], parent: int, relation: str, branches: list[Branch]
+) -> list[str]:
+    own, place, words = _id_of(frame.pieces), len(branches), frame.pieces[0]
+    branches += [Branch(own, "")] if own else []  # its words wait until the gaps are seen
+    fragments = [own] * len(words)
+    for site, piece in zip(frame.sites, frame.pieces[1:], strict=True):
+        if child := next(rest):
+            fragments += _walk(child, rest, place if own else parent, relation_at(site), branches)
+        words += (" …", *piece) if child else piece
         # A text's root has only the stops, and each goes with its sentence.
-        owner = own or (_id_of(child.frame.pieces) if child else "")
-        fragments += [owner] * (len(piece) - (not child and gap.site in SENTENCE_SITES))
+        owner = own or (_id_of(child.pieces) if child else "")
+        fragments += [owner] * (len(piece) - (not child and site in SENTENCE_SITES))
+    if own:
+        branches[place] = Branch(own, shown(words), parent, relation)
     return fragments
 
 

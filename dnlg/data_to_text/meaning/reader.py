@@ -1,9 +1,9 @@
 """The reader: which worded value of a field does a text state, if any, and which act does it perform?"""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import exp
+from math import exp, fsum
 
 from dnlg.data_to_text.labels import Label, without_group
 from dnlg.data_to_text.meaning.cues import Cues
@@ -28,10 +28,12 @@ class Classifier:
     weights: dict[str, tuple[float, ...]]
 
     def probability(self, answer: str, features: Iterable[str]) -> float:
-        rows = [self.weights[feature] for feature in features if feature in self.weights]
-        scores = [sum(column) for column in zip(self.bias, *rows, strict=True)]
-        odds = dict(zip(self.answers, (exp(score - max(scores)) for score in scores), strict=True))
-        return odds.get(answer, 0.0) / sum(odds.values())
+        rows = filter(None, map(self.weights.get, features))
+        # Exact sums, so that the order of the features cannot matter.
+        scores = list(map(fsum, zip(self.bias, *rows, strict=True)))
+        best = max(scores)
+        odds = [exp(score - best) for score in scores]
+        return odds[self.answers.index(answer)] / sum(odds) if answer in self.answers else 0.0
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,15 @@ class Reader:
     language: Language
 
     def chance(self, question: str, answer: str, words: Tokens) -> float:
-        found = features(question, words, self.cues, self.language)
+        found = _features(question, words, self.cues, self.language)
         if not found or question not in self.classifiers:
             return float(answer == NOTHING)
         return self.classifiers[question].probability(answer, found)
 
     def confirms(self, field: str, words: Tokens, labels: Sequence[Label]) -> bool:
-        answer = stated(field, labels)
+        return self.finds(field, stated(field, labels), words)
+
+    def finds(self, field: str, answer: str, words: Tokens) -> bool:
         chance = self.chance(field, answer, words)
         if (
             answer == f"={YES}" and 0 < chance < SURE
@@ -55,10 +59,6 @@ class Reader:
             chance += self.chance(field, f"={NO}={YES}", words)
         # The reader cannot tell silence from a fact that the corpus often drops, so it asks less of silence.
         return chance >= (1 - SURE if answer == NOTHING else SURE)
-
-    def accepts(self, words: Tokens, labels: Sequence[Label]) -> bool:
-        """Whether the text states these worded facts and no others."""
-        return all(self.confirms(field, words, labels) for field in self.classifiers if field != ACT_QUESTION)
 
     def performs(self, words: Tokens, act: str) -> bool:
         if act in self.cues.denying and self.language.negators.isdisjoint(words):
@@ -81,32 +81,36 @@ def stated(field: str, labels: Sequence[Label]) -> str:
 
 
 def features(question: str, words: Tokens, cues: Cues, language: Language) -> list[str]:
+    return sorted(_features(question, words, cues, language))
+
+
+def _features(question: str, words: Tokens, cues: Cues, language: Language) -> set[str]:
     if question == ACT_QUESTION:
         # Which fields a record has must not decide its act.
         plain = ["⟦⟧" if word[-1] == "⟧" else word for word in words]
-        return sorted({*plain, *map(" ".join, pairwise(["", *plain]))})
+        return {*plain, *map(" ".join, pairwise(["", *plain]))}
     anchors = cues.anchors.get(question, ())
     # Only a field's own cue words and their surroundings count: the rest merely correlates with it.
-    return sorted(
-        {f for at, word in enumerate(words) if word in anchors for f in _around(words, at, language)}
-    )
+    return set().union(*(_around(words, at, language) for at, word in enumerate(words) if word in anchors))
 
 
-def _around(words: Tokens, at: int, language: Language) -> Iterator[str]:
-    left, right = _until_stop(reversed(words[max(0, at - 12) : at])), _until_stop(words[at + 1 : at + 9])
+def _around(words: Tokens, at: int, language: Language) -> list[str]:
+    left, right = _until_stop(words[max(0, at - 12) : at][::-1]), _until_stop(words[at + 1 : at + 9])
     word = words[at]
-    yield word
-    yield " ".join([*left[:1], word, "<"])
-    yield " ".join([">", word, *right[:1]])
-    yield from (f"{word} after {other}" for other in left[:4])
-    yield from (f"{word} before {other}" for other in right[:3])
+    found = [word, " ".join([*left[:1], word, "<"]), " ".join([">", word, *right[:1]])]
+    found += [f"{word} after {other}" for other in left[:4]]
+    found += [f"{word} before {other}" for other in right[:3]]
     for side, others in (("after", left), ("before", right)):
-        yield from (f"{side} {other}" for other in others)
-        distance = next((index for index, other in enumerate(others) if other in language.negators), None)
-        if distance is not None:
+        found += [f"{side} {other}" for other in others]
+        if not language.negators.isdisjoint(others):
+            distance = next(index for index, other in enumerate(others) if other in language.negators)
             reach = f"{side} negator {min(distance // 2, 3)}"
-            yield from (reach, f"{word} {reach}")
-            yield from (f"{side} negator past {other}" for other in others[:distance])
+            found += [
+                reach,
+                f"{word} {reach}",
+                *(f"{side} negator past {other}" for other in others[:distance]),
+            ]
+    return found
 
 
 def _until_stop(words: Iterable[str]) -> list[str]:
@@ -114,5 +118,5 @@ def _until_stop(words: Iterable[str]) -> list[str]:
     for word in words:
         if word in STOPS:
             break
-        kept.append(without_group(word) if word[-1] == "⟧" else word)
+        kept.append(without_group(word) if "@" in word and word[-1] == "⟧" else word)
     return kept

@@ -7,7 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nsmallest
 from itertools import pairwise
 
+import numpy as np
+
 from dnlg.data_to_text.labelled import Sentence
+from dnlg.ragged import Floats
 
 LABELS = "labels"
 BIGRAMS = "label_bigrams"
@@ -49,6 +52,14 @@ class ContentPlanner:
     def transition(self, previous: str, label: str) -> float:
         """Equation 3."""
         return self._bigrams.get((previous, label), 0) / (self._followed[previous] or 1)
+
+    def transitions(self) -> tuple[dict[str, int], Floats]:
+        """The labels' numbers, and equation 3 for each pair. The last number is for unseen labels."""
+        numbers = {label: n for n, label in enumerate(sorted({u for pair in self._bigrams for u in pair}))}
+        table = np.zeros((len(numbers) + 1,) * 2)
+        for previous, label in self._bigrams:
+            table[numbers[previous], numbers[label]] = self.transition(previous, label)
+        return numbers, table
 
     def sequence_probability(self, labels: Sequence[str]) -> float:
         """Equation 2."""

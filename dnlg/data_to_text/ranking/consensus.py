@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -9,20 +10,18 @@ from numpy.typing import NDArray
 
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.labels import role_of
+from dnlg.data_to_text.ranking.support import Corpus, Panel, corpus_of, precisions, weigh
 from dnlg.data_to_text.tokens import Tokens, slot
 from dnlg.hashing import digest
+from dnlg.lm.trie import ABSENT
+from dnlg.ragged import Floats, Ragged, numbered
 
-ORDERS = 4
 NEIGHBOURS = 500
 # Agreement is measured with one reference, and with any of several: the more texts a shape has had, the
 # more of its wordings are acceptable. This many references are added for each.
 PER_TEXT = 0.33
 # A neighbour's weight falls by e to the power of these.
 PER_MISSING, PER_EXTRA, PER_OTHER_VALUE, OTHER_ACT = 0.9, 0.7, 0.3, 3.5
-
-Floats = NDArray[np.float64]
-Ids = NDArray[np.uint64]
-Places = NDArray[np.intp]
 
 
 def encode_example(act: str, labels: Sequence[str], words: Tokens) -> str:
@@ -42,114 +41,75 @@ def examples_table(counts: Mapping[str, int]) -> pa.Table:
 class Consensus:
     def __init__(self, table: pa.Table) -> None:
         self._counts = table["count"].to_numpy()
-        self._acts, self._act_ids = _numbered(table["act"].combine_chunks())
-        words, labels = table["words"].combine_chunks(), table["labels"].combine_chunks()
-        self._starts = words.offsets.to_numpy()
-        self._lengths = np.diff(self._starts)
-        self._words, self._word_ids = _numbered(words.flatten())
-        members, self._label_ids = _numbered(labels.flatten())
-        self._sizes = np.diff(labels.offsets.to_numpy())
-        self._has = np.zeros(
-            (len(self._label_ids) + 1, len(table)), bool
-        )  # the last row is an unseen label's
-        self._has[members, np.repeat(np.arange(len(table)), self._sizes)] = True
-        self._kin: dict[str, list[int]] = {}
-        for label, number in self._label_ids.items():
-            self._kin.setdefault(role_of(label), []).append(number)
+        acts = table["act"].combine_chunks().dictionary_encode()
+        self._acts, self._act_numbers = acts.indices.to_numpy(), acts.dictionary.to_pylist()
+        self._texts, self._words = numbered(table["words"].combine_chunks())
+        labels, self._labels = numbered(table["labels"].combine_chunks())
+        self._lengths, self._sizes = self._texts.lengths, labels.lengths
+        self._roles = {role: n for n, role in enumerate(dict.fromkeys(map(role_of, self._labels)))}
+        roles = np.array([self._roles[role_of(label)] for label in self._labels], np.int32)
+        self._has_label = _holders(labels, len(self._labels))
+        self._has_role = _holders(Ragged(labels.starts, roles[labels.values]), len(self._roles))
         spread = self._sizes - self._sizes.mean()
         self._words_per_fact = float(spread @ self._lengths / max(spread @ spread, 1.0))
+        self._latest: tuple[Shape, Panel, float] | None = None
+
+    def number(self, word: str) -> int:
+        return self._words.get(word, ABSENT)
 
     def features(self, shape: Shape, drafts: Sequence[Tokens]) -> Floats:
+        return self.measure(shape, Ragged.of([list(map(self.number, words)) for words in drafts]))
+
+    def measure(self, shape: Shape, drafts: Ragged) -> Floats:
         """For each draft: its expected precision for each order and number of references, and its length."""
-        has = self._has[[self._label_ids.get(name, -1) for name in shape.names]]
-        rows, weights, alike = self._neighbours(shape, has)
-        texts = [self._words[self._starts[row] : self._starts[row + 1]] for row in rows]
-        theirs, text_of = _concatenated(texts)
-        unknown = len(self._word_ids)
-        ours, draft_of = _concatenated(
-            [[self._word_ids.get(word, unknown) for word in words] for words in drafts]
+        if not self._latest or self._latest[0] != shape:
+            self._latest = shape, *self._convene(shape, self._latest[1].number + 1 if self._latest else 1)
+        _, panel, expected = self._latest
+        ratio = np.log(np.maximum(drafts.lengths, 1) / expected)[:, None]
+        return np.hstack(
+            [precisions(self._corpus, panel, drafts), np.minimum(ratio, 0), np.maximum(ratio, 0)]
         )
 
-        # An n-gram that holds a slot is judged only by the neighbours that have that fact.
-        bits = np.zeros(unknown + 2, np.uint64)
-        present = np.zeros(len(rows), np.uint64)
-        for position, name in enumerate(shape.names):
-            bit = np.uint64(1 << position % 64)
-            bits[self._word_ids.get(slot(name, ""), unknown) + 1] |= bit
-            present[has[position, rows]] |= bit
-        bits[unknown + 1] = 0
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return corpus_of(self._texts, len(self._words))
 
-        columns = []
-        their_grams, our_grams, slots, inside = theirs, ours, bits[ours], ours > 0
-        for order in range(ORDERS):
-            if order:
-                their_grams, our_grams = (
-                    _extended(their_grams, theirs, order),
-                    _extended(our_grams, ours, order),
-                )
-                slots, inside = slots[:-1] | bits[ours[order:]], inside[:-1] & (ours[order:] > 0)
-            grams, first, which = np.unique(our_grams[inside], return_index=True, return_inverse=True)
-            masks, mask_of = np.unique(slots[inside][first], return_inverse=True)
-            judges = ((masks[:, None] & ~present) == 0) @ weights
-            owners = draft_of[: len(inside)][inside]
-            owner, gram, times = _occurrences(owners, which, len(grams))
-            support = _support(grams, their_grams, text_of, weights, times.max(initial=0) + 1)
-            chance = np.minimum(1.0, support[gram, times] / (judges[mask_of[gram]] + 0.05))
-            sizes = np.maximum(np.bincount(owners, minlength=len(drafts)), 1)
-            for gain in (chance, 1 - (1 - chance) ** (1 + PER_TEXT * alike)):
-                columns.append(np.bincount(owner, gain, len(drafts)) / sizes)
-
-        expected = weights @ (
-            self._lengths[rows] + self._words_per_fact * (len(shape.labels) - self._sizes[rows])
-        )
-        ratio = np.log(np.array([len(words) for words in drafts]).clip(1) / max(expected, 1.0))
-        return np.column_stack([*columns, np.minimum(ratio, 0), np.maximum(ratio, 0)])
-
-    def _neighbours(self, shape: Shape, has: NDArray[np.bool_]) -> tuple[Places, Floats, int]:
-        """The nearest texts, their weights, and how many texts have this very shape."""
-        shared = np.zeros(len(self._counts))
-        for name in shape.names:
-            shared += self._has[self._kin.get(role_of(name), [-1])].any(0)
-        distance = PER_MISSING * (len(shape.labels) - shared) + PER_EXTRA * (self._sizes - shared)
-        distance += PER_OTHER_VALUE * (shared - has.sum(0)) + OTHER_ACT * (
-            self._acts != self._act_ids.get(shape.act)
-        )
+    def _convene(self, shape: Shape, number: int) -> tuple[Panel, float]:
+        """The nearest texts, and the length that they lead one to expect."""
+        names = shape.names
+        has = self._has_label[[self._labels.get(name, -1) for name in names]]
+        distance = self._distances(shape, has)
         weights = self._counts * np.exp(distance.min() - distance)
-        rows = np.argsort(-weights, kind="stable")[:NEIGHBOURS]
-        return rows, weights[rows] / weights[rows].sum(), int(self._counts[distance == 0].sum())
+        texts = _heaviest(weights, NEIGHBOURS)
+        weights = weights[texts] / weights[texts].sum()
+
+        bits = np.uint64(1) << np.arange(len(names), dtype=np.uint64) % 64
+        slots = np.zeros(len(self._words) + 1, np.uint64)  # the last is for slots that no text has
+        slots[[self.number(slot(name, "")) for name in names]] = bits
+        facts = np.bitwise_or.reduce(has[:, texts] * bits[:, None])
+        references = 1 + PER_TEXT * int(self._counts[distance == 0].sum())
+        panel = Panel(number, texts, weights, facts, slots, references)
+        weigh(self._corpus, panel)
+        lengths = self._lengths[texts] + self._words_per_fact * (len(names) - self._sizes[texts])
+        return panel, max(float((weights * lengths).sum()), 1.0)
+
+    def _distances(self, shape: Shape, has: NDArray[np.bool_]) -> Floats:
+        roles = [self._roles.get(role_of(label.name), -1) for label in shape.labels]
+        shared, same = self._has_role[roles].sum(0, np.int16), has.sum(0, np.int16)
+        distance = PER_MISSING * (len(roles) - shared) + PER_EXTRA * (self._sizes - shared)
+        act = self._act_numbers.index(shape.act) if shape.act in self._act_numbers else -1
+        return np.asarray(distance + (PER_OTHER_VALUE * (shared - same) + OTHER_ACT * (self._acts != act)))
 
 
-def _numbered(strings: pa.Array) -> tuple[NDArray[np.int32], dict[str, int]]:
-    encoded = strings.dictionary_encode()
-    return encoded.indices.to_numpy(), {name: n for n, name in enumerate(encoded.dictionary.to_pylist())}
+def _holders(members: Ragged, size: int) -> NDArray[np.bool_]:
+    """For each member, the texts that have it. The last row is that of a member never seen."""
+    has = np.zeros((size + 1, len(members.lengths)), bool)
+    has[members.values, np.repeat(np.arange(len(members.lengths)), members.lengths)] = True
+    return has
 
 
-def _concatenated(texts: Sequence[Sequence[int] | NDArray[np.int32]]) -> tuple[Ids, Places]:
-    """Word ids from 1, with zeros after each text so that no n-gram spans two; and each position's text."""
-    padding = [-1] * ORDERS
-    ids = np.concatenate([part for text in texts for part in (text, padding)]) + 1
-    return ids.astype(np.uint64), np.repeat(np.arange(len(texts)), [len(text) + ORDERS for text in texts])
-
-
-def _extended(grams: Ids, words: Ids, order: int) -> Ids:
-    return grams[:-1] * np.uint64(0x9E3779B97F4A7C15) + words[order:]
-
-
-def _occurrences(texts: Places, grams: Places, size: int) -> tuple[Places, Places, Places]:
-    """The pairs of text and n-gram in order, each with how often that text has had the n-gram before."""
-    pairs = np.sort(texts * size + grams)
-    text, gram = np.divmod(pairs, max(size, 1))
-    return text, gram, np.arange(len(pairs)) - np.searchsorted(pairs, pairs)
-
-
-def _support(grams: Ids, theirs: Ids, text_of: Places, weights: Floats, most: int) -> Floats:
-    """For each n-gram, the total weight of the texts that hold it at least 1, 2, ... `most` times."""
-    if not len(grams):
-        return np.zeros((0, most))
-    places = np.searchsorted(grams, theirs).clip(max=len(grams) - 1)
-    hits = np.flatnonzero(grams[places] == theirs)
-    text, gram, times = _occurrences(text_of[hits], places[hits], len(grams))
-    cells = np.bincount(
-        gram * most + times.clip(max=most - 1), weights[text] * (times < most), len(grams) * most
-    )
-    return cells.reshape(-1, most).astype(float)
+def _heaviest(weights: Floats, most: int) -> NDArray[np.intp]:
+    """Of equal weights, the first are taken."""
+    least = np.partition(weights, -most)[-most] if len(weights) > most else 0.0
+    heavy = np.flatnonzero(weights >= least)
+    return heavy[np.argsort(-weights[heavy], kind="stable")[:most]]

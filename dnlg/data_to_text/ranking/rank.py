@@ -1,19 +1,22 @@
 """Scores drafts by a weighted sum of consensus, tree, plan and language-model features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from math import log
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
+from dnlg.compiling import compiled
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.labels import role_of
+from dnlg.data_to_text.labels import Label, role_of
 from dnlg.data_to_text.paper.content_plan import ContentPlanner
-from dnlg.data_to_text.ranking.consensus import ORDERS, Consensus, Floats
-from dnlg.data_to_text.tokens import STOPS, Tokens, labels_in, words_of
-from dnlg.lm import LanguageModel
+from dnlg.data_to_text.ranking.consensus import Consensus
+from dnlg.data_to_text.ranking.support import ORDERS
+from dnlg.data_to_text.tokens import STOPS, field_of, is_mark, is_slot, label_of, word_of
+from dnlg.lm.batches import BatchModel
+from dnlg.ragged import Floats, Ints, Ragged
 
 # Each feature's weight before tuning, and the bounds that keep tuning from trading fluency for overlap.
 FEATURES: dict[str, tuple[float, float | None, float | None]] = {
@@ -42,47 +45,97 @@ FEATURES: dict[str, tuple[float, float | None, float | None]] = {
 DEFAULT_WEIGHTS = {name: weight for name, (weight, _, _) in FEATURES.items()}
 
 
-@dataclass(frozen=True)
+# What the ranker knows of a token, by column. A token's size is the number of words that it prints.
+_CONSENSUS, _LM, _SIZE, _ROLE, _STOP, _CONJUNCTION = range(6)
+
+
+class Batch(NamedTuple):
+    """Drafts as numbers."""
+
+    tokens: Ragged
+    lexicon: Ints  # from `Ranker.lexicon`, for the vocabulary by which the tokens are numbered
+    scores: Floats
+    whole: Floats
+    composed: Floats
+
+
 class Ranker:
-    consensus: Consensus
-    planner: ContentPlanner
-    lm: LanguageModel
-    survey: Survey
-    weights: dict[str, float]
+    def __init__(
+        self,
+        consensus: Consensus,
+        planner: ContentPlanner,
+        lm: BatchModel,
+        survey: Survey,
+        weights: dict[str, float],
+    ) -> None:
+        self.consensus, self.planner, self.lm, self.survey = consensus, planner, lm, survey
+        self._weights = np.array([weights[name] for name in FEATURES])
+        self._roles, transitions = planner.transitions()
+        self._steps = np.log(transitions + 1e-3)
+        self._entry = lru_cache(1 << 16)(self._describe)
 
-    def features(self, shape: Shape, drafts: Sequence[Draft]) -> Floats:
+    def lexicon(self, vocabulary: Sequence[str]) -> Ints:
+        return np.array(list(map(self._entry, vocabulary)), np.int32).reshape(-1, _CONJUNCTION + 1)
+
+    def batch(self, drafts: Sequence[Draft]) -> Batch:
+        vocabulary = list(dict.fromkeys(chain.from_iterable(draft.tokens for draft in drafts)))
+        numbers = {token: number for number, token in enumerate(vocabulary)}
+        tokens = Ragged.of([[numbers[token] for token in draft.tokens] for draft in drafts])
+        own = np.array([(draft.score, draft.whole, draft.status != "learned") for draft in drafts])
+        return Batch(tokens, self.lexicon(vocabulary), *own.reshape(-1, 3).T)
+
+    def features(self, shape: Shape, batch: Batch) -> Floats:
         """A row for each draft, with the columns of `FEATURES`."""
-        texts = [words_of(self.survey.style.join([draft.tokens])) for draft in drafts]
-        own = [self._own_features(draft, words) for draft, words in zip(drafts, texts, strict=True)]
-        full = [self.survey.at_full_length(words, shape.labels) for words in texts]
-        agreement = self.consensus.features(shape, full)
-        ngrams = (np.array([len(words) for words in full])[:, None] - np.arange(ORDERS)).clip(0)
-        matches = agreement[:, 1 : 2 * ORDERS : 2] * ngrams
-        return np.column_stack([agreement, own, matches.sum(1), ngrams.sum(1)])
+        words, full, own = _read(batch.tokens, batch.lexicon, self._steps, self.survey.style.final_stop)
+        agreement = self.consensus.measure(shape, full)
+        ngrams = np.maximum(full.lengths[:, None] - np.arange(ORDERS), 0)
+        matches = (agreement[:, 1 : 2 * ORDERS : 2] * ngrams).sum(1)
+        tree, form = (batch.scores, own[:, 0]), (own[:, 1:], batch.whole, batch.composed)
+        return np.column_stack([agreement, *tree, self.lm.measure(words), *form, matches, ngrams.sum(1)])
 
-    def scores(self, shape: Shape, drafts: Sequence[Draft]) -> list[float]:
+    def scores(self, shape: Shape, batch: Batch) -> Floats:
         # Rounding keeps the order of near ties from depending on how the sum was vectorised.
-        return (
-            (self.features(shape, drafts) * [self.weights[name] for name in FEATURES])
-            .sum(1)
-            .round(6)
-            .tolist()
-        )
+        return np.asarray((self.features(shape, batch) * self._weights).sum(1).round(6))
 
-    def _own_features(self, draft: Draft, words: Tokens) -> list[float]:
-        matches = self.lm.matches(words)
-        roles = [role_of(label) for label in labels_in(draft.tokens)]
-        steps = [log(self.planner.transition(*pair) + 1e-3) for pair in pairwise(roles)]
-        conjunction = self.survey.language.last_item.strip()
-        joints = [word for word in words if word == conjunction or word in STOPS]
-        return [
-            draft.score,
-            sum(steps) / max(len(steps), 1),
-            sum(score for score, _ in matches) / len(matches),
-            sum(length < 2 for _, length in matches),
-            sum(length < 3 for _, length in matches[1:]),
-            sum(one == two == conjunction != "," for one, two in pairwise(joints)),
-            sum(token.strip() in STOPS for token in draft.tokens),
-            draft.whole,
-            draft.status != "learned",
-        ]
+    def _describe(self, token: str) -> tuple[int, ...]:
+        word, name = word_of(token), label_of(token)
+        labels = [Label(name, field_of(name), "", "")] if is_slot(token) else []
+        size = 0 if is_mark(token) else len(self.survey.at_full_length((word,), labels))
+        role = self._roles.get(role_of(name), len(self._roles)) if name else -1
+        joins = word == self.survey.language.last_item.strip() != ","
+        return self.consensus.number(word), self.lm.number(word), size, role, word in STOPS, joins
+
+
+@compiled
+def _read(drafts: Ragged, lexicon: Ints, steps: Floats, final_stop: bool) -> tuple[Ragged, Ragged, Floats]:
+    """The drafts' words for the language model and for consensus; and their plan, conjunctions and stops."""
+    starts, tokens = drafts
+    most = 0
+    for token in tokens:
+        most += lexicon[token, _SIZE]
+    word_starts, full_starts = np.zeros(len(starts), np.int32), np.zeros(len(starts), np.int32)
+    words, full = np.empty(most, np.int32), np.empty(most, np.int32)
+    own = np.zeros((len(starts) - 1, 3))
+    said = spanned = 0
+    for draft in range(len(own)):
+        role, moves, joined = -1, 0, False
+        for place in range(starts[draft], starts[draft + 1]):
+            token = tokens[place]
+            is_stop, joins = lexicon[token, _STOP] > 0, lexicon[token, _CONJUNCTION] > 0
+            if lexicon[token, _ROLE] >= 0:
+                if role >= 0:
+                    own[draft, 0] += steps[role, lexicon[token, _ROLE]]
+                    moves += 1
+                role = lexicon[token, _ROLE]
+            own[draft, 1] += joined and joins
+            own[draft, 2] += is_stop
+            joined = joins or (joined and not is_stop)
+            if lexicon[token, _SIZE] and (final_stop or not is_stop or place + 1 < starts[draft + 1]):
+                words[said] = lexicon[token, _LM]
+                said += 1
+                for _ in range(lexicon[token, _SIZE]):
+                    full[spanned] = lexicon[token, _CONSENSUS]
+                    spanned += 1
+        own[draft, 0] /= max(moves, 1)
+        word_starts[draft + 1], full_starts[draft + 1] = said, spanned
+    return Ragged(word_starts, words[:said]), Ragged(full_starts, full[:spanned]), own

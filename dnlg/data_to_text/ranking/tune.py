@@ -10,9 +10,10 @@ from scipy.optimize import minimize
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.fragment_writer import FragmentWriter
 from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.ranking.consensus import ORDERS, Floats
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
+from dnlg.data_to_text.ranking.support import ORDERS
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
+from dnlg.ragged import Floats
 
 MIN_TRIALS = 40  # fewer would fit noise
 PER_MATCH = 1.0
@@ -31,7 +32,7 @@ class Trial:
 
 def try_shape(shape: Shape, texts: Sequence[Parsed], writer: FragmentWriter) -> Trial | None:
     """Generate for held-out texts of one shape, which are each other's references."""
-    drafts = [draft for draft in writer.candidates(shape) if writer.passes(draft.tokens, shape)]
+    drafts = writer.candidates(shape)
     if len(drafts) < 2:
         return None
     sizes = {label.name: len(label.value.split()) for label in texts[0].labels}
@@ -53,7 +54,7 @@ def try_shape(shape: Shape, texts: Sequence[Parsed], writer: FragmentWriter) -> 
             matches[len(gram) - 1] += count
         nearest = min((abs(len(reference) - len(words)), len(reference)) for reference in references)[1]
         counts.append((*matches, *(max(0, len(words) - n) for n in range(ORDERS)), nearest))
-    features = writer.ranker.features(shape, drafts).round(5).tolist()
+    features = writer.ranker.features(shape, writer.ranker.batch(drafts)).round(5).tolist()
     return Trial(tuple(map(tuple, features)), tuple(counts), len({text.labels for text in texts}), len(texts))
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.ranking.consensus import Consensus, Floats
+from dnlg.data_to_text.ranking.consensus import Consensus
 from dnlg.data_to_text.tokens import Tokens, is_slot, slot, word_of
 from dnlg.data_to_text.triples.graph import Triple, roles, roots
 from dnlg.data_to_text.triples.passage import Passage
 from dnlg.data_to_text.triples.phrases import node_of
 from dnlg.hashing import bucket
 from dnlg.lm import LanguageModel
+from dnlg.ragged import Floats
 
 # What the search adds up, step by step.
 STEP_WEIGHTS = {

@@ -1,0 +1,118 @@
+"""Consensus's inner loops: the weight of the texts that hold each n-gram, and what a draft gains by it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dnlg.compiling import compiled
+from dnlg.lm.trie import ABSENT, Trie, build_trie, locate
+from dnlg.ragged import Floats, Ints, Ragged
+
+ORDERS = 4
+
+# The figures hold for the panel of that number, so that nothing need be cleared between shapes.
+_SUPPORT = np.dtype([("panel", "i8"), ("weight", "f8"), ("chance", "f8"), ("any", "f8")])
+
+
+class Corpus(NamedTuple):
+    """A text's first, second and later uses of an n-gram are numbered apart, since BLEU clips repeats."""
+
+    trie: Trie
+    starts: Ints  # of the texts
+    uses: Ints  # for each word of the texts, those that end in it
+    first_uses: Ints  # by n-gram
+    support: NDArray[np.void]  # by use
+    counted: Ints  # by n-gram; zeros between texts
+
+
+class Panel(NamedTuple):
+    """The training texts that judge one shape's drafts."""
+
+    number: int
+    texts: NDArray[np.intp]
+    weights: Floats
+    facts: NDArray[np.uint64]  # for each text, a bit for each of the shape's facts that it has
+    slots: NDArray[np.uint64]  # for each word, the bit of the fact whose slot it is
+    references: float
+
+
+def corpus_of(texts: Ragged, words: int) -> Corpus:
+    trie = build_trie(texts, words, ORDERS)
+    grams = locate(trie, texts, ORDERS)
+    counted = np.zeros(len(trie.last_words), np.int32)
+    repeats, most = _repeats(grams, texts.starts, counted), np.zeros(len(counted) + 1, np.int32)
+    np.maximum.at(most, grams.ravel(), repeats.ravel() + 1)
+    first_uses = np.cumsum([0, *most[:-1].tolist()], dtype=np.int32)
+    uses = np.where(grams == ABSENT, ABSENT, first_uses[grams] + repeats)
+    return Corpus(trie, texts.starts, uses, first_uses, np.zeros(first_uses[-1], _SUPPORT), counted)
+
+
+@compiled
+def weigh(corpus: Corpus, panel: Panel) -> None:
+    starts, uses, support = corpus.starts, corpus.uses, corpus.support
+    for text, weight in zip(panel.texts, panel.weights):  # noqa: B905  numba has no `strict`
+        for place in range(starts[text], starts[text + 1]):
+            for order in range(min(ORDERS, place - starts[text] + 1)):
+                entry = support[uses[place, order]]
+                if entry["panel"] != panel.number:
+                    entry["panel"], entry["weight"], entry["chance"] = panel.number, 0.0, -1.0
+                entry["weight"] += weight
+
+
+@compiled
+def precisions(corpus: Corpus, panel: Panel, drafts: Ragged) -> Floats:
+    """For each draft and order, the share of n-grams expected in one reference and in any. `weigh` first."""
+    starts, words = drafts
+    first_uses, support, slots = corpus.first_uses, corpus.support, panel.slots
+    grams = locate(corpus.trie, drafts, ORDERS)
+    repeats = _repeats(grams, starts, corpus.counted)
+    found = np.zeros((len(starts) - 1, 2 * ORDERS))
+    for draft in range(len(found)):
+        for place in range(starts[draft], starts[draft + 1]):
+            for order in range(ORDERS):
+                gram = grams[place, order]
+                use = first_uses[gram] + repeats[place, order]
+                if gram == ABSENT or use >= first_uses[gram + 1]:
+                    continue
+                entry = support[use]
+                if entry["panel"] != panel.number:
+                    continue
+                if entry["chance"] < 0:
+                    facts = np.uint64(0)
+                    for back in range(order + 1):
+                        facts |= slots[words[place - back]]
+                    judges = _judges(panel.facts, panel.weights, facts) if facts else 1.0
+                    entry["chance"] = min(1.0, entry["weight"] / (judges + 0.05))
+                    entry["any"] = 1 - (1 - entry["chance"]) ** panel.references
+                found[draft, 2 * order] += entry["chance"]
+                found[draft, 2 * order + 1] += entry["any"]
+        for column in range(2 * ORDERS):
+            found[draft, column] /= max(starts[draft + 1] - starts[draft] - column // 2, 1)
+    return found
+
+
+@compiled
+def _judges(has: NDArray[np.uint64], weights: Floats, facts: np.uint64) -> float:
+    """An n-gram that holds a slot is judged only by the texts that have that fact."""
+    total = 0.0
+    for text in range(len(has)):
+        total += weights[text] * (has[text] & facts == facts)
+    return total
+
+
+@compiled
+def _repeats(grams: Ints, starts: Ints, counted: Ints) -> Ints:
+    """How often each n-gram has come before in its text."""
+    repeats = np.zeros(grams.shape, np.int32)
+    for text in range(len(starts) - 1):
+        for place in range(starts[text], starts[text + 1]):
+            for order in range(ORDERS):
+                gram = grams[place, order]
+                if gram != ABSENT:
+                    repeats[place, order] = counted[gram]
+                    counted[gram] += 1
+        for place in range(starts[text], starts[text + 1]):
+            for order in range(ORDERS):
+                counted[max(grams[place, order], 0)] = 0
+    return repeats
