@@ -21,12 +21,16 @@ UNIVERSAL_RELATIONS = frozenset(
     | {"list", "mark", "nmod", "nsubj", "nummod", "obj", "obl", "orphan", "parataxis", "punct"}
     | {"reparandum", "root", "vocative", "xcomp"}
 )
-_PUNCTUATION = frozenset({"punct", "punc", "punc_init", "P"})  # UD's, AnCora-UPF's and the Penn Treebank's
+# UD's, AnCora-UPF's and the Penn Treebank's
+PUNCTUATION_RELATIONS = frozenset({"punct", "punc", "punc_init", "P"})
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Node:
-    """A word of a surface tree, or a lexeme of a deep one. What a file leaves as `_` is empty here."""
+    """A word of a surface tree, or a lexeme of a deep one. What a file leaves as `_` is empty here.
+
+    Never change one. It is not frozen only because that would make it several times slower to build.
+    """
 
     lemma: str
     upos: str  # the main part of speech: UPOS, or the 14-column format's POS
@@ -40,6 +44,23 @@ class Node:
     space_after: bool = True
     deps: str = ""
     misc: str = ""  # without SpaceAfter
+
+    def under(self, head: int) -> "Node":
+        """A copy with another head, at a fraction of the cost of `replace`."""
+        return Node(
+            self.lemma,
+            self.upos,
+            head,
+            self.relation,
+            self.feats,
+            self.tag,
+            self.form,
+            self.lin,
+            self.links,
+            self.space_after,
+            self.deps,
+            self.misc,
+        )
 
 
 Nodes = tuple[Node, ...]
@@ -112,4 +133,4 @@ def is_universal(nodes: Sequence[Node]) -> bool:
 
 
 def is_punctuation(node: Node) -> bool:
-    return node.upos == "PUNCT" or node.relation in _PUNCTUATION
+    return node.upos == "PUNCT" or node.relation in PUNCTUATION_RELATIONS

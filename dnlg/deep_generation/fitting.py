@@ -6,8 +6,8 @@ from zlib import crc32
 from dnlg.deep_generation.linearisation import fit as ordering
 from dnlg.deep_generation.linearisation.lineariser import STEP as ORDER
 from dnlg.deep_generation.svm import fit as labelling
-from dnlg.deep_generation.svm.classifiers import Weights
 from dnlg.deep_generation.svm.examples import POOLED, Example
+from dnlg.deep_generation.svm.weights import Weights
 
 MOST_EXAMPLES = 100_000
 MOST_POOLED = 20_000  # it answers only for rare categories

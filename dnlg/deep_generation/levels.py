@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dnlg.errors import RowError
 from dnlg.formats.trees import is_deep
@@ -19,12 +20,16 @@ def count_annotation(level: str, nodes: Nodes) -> Iterator[tuple[str, ...]]:
 
 def _cues(nodes: Nodes) -> Iterator[tuple[str, ...]]:
     for node in nodes:
-        yield _RELATION, node.relation.partition(":")[0]
-        yield _TAG, node.upos
-        yield from ((_FEATURE, node.upos, feat) for feat in node.feats.split("|") if feat)
+        yield from _cues_of(node.relation, node.upos, node.feats)
 
 
-@dataclass(frozen=True)
+@lru_cache(maxsize=1 << 14)
+def _cues_of(relation: str, upos: str, feats: str) -> tuple[tuple[str, ...], ...]:
+    features = ((_FEATURE, upos, feat) for feat in feats.split("|") if feat)
+    return (_RELATION, relation.partition(":")[0]), (_TAG, upos), *features
+
+
+@dataclass(frozen=True, eq=False)
 class Levels:
     deep: frozenset[tuple[str, ...]]
     surface: frozenset[tuple[str, ...]]
@@ -36,14 +41,15 @@ class Levels:
 
     def level_of(self, nodes: Nodes) -> str:
         """Relations decide, and then features, since a user's deep trees may have UD's relations."""
-        cues = list(_cues(nodes))
-        deep, surface = (
-            [sum(cue in known for cue in cues if cue[0] == kind) for kind in (_RELATION, _FEATURE)]
-            for known in (self.deep, self.surface)
-        )
+        # Of the relations and of the features, how many more the deep trees had than the surface trees.
+        relations = features = 0
+        for node in nodes:
+            relation, feats, _ = _evidence(self, node.relation, node.upos, node.feats)
+            relations, features = relations + relation, features + feats
+        lead = relations or features
         # A lone word's `ROOT` says nothing where the surface trees have it too.
         level = (
-            DEEP if deep > surface or (is_deep(nodes) and (len(nodes) > 1 or deep == surface)) else SURFACE
+            DEEP if lead > 0 or (is_deep(nodes) and (len(nodes) > 1 or lead == 0)) else SURFACE
         )
         if level == DEEP and not self.deep:
             if len(nodes) == 1:
@@ -56,7 +62,8 @@ class Levels:
 
     def unseen_features(self, deep: Nodes) -> tuple[str, ...]:
         """Those that no deep node of the same tag had in training, and that can therefore have no effect."""
-        return tuple(sorted({cue[2] for cue in _cues(deep) if cue[0] == _FEATURE and cue not in self.deep}))
+        unseen = {feat for node in deep for feat in _evidence(self, node.relation, node.upos, node.feats)[2]}
+        return tuple(sorted(unseen))
 
     def _check(self, nodes: Nodes, level: str) -> None:
         """A tree in an annotation that the model never saw would come out as word salad."""
@@ -72,6 +79,14 @@ class Levels:
                     f"{_listed(ours)}. Train it with --scheme dsynt (I, II, ATTR), --scheme sr19 (A1, AM), "
                     "or --deep and trees like this one.",
                 )
+
+
+@lru_cache(maxsize=1 << 14)
+def _evidence(levels: Levels, relation: str, upos: str, feats: str) -> tuple[int, int, tuple[str, ...]]:
+    """How far a node's relation and its features speak for a deep tree, and the features that none had."""
+    named, _, *features = _cues_of(relation, upos, feats)
+    leads = [(cue in levels.deep) - (cue in levels.surface) for cue in (named, *features)]
+    return leads[0], sum(leads[1:]), tuple(cue[2] for cue in features if cue not in levels.deep)
 
 
 def _listed(names: set[str]) -> str:

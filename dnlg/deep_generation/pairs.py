@@ -1,6 +1,7 @@
 """A deep tree with its surface tree: what the cascade learns from, and what it makes."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from dnlg.deep_generation.trees import canonical_order, rearranged
 from dnlg.treebank import Node, Nodes, format_feats, parse_feats
@@ -41,20 +42,24 @@ def bare(pair: Pair) -> Nodes:
 
     A deep node's own word has that node's features, and its deep relation for a tag.
     """
-    nodes = [Node(word.lemma, word.upos, word.head, word.relation, misc=INSERTED) for word in pair.surface]
-    feats = [dict(parse_feats(node.feats)) for node in pair.deep]
-    for node in pair.deep:
+    deep, own = pair.deep, {node.links[0]: position for position, node in enumerate(pair.deep) if node.links}
+    feats = [_in_order(node.feats) for node in deep]
+    for node in deep:
         if node.head and not node.links:  # a verb agrees with a subject that is not said
-            silent = parse_feats(node.feats)
-            feats[node.head - 1] |= {f"{name}[{node.relation}]": value for name, value in silent.items()}
-    for node, known in zip(pair.deep, feats, strict=True):
-        if node.links:
-            word = nodes[node.links[0] - 1]
-            same_head = (
-                node.head and word.head in pair.deep[node.head - 1].links[:1]
-            )  # else a hint means nothing
-            lin = node.lin if same_head else 0
-            nodes[node.links[0] - 1] = replace(
-                word, tag=node.relation, feats=format_feats(known), lin=lin, misc=""
-            )
+            silent = {f"{name}[{node.relation}]": value for name, value in parse_feats(node.feats).items()}
+            feats[node.head - 1] = format_feats({**parse_feats(feats[node.head - 1]), **silent})
+    nodes = []
+    for position, word in enumerate(pair.surface, 1):
+        if position in own:
+            node, known = deep[own[position]], feats[own[position]]
+            # A hint means nothing under another head.
+            lin = node.lin if node.lin and node.head and word.head in deep[node.head - 1].links[:1] else 0
+            nodes.append(Node(word.lemma, word.upos, word.head, word.relation, known, node.relation, "", lin))
+        else:
+            nodes.append(Node(word.lemma, word.upos, word.head, word.relation, misc=INSERTED))
     return tuple(nodes)
+
+
+@lru_cache(maxsize=1 << 12)
+def _in_order(feats: str) -> str:
+    return format_feats(parse_feats(feats))

@@ -1,24 +1,31 @@
-"""A deep generator's files: counted events as Parquet, n-grams as ARPA, and the SVMs' weights as npz."""
+"""A deep generator's files: counted events as Parquet, and weights and trigrams as arrays to map."""
 
 import json
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dnlg.deep_generation.levels import DEEP, SURFACE
 from dnlg.deep_generation.linearisation import fluency
-from dnlg.deep_generation.svm.classifiers import Weights
+from dnlg.deep_generation.linearisation.lineariser import STEP as ORDER
+from dnlg.deep_generation.linearisation.lineariser import Lineariser, OrderWeights
+from dnlg.deep_generation.svm.classifiers import Classifiers
+from dnlg.deep_generation.svm.weights import Tables, Weights, tabulate
 
-COUNTS, CLASSIFIERS, WEIGHTS, NGRAMS = "counts.parquet", "classifiers.json", "weights.npz", "lm.arpa"
-_ARRAYS = {"features": "<u4", "lengths": "<u2", "columns": "<u2", "values": "<f4", "biases": "<f4"}
+COUNTS, CLASSIFIERS = "counts.parquet", "classifiers.json"
+_WEIGHTS, _TRIGRAMS = "weights", "trigrams"
 
 Counts = Mapping[tuple[str, ...], int]
+Arrays = TypeVar("Arrays", bound=NamedTuple)
 
 
 def write_counts(folder: Path, counts: Counts) -> None:
-    fluency.write_language_model(counts, folder / NGRAMS)
+    _write_arrays(folder, _TRIGRAMS, fluency.trigrams_of(counts))
     events = sorted(event for event in counts if event[0] != fluency.TABLE)
     columns = {
         "event": pa.array(events, pa.list_(pa.string())),
@@ -28,38 +35,54 @@ def write_counts(folder: Path, counts: Counts) -> None:
 
 
 def read_counts(folder: Path) -> Counts:
-    table = pq.ParquetFile(folder / COUNTS).read()
-    return dict(zip(map(tuple, table["event"].to_pylist()), table["count"].to_pylist(), strict=True))
+    return counts_in(open_counts(folder))
+
+
+def open_counts(folder: Path) -> pa.Table:
+    return pq.ParquetFile(folder / COUNTS).read(use_threads=False)
+
+
+def counts_in(table: pa.Table) -> Counts:
+    events = table["event"].combine_chunks()
+    coded = events.values.dictionary_encode()  # so that equal strings are one object
+    words = [*map(coded.dictionary.to_pylist().__getitem__, coded.indices.to_numpy().tolist())]
+    listed = (tuple(words[start:end]) for start, end in pairwise(events.offsets.to_numpy().tolist()))
+    return dict(zip(listed, table["count"].to_numpy().tolist(), strict=True))
 
 
 def write_weights(folder: Path, weights: Iterable[Weights]) -> None:
-    """Each array runs through all the classifiers; the JSON file says how many of its items each one has."""
     ordered = sorted(weights, key=lambda each: (each.step, each.category))
-    arrays = {
-        name: [np.frombuffer(getattr(each, name), kind) for each in ordered] for name, kind in _ARRAYS.items()
-    }
-    listing = [
-        {
-            "step": each.step,
-            "category": each.category,
-            "labels": each.labels,
-            "parts": each.parts,
-            "sizes": {name: len(arrays[name][number]) for name in _ARRAYS},
-        }
-        for number, each in enumerate(ordered)
-    ]
+    labelling = [each for each in ordered if each.step != ORDER]
+    listing = [(each.step, each.category, each.labels) for each in labelling]
     (folder / CLASSIFIERS).write_text(json.dumps(listing, ensure_ascii=False), encoding="utf-8")
-    joined = {name: np.concatenate([np.zeros(0, kind), *arrays[name]]) for name, kind in _ARRAYS.items()}
-    np.savez(folder / WEIGHTS, allow_pickle=False, **joined)
+    _write_arrays(folder, _WEIGHTS, tabulate(labelling))
+    orders = {each.category: (each.features, each.values) for each in ordered if each.step == ORDER}
+    for level in DEEP, SURFACE:
+        slots, values = orders.get(level, (b"", b""))
+        sparse = OrderWeights(np.frombuffer(slots, "<u4"), np.frombuffer(values, "<f4"))
+        _write_arrays(folder, f"{level}-order", sparse)
 
 
-def read_weights(folder: Path) -> list[Weights]:
-    with np.load(folder / WEIGHTS) as file:
-        rest = {name: file[name] for name in _ARRAYS}
-    weights = []
-    for entry in json.loads((folder / CLASSIFIERS).read_text(encoding="utf-8")):
-        own = {name: rest[name][:size].tobytes() for name, size in entry["sizes"].items()}
-        rest = {name: rest[name][size:] for name, size in entry["sizes"].items()}
-        labels = tuple(map(tuple, entry["labels"]))
-        weights.append(Weights(entry["step"], entry["category"], labels, tuple(entry["parts"]), **own))
-    return weights
+def read_classifiers(folder: Path) -> Classifiers:
+    entries = json.loads((folder / CLASSIFIERS).read_text(encoding="utf-8"))
+    listing = [(step, category, [*map(tuple, labels)]) for step, category, labels in entries]
+    return Classifiers(listing, _map_arrays(folder, _WEIGHTS, Tables))
+
+
+def read_linearisers(folder: Path) -> dict[str, Lineariser]:
+    trigrams = _map_arrays(folder, _TRIGRAMS, fluency.Trigrams)
+    return {
+        level: Lineariser(_map_arrays(folder, f"{level}-order", OrderWeights), trigrams)
+        for level in (DEEP, SURFACE)
+    }
+
+
+def _write_arrays(folder: Path, name: str, arrays: NamedTuple) -> None:
+    for field, array in arrays._asdict().items():
+        np.save(folder / f"{name}.{field}.npy", array, allow_pickle=False)
+
+
+def _map_arrays(folder: Path, name: str, kind: type[Arrays]) -> Arrays:
+    """Copy-on-write, since numba would compile each loop again for arrays that are read-only."""
+    files = (folder / f"{name}.{field}.npy" for field in kind._fields)
+    return kind._make(np.asarray(np.load(file, mmap_mode="c")) for file in files)

@@ -1,9 +1,10 @@
 """What one sentence teaches: events to count, and examples for the classifiers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dnlg.deep_generation.baseline import count_defaults
+from dnlg.deep_generation.batch.forest import Forest, batches
 from dnlg.deep_generation.cascade.lexemes import count_lexemes
 from dnlg.deep_generation.cascade.steps import cascade_examples
 from dnlg.deep_generation.finishing.agreement import agreement_examples
@@ -13,7 +14,7 @@ from dnlg.deep_generation.levels import DEEP, SURFACE, count_annotation
 from dnlg.deep_generation.linearisation.fluency import count_ngrams
 from dnlg.deep_generation.linearisation.lineariser import order_examples
 from dnlg.deep_generation.pairs import Pair, bare, linked_words, trimmed
-from dnlg.deep_generation.svm.examples import Example
+from dnlg.deep_generation.svm.examples import Example, Taught
 from dnlg.treebank import Nodes, Sentence
 
 
@@ -37,18 +38,23 @@ def events(lesson: Lesson) -> Iterator[tuple[str, ...]]:
         yield from count_defaults(pair)
 
 
-def examples(lesson: Lesson, lexicon: Lexicon) -> Iterator[Example]:
-    yield from order_examples(SURFACE, lesson.sentence.nodes)
-    yield from writing_examples(lesson.sentence, lexicon)
-    if lesson.deep:
-        yield from deep_examples(Pair(lesson.deep, lesson.sentence.nodes))
+def examples(lessons: Sequence[Lesson], lexicon: Lexicon) -> Iterator[list[Example]]:
+    """Those of each lesson."""
+    for batch in batches(lessons, lambda lesson: len(lesson.sentence.nodes)):
+        found = [[*writing_examples(lesson.sentence, lexicon)] for lesson in batch]
+        for tree, example in order_examples(SURFACE, Forest([lesson.sentence.nodes for lesson in batch])):
+            found[tree].append(example)
+        if deep := [number for number, lesson in enumerate(batch) if lesson.deep]:
+            for tree, example in _deep_examples([Pair(batch[at].deep, batch[at].sentence.nodes) for at in deep]):
+                found[deep[tree]].append(example)
+        yield from found
 
 
-def deep_examples(whole: Pair) -> Iterator[Example]:
+def _deep_examples(whole: Sequence[Pair]) -> Iterator[Taught]:
     """A generated tree has less to go on than a given one, so it has a lineariser of its own."""
-    pair = trimmed(whole)
-    known = bare(pair)
-    yield from cascade_examples(pair)
+    pairs = [*map(trimmed, whole)]
+    known = Forest([*map(bare, pairs)])
+    yield from cascade_examples(pairs)
     yield from order_examples(DEEP, known)
-    yield from agreement_examples(known, pair.surface)
-    yield from punctuation_examples(known, whole.surface, linked_words(whole))
+    yield from agreement_examples(known, [pair.surface for pair in pairs])
+    yield from punctuation_examples(known, [pair.surface for pair in whole], [*map(linked_words, whole)])

@@ -1,44 +1,53 @@
 """Rearranging a tree's rows, and the one arrangement that tells nothing of word order."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 from hashlib import blake2b
+from itertools import count
 
 from dnlg.treebank import Node, Nodes, dependents, top_down
 
 
 def rearranged(nodes: Nodes, order: Sequence[int]) -> Nodes:
     """The nodes at these positions, renumbered. The dependents of one that is left out go to its head."""
-    moved = {0: 0} | {old: new for new, old in enumerate(order, 1)}
-
-    def head_of(node: Node) -> int:
-        while node.head not in moved:
-            node = nodes[node.head - 1]
-        return moved[node.head]
-
-    return tuple(replace(nodes[old - 1], head=head_of(nodes[old - 1])) for old in order)
+    moved = dict(zip((0, *order), count()))
+    found = []
+    for old in order:
+        node = above = nodes[old - 1]
+        while above.head not in moved:
+            above = nodes[above.head - 1]
+        found.append(node if moved[above.head] == node.head else node.under(moved[above.head]))
+    return tuple(found)
 
 
 def canonical_order(nodes: Nodes) -> list[int]:
     """Positions from the root down, siblings sorted by content: the same however the rows were given."""
     children = dependents(nodes)
-    keys: dict[int, bytes] = {}
+    keys = [b""] * len(children)
     for position in reversed(top_down(children)):
-        node = nodes[position - 1]
-        children[position].sort(key=keys.__getitem__)
-        content = node.lemma, node.upos, node.tag, node.feats, node.relation, node.lin
-        below = b"".join(keys[child] for child in children[position])
-        keys[position] = blake2b(repr(content).encode() + below, digest_size=16).digest()
+        node, below = nodes[position - 1], children[position]
+        content = _content(node.lemma, node.upos, node.tag, node.feats, node.relation, node.lin)
+        if below:
+            below.sort(key=keys.__getitem__)
+            content = content.copy()
+            content.update(b"".join([keys[child] for child in below]))
+        keys[position] = content.digest()
     return top_down(children)
+
+
+@lru_cache(maxsize=1 << 14)
+def _content(*content: str | int) -> blake2b:
+    return blake2b(repr(content).encode(), digest_size=16)
 
 
 def unordered(nodes: Nodes) -> Nodes:
     """All that generation may see of a tree: no order, forms, spacing or correspondences."""
-    blind = tuple(
-        Node(node.lemma, node.upos, node.head, node.relation, node.feats, node.tag, lin=node.lin)
-        for node in nodes
+    order = canonical_order(nodes)
+    moved = dict(zip((0, *order), count()))
+    return tuple(
+        Node(node.lemma, node.upos, moved[node.head], node.relation, node.feats, node.tag, "", node.lin)
+        for node in [nodes[position - 1] for position in order]
     )
-    return rearranged(blind, canonical_order(blind))
 
 
 def subtree_sizes(children: Sequence[Sequence[int]]) -> list[int]:
@@ -48,6 +57,7 @@ def subtree_sizes(children: Sequence[Sequence[int]]) -> list[int]:
     return sizes
 
 
+@lru_cache(maxsize=1 << 12)
 def size_class(size: int) -> str:
     """Sizes in steps that grow: 1, 2, 3, 4-5, 6-7, 8-11, 12-15, 16-23..."""
     shift = max(size.bit_length() - 2, 0)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from dnlg import storage
+from dnlg.deep_generation.batch.forest import batches
 from dnlg.deep_generation.cascade.accuracy import count_steps, step_scores
 from dnlg.deep_generation.generator import Generator, load_generator
 from dnlg.deep_generation.pairs import Pair
@@ -62,8 +63,7 @@ def _load(model: Place) -> Generator:
 
 def _count(rows: list[lessons.LessonRow], generator: Generator) -> Iterator[dict[str, int]]:
     total: Counter[str] = Counter()
-    for lesson in (row.lesson for row in rows if row.lesson.deep):
-        total.update(
-            count_steps(Pair(lesson.deep, lesson.sentence.nodes), generator.classifiers, generator.lexemes)
-        )
+    pairs = (Pair(row.lesson.deep, row.lesson.sentence.nodes) for row in rows if row.lesson.deep)
+    for batch in batches(pairs, lambda pair: len(pair.deep)):
+        total.update(count_steps(batch, generator.classifiers, generator.lexemes))
     yield dict(total)

@@ -8,7 +8,7 @@ from typing import Any
 
 from dnlg.deep_generation import fitting, store, training
 from dnlg.deep_generation.finishing.writing import Lexicon
-from dnlg.deep_generation.svm.classifiers import Weights
+from dnlg.deep_generation.svm.weights import Weights
 from dnlg.deep_generation.svm.examples import Example
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.lessons import LessonRow
@@ -48,7 +48,7 @@ def _lexicon(counted: Dataset) -> Lexicon:
 
 def _examples(rows: list[LessonRow], lexicon: Lexicon) -> Iterator[list[Example]]:
     """A row for each sentence, since a row for each example would be cut into very many files."""
-    return (list(training.examples(row.lesson, lexicon)) for row in rows)
+    return training.examples([row.lesson for row in rows], lexicon)
 
 
 def _classifiers(examples: list[Example]) -> Iterator[tuple[str, ...]]:

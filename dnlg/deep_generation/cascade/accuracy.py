@@ -1,39 +1,39 @@
 """Each step's accuracy when the steps before it are right, as in the paper's tables 1 and 2."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from dnlg.deep_generation.cascade.hypernodes import TOP, read_hypernodes
+from dnlg.deep_generation.cascade.hypernodes import TOP
 from dnlg.deep_generation.cascade.lexemes import Lexemes
-from dnlg.deep_generation.cascade.steps import INNER, LEMMA, OUTER, SHAPE, STEPS, sites
-from dnlg.deep_generation.cascade.transduce import attach, choose_arcs, choose_lemma, choose_shape
+from dnlg.deep_generation.cascade.steps import INNER, LEMMA, OUTER, SHAPE, STEPS, gold_sites, gold_slots
+from dnlg.deep_generation.cascade.transduce import attach, choose_arcs, choose_lemmas, choose_shapes
 from dnlg.deep_generation.pairs import Pair, trimmed
 from dnlg.deep_generation.svm.classifiers import Classifiers
 
 
-def count_steps(pair: Pair, classifiers: Classifiers, lexemes: Lexemes) -> Counter[str]:
+def count_steps(pairs: Sequence[Pair], classifiers: Classifiers, lexemes: Lexemes) -> Counter[str]:
     """Shapes count by deep node, lemmas by inserted word, and dependencies by labelled arc."""
     counts: Counter[str] = Counter()
 
     def count(step: str, right: bool) -> None:
         counts.update({f"{step}_right": int(right), f"{step}_total": 1})
 
-    pair = trimmed(pair)
-    hypernodes, attachments = read_hypernodes(pair)
-    places = sites(pair.deep, hypernodes)
-    for site, lemma, gold in zip(places, lexemes.surface_lemmas(pair.deep), hypernodes, strict=True):
-        count(SHAPE, gold.tags == (choose_shape(site, classifiers) if lemma else ()))
-        for slot, word in enumerate(gold.lemmas[1:], 1):
-            count(LEMMA, choose_lemma(site, gold.tags, gold.lemmas[:slot], classifiers, lexemes) == word)
-        for right, chosen in zip(
-            gold.arcs, choose_arcs(site, gold.tags, gold.lemmas, classifiers), strict=False
-        ):
+    sites, attachments = gold_sites([*map(trimmed, pairs)])
+    lemmas = (lemma for deep in sites.forest.trees for lemma in lexemes.surface_lemmas(deep))
+    for site, lemma, tags in zip(sites.all, lemmas, choose_shapes(sites, sites.all, classifiers), strict=True):
+        count(SHAPE, site.hypernode.tags == (tags if lemma else ()))
+    slots = gold_slots(sites.all)
+    for (site, _, before), word in zip(slots, choose_lemmas(sites, slots, classifiers, lexemes), strict=True):
+        count(LEMMA, word == site.hypernode.lemmas[len(before)])
+    several = [site for site in sites.all if len(site.hypernode.tags) > 1]
+    for site, arcs in zip(several, choose_arcs(sites, several, classifiers), strict=True):
+        for right, chosen in zip(site.hypernode.arcs, arcs, strict=True):
             if right[0] != TOP:
                 count(INNER, chosen == right)
-    made = attach(places, classifiers)
-    for position, attachment in attachments.items():
-        if attachment.node:
-            count(OUTER, made[position] == attachment)
+    for gold, made in zip(attachments, attach(sites, classifiers), strict=True):
+        for position, attachment in gold.items():
+            if attachment.node:
+                count(OUTER, made[position] == attachment)
     return counts
 
 

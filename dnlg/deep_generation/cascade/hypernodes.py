@@ -1,7 +1,7 @@
 """A hypernode is the surface words that one deep node stands for. Here they are read off a pair of trees."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from dnlg.deep_generation.pairs import Pair
 from dnlg.treebank import Nodes
@@ -12,8 +12,7 @@ BESIDE = -2  # a word that has the same governor, as an auxiliary and a copula b
 Arc = tuple[int, str]  # a head among the hypernode's words, or TOP or BESIDE; and a relation
 
 
-@dataclass(frozen=True)
-class Hypernode:
+class Hypernode(NamedTuple):
     """The deep node's own word is first. A silent node has no words."""
 
     tags: tuple[str, ...] = ()
@@ -25,18 +24,20 @@ class Hypernode:
         return " ".join(self.tags)
 
     @property
+    def words(self) -> str:
+        """Its function words."""
+        return " ".join(self.lemmas[1:])
+
+    @property
     def pattern(self) -> str:
-        return " ".join(
-            f"{tag}:{head}:{relation}" for tag, (head, relation) in zip(self.tags, self.arcs, strict=True)
-        )
+        return _pattern(self.tags, self.arcs)
 
     @property
     def top(self) -> int:
         return self.arcs.index((TOP, ""))
 
 
-@dataclass(frozen=True)
-class Attachment:
+class Attachment(NamedTuple):
     """A hypernode's arc to a word of another, or to node 0 if it is the root."""
 
     node: int
@@ -44,9 +45,15 @@ class Attachment:
     relation: str
 
 
-def numbered(tags: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=1 << 12)
+def _pattern(tags: tuple[str, ...], arcs: tuple[Arc, ...]) -> str:
+    return " ".join(f"{tag}:{head}:{relation}" for tag, (head, relation) in zip(tags, arcs, strict=True))
+
+
+@lru_cache(maxsize=1 << 12)
+def numbered(tags: tuple[str, ...]) -> tuple[str, ...]:
     """Names for the words: `own`, and a function word's tag with its rank among those of that tag."""
-    return [f"{tag}{tags[1:slot].count(tag) + 1}" if slot else "own" for slot, tag in enumerate(tags)]
+    return tuple(f"{tag}{tags[1:slot].count(tag) + 1}" if slot else "own" for slot, tag in enumerate(tags))
 
 
 def read_hypernodes(pair: Pair) -> tuple[list[Hypernode], dict[int, Attachment]]:

@@ -24,6 +24,8 @@ def first_conjunct(deep: Nodes, position: int) -> int:
 
 
 def path_between(deep: Nodes, children: Sequence[Sequence[int]], start: int, end: int) -> str:
+    if end == deep[start - 1].head and end != first_conjunct(deep, start):
+        return _UP
     ancestors = [start]
     while ancestors[-1]:
         ancestors.append(deep[ancestors[-1] - 1].head)
@@ -41,6 +43,8 @@ def path_between(deep: Nodes, children: Sequence[Sequence[int]], start: int, end
 
 def follow(deep: Nodes, children: Sequence[Sequence[int]], start: int, path: str) -> int | None:
     """Where `path` leads: a position, 0 for above the root, or None if this tree has no such way."""
+    if path == _UP:
+        return deep[start - 1].head
     up, *down = path.split("\t")
     passed = [start]
     if up == _FIRST:

@@ -1,114 +1,179 @@
 """Gives the words of a generated tree their surface features, from the root down, with one SVM per tag."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
+import numpy as np
+
+from dnlg.deep_generation.batch.forest import Forest, waves
+from dnlg.deep_generation.batch.keys import Block, collect, either, fill, join, key
+from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.deep_generation.svm.classifiers import Classifiers
-from dnlg.deep_generation.svm.examples import Example, Label, Question, example
-from dnlg.treebank import Node, Nodes, dependents, parse_feats, top_down
+from dnlg.deep_generation.svm.examples import Label, Questions, Taught, hashed
+from dnlg.treebank import Node, Nodes, parse_feats
 
 STEP = "agreement"
 _TAG = "\t"  # marks the part of a label that is the XPOS
 _GIVEN = ("number", "person", "gender", "degree", "polarity")
 _FINITE = frozenset({"VerbForm=Fin", "finiteness=FIN"})
-_NONE = Node("", "", 0, "")
 _MOST_NEIGHBOURS = 10
+_OWN = (
+    "lemma {lemma}",
+    "ending {ending}",
+    "relation {relation} {tag} {head_upos}",
+    "lemma relation {lemma} {relation}",
+    "feats {feats}",
+    "feats lemma {feats} {lemma}",
+    "feats relation {feats} {relation} {verbal}",
+    "before {before}",
+    "before feats {verbal} {centre_feats}",
+    "head {relation} {head_lemma}",
+    "head feats {relation} {word} {head_feats}",
+    "previous {previous}",
+)
 
 
-def agreement_examples(bare: Nodes, surface: Nodes) -> Iterator[Example]:
-    children = dependents(bare)
-    labels = {position: _label(node) for position, node in enumerate(surface, 1)}
-    for position, label in labels.items():
-        yield example(*_question(bare, children, position, labels), label)
+def agreement_examples(bare: Forest, surface: Sequence[Nodes]) -> Iterator[Taught]:
+    labels = [_label(node) for nodes in surface for node in nodes]
+    rows = bare.rows[1:]
+    return _questions(bare, _features(bare), rows, [None, *labels]).examples(bare.tree[rows], labels)
 
 
-def agree(bare: Nodes, classifiers: Classifiers) -> Nodes:
-    """`bare` is in word order."""
-    children = dependents(bare)
-    labels: dict[int, Label] = {}
-    for position in top_down(children):
-        ranked = [label for _, label in classifiers.rank(*_question(bare, children, position, labels))]
-        labels[position] = _faithful(bare[position - 1], ranked or [(_TAG,)])
+def agree(bare: Forest, classifiers: Classifiers) -> list[tuple[str, str]]:
+    """Each node's XPOS and features. The trees are in word order."""
+    features = _features(bare)
+    labels: list[Label | None] = [None] * len(bare)
+    for rows in waves(bare.measures.depth):
+        answers = classifiers.answer(_questions(bare, features, rows, labels))
+        for number, row in enumerate(rows.tolist()):
+            given, best = bare.nodes[row].feats, answers.best[number] or (_TAG,)
+            # The best label that contradicts nothing that the word was given, or else the best one corrected.
+            if _is_faithful(given, best):
+                labels[row] = best
+            else:
+                labels[row] = answers.first(number, partial(_is_faithful, given)) or _corrected(given, best)
+    return [_read(label) for label in labels if label]
+
+
+@lru_cache(maxsize=1 << 15)
+def _is_faithful(feats: str, label: Label) -> bool:
+    return _corrected(feats, label) == label
+
+
+def _corrected(feats: str, label: Label) -> Label:
+    given = parse_feats(feats)
+    kept = (*_GIVEN, "tense") if _FINITE.intersection(label) else _GIVEN  # else an auxiliary has the tense
+    parts = zip((part.partition("=")[0] for part in label), label, strict=True)
     return tuple(
-        replace(node, tag=labels[position][0].removeprefix(_TAG), feats="|".join(labels[position][1:]))
-        for position, node in enumerate(bare, 1)
+        f"{name}={given[name]}" if name in given and name.lower() in kept else part for name, part in parts
     )
-
-
-def _faithful(node: Node, ranked: Sequence[Label]) -> Label:
-    """The best label that contradicts nothing that the word was given, or else the best one corrected."""
-    given = parse_feats(node.feats)
-
-    def corrected(label: Label) -> Label:
-        kept = (
-            (*_GIVEN, "tense") if _FINITE.intersection(label) else _GIVEN
-        )  # else an auxiliary has the tense
-        names = (part.partition("=")[0] for part in label)
-        parts = zip(names, label, strict=True)
-        return tuple(
-            f"{name}={given[name]}" if name in given and name.lower() in kept else part
-            for name, part in parts
-        )
-
-    return next((label for label in ranked if corrected(label) == label), corrected(ranked[0]))
 
 
 def _label(node: Node) -> Label:
     return _TAG + node.tag, *filter(None, node.feats.split("|"))
 
 
-def _question(
-    bare: Nodes, children: Sequence[Sequence[int]], position: int, labels: Mapping[int, Label]
-) -> Question:
-    node = bare[position - 1]
-    head = bare[node.head - 1] if node.head else _NONE
-    lemma, relation = node.lemma.lower(), node.relation
-    # An inserted word has no deep relation, and takes its features from its head's clause or phrase.
-    centre = position if node.tag or not node.head else node.head
-    role = f"{relation} {'' if node.tag else lemma}"
-    inserted = [each for each in children[centre] if not bare[each - 1].tag or bare[each - 1].upos == "AUX"]
-    before = " ".join(f"{bare[each - 1].upos}:{bare[each - 1].lemma}" for each in inserted if each < position)
-    verbal = " ".join(
-        bare[each - 1].lemma for each in inserted if each < position and bare[each - 1].upos == "AUX"
-    )
-    features = [
-        f"lemma {lemma}",
-        f"ending {lemma[-2:]}",
-        f"relation {relation} {node.tag} {head.upos}",
-        f"lemma relation {lemma} {relation}",
-        f"feats {node.feats}",
-        f"feats lemma {node.feats} {lemma}",
-        f"feats relation {node.feats} {relation} {verbal}",
-        f"before {before}",
-        f"before feats {verbal} {bare[centre - 1].feats}",
-        f"head {relation} {head.lemma.lower()}",
-        f"head feats {role} {head.feats}",
-        f"head label {role} {labels.get(node.head)}",
-        f"previous {bare[position - 2].lemma.lower() if position > 1 else ''}",
-        *(f"feat {feat} {bool(verbal)}" for feat in node.feats.split("|")),
-        *(f"head part {relation} {part}" for part in labels.get(node.head, ())),
+@lru_cache(maxsize=1 << 12)
+def _read(label: Label) -> tuple[str, str]:
+    return label[0].removeprefix(_TAG), "|".join(label[1:])
+
+
+def _questions(bare: Forest, features: Ragged, rows: Ints, labels: Sequence[Label | None]) -> Questions:
+    """`labels` holds those of these rows' heads."""
+    nodes = [bare.nodes[row] for row in rows.tolist()]
+    more = [
+        _of_head(node.relation, "" if node.tag else node.lemma, labels[head])
+        for node, head in zip(nodes, bare.head[rows].tolist(), strict=True)
     ]
-    if not node.tag:
-        features += [f"head feat {feat} {bool(verbal)}" for feat in head.feats.split("|")]
-    elif relation == "cop":
-        centre = node.head or position
-    features += _of_dependents(bare, children, centre, position, "own")
-    if above := bare[centre - 1].head:  # a relative clause's antecedent, or a subject that conjuncts share
-        arc = bare[centre - 1].relation
-        features += [f"above {arc} {feat}" for feat in bare[above - 1].feats.split("|")]
-        if arc in ("conj", "xcomp"):
-            features += _of_dependents(bare, children, above, centre, arc)
-    return STEP, node.upos, list(dict.fromkeys(features))
+    return Questions(STEP, [node.upos for node in nodes], features.extended(rows, Ragged.of(more)))
 
 
-def _of_dependents(
-    bare: Nodes, children: Sequence[Sequence[int]], head: int, skipped: int, name: str
-) -> Iterator[str]:
-    for child in children[head][:_MOST_NEIGHBOURS]:
-        if child != skipped:
-            node = bare[child - 1]
-            joined = any(bare[each - 1].relation in ("conj", "coord") for each in children[child])
-            yield f"{name} {node.relation} {node.upos} {joined}"
-            if node.upos not in ("NOUN", "PROPN", "VERB", "ADJ"):
-                yield f"{name} lemma {node.relation} {node.lemma.lower()} {node.feats}"
-            yield from (f"{name} feat {node.relation} {feat}" for feat in node.feats.split("|") if feat)
+@lru_cache(maxsize=1 << 14)
+def _of_head(relation: str, word: str, label: Label | None) -> list[int]:
+    parts = (f"head part {relation} {part}" for part in dict.fromkeys(label or ()))
+    return hashed([f"head label {relation} {word.lower()} {label}", *parts]).tolist()
+
+
+def _features(bare: Forest) -> Ragged:
+    """For each row, the features that no decision changes."""
+    rows, head, lemma = bare.rows, bare.head, bare.lower
+    upos, relation, feats, tag = bare.upos.keys(), bare.relation.keys(), bare.feats.keys(), bare.tag.keys()
+    # An inserted word has no deep relation, and takes its features from its head's clause or phrase.
+    inserted = tag == 0
+    centre = np.where(inserted & (head > 0), head, rows)
+    before, verbal = _words_before(bare, centre, inserted)
+    own = fill(
+        *_OWN,
+        lemma=lemma,
+        ending=bare.lemma.keys(lambda lemma: lemma.lower()[-2:]),
+        relation=relation,
+        tag=tag,
+        feats=feats,
+        before=before,
+        verbal=verbal,
+        centre_feats=feats[centre],
+        word=np.where(inserted, lemma, 0),
+        head_upos=upos[head],
+        head_lemma=lemma[head],
+        head_feats=feats[head],
+        previous=np.where(rows - 1 > bare.offsets[bare.tree], lemma[rows - 1], 0),
+    )
+    helped = either(verbal != 0)
+    given, feat = bare.feat_lists.pairs(rows)
+    blocks = [(rows, own), (given, fill("feat {feat} {helped}", feat=feat, helped=helped[given]))]
+    lacking, feat = _pairs(bare.feat_lists, rows[inserted], head)
+    blocks.append((lacking, fill("head feat {feat} {helped}", feat=feat, helped=helped[lacking])))
+
+    centre = np.where(bare.relation.among("cop") & (head > 0), head, centre)
+    above, arc = head[centre], relation[centre]  # a relative clause's antecedent, or conjuncts' shared subject
+    below, feat = _pairs(bare.feat_lists, rows[above > 0], above)
+    blocks.append((below, fill("above {arc} {feat}", arc=arc[below], feat=feat)))
+    owner, child = bare.children.pairs(centre, _MOST_NEIGHBOURS)
+    sharer, other = _pairs(bare.children, rows[bare.relation.among("conj", "xcomp")[centre]], above, _MOST_NEIGHBOURS)
+    near, far = child != owner, other != centre[sharer]
+    names = np.concatenate([np.full(near.sum(), key("own")), arc[sharer[far]]])
+    owners, others = np.concatenate([owner[near], sharer[far]]), np.concatenate([child[near], other[far]])
+    return collect(len(bare), [*blocks, *_of_dependents(bare, owners, others, names)])
+
+
+def _pairs(lists: Ragged, rows: Ints, source: Ints, most: int | None = None) -> tuple[Ints, Ints]:
+    """Each of `rows`, with each value in the list of its `source`."""
+    places, values = lists.pairs(source[rows], most)
+    return rows[places], values
+
+
+def _words_before(bare: Forest, centre: Ints, inserted: np.typing.NDArray[np.bool_]) -> tuple[Ints, Ints]:
+    """The inserted words and auxiliaries of each row's centre that precede the row; and the latter alone."""
+    auxiliary, lemma = bare.upos.among("AUX"), bare.lemma.keys()
+    (tagged,) = fill("{upos}:{lemma}", upos=bare.upos.keys(), lemma=lemma)
+    row, word = bare.children.pairs(centre)
+    any_kind, verbs = (word < row) & (inserted | auxiliary)[word], (word < row) & auxiliary[word]
+    return (
+        join(Ragged.grouped(row[any_kind], tagged[word[any_kind]], len(bare))),
+        join(Ragged.grouped(row[verbs], lemma[word[verbs]], len(bare))),
+    )
+
+
+def _of_dependents(bare: Forest, owners: Ints, rows: Ints, names: Ints) -> list[Block]:
+    """What each of `rows` adds to the features of its owner, under a name."""
+    relation = bare.relation.keys()[rows]
+    joined = np.bincount(bare.head[bare.relation.among("conj", "coord")], minlength=len(bare))[rows] > 0
+    kind = fill(
+        "{name} {relation} {upos} {joined}",
+        name=names,
+        relation=relation,
+        upos=bare.upos.keys()[rows],
+        joined=either(joined),
+    )
+    closed = ~bare.upos.among("NOUN", "PROPN", "VERB", "ADJ")[rows]
+    word = fill(
+        "{name} lemma {relation} {lemma} {feats}",
+        name=names[closed],
+        relation=relation[closed],
+        lemma=bare.lower[rows[closed]],
+        feats=bare.feats.keys()[rows[closed]],
+    )
+    places, feat = bare.feat_lists.pairs(rows)
+    places, feat = places[feat != 0], feat[feat != 0]
+    feats = fill("{name} feat {relation} {feat}", name=names[places], relation=relation[places], feat=feat)
+    return [(owners, kind), (owners[closed], word), (owners[places], feats)]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dnlg.deep_generation.finishing.analogy import Analogies
 from dnlg.deep_generation.finishing.numerals import number_patterns, write_number
@@ -12,7 +13,7 @@ from dnlg.deep_generation.finishing.scripts import apply_script, label_of, scrip
 from dnlg.deep_generation.finishing.variants import choose_variants
 from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.examples import Example, example
-from dnlg.treebank import Node, Nodes
+from dnlg.treebank import Nodes
 
 STEP = "inflection"
 BLANK = "_"  # the form of a node with no lemma
@@ -21,7 +22,7 @@ _RARE = 8  # occurrences; unseen words behave like rare ones, while frequent one
 _SMALL_LEXICON = 500  # lemmas; among so few, no example can be spared
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Morphology:
     paradigms: Paradigms
     analogies: Analogies
@@ -33,7 +34,7 @@ class Morphology:
 
 
 def inflect(nodes: Nodes, morphology: Morphology, classifiers: Classifiers) -> list[str]:
-    forms = [_form(node, morphology, classifiers) for node in nodes]
+    forms = [_form(node.lemma, node.upos, node.tag, node.feats, morphology, classifiers) for node in nodes]
     return choose_variants(nodes, forms, morphology.paradigms, classifiers)
 
 
@@ -55,16 +56,17 @@ def is_verbatim(lemma: str) -> bool:
     return not lemma or unicodedata.category(lemma[-1])[0] not in "LM" or bool(_ADDRESS.search(lemma))
 
 
-def _form(node: Node, morphology: Morphology, classifiers: Classifiers) -> str:
-    lemma, paradigms = node.lemma.lower(), morphology.paradigms
-    if known := paradigms.known_forms(lemma, slot_of(node)):
+@lru_cache(maxsize=1 << 16)
+def _form(written: str, upos: str, tag: str, feats: str, morphology: Morphology, classifiers: Classifiers) -> str:
+    lemma, paradigms, slot = written.lower(), morphology.paradigms, Slot(upos, tag, feats)
+    if known := paradigms.known_forms(lemma, slot):
         return known[0]
-    slot = paradigms.nearest(slot_of(node))
+    slot = paradigms.nearest(slot)
     if paradigms.is_invariant(slot) or is_verbatim(lemma):
         return write_number(lemma, morphology.numbers) or BLANK
     if form := morphology.analogies.form(lemma, slot):
         return form
-    for _, label in classifiers.rank(STEP, slot.upos, _features(node.lemma, slot)):
+    for _, label in classifiers.ask(STEP, slot.upos, _features(written, slot)).ranked(0):
         if form := apply_script(script_of(label), lemma):
             return form
     return lemma

@@ -1,161 +1,129 @@
 """Punctuates a generated tree: an SVM fills each gap, from the phrases that end and begin there."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
-from dnlg.deep_generation.linearisation.families import letters
+from dnlg.deep_generation.batch.forest import Forest, waves
+from dnlg.deep_generation.batch.keys import written
+from dnlg.deep_generation.batch.ragged import Ragged
+from dnlg.deep_generation.finishing.gaps import DEEPEST, Gaps
 from dnlg.deep_generation.pairs import INSERTED
 from dnlg.deep_generation.svm.classifiers import Classifiers
-from dnlg.deep_generation.svm.examples import Example, Label, Question, example
-from dnlg.deep_generation.trees import rearranged, size_class
-from dnlg.treebank import Node, Nodes, dependents, top_down
+from dnlg.deep_generation.svm.examples import Label, Questions, Taught
+from dnlg.deep_generation.trees import size_class
+from dnlg.treebank import Node, Nodes
 
 STEP = "punctuation"
 _BOLDNESS = 1.0  # marks are rare, so the SVM leaves out too many; chosen on a dev set
 _LONGEST = 3  # marks in a gap
-_DEEPEST = 6  # phrases that end or begin at a gap
 
 
-@dataclass(frozen=True)
-class _Gap:
-    after: int  # the word before it, or 0
-    closing: list[int]  # the heads of the phrases that end here, the largest first
-    opening: list[int]
+class Mark(NamedTuple):
+    after: int  # the position of the word before it, or 0
+    node: Node  # whose head is a position among the words
 
 
-def punctuation_examples(bare: Nodes, surface: Nodes, kept: Sequence[int]) -> Iterator[Example]:
-    """`kept` are the positions in `surface` of the words of `bare`."""
-    edges = [0, *kept, len(surface) + 1]
-    tree = _Phrases(bare)
-    for gap in tree.gaps:
-        marks = surface[edges[gap.after] : edges[gap.after + 1] - 1][:_LONGEST]
-        label = tuple(
-            f"{rank}\t{mark.lemma}\t{mark.upos}\t{mark.tag}\t{mark.relation}"
-            for rank, mark in enumerate(marks)
+def punctuation_examples(bare: Forest, surface: Sequence[Nodes], kept: Sequence[Sequence[int]]) -> Iterator[Taught]:
+    """`kept` are the positions in each tree of `surface` of its words in `bare`."""
+    gaps = Gaps(bare)
+    labels, places, more = [], [], []
+    for tree, nodes, words in zip(_trees(gaps), surface, kept, strict=True):
+        for after, (start, end) in enumerate(zip([0, *words], [*words, len(nodes) + 1], strict=True)):
+            marks = enumerate(nodes[start : end - 1][:_LONGEST])
+            labels.append(
+                tuple(f"{rank}\t{mark.lemma}\t{mark.upos}\t{mark.tag}\t{mark.relation}" for rank, mark in marks)
+            )
+            places.append(tree.place(after))
+            more.append(tree.features(after))
+            tree.put(after, labels[-1])
+    return Questions(STEP, places, gaps.features() + written(more)).examples(gaps.tree, labels)
+
+
+def punctuate(bare: Forest, classifiers: Classifiers) -> list[list[Mark]]:
+    """Each tree's marks, from left to right."""
+    gaps = Gaps(bare)
+    features, trees = gaps.features(), _trees(gaps)
+    for after, wave in enumerate(waves(gaps.after + 1)):  # a gap sees the marks before it
+        asked = [trees[number] for number in gaps.tree[wave].tolist()]
+        more = written([tree.features(after) for tree in asked])
+        answers = classifiers.answer(
+            Questions(STEP, [tree.place(after) for tree in asked], features.extended(wave, more))
         )
-        yield example(*tree.question(gap), label)
-        tree.put(gap, label)
+        for number, (label, close) in enumerate(zip(answers.best, (answers.leads < _BOLDNESS).tolist(), strict=True)):
+            if close and not label:
+                _, (_, label) = islice(answers.ranked(number), 2)
+            if label:
+                asked[number].put(after, label)
+    return [tree.paired() for tree in trees]
 
 
-def punctuate(bare: Nodes, words: Nodes, classifiers: Classifiers) -> Nodes:
-    """Add marks to `words`, which are those of `bare` with their surface features."""
-    tree = _Phrases(bare)
-    for gap in tree.gaps:
-        ranked = islice(classifiers.rank(*tree.question(gap)), 2)
-        tree.put(
-            gap, max(ranked, key=lambda entry: entry[0] + _BOLDNESS * bool(entry[1]), default=(0, ()))[1]
-        )
-    unpaired = {*tree.open, *tree.stray}
-    marks = [mark for number, mark in enumerate(tree.marks) if number not in unpaired]
-    places = [(word, 0) for word in range(1, len(words) + 1)] + [(after, 1) for after, _ in marks]
-    order = sorted(range(1, len(places) + 1), key=lambda position: places[position - 1])
-    return rearranged((*words, *(mark for _, mark in marks)), order)
+def _trees(gaps: Gaps) -> list["_Marked"]:
+    bare, offsets = gaps.bare, gaps.bare.offsets[gaps.bare.tree]
+    closing, opening = (
+        Ragged(rows.starts, rows.values - offsets[rows.values]).tolist() for rows in (gaps.closing, gaps.opening)
+    )
+    before = (bare.measures.first - offsets - 1).tolist()
+    trees = []
+    for number, (nodes, offset) in enumerate(zip(bare.trees, bare.offsets.tolist(), strict=False)):
+        own = slice(offset + number, offset + number + len(nodes) + 1)
+        trees.append(_Marked(nodes, closing[own], opening[own], before[offset : offset + len(nodes) + 1]))
+    return trees
 
 
-class _Phrases:
-    """A tree's gaps, and the marks put in them so far, from left to right."""
+class _Marked:
+    """The marks put in one tree so far, from left to right. A gap is named by the word before it, or 0."""
 
-    def __init__(self, bare: Nodes) -> None:
-        self.bare = bare
-        self.children = dependents(bare)
-        downwards = top_down(self.children)
-        self.spans = {word: (word, word) for word in downwards}
-        for word in reversed(downwards):
-            for child in self.children[word]:
-                ends = *self.spans[word], *self.spans[child]
-                self.spans[word] = min(ends), max(ends)
-        self.gaps = [_Gap(after, [], []) for after in range(len(bare) + 1)]
-        for word in downwards:
-            first, last = self.spans[word]
-            self.gaps[first - 1].opening.append(word)
-            self.gaps[last].closing.append(word)
-        self.marks: list[tuple[int, Node]] = []
+    def __init__(self, bare: Nodes, closing: list[list[int]], opening: list[list[int]], before: list[int]) -> None:
+        self.bare, self.closing, self.opening = bare, closing, opening
+        self.before = before  # the gap at which each word's phrase begins
+        self.roles = ["", *[node.relation + "><"[at < node.head] for at, node in enumerate(bare, 1)]]
+        self.marks: list[Mark] = []
+        self.latest: dict[int, str] = {}  # in each gap
         self.open: list[int] = []  # among `marks`, the brackets and quotes that wait for their partner
         self.stray: list[int] = []
 
-    def put(self, gap: _Gap, label: Label) -> None:
+    def put(self, after: int, label: Label) -> None:
         for part in label:
             _, lemma, upos, tag, relation = part.split("\t")
-            if lemma == "." and gap.after and self.bare[gap.after - 1].lemma.endswith("."):
+            if lemma == "." and after and self.bare[after - 1].lemma.endswith("."):
                 continue  # an abbreviation's stop ends the sentence too
-            mark = Node(lemma, upos, self._head(gap), relation, tag=tag, misc=INSERTED)
-            waiting = self.marks[self.open[-1]][1] if self.open else None
-            kind = _kind(lemma)
+            head, waiting = self._head(after), self.marks[self.open[-1]].node if self.open else None
             if waiting and _closes(waiting.lemma, lemma):
-                mark = replace(mark, head=waiting.head)
+                head = waiting.head
                 self.open.pop()
-            elif kind:
+            elif kind := _kind(lemma):
                 (self.stray if kind == "closes" else self.open).append(len(self.marks))
-            self.marks.append((gap.after, mark))
+            self.marks.append(Mark(after, Node(lemma, upos, head, relation, tag=tag, misc=INSERTED)))
+            self.latest[after] = lemma
 
-    def _head(self, gap: _Gap) -> int:
+    def paired(self) -> list[Mark]:
+        unpaired = {*self.open, *self.stray}
+        return [mark for number, mark in enumerate(self.marks) if number not in unpaired]
+
+    def _head(self, after: int) -> int:
         """A mark goes with the phrase that it sets off from that phrase's head."""
-        if gap.opening and (self.bare[gap.opening[0] - 1].head <= gap.after or not gap.closing):
-            return gap.opening[0]
-        return gap.closing[0] if gap.closing else gap.after
+        closing, opening = self.closing[after], self.opening[after]
+        if opening and (self.bare[opening[0] - 1].head <= after or not closing):
+            return opening[0]
+        return closing[0] if closing else after
 
-    def question(self, gap: _Gap) -> Question:
-        bare = self.bare
-        left, right = (
-            bare[word - 1] if 0 < word <= len(bare) else Node("", "", 0, "")
-            for word in (gap.after, gap.after + 1)
-        )
-        root = bare[self.children[0][0] - 1]
-        closes, opens = (self._role(heads[0]) if heads else "head" for heads in (gap.closing, gap.opening))
-        after, last = self.marks[-1] if self.marks else (0, Node("", "", 0, ""))
-        features = [
-            f"between {closes} {opens}",
-            f"tags {left.upos} {right.upos} {closes} {opens}",
-            f"left {left.lemma.lower()}",
-            f"right {right.lemma.lower()}",
-            f"left role {left.lemma.lower()} {closes} {opens}",
-            f"right role {right.lemma.lower()} {closes} {opens}",
-            f"words {left.lemma.lower()} {right.lemma.lower()}",
-            f"letters {letters(left.lemma)} {letters(right.lemma)} {closes} {opens}",
-            f"last mark {last.lemma} {size_class(gap.after - after)} {opens}",
-        ]
-        for side, heads in ("closes", gap.closing), ("opens", gap.opening):
-            for rank, head in enumerate(heads[:_DEEPEST]):
-                features += self._of_phrase(f"{side} {rank == 0}", head, full=rank == 0)
-        marked = {at: mark.lemma for at, mark in self.marks}
-        for head in gap.closing[:_DEEPEST]:
-            features.append(f"began with {marked.get(self.spans[head][0] - 1)} {self._role(head)}")
+    def place(self, after: int) -> str:
+        return "start" if not after else "end" if after == len(self.bare) else "middle"
+
+    def features(self, after: int) -> Collection[str]:
+        """Those that depend on the marks so far."""
+        closing, opening, roles = self.closing[after], self.opening[after], self.roles
+        last = self.marks[-1].after if self.marks else 0
+        opens = roles[opening[0]] if opening else "head"
+        features = {f"last mark {self.latest.get(last, '')} {size_class(after - last)} {opens}": None}
+        for head in closing[:DEEPEST]:
+            features[f"began with {self.latest.get(self.before[head])} {roles[head]}"] = None
         if self.open:
-            waiting = self.marks[self.open[-1]][1]
-            features.append(f"waiting {waiting.lemma} {waiting.head in gap.closing}")
-        place = "start" if not gap.after else "end" if gap.after == len(bare) else "middle"
-        if place != "middle":
-            features += [f"root {root.feats}", f"first {bare[0].lemma.lower()} {bare[0].relation}"]
-            features += [f"root feat {feat}" for feat in root.feats.split("|")]
-        return STEP, place, list(dict.fromkeys(features))
-
-    def _role(self, head: int) -> str:
-        node = self.bare[head - 1]
-        return f"{node.relation}{'<' if head < node.head else '>'}"
-
-    def _of_phrase(self, name: str, head: int, full: bool) -> list[str]:
-        node, (first, last) = self.bare[head - 1], self.spans[head]
-        name = f"{name} {self._role(head)}"
-        features = [
-            f"{name} size {size_class(last - first + 1)}",
-            f"{name} first {self.bare[first - 1].lemma.lower()}",
-        ]
-        if full:
-            above = self.bare[node.head - 1] if node.head else node
-            alike = sum(self.bare[each - 1].relation == node.relation for each in self.children[node.head])
-            frame = " ".join(sorted({self.bare[child - 1].relation for child in self.children[head]}))
-            features += [
-                f"{name} tags {node.upos} {node.tag} {above.upos}",
-                f"{name} lemma {node.lemma.lower()}",
-                f"{name} feats {node.upos} {node.feats}",
-                f"{name} above {above.lemma.lower()}",
-                f"{name} above role {above.relation} {above.upos} {first == 1}",
-                f"{name} far {size_class(abs(head - node.head))}",
-                f"{name} alike {min(alike, 3)} {self.bare[first - 1].upos}",
-                f"{name} frame {frame}",
-            ]
+            waiting = self.marks[self.open[-1]].node
+            features[f"waiting {waiting.lemma} {waiting.head in closing}"] = None
         return features
 
 
@@ -165,6 +133,7 @@ def _closes(opening: str, mark: str) -> bool:
     return _kind(opening) == _kind(mark) == "quote"
 
 
+@lru_cache(maxsize=1 << 10)
 def _kind(mark: str) -> str:
     """Languages disagree on which way quotes face, so any quote closes the one before it."""
     category = unicodedata.category(mark[0]) if mark else ""

@@ -33,8 +33,8 @@ def choose_variants(
         if len(options) > 1:
             by_label = {label_of(script_between(lemma, form)): form for form in options}
             features = _features(nodes, forms, index, slot)
-            ranked = classifiers.rank(STEP, _category(lemma, paradigms), features)
-            forms[index] = next((by_label[label] for _, label in ranked if label in by_label), forms[index])
+            answers = classifiers.ask(STEP, _category(lemma, paradigms), features)
+            forms[index] = by_label.get(answers.first(0, by_label.__contains__) or (), forms[index])
     return forms
 
 

@@ -11,7 +11,7 @@ from dnlg.deep_generation.finishing.paradigms import Paradigms, Slot
 from dnlg.deep_generation.finishing.variants import variant_examples
 from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.examples import Example
-from dnlg.treebank import UNIVERSAL_TAGS, Nodes, Sentence
+from dnlg.treebank import UNIVERSAL_TAGS, Node, Nodes, Sentence
 
 _FORMS = "forms"
 _LOWERED_FORMS = "lowered forms"  # from places where a word's case is not its own
@@ -81,11 +81,16 @@ def write(nodes: Nodes, lexicon: Lexicon, classifiers: Classifiers) -> Sentence:
     words_unspaced = unspaced - {token.last for token in multiwords}
     return Sentence(
         tuple(
-            replace(node, form=form, space_after=position not in words_unspaced)
+            _written(node, form, position not in words_unspaced)
             for position, (node, form) in enumerate(zip(nodes, forms, strict=True), 1)
         ),
         tuple(replace(token, space_after=token.last not in unspaced) for token in multiwords),
     )
+
+
+def _written(node: Node, form: str, spaced: bool) -> Node:
+    """Its hint is spent."""
+    return Node(node.lemma, node.upos, node.head, node.relation, node.feats, node.tag, form, 0, (), spaced, "", node.misc)
 
 
 def text_of(sentence: Sentence) -> str:

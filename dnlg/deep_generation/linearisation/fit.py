@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dnlg.deep_generation.linearisation.families import WIDTH
-from dnlg.deep_generation.linearisation.search import search
-from dnlg.deep_generation.linearisation.templates import BITS, Features, features_of, of_orders
-from dnlg.deep_generation.svm.classifiers import Weights
+from dnlg.deep_generation.linearisation.orders import best_orders, of_orders
+from dnlg.deep_generation.linearisation.templates import BITS
 from dnlg.deep_generation.svm.examples import Example
 from dnlg.deep_generation.svm.fit import pack, solve
+from dnlg.deep_generation.svm.weights import Weights
 
 COST = 0.004
 ROUNDS = 4
@@ -24,7 +24,7 @@ _RIVALS = 2  # of a family, in a round
 _CLOSE = 0.7  # a rival beaten by less than this becomes a constraint
 _SLACK = 1.3  # a rival beaten by more than this is dropped, which keeps the problem small
 _SMALLEST_WEIGHT = 0.002
-_MOST_CELLS = 60_000_000  # of the constraints; the solver needs about 40 bytes for each
+_MOST_CELLS = 60_000_000  # of the constraints; each takes 6 bytes, and more while they are stacked
 _CELLS = 20_000  # pairs of members in a batch
 
 
@@ -37,7 +37,7 @@ class _Batch:
 def fit(step: str, category: str, examples: Iterable[Example]) -> Weights:
     batches = list(_batches(sorted(set(examples))))
     weights = np.zeros(1 << BITS, np.float32)
-    constraints = sparse.csr_array((0, 1 << BITS), dtype=np.float32)
+    constraints = sparse.csr_array((0, 1 << BITS), dtype=np.int16)
     for turn in range(ROUNDS):
         constraints = _bounded(
             chain([constraints[constraints @ weights < _SLACK]], _violated(batches, weights, turn))
@@ -49,10 +49,9 @@ def fit(step: str, category: str, examples: Iterable[Example]) -> Weights:
 
 def _violated(batches: list[_Batch], weights: NDArray[np.float32], turn: int) -> Iterator[Any]:
     for number, batch in enumerate(batches):
-        features = features_of(batch.families)
-        family, rivals = _best_rivals(features, batch, weights) if turn else _random_rivals(batch, number)
+        family, rivals = _best_rivals(batch, weights) if turn else _random_rivals(batch, number)
         if len(family):
-            yield _differences(features, family, batch.orders[family], rivals)
+            yield _differences(batch.families, family, batch.orders[family], rivals)
 
 
 def _bounded(blocks: Iterable[Any]) -> Any:
@@ -73,7 +72,7 @@ def _batches(examples: list[Example]) -> Iterator[_Batch]:
         most = max(_CELLS // (size + 1) ** 2, 1)
         for start in range(0, len(alike), most):
             some = alike[start : start + most]
-            families = np.frombuffer(b"".join(each.features for each in some), "<u4")
+            families = np.frombuffer(bytearray().join(each.features for each in some), "<u4")
             orders = np.array([each.label for each in some], np.int64)
             yield _Batch(families.reshape(len(some), size + 1, WIDTH), orders)
 
@@ -88,39 +87,33 @@ def _random_rivals(batch: _Batch, seed: int) -> tuple[NDArray[np.int64], NDArray
 
 
 def _best_rivals(
-    features: Features, batch: _Batch, weights: NDArray[np.float32]
+    batch: _Batch, weights: NDArray[np.float32]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    orders, _ = search(features, weights, _BEAM)
+    count, size = batch.orders.shape
+    described, starts = batch.families.reshape(-1, WIDTH), np.arange(count + 1) * (size + 1)
+    found = best_orders(described, starts, np.zeros(len(described), np.int64), weights, _BEAM)
+    orders, families = found.orders.values.reshape(count, -1, size), batch.families
     wrong = (orders != batch.orders[:, None]).any(2)
     family, rank = np.nonzero(wrong & (wrong.cumsum(1) <= _RIVALS))
     rivals = orders[family, rank]
-    right = weights[of_orders(features, np.arange(len(orders)), batch.orders)].sum(1)
-    close = right[family] - weights[of_orders(features, family, rivals)].sum(1) < _CLOSE
+    right = weights[of_orders(families, np.arange(len(orders)), batch.orders)].sum(1)
+    close = right[family] - weights[of_orders(families, family, rivals)].sum(1) < _CLOSE
     return family[close], rivals[close]
 
 
 def _differences(
-    features: Features, family: NDArray[np.int64], right: NDArray[np.int64], rivals: NDArray[np.int64]
+    families: NDArray[np.uint32], family: NDArray[np.int64], right: NDArray[np.int64], rivals: NDArray[np.int64]
 ) -> Any:
-    columns = np.hstack([of_orders(features, family, right), of_orders(features, family, rivals)])
-    count, width = columns.shape
-    signs = np.tile(np.repeat(np.array([1, -1], np.float32), width // 2), count)
-    starts = np.arange(count + 1, dtype=np.int32) * width
-    rows = sparse.csr_array((signs, columns.ravel().astype(np.int32), starts), shape=(count, 1 << BITS))
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
+    from dnlg.deep_generation.linearisation.constraints import subtract
+
+    ours, theirs = of_orders(families, family, right), of_orders(families, family, rivals)
+    starts, columns = np.zeros(len(ours) + 1, np.int32), np.empty(2 * ours.size, np.int32)
+    cells = np.empty(len(columns), np.int16)
+    subtract(ours, theirs, starts, columns, cells)
+    rows = sparse.csr_array((cells[: starts[-1]], columns[: starts[-1]], starts), shape=(len(ours), 1 << BITS))
     return rows[np.diff(rows.indptr) > 0]  # two members alike in every attribute cannot be told apart
 
 
 def _solve(constraints: Any) -> NDArray[np.float32]:
-    """LinearSVC needs two classes, so each constraint is given as it is or negated, by turns."""
-    if constraints.shape[0] < 2:
-        return constraints.sum(0).astype(np.float32) * np.float32(COST)
-    used = np.zeros(1 << BITS, bool)
-    used[constraints.indices] = True
-    columns = (used.cumsum(dtype=np.int32) - 1)[constraints.indices]
-    signs = np.resize([1.0, -1.0], constraints.shape[0])
-    cells = constraints.data * signs.repeat(np.diff(constraints.indptr)), columns, constraints.indptr
-    weights = np.zeros(1 << BITS, np.float32)
-    weights[used] = solve(sparse.csr_array(cells), signs, None, COST, bias=False).coef_[0]
-    return weights
+    ones = np.ones(constraints.shape[0])
+    return next(solve(constraints, [ones], COST * ones))

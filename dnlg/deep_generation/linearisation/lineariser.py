@@ -1,112 +1,141 @@
-"""Orders a tree from the leaves up, so that each family sees the edges of the phrases below it."""
+"""Orders trees from the leaves up, so that each family sees the edges of the phrases below it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.linearisation.families import describe
-from dnlg.deep_generation.linearisation.fluency import fluency, is_close
-from dnlg.deep_generation.linearisation.search import FORBIDDEN, search
-from dnlg.deep_generation.linearisation.templates import BITS, features_of
-from dnlg.deep_generation.svm.classifiers import Weights
-from dnlg.deep_generation.svm.examples import Example
+from dnlg.deep_generation.batch.forest import Forest, waves
+from dnlg.deep_generation.batch.ragged import Ints
+from dnlg.deep_generation.linearisation.families import Families
+from dnlg.deep_generation.linearisation.fluency import Trigrams, token
+from dnlg.deep_generation.linearisation.orders import FORBIDDEN, Candidates, best_orders
+from dnlg.deep_generation.linearisation.templates import BITS
+from dnlg.deep_generation.svm.examples import Example, Taught
 from dnlg.errors import RowError
 from dnlg.formats.trees import MAX_DEPENDENTS
-from dnlg.lm import LanguageModel
 from dnlg.treebank import Nodes, dependents, top_down
 
 STEP = "order"
 WIDEST_EXAMPLE = 40  # an order's features grow with the square of its members
 
-Phrases = dict[int, list[int]]  # each head's words, in order
 
-
-@dataclass(frozen=True)
-class Order:
-    positions: tuple[int, ...]
+class Order(NamedTuple):
+    positions: Sequence[int]
     score: float
 
 
-def order_examples(category: str, nodes: Nodes) -> Iterator[Example]:
-    """A tree in word order gives an example for each head. Its label is the members' order."""
-    children = dependents(nodes)
-    phrases: Phrases = {}
-    for head in reversed(top_down(children)):
-        members = [head, *children[head]]
-        if 1 < len(members) <= WIDEST_EXAMPLE:
-            order = sorted(range(len(members)), key=members.__getitem__)
-            yield Example(
-                STEP, category, tuple(map(str, order)), describe(nodes, children, phrases, head).tobytes()
-            )
-        phrases[head] = sorted([head, *(word for child in children[head] for word in phrases[child])])
+class OrderWeights(NamedTuple):
+    slots: NDArray[np.uint32]
+    values: NDArray[np.float32]
+
+
+def order_examples(category: str, forest: Forest) -> Iterator[Taught]:
+    """Trees in word order give an example for each head. Its label is the members' order."""
+    families = Families(forest)
+    families.note_edges(forest.rows, _written_edges(forest))
+    widths = forest.children.lengths(forest.rows)
+    heads = np.flatnonzero((widths > 0) & (widths < WIDEST_EXAMPLE))
+    described, members = families.describe(heads)
+    rows, starts = members.values.tolist(), members.starts.tolist()
+    for tree, start, end in zip(forest.tree[heads].tolist(), starts, starts[1:], strict=False):
+        own = rows[start : end - 1]
+        order = sorted(range(len(own)), key=own.__getitem__)
+        yield tree, Example(STEP, category, tuple(map(str, order)), described[start:end].tobytes())
+
+
+def _written_edges(forest: Forest) -> Ints:
+    """A treebank's phrases may have gaps, so their edges are their lowest and highest rows."""
+    edges, head = [[row] for row in range(len(forest))], forest.head.tolist()
+    for row in (-forest.measures.depth).argsort()[:-1].tolist():
+        rows = sorted(edges[head[row]] + edges[row])
+        edges[head[row]] = rows if len(rows) < 5 else rows[:2] + rows[-2:]
+    return np.array([rows[:2] + rows[-2:] if rows[1:] else [*rows, 0, 0, *rows] for rows in edges])
+
+
+def check_width(nodes: Nodes) -> None:
+    """A chain of conjuncts becomes one family, so a surface tree can be wider than its deep tree."""
+    if len(nodes) > MAX_DEPENDENTS:
+        for node, below in zip(nodes, dependents(nodes)[1:], strict=True):
+            if len(below) > MAX_DEPENDENTS:
+                raise RowError(
+                    "too_many_dependents",
+                    f"{node.lemma!r} would have {len(below)} dependents in the surface tree, "
+                    f"and the limit is {MAX_DEPENDENTS}. Split the sentence.",
+                )
 
 
 class Lineariser:
-    def __init__(self, weights: Weights | None, language_model: LanguageModel) -> None:
-        self._language_model = language_model
-        self._weights = np.zeros(1 << BITS, np.float32)
-        if weights:
-            self._weights[np.frombuffer(weights.features, "<u4")] = np.frombuffer(weights.values, "<f4")
+    def __init__(self, weights: OrderWeights, trigrams: Trigrams) -> None:
+        self._sparse, self._trigrams = weights, trigrams
 
-    def orders(self, nodes: Nodes, beam: int) -> Iterator[Order]:
-        """The best order; then, best first, those that order one family otherwise."""
-        children = dependents(nodes)
-        upwards = top_down(children)[::-1]
-        phrases: Phrases = {}
-        chosen: dict[int, list[int]] = {}
-        others: list[tuple[float, int, list[int]]] = []
-        total = 0.0
-        for head in upwards:
-            (best, chosen[head]), *rest = self._ranked(nodes, children, phrases, head, beam)
-            total += best
-            others += [(best - score, head, order) for score, order in rest]
-            phrases[head] = _phrase(head, chosen[head], phrases)
-        yield Order(tuple(phrases[upwards[-1]]), total)
-        for loss, changed, order in sorted(others):
-            if loss < FORBIDDEN / 2:
-                for head in upwards:
-                    phrases[head] = _phrase(head, order if head == changed else chosen[head], phrases)
-                yield Order(tuple(phrases[upwards[-1]]), total - loss)
+    @cached_property
+    def _weights(self) -> NDArray[np.float32]:
+        weights = np.zeros(1 << BITS, np.float32)
+        weights[self._sparse.slots] = self._sparse.values
+        return weights
 
-    def _ranked(
-        self, nodes: Nodes, children: Sequence[Sequence[int]], phrases: Phrases, head: int, beam: int
-    ) -> list[tuple[float, list[int]]]:
-        """One family's orders with their scores, best first."""
-        if not children[head]:
-            return [(0.0, [head])]
-        if len(children[head]) > MAX_DEPENDENTS:  # a chain of conjuncts becomes one family
-            raise RowError(
-                "too_many_dependents",
-                f"{nodes[head - 1].lemma!r} would have {len(children[head])} dependents in the surface tree, "
-                f"and the limit is {MAX_DEPENDENTS}. Split the sentence.",
+    def orders(self, trees: Sequence[Nodes], beam: int) -> list[Iterator[Order]]:
+        """For each tree, the best order; then, best first, those that order one family otherwise."""
+        from dnlg.deep_generation.linearisation.phrases import settle
+
+        forest = Forest(trees)
+        families, lemmas = Families(forest), forest.lemma.keys(token).view(np.uint64)
+        hints = np.array([node.lin for node in forest.nodes])
+        edges, following = np.outer(forest.rows, [1, 0, 0, 1]), np.zeros(len(forest), np.int64)
+        scores, searched = np.zeros(len(forest)), {}
+        for heads in waves(forest.measures.height):
+            described, members = families.describe(heads)
+            given = hints[members.values]
+            given[members.starts[:-1]] = 0
+            found = best_orders(described, members.starts, given, self._weights, beam)
+            ranking = found.firsts, found.orders.starts, found.orders.values, found.scores
+            family = members.values, members.starts, forest.head[heads] == 0
+            settle(*family, *ranking, lemmas, *self._trigrams, edges, following, scores)
+            families.note_edges(heads, edges[heads])
+            searched |= {head: (found, number) for number, head in enumerate(heads.tolist())}
+        totals, after = np.bincount(forest.tree, scores).tolist(), following.tolist()
+        return [
+            _orders(nodes, offset, Order(_chain(first, after, offset), total), searched)
+            for nodes, offset, first, total in zip(
+                trees, forest.offsets.tolist(), edges[forest.roots, 0].tolist(), totals, strict=False
             )
-        features = features_of(describe(nodes, children, phrases, head)[None])
-        hints = _against_hints([0, *(nodes[child - 1].lin for child in children[head])])
-        (orders,), (scores,) = search(features, self._weights, beam, hints)
-        ranked = list(zip(scores.tolist(), np.array([head, *children[head]])[orders].tolist(), strict=True))
-        close = [entry for entry in ranked if is_close(entry[0], ranked[0][0])]
-        if len(close) > 1:
-            gains = [
-                fluency(self._language_model, nodes, _phrase(head, order, phrases)) for _, order in close
-            ]
-            rescored = [
-                (score + gain - gains[0], order) for (score, order), gain in zip(close, gains, strict=True)
-            ]
-            ranked = sorted(rescored + ranked[len(close) :], key=lambda entry: -entry[0])
-        return ranked
+        ]
 
 
-def _phrase(head: int, order: Sequence[int], phrases: Phrases) -> list[int]:
-    return [word for member in order for word in ([head] if member == head else phrases[member])]
+def _chain(row: int, following: Sequence[int], offset: int) -> list[int]:
+    positions = []
+    while row:
+        positions.append(row - offset)
+        row = following[row]
+    return positions
 
 
-def _against_hints(hints: Sequence[int]) -> NDArray[np.bool_] | None:
-    """Which member may not precede which. The head's place among the hints is 0."""
-    if not any(hints):
-        return None
-    places = np.array(hints)
-    placed = places != 0
-    placed[0] = True
-    return ((places[:, None] > places) & placed[:, None] & placed)[None]
+def _orders(
+    nodes: Nodes, offset: int, best: Order, searched: Mapping[int, tuple[Candidates, int]]
+) -> Iterator[Order]:
+    yield best
+    children = dependents(nodes)
+    upwards = top_down(children)[::-1]
+    chosen = {head: [head] for head in upwards}
+    others: list[tuple[float, int, list[int]]] = []
+    for head in filter(children.__getitem__, upwards):
+        (score, chosen[head]), *rest = _ranked(*searched[offset + head], [head, *children[head]])
+        others += [(score - other, head, order) for other, order in rest]
+    for loss, changed, order in sorted(others):
+        if loss < FORBIDDEN / 2:
+            phrases: dict[int, list[int]] = {}
+            for head in upwards:
+                members = order if head == changed else chosen[head]
+                phrases[head] = [word for member in members for word in phrases.get(member, [head])]
+            yield Order(phrases[upwards[-1]], best.score - loss)
+
+
+def _ranked(found: Candidates, family: int, members: list[int]) -> list[tuple[float, list[int]]]:
+    """One family's orders with their scores, best first."""
+    first, end = found.firsts[family : family + 2]
+    orders = found.orders.values[found.orders.starts[first] : found.orders.starts[end]]
+    said = np.array(members)[orders].reshape(end - first, -1)
+    return sorted(zip(found.scores[first:end].tolist(), said.tolist(), strict=True), key=lambda each: -each[0])

@@ -1,15 +1,17 @@
 """The features of an order: of every two members, of neighbours, and of three in a row.
 
 A template names attributes of the members `a`, `b` and `c`, in the order they are said, and of the context.
-`side` is whether the head has been said. Features are hashed for whole arrays of families at once.
+`side` is whether the head has been said. A feature's weight is found by the top bits of its hash: the sum of
+its attributes, each times a random multiplier.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.linearisation.families import WIDTH, Context, Member
+from dnlg.deep_generation.batch.ragged import Ints, starts_of
+from dnlg.deep_generation.linearisation.families import Context, Member
 from dnlg.hashing import digest
 
 BITS = 23
@@ -95,80 +97,34 @@ _TRIPLES = [
 ]
 
 
-@dataclass(frozen=True)
-class Terms:
-    """Each template's hash, split into what the members and the context add to it."""
+class Templates(NamedTuple):
+    """All the templates, as the compiled loops take them."""
 
-    a: Hashes  # family, member, template; the last member is the edge of the phrase
-    b: Hashes
-    c: Hashes
-    shared: Hashes  # family, side, template
-
-
-@dataclass(frozen=True)
-class Features:
-    precedes: Terms
-    follows: Terms
-    triples: Terms
+    terms: Ints  # a role (a, b, c, or the context), an attribute, and the template that names it
+    multipliers: Hashes  # of each term
+    constants: Hashes  # by side and template
+    kinds: Ints  # where the templates of pairs, of neighbours and of triples begin, and where those end
+    shift: np.uint64  # that leaves a hash's top bits
 
 
-def _multipliers(kind: str, templates: list[str]) -> Hashes:
-    """A random multiplier for each attribute that a template names: the top bits of their sum are a hash."""
-    rows = {
-        f"{role}.{name}": WIDTH * block + column
-        for block, role in enumerate("abc")
-        for column, name in enumerate(Member._fields)
-    }
-    rows |= {name: WIDTH * 3 + column for column, name in enumerate(Context._fields)}
-    rows |= {"side": WIDTH * 4, "": WIDTH * 4 + 1}
-    multipliers = np.zeros((WIDTH * 4 + 2, len(templates)), np.uint64)
-    for column, template in enumerate(templates):
-        for name in "", *template.split():
-            multipliers[rows[name], column] = int(digest(kind, template, name), 16)
-    return multipliers
-
-
-_MULTIPLIERS = [
-    _multipliers(*kind) for kind in (("precedes", _PRECEDES), ("follows", _FOLLOWS), ("triples", _TRIPLES))
-]
-
-
-def features_of(families: NDArray[np.uint32]) -> Features:
-    """`families` stacks the descriptions of families of one size."""
-    members = families.astype(np.uint64)
-    context = members[:, -1:].copy()
-    members[:, -1] = 1
-    terms = []
-    for multipliers in _MULTIPLIERS:
-        a, b, c, common = multipliers[:-2].reshape(4, WIDTH, -1)
-        side, constant = multipliers[-2:]
-        shared = context @ common + np.stack([constant, constant + side])
-        terms.append(Terms(members @ a, members @ b, members @ c, shared))
-    return Features(*terms)
-
-
-def slots(hashes: Hashes) -> NDArray[np.int64]:
-    """Where each feature's weight is."""
-    return (hashes >> np.uint64(64 - BITS)).view(np.int64)
-
-
-def of_orders(features: Features, family: NDArray[np.int64], orders: NDArray[np.int64]) -> NDArray[np.int64]:
-    """All the features of whole orders, a row for each; `family` says whose each order is."""
-    count, size = orders.shape
-    family = family[:, None]
-    edge = np.full((count, 1), size)
-    said = np.hstack([edge, edge, orders, edge])
-    side = np.hstack([edge * 0, (orders == 0).cumsum(1)])
-    earlier, later = np.triu_indices(size, 1)
-    precedes, follows, triples = features.precedes, features.follows, features.triples
-    hashes = (
-        precedes.a[family, orders[:, earlier]]
-        + precedes.b[family, orders[:, later]]
-        + precedes.shared[family, side[:, earlier]],
-        follows.a[family, said[:, 1:-1]] + follows.b[family, said[:, 2:]] + follows.shared[family, side],
-        triples.a[family, said[:, :-2]]
-        + triples.b[family, said[:, 1:-1]]
-        + triples.c[family, said[:, 2:]]
-        + triples.shared[family, side],
+def _tabulate(**kinds: list[str]) -> Templates:
+    places = {name: (3, column) for column, name in enumerate(Context._fields)}
+    for number, role in enumerate("abc"):
+        places |= {f"{role}.{name}": (number, column) for column, name in enumerate(Member._fields)}
+    terms, multipliers, constants = [], [], []
+    for number, (kind, template) in enumerate((kind, each) for kind in kinds for each in kinds[kind]):
+        drawn = {name: int(digest(kind, template, name), 16) for name in ("", *template.split())}
+        constant, side = drawn.pop(""), drawn.pop("side", 0)
+        constants.append((constant, (constant + side) % 2**64))
+        terms += [(*places[name], number) for name in drawn]
+        multipliers += drawn.values()
+    return Templates(
+        np.array(terms, np.int64),
+        np.array(multipliers, np.uint64),
+        np.array(constants, np.uint64).T.copy(),
+        starts_of([*map(len, kinds.values())]),
+        np.uint64(64 - BITS),
     )
-    return slots(np.hstack([each.reshape(count, -1) for each in hashes]))
+
+
+TEMPLATES = _tabulate(precedes=_PRECEDES, follows=_FOLLOWS, triples=_TRIPLES)

@@ -1,0 +1,75 @@
+"""Rows of integers that differ in length: each node's dependents, or each question's features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+def starts_of(lengths: Ints | Sequence[int]) -> Ints:
+    """Where each of these stretches starts, and then where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=starts[1:], dtype=np.int64)
+    return starts
+
+
+def opens_run(values: Ints) -> NDArray[np.bool_]:
+    """Whether each value differs from the one before it."""
+    opens = np.ones(len(values), bool)
+    opens[1:] = values[1:] != values[:-1]
+    return opens
+
+
+@dataclass(frozen=True)
+class Ragged:
+    starts: Ints
+    values: Ints
+
+    @staticmethod
+    def of(rows: Sequence[Sequence[int]]) -> "Ragged":
+        return Ragged(starts_of([*map(len, rows)]), np.fromiter(chain.from_iterable(rows), np.int64))
+
+    @staticmethod
+    def grouped(owners: Ints, values: Ints, count: int) -> "Ragged":
+        """`owners` is ascending, and names the row of each value."""
+        return Ragged(starts_of(np.bincount(owners, minlength=count)), values)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __add__(self, more: "Ragged") -> "Ragged":
+        """Row by row."""
+        return self.extended(np.arange(len(self)), more)
+
+    def lengths(self, rows: Ints) -> Ints:
+        return self.starts[rows + 1] - self.starts[rows]
+
+    def pairs(self, rows: Ints, most: int | None = None) -> tuple[Ints, Ints]:
+        """The values of these rows, up to `most` of each, after the places in `rows` that they belong to."""
+        lengths = self.lengths(rows) if most is None else np.minimum(self.lengths(rows), most)
+        places = np.arange(len(rows)).repeat(lengths)
+        skipped = self.starts[rows] - starts_of(lengths)[:-1]
+        return places, self.values[np.arange(len(places)) + skipped[places]]
+
+    def extended(self, rows: Ints, more: "Ragged | None" = None) -> "Ragged":
+        """These rows, each followed by its own of `more`."""
+        from dnlg.deep_generation.batch import loops
+
+        starts = np.zeros(len(rows) + 1, np.int64)
+        more = Ragged(starts.copy(), starts[:0]) if more is None else more
+        values = np.empty(self.lengths(rows).sum() + len(more.values), np.int64)
+        loops.splice(self.starts, self.values, rows, more.starts, more.values, starts, values)
+        return Ragged(starts, values)
+
+    def tolist(self) -> list[list[int]]:
+        values = self.values.tolist()
+        return [values[start:end] for start, end in pairwise(self.starts.tolist())]
+
+    def packed(self) -> list[bytes]:
+        """Each row as 32-bit integers."""
+        data = self.values.astype("<u4").tobytes()
+        return [data[start:end] for start, end in pairwise((4 * self.starts).tolist())]

@@ -1,0 +1,39 @@
+"""The compiled loop that turns two orders into a constraint. Import this late: numba is slow to load."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dnlg.compiling import compiled
+
+Slots = NDArray[np.int32]
+
+
+@compiled
+def subtract(right: Slots, rivals: Slots, starts: Slots, columns: Slots, cells: NDArray[np.int16]) -> None:
+    """Fill in a sparse row for each pair of rows: how many more times the first has each slot."""
+    size = 8
+    while size < 4 * right.shape[1]:
+        size *= 2
+    places = np.zeros(size, np.int32)  # a hash table of where in `columns` each slot of the row is, from 1
+    end = 0
+    for row in range(len(right)):
+        for entry in range(size):
+            places[entry] = 0
+        start = end
+        for at in range(right.shape[1]):
+            if right[row, at] == rivals[row, at]:
+                continue
+            for sign in range(1, -2, -2):
+                slot = right[row, at] if sign > 0 else rivals[row, at]
+                entry = slot & (size - 1)
+                while places[entry] and columns[places[entry] - 1] != slot:
+                    entry = (entry + 1) & (size - 1)
+                if not places[entry]:
+                    columns[end], cells[end], places[entry] = slot, 0, end + 1
+                    end += 1
+                cells[places[entry] - 1] += sign
+        kept = start
+        for at in range(start, end):
+            columns[kept], cells[kept] = columns[at], cells[at]
+            kept += cells[at] != 0
+        starts[row + 1] = end = kept
