@@ -14,6 +14,7 @@ from zipfile import BadZipFile
 import pyarrow as pa
 
 from dnlg import integrity, storage
+from dnlg.content_hashes import content_hash, content_hashes
 from dnlg.data_to_text.bulk.writer import BulkWriter
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.errors import DataError, RowError, UsageError
@@ -26,7 +27,7 @@ from dnlg.formats.spellings import AS_WRITTEN
 from dnlg.records import Record, Row
 from dnlg.storage import Place
 from dnlg.texts import Text
-from dnlg.texts_table import content_hash, content_hashes, records_table, texts_table
+from dnlg.texts_table import records_table, texts_table
 
 if TYPE_CHECKING:
     from dnlg.tree_model import TreeModel
@@ -148,7 +149,9 @@ class Model:
         pairs, failures = [], []
         for row in rows.rows() if isinstance(rows, Records) else rows:
             try:
-                pairs.append((row, self.generate(row.record, top, beam, require, explain, ban, vary, row.own_id)))
+                pairs.append(
+                    (row, self.generate(row.record, top, beam, require, explain, ban, vary, row.own_id))
+                )
             except RowError as error:
                 failures.append((row, error))
         return texts_table(pairs, self.digest, keep, explain), failures

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from dnlg.content_hashes import content_hash
 from dnlg.deep_generation.trees import unordered
 from dnlg.errors import UsageError
-from dnlg.formats.columnar import Records, values_in
+from dnlg.formats.columnar import Records
 from dnlg.hashing import digest as hash_of
-from dnlg.records import Record, Row
+from dnlg.records import Row
 from dnlg.texts import Text
 from dnlg.treebank import TreeRow
 
@@ -78,19 +78,6 @@ def records_table(records: Records, texts: pa.Table, hashes: pa.Array, digest: s
     return pa.table(columns | {"model": pa.repeat(digest, len(rows)), "content_hash": hashes} | records.kept)
 
 
-def content_hashes(records: Records) -> pa.Array:
-    import hashlib
-    cols = []
-    for name in sorted(records.fields):
-        column = records.fields[name]
-        values = column.values.to_pylist()
-        f = [", ".join([f"({name!r}, {v!r}, 0, '', '')" for v in values_in(c)]) or None for c in values]
-        cols.append(pa.array(f, pa.string()).take(column.codes))
-    j = pc.binary_join_element_wise("('', [", pc.binary_join_element_wise(*cols, ", ", null_handling="skip"), "])", "")
-    sha = hashlib.sha256
-    return pa.array([sha(x).hexdigest()[:16] for x in j.cast(pa.binary()).to_numpy(zero_copy_only=False)])
-
-
 def content_of(row: Row | TreeRow) -> str:
     """A hash of what a text is about. Stored outputs hold it, so it must not change."""
     if isinstance(row, TreeRow):
@@ -102,11 +89,3 @@ def content_of(row: Row | TreeRow) -> str:
             ]
         )
     return content_hash(row.record)
-
-
-def content_hash(record: Record) -> str:
-    # The order of a table's columns says nothing; that of one field's values does, and sorting keeps it.
-    facts = sorted(record.facts, key=lambda fact: fact.field)
-    return hash_of(
-        record.act, [(fact.field, fact.value, fact.group, fact.kind, fact.subject) for fact in facts]
-    )

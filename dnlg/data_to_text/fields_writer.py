@@ -59,7 +59,7 @@ class FieldsWriter:
         content = self.content(self._labels(record), require, record.act, record.selective)
         # The banned fragments are left out of a second search only, so that other rows keep their texts.
         for without in dict.fromkeys([(), ban]):
-            drafts = self.drafts(content, beam, most, without, explain)
+            drafts = self.drafts(content.shape, beam, most, without, explain)
             allowed = filter(self.drafter.banned(ban).allows, drafts) if ban else drafts
             texts = (t for t in self.filled(allowed, content, explain) if not is_banned(t.text, ban))
             if best := next(texts, None):
@@ -82,9 +82,9 @@ class FieldsWriter:
         return Content(Shape.of(act, said), said, omitted)
 
     def drafts(
-        self, content: Content, beam: int, most: int, ban: tuple[str, ...] = (), traced: bool = False
+        self, shape: Shape, beam: int, most: int, ban: tuple[str, ...] = (), traced: bool = False
     ) -> Sequence[Draft]:
-        return self.drafter.drafts(content.shape, beam, WINDOW + most - 1, ban, traced)
+        return self.drafter.drafts(shape, beam, WINDOW + most - 1, ban, traced)
 
     def filled(
         self, drafts: Iterable[Draft], content: Content, explain: bool = False, blank: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice, pairwise
+from itertools import islice
 
 import pyarrow as pa
 
@@ -56,7 +56,9 @@ def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None 
 
 
 def table_batches(table: pa.Table, piece: Piece) -> Iterator[Batch]:
-    step = parquet.rows_within(table.num_rows, table.nbytes, _BATCH_CELLS // max(table.num_columns, 1), _BATCH_BYTES)
+    step = parquet.rows_within(
+        table.num_rows, table.nbytes, _BATCH_CELLS // max(table.num_columns, 1), _BATCH_BYTES
+    )
     for start in range(0, table.num_rows, step):
         yield read_arrow(table.slice(start, step), replace(piece, first_row=piece.first_row + start))
 
@@ -75,7 +77,9 @@ def read_arrow(table: pa.Table, piece: Piece) -> Batch:
 def arrow_records(table: pa.Table, piece: Piece) -> tuple[Records, Ints] | None:
     """As `read_columns`. It gives up at a cell that Python cannot hold, or a type that Arrow cannot group."""
     with suppress(ValueError, OverflowError, pa.ArrowException):
-        return read_columns([(name, _flat(table[name])) for name in parquet.user_columns(table.schema)], piece)
+        return read_columns(
+            [(name, _flat(table[name])) for name in parquet.user_columns(table.schema)], piece
+        )
     return None
 
 
@@ -106,8 +110,8 @@ def transposed(rows: Sequence[Mapping[str, object]]) -> list[tuple[str, Cells]]:
     """No columns if a cell holds an object, or if rows disagree on the order, which can show in a text."""
     order: TopologicalSorter[str] = TopologicalSorter()
     for names in dict.fromkeys(map(tuple, rows)):
-        for before, name in pairwise((None, *names)):
-            order.add(name, *([] if before is None else [before]))
+        for place, name in enumerate(names):
+            order.add(name, *names[:place][-1:])
     try:
         columns = [(name, [row.get(name) for row in rows]) for name in order.static_order()]
     except CycleError:

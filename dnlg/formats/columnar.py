@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,16 +14,16 @@ from dnlg.errors import RowError
 from dnlg.formats.columns import WHOLE_RECORD_COLUMNS, fold
 from dnlg.formats.evidence import is_ambiguous, lone_spellings
 from dnlg.formats.limits import MAX_FACTS, MAX_VALUE
-from dnlg.formats.pieces import Piece, Spelling
 from dnlg.formats.parquet import python_values
+from dnlg.formats.pieces import Piece, Spelling
 from dnlg.formats.rows import kept_cell, own_id
 from dnlg.formats.spellings import ANSWERS, SETTLED, field_values
 from dnlg.formats.values import GARBLED, check_string
 from dnlg.records import Fact, Record, Row
 
-Ints = NDArray[np.integer[Any]]
+Ints = NDArray[np.integer[Any]]  # of any width, unlike those of compiled loops
 Mask = NDArray[np.bool_]
-Cells = pa.Array | list[object]  # a column, as Arrow or a text file's reader gives it
+Cells: TypeAlias = pa.Array | list[object]  # a column, as Arrow or a text file's reader gives it
 
 BETWEEN = "\0"  # parts the values of a cell that has several; no value holds it
 # Characters that Arrow and Python case and print alike, and that no normalisation changes.
@@ -126,7 +126,10 @@ def read_columns(given: Sequence[tuple[str, Cells]], piece: Piece) -> tuple[Reco
     fields = {key: column for key, column in columns.items() if key not in hidden}
     if piece.texts or len(columns) < len(given) or not fields:
         return None
-    if any(key in _NO_FIELDS or len(name) > MAX_VALUE or GARBLED.search(name) for key, (name, _) in fields.items()):
+    if any(
+        key in _NO_FIELDS or len(name) > MAX_VALUE or GARBLED.search(name)
+        for key, (name, _) in fields.items()
+    ):
         return None
     count = len(given[0][1])
 
@@ -137,7 +140,7 @@ def read_columns(given: Sequence[tuple[str, Cells]], piece: Piece) -> tuple[Reco
     read = {name: _read_field(name, cells, piece) for name, cells in fields.values()}
     ids = copy(piece.id_column or "id", partial(own_id, piece=piece))
     kept = {name: copy(name, partial(kept_cell, column=name)) for name in piece.keep}
-    facts = sum(_sizes(column)[column.codes] for column in read.values())
+    facts = sum((_sizes(column)[column.codes] for column in read.values()), np.zeros(count, np.int32))
     bad = (facts == 0) | (facts > MAX_FACTS)
     for column in (*read.values(), ids, *kept.values()):
         if column.values.null_count:
@@ -169,7 +172,10 @@ def _never_respelled(column: Column) -> Mask:
 
 
 def _read(
-    cells: Cells, read: Callable[[object], str | None], unchanged: Callable[[Column], Mask], coded: bool = True
+    cells: Cells,
+    read: Callable[[object], str | None],
+    unchanged: Callable[[Column], Mask],
+    coded: bool = True,
 ) -> Column:
     """The column as `read` has it, with null for a cell that it refuses. It skips the `unchanged` strings."""
 
@@ -201,7 +207,9 @@ def _read(
 
 
 def _field(name: str, spelling: Spelling | None, cell: object) -> str:
-    return BETWEEN.join([check_string(name, value, MAX_VALUE) for value in field_values(name, cell, spelling)])
+    return BETWEEN.join(
+        [check_string(name, value, MAX_VALUE) for value in field_values(name, cell, spelling)]
+    )
 
 
 def _lone_field(name: str, piece: Piece, cell: object) -> str | None:

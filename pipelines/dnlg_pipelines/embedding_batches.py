@@ -50,8 +50,14 @@ def answer_batch(batch: pa.RecordBatch, step: Step, model: Broadcast, schema: pa
     """A row for each of the batch's, in order. `schema` has the columns of both texts and rejected rows."""
     places: Ints = np.arange(0)
     tables = []
-    if not step.trees and len(batch) >= FEWEST and (found := arrow_records(pa.table(batch), step.piece(batch.schema.names))):
-        places, texts = _write(found[0], lambda some: [e.cells for e in batch_entries(batch.take(some))], step, model)
+    if (
+        not step.trees
+        and len(batch) >= FEWEST
+        and (found := arrow_records(pa.table(batch), step.piece(batch.schema.names)))
+    ):
+        places, texts = _write(
+            found[0], lambda some: [e.cells for e in batch_entries(batch.take(some))], step, model
+        )
         tables.append(texts)
     others = np.setdiff1d(np.arange(len(batch)), places, assume_unique=True)
     answers = _one_by_one(batch.take(others), step, model)

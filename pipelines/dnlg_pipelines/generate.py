@@ -20,7 +20,16 @@ from dnlg.texts import Status
 from dnlg.texts_table import texts_table
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
-from dnlg_pipelines import encoding, parts, planning, publishing, reading, reading_columns, reading_trees, rejections
+from dnlg_pipelines import (
+    encoding,
+    parts,
+    planning,
+    publishing,
+    reading,
+    reading_columns,
+    reading_trees,
+    rejections,
+)
 from dnlg_pipelines.dataset import Dataset, Part
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.previous import check_previous, with_published
@@ -79,7 +88,9 @@ def generate(
         published = previous and check_previous(previous, out)
         # Published texts are looked up row by row.
         by_column = not published and all(map(is_plain_table, pieces))
-        rows = (reading_trees if trees else reading_columns if by_column else reading).read(engine, pieces, limit)
+        rows = (reading_trees if trees else reading_columns if by_column else reading).read(
+            engine, pieces, limit
+        )
         rejections.check_rejected(pieces, max_rejected, rows)
         read_at, given = time.monotonic(), rows
         if previous and published:

@@ -24,13 +24,20 @@ def gather(engine: Engine, tables: Dataset) -> Dataset:
     rows = size = 0
     for part in tables.parts:
         rows, size = rows + part.rows, size + part.size
-        if not groups or rows > FILE_ROWS or size > FILE_BYTES or max(part.rows, groups[-1][0].rows) >= ENOUGH_ROWS:
+        if (
+            not groups
+            or rows > FILE_ROWS
+            or size > FILE_BYTES
+            or max(part.rows, groups[-1][0].rows) >= ENOUGH_ROWS
+        ):
             groups.append([])
             rows, size = part.rows, part.size
         groups[-1].append(part)
     small = [group for group in groups if len(group) > 1]
     weight = sum(part.rows for group in small for part in group) // 10  # a table's rows are quick to copy
-    joined = iter(engine.run(Map("write", _tables, pa.Table), engine.create("files", small, weight=weight)).parts)
+    joined = iter(
+        engine.run(Map("write", _tables, pa.Table), engine.create("files", small, weight=weight)).parts
+    )
     files = tuple(next(joined) if len(group) > 1 else group[0] for group in groups)
     return Dataset(tables.folder, digest(files), files)
 

@@ -1,4 +1,4 @@
-"""Generation's first stage for plain tables: their records stay in columns, in Arrow files cut by position."""
+"""Generation's first stage for plain tables: records stay in columns, in Arrow files cut by position."""
 
 import hashlib
 import json
@@ -30,7 +30,9 @@ _Stored = tuple[File, bool]  # and whether it holds columns, or rows that did no
 class ColumnsPart(Part):
     def read(self) -> list[Records]:
         content = storage.retrying(self.path.read_bytes)
-        batch = pa.ipc.open_stream(content, options=pa.ipc.IpcReadOptions(use_threads=False)).read_next_batch()
+        batch = pa.ipc.open_stream(
+            content, options=pa.ipc.IpcReadOptions(use_threads=False)
+        ).read_next_batch()
         source, fields, kept = json.loads(batch.schema.metadata[b"names"])
         positions, ids, *rest = batch.columns
         columns = (Column(each.dictionary, each.indices.to_numpy()) for each in rest[: len(fields)])
@@ -48,23 +50,27 @@ class _Reading:
 def read(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
     """A task may leave only one table, so the tasks store the parts themselves and list them."""
     check_settled(pieces)
-    state, tasks = _Reading(cache.locate(engine.cache, "columns"), limit), reading.plan_tasks(engine, pieces, limit)
+    state, tasks = (
+        _Reading(cache.locate(engine.cache, "columns"), limit),
+        reading.plan_tasks(engine, pieces, limit),
+    )
     if all(piece.format == "parquet" for piece in pieces):
         tasks = replace(tasks, weight=tasks.weight // _EASE)
     for again in ("", uuid.uuid4().hex):  # once more if some of the parts have been cleaned away
         listed = engine.run(Map("read", _read, _Stored, Broadcast.of(replace(state, again=again))), tasks)
-        parts = tuple(
-            ColumnsPart(state.folder / f"{file.content}.arrow", *file, Records)
-            if columns
-            else Part(state.folder / file.name, *file, Row)
-            for file, columns in listed.read()
-        )
+        parts = tuple(_part(state.folder, *stored) for stored in listed.read())
         names = sorted({part.path.name for part in parts})
         if storage.listing(state.folder).keys() >= set(names):
             break
     cache.keep(state.folder, listed.fingerprint, names)
     rows = replace(listed, parts=parts, fingerprint=digest(parts, listed.rejected_parts))
     return reading.not_empty(rows, pieces)
+
+
+def _part(folder: Place, file: File, columns: bool) -> Part:
+    if columns:
+        return ColumnsPart(folder / f"{file.content}.arrow", file.content, file.rows, file.size, Records)
+    return Part(folder / file.name, file.content, file.rows, file.size, Row)
 
 
 def _read(pieces: list[Piece], state: _Reading) -> Iterator[_Stored | Rejected]:

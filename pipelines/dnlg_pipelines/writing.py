@@ -78,7 +78,9 @@ def model_of(request: Request) -> Model | TreeModel:
     return model
 
 
-def write_records(model: Model, records: Records, request: Request) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
+def write_records(
+    model: Model, records: Records, request: Request
+) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
     choices = request.choices
     asked = choices.top, choices.beam, choices.require, choices.explain, choices.ban, choices.vary
     return model.generate_rows(records, *asked, request.keep)

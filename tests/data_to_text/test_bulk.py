@@ -25,13 +25,15 @@ from dnlg.languages import language
 from dnlg.records import Rejected
 from dnlg.texts_table import texts_table
 
-AWKWARD = (
-    "The Mill|the|THE END|the mill|Mill the|a|A|An|iPhone|ebony|Oak|oak|Hour Glass|Hotel|Union|Umbra|X|MP3|Euro|"
-    "One|one|1|1.0|2|8|11|110|18000|80 g|350g|350 g|2 lb|£|£8|$11|€9|Acme Inc.|Wow!|Why?|in|in York|is|and|"
-    "House house|lamp|Joe's|say \"hi\"|back\\slash| padded |two  spaces|tab\there|Écran|E\u0301cran|İzmir|ΟΔΟΣ|"
+_AWKWARD = (
+    "The Mill|the|THE END|the mill|Mill the|a|A|An|iPhone|ebony|Oak|oak|Hour Glass|Hotel|Union|Umbra|X|MP3|"
+    "One|one|1|1.0|2|8|11|110|18000|80 g|350g|350 g|2 lb|£|£8|$11|€9|Acme Inc.|Wow!|Why?|in|in York|is|"
+    'House house|lamp|Joe\'s|say "hi"|back\\slash| padded |two  spaces|tab\there|'
+    "Écran|E\u0301cran|İzmir|ΟΔΟΣ|Euro|and|"
     "東京|Ёлка|yes|No|none|N/A|#N/A|#1|-|(x)|red; blue|red; green; blue|Le Havre|Les Arcs|Lens|hôtel|table|"
     "Table basse|2024-03-05|⟦name⟧|flat|York"
-).split("|")
+)
+AWKWARD = _AWKWARD.split("|")
 BAD = ["#REF!", "nul\0", "long" * 501]
 CHOICES = [{}, {"top": 3}, {"vary": True, "top": 2}, {"require": ["extra", "agent"]}]
 
@@ -50,7 +52,9 @@ def cell(draw, usual):
 def awkward_table(draw, examples, spoiled, count=500):
     rows = []
     for number in range(count):
-        row = dict(draw.choice(examples), extra="more", id=draw.choice([None, f"r{number}", f"table:{number}"]))
+        row = dict(
+            draw.choice(examples), extra="more", id=draw.choice([None, f"r{number}", f"table:{number}"])
+        )
         row |= {name: cell(draw, str(row[name])) for name in (*spoiled, "extra")}
         rows.append(row if draw.random() < 0.98 else dict.fromkeys(row) | {"extra": draw.choice(["x", None])})
     return pa.Table.from_pylist(rows)
@@ -97,7 +101,9 @@ def test_typed_cells_and_lists(dishes):
     columns = {
         "name": pa.array(draw.choices([*AWKWARD, None], k=count)).dictionary_encode(),
         "grams": pa.array(draw.choices([1, 8, 250, -3, None], k=count), pa.int16()),
-        "score": pa.array(draw.choices([0.1, 1, 4.5, float("nan"), float("inf"), None], k=count), pa.float32()),
+        "score": pa.array(
+            draw.choices([0.1, 1, 4.5, float("nan"), float("inf"), None], k=count), pa.float32()
+        ),
         "sides": [draw.sample(sides, draw.randrange(5)) for _ in range(count)],
         "extra": draw.choices([True, False, None], k=count),
         "ID": pa.array(range(count)),
@@ -131,7 +137,9 @@ def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
             tokens = []
             for label in draw.sample(shape.labels, len(shape.labels)):
                 tokens += draw.choices(WORDS[lang].split("|"), k=draw.randrange(3))
-                tokens.append(mark(label.name) if label.worded else slot(label.name, draw.choice(["", *"   "])))
+                tokens.append(
+                    mark(label.name) if label.worded else slot(label.name, draw.choice(["", *"   "]))
+                )
             found.append(Draft((*tokens, draw.choice([" lamp", " rooms", "."]), "."), -rank))
         return found
 
@@ -158,7 +166,9 @@ def test_the_first_row_without_a_text_is_named(rentals):
 def test_a_start_that_settles_a_sound_does(code):
     speech = language(code)
     endings = ["", " x", "B", "ur", "nest", "ce", "e", "b", "s ", "0", "000", ",000", "animous"]
-    for start in filter(speech.settles_sound, map("".join, product(ascii_letters + digits + "é ,", repeat=2))):
+    for start in filter(
+        speech.settles_sound, map("".join, product(ascii_letters + digits + "é ,", repeat=2))
+    ):
         assert {speech.sound(start + ending) for ending in endings} == {speech.sound(start)}, start
 
 

@@ -44,7 +44,9 @@ class Joiner:
     def join(self, rows: Ints, templates: Ints) -> pa.Array:
         """The text of each row with its template."""
         step = max(_PIECES_AT_ONCE // int(self._sizes.max(initial=1)), 1)
-        chunks = [self._join(rows[at : at + step], templates[at : at + step]) for at in range(0, len(rows), step)]
+        chunks = [
+            self._join(rows[at : at + step], templates[at : at + step]) for at in range(0, len(rows), step)
+        ]
         return pa.concat_arrays(chunks) if chunks else pa.array([], pa.string())
 
     def _join(self, rows: Ints, templates: Ints) -> pa.Array:

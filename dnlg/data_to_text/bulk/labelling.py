@@ -32,7 +32,9 @@ class Labelled:
         copied = self._are_copied(column, lower)
         self._copied, self._lower = column.values.filter(copied), lower.filter(copied)
         self._others = [self._labels(cell) for cell in column.values.filter(~copied).to_pylist()]
-        self.codes: Ints = np.where(copied, copied.cumsum(), copied.sum() + (~copied).cumsum())[column.codes] - 1
+        self.codes: Ints = (
+            np.where(copied, copied.cumsum(), copied.sum() + (~copied).cumsum())[column.codes] - 1
+        )
 
     def _labels(self, cell: str) -> Labels:
         return self._writer.cell_labels(self.name, *values_in(cell))
@@ -42,7 +44,9 @@ class Labelled:
         if not (rule := copying(self.field, language)):
             return np.zeros(len(lower), np.bool_)
         pattern, keys = rule
-        copied = column.plain & (_among(lower, {*keys, *self._assumed, "1", *language.small_numbers[1:2]}) == 0)
+        copied = column.plain & (
+            _among(lower, {*keys, *self._assumed, "1", *language.small_numbers[1:2]}) == 0
+        )
         return copied & matches(lower, pattern) if pattern else copied
 
     def labels(self, row: int) -> Labels:

@@ -1,18 +1,18 @@
 """Finds the rows that can share templates, and makes those from one row of each group."""
 
 from collections import OrderedDict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 import pyarrow.compute as pc
 
-from dnlg.data_to_text.bulk.grouping import Groups, group
+from dnlg.data_to_text.bulk.grouping import Coded, Groups, group
 from dnlg.data_to_text.bulk.joining import Template
 from dnlg.data_to_text.bulk.labelling import Labelled
 from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.fields_writer import Content, FieldsWriter
+from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.realisation.fill import GAP
 from dnlg.data_to_text.realisation.traits import Contact, contacts, surroundings
 from dnlg.data_to_text.variety import good_places
@@ -39,14 +39,19 @@ class Wording:
     good: Sequence[int] = (0,)  # those that a lot may draw
 
 
-@dataclass(frozen=True)
+@dataclass
 class Frame:
     """What is kept for a shape. It has no drafts if there is nothing to say."""
 
-    drafts: Sequence[Draft]
-    contacts: set[Contact]
-    slotted: set[str]  # the fields that have slots
+    drafts: Sequence[Draft] = ()
+    complete: bool = True  # or it has only the best draft, since the others cost as much again
+    contacts: set[Contact] = field(default_factory=set)
+    slotted: set[str] = field(default_factory=set)  # the fields that have slots
     wordings: dict[Hashable, Wording] = field(default_factory=dict)  # by the traits of those fields
+
+    @property
+    def size(self) -> int:
+        return 1 + len(self.drafts) + sum(len(each.templates) for each in self.wordings.values())
 
 
 def shapes_of(columns: Sequence[Labelled]) -> tuple[Groups, list[tuple[str, ...]]]:
@@ -59,7 +64,7 @@ def shapes_of(columns: Sequence[Labelled]) -> tuple[Groups, list[tuple[str, ...]
 class Sharer:
     def __init__(self, writer: FieldsWriter) -> None:
         self._writer = writer
-        self._frames: OrderedDict[Hashable, Frame] = OrderedDict()
+        self._frames: OrderedDict[Hashable, Frame] = OrderedDict()  # the least recently used first
         self._size = 0
 
     def share(
@@ -67,64 +72,90 @@ class Sharer:
     ) -> tuple[Ints, list[Wording]]:
         """For each row a position among the wordings, or -1 if it is better written by itself."""
         table = (asked.beam, asked.most, asked.require, *(column.name for column in columns))
-        counts = np.bincount(shapes.of).tolist()
-        frames = [
-            self._frame((table, key), columns, row, asked) if count > 1 else self._frames.get((table, key))
-            for key, row, count in zip(keys, shapes.examples.tolist(), counts, strict=True)
-        ]
-        around = surroundings(set().union(*(frame.contacts for frame in frames if frame)))
-        slotted = {column.field.name: column for column in columns if column.field.name in around}
-        for name, column in slotted.items():
-            for other in around[name]["next"]:  # one value may end in the word that starts the next
-                words = slotted[other].edge_words(0)
-                repeated = words.filter(pc.is_in(words, column.edge_words(-1))).unique().to_pylist()
-                around[name]["after"].update(repeated)
-                around[other]["before"].update(repeated)
-        traits = [column.traits(around[name]) for name, column in slotted.items()]
-        groups = group([shapes.of, *(each.codes for each in traits)], len(shapes.of))
+        examples, counts = shapes.examples.tolist(), np.bincount(shapes.of).tolist()
+        frames: dict[int, Frame] = {}
+        for shape, key in enumerate(keys):
+            if frame := self._take((table, key)):
+                frames[shape] = frame
+            elif counts[shape] > 1:
+                frames[shape] = self._frame(columns, examples[shape], asked, complete=asked.most > 1)
+        chosen, wordings, spoiled = self._match(columns, shapes, frames, asked)
+        if spoiled:
+            frames |= {
+                shape: self._frame(columns, examples[shape], asked, complete=True) for shape in spoiled
+            }
+            chosen, wordings, _ = self._match(columns, shapes, frames, asked)
+        for shape, frame in frames.items():
+            self._keep((table, keys[shape]), frame)
+        return chosen, wordings
 
+    def _take(self, key: Hashable) -> Frame | None:
+        if frame := self._frames.pop(key, None):
+            self._size -= frame.size
+        return frame
+
+    def _keep(self, key: Hashable, frame: Frame) -> None:
+        self._frames[key] = frame
+        self._size += frame.size
+        while self._size > TEMPLATES_KEPT:
+            self._take(next(iter(self._frames)))
+
+    def _match(
+        self, columns: Sequence[Labelled], shapes: Groups, frames: Mapping[int, Frame], asked: Asked
+    ) -> tuple[Ints, list[Wording], set[int]]:
+        """As `share`, with the shapes that need more drafts because some row's values spoil the best."""
+        traits = _traits(columns, set().union(*(frame.contacts for frame in frames.values())))
+        groups = group([shapes.of, *(each.codes for each in traits.values())], len(shapes.of))
+        rows, places = groups.examples, np.full(len(groups.examples), -1)
+        examples = zip(
+            rows.tolist(), shapes.of[rows].tolist(), *(t.at(rows) for t in traits.values()), strict=True
+        )
         wordings: list[Wording] = []
-        places = []
-        rows = groups.examples
-        for row, shape, *found in zip(
-            rows.tolist(), shapes.of[rows].tolist(), *(each.at(rows) for each in traits), strict=True
-        ):
-            if (frame := frames[shape]) and frame.drafts:
-                key = tuple([each for name, each in zip(slotted, found, strict=True) if name in frame.slotted])
+        spoiled = set()
+        for number, (row, shape, *found) in enumerate(examples):
+            if (frame := frames.get(shape)) and frame.drafts:
+                key = tuple([each for name, each in zip(traits, found, strict=True) if name in frame.slotted])
                 if not (wording := frame.wordings.get(key)):
                     wording = frame.wordings[key] = self._wording(frame, columns, row, asked)
-                    self._size += len(wording.templates)
+                if wording.texts[0].awkward and not frame.complete:
+                    spoiled.add(shape)
+                places[number] = len(wordings)
                 wordings.append(wording)
-            places.append(len(wordings) - 1 if frame and frame.drafts else -1)
-        while self._size > TEMPLATES_KEPT:
-            _, oldest = self._frames.popitem(last=False)
-            self._size -= 1 + len(oldest.drafts) + sum(len(w.templates) for w in oldest.wordings.values())
-        return np.array(places)[groups.of], wordings
+        return places[groups.of], wordings, spoiled
 
-    def _content(self, columns: Sequence[Labelled], row: int, asked: Asked) -> tuple[Content, dict[str, tuple[int, int]]]:
-        """The row's content, and by label the column and the item that hold its value."""
-        cells = [column.labels(row) for column in columns]
-        slots = {label.name: (at, item) for at, labels in enumerate(cells) for item, label in enumerate(labels)}
-        return self._writer.content(sum(cells, ()), asked.require), slots
-
-    def _frame(self, key: Hashable, columns: Sequence[Labelled], row: int, asked: Asked) -> Frame:
-        if key not in self._frames:
-            try:
-                content, _ = self._content(columns, row, asked)
-                drafts = self._writer.drafts(content, asked.beam, asked.most)
-                found = contacts(drafts, {each.name: each.field for each in content.said}, self._writer.survey)
-            except RowError:
-                drafts, found = (), set()
-            self._frames[key] = Frame(drafts, found, {name for name, _, _ in found})
-            self._size += 1 + len(drafts)
-        self._frames.move_to_end(key)
-        return self._frames[key]
+    def _frame(self, columns: Sequence[Labelled], row: int, asked: Asked, complete: bool) -> Frame:
+        try:
+            content = self._writer.content(sum((column.labels(row) for column in columns), ()), asked.require)
+        except RowError:
+            return Frame()
+        drafts = list(
+            islice(self._writer.drafts(content.shape, asked.beam, asked.most), None if complete else 1)
+        )
+        found = contacts(drafts, {each.name: each.field for each in content.said}, self._writer.survey)
+        return Frame(drafts, complete, found, {name for name, _, _ in found})
 
     def _wording(self, frame: Frame, columns: Sequence[Labelled], row: int, asked: Asked) -> Wording:
-        content, slots = self._content(columns, row, asked)
+        cells = [column.labels(row) for column in columns]
+        slots = {
+            label.name: (at, item) for at, labels in enumerate(cells) for item, label in enumerate(labels)
+        }
+        content = self._writer.content(sum(cells, ()), asked.require)
         texts = list(islice(self._writer.filled(frame.drafts, content, blank=True), asked.most))
         templates = []
         for parts in (text.text.split(GAP) for text in texts):
             places = [slots[name] for name in parts[1::2]]
             templates.append(Template(parts[::2], [at for at, _ in places], [item for _, item in places]))
         return Wording(texts, templates, good_places(texts))
+
+
+def _traits(columns: Sequence[Labelled], found: set[Contact]) -> dict[str, Coded[Hashable]]:
+    """By field, the traits of each row's values. Only fields with slots have any."""
+    around = surroundings(found)
+    slotted = {column.field.name: column for column in columns if column.field.name in around}
+    for name, column in slotted.items():
+        for other in around[name]["next"]:  # one value may end in the word that starts the next
+            words = slotted[other].edge_words(0)
+            repeated = words.filter(pc.is_in(words, column.edge_words(-1))).unique().to_pylist()
+            around[name]["after"].update(repeated)
+            around[other]["before"].update(repeated)
+    return {name: column.traits(around[name]) for name, column in slotted.items()}

@@ -53,9 +53,11 @@ class BulkWriter:
     ) -> Iterator[Written]:
         """Split the records until each run of them fits in memory."""
         most = max(_BYTES_AT_ONCE // (asked.most * _text_size(records)), 1)
-        runs = np.arange(len(records)) // most
+        runs: Ints = np.arange(len(records)) // most
         if len(records) <= most:
-            columns = [Labelled(name, cells, self._generator.fields) for name, cells in records.fields.items()]
+            columns = [
+                Labelled(name, cells, self._generator.fields) for name, cells in records.fields.items()
+            ]
             shapes, keys = shapes_of(columns)
             if len(keys) <= SHAPES_AT_ONCE:
                 chosen, wordings = self._sharer.share(columns, shapes, keys, asked)
@@ -97,7 +99,10 @@ class BulkWriter:
         chosen = chosen[rows]
         drawn = np.zeros(len(rows), np.int64)
         if lots:
-            drawn[:] = [draw(wordings[at].good, lots[row]) for row, at in zip(rows.tolist(), chosen.tolist(), strict=True)]
+            drawn[:] = [
+                draw(wordings[at].good, lots[row])
+                for row, at in zip(rows.tolist(), chosen.tolist(), strict=True)
+            ]
         return Written(rows, _Wordings(wordings, values).table(rows, chosen, drawn, top), failures)
 
 
@@ -125,7 +130,9 @@ class _Wordings:
         return pa.table(
             {
                 "text": self.joiner.join(rows, best),
-                "alternatives": pa.ListArray.from_arrays(bounds, self.joiner.join(rows.repeat(counts), others)),
+                "alternatives": pa.ListArray.from_arrays(
+                    bounds, self.joiner.join(rows.repeat(counts), others)
+                ),
                 "score": pa.array([text.score for text in texts], pa.float64()).take(best),
                 "status": pa.array([text.status for text in texts], pa.string()).take(best),
                 "omitted": pa.array([text.omitted for text in texts], _STRINGS).take(best),
