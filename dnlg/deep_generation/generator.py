@@ -43,7 +43,9 @@ class _Tables(NamedTuple):
 
 
 class Generator:
-    def __init__(self, counts: pa.Table, classifiers: Classifiers, linearisers: Mapping[str, Lineariser]) -> None:
+    def __init__(
+        self, counts: pa.Table, classifiers: Classifiers, linearisers: Mapping[str, Lineariser]
+    ) -> None:
         self._counts, self.classifiers, self._linearisers = counts, classifiers, linearisers
 
     @cached_property
@@ -79,14 +81,18 @@ class Generator:
         baseline: bool = False,
         ban: Collection[str] = (),
     ) -> Iterator[Text | RowError]:
-        """Each tree's text, or why it has none. With `baseline`, the paper's rules take the cascade's place."""
+        """Each tree's text, or why it has none. With `baseline`, the paper's rules replace the cascade."""
         # A wider beam keeps more orders of each family, so its batches are smaller.
         for batch in batches(sentences, lambda given: len(given.nodes) * max(beam // BEAM, 1)):
             results: dict[int, Text | RowError] = {}
             for level, trees in self._surface_trees(batch, baseline, results).items():
                 status: Status = "composed" if baseline and level == DEEP else "learned"
-                for number, found in zip(trees, self._say([*trees.values()], level, top, beam, ban), strict=True):
-                    omitted = self._tables.levels.unseen_features(batch[number].nodes) if level == DEEP else ()
+                for number, found in zip(
+                    trees, self._say([*trees.values()], level, top, beam, ban), strict=True
+                ):
+                    omitted = (
+                        self._tables.levels.unseen_features(batch[number].nodes) if level == DEEP else ()
+                    )
                     results[number] = _text(found, status, omitted, explain) if found else all_banned()
             yield from (results[number] for number in range(len(batch)))
 
@@ -98,7 +104,9 @@ class Generator:
         for number, given in enumerate(batch):
             try:
                 if not any(node.lemma for node in given.nodes):
-                    raise RowError("no_words", "No node of the tree has a lemma. Put each word's in column 3.")
+                    raise RowError(
+                        "no_words", "No node of the tree has a lemma. Put each word's in column 3."
+                    )
                 level = self._tables.levels.level_of(given.nodes)
                 trees[level][number] = unordered((given if level == DEEP else without_blanks(given)).nodes)
             except RowError as error:
@@ -120,7 +128,9 @@ class Generator:
         said = (replace(node, lemma=lemma, upos=node.upos if lemma else "PRON") for node, lemma in lemmas)
         return rules.transduce(tuple(said), self._tables.defaults)
 
-    def _say(self, trees: Sequence[Nodes], level: str, top: int, beam: int, ban: Collection[str]) -> list[_Found]:
+    def _say(
+        self, trees: Sequence[Nodes], level: str, top: int, beam: int, ban: Collection[str]
+    ) -> list[_Found]:
         """In each round, every tree that still lacks texts tries its next order."""
         found: list[_Found] = [{} for _ in trees]
         lacking = [*zip(trees, self._linearisers[level].orders(trees, beam), found, strict=True)]
@@ -145,7 +155,9 @@ class Generator:
 
 
 def load_generator(folder: Path) -> Generator:
-    return Generator(store.open_counts(folder), store.read_classifiers(folder), store.read_linearisers(folder))
+    return Generator(
+        store.open_counts(folder), store.read_classifiers(folder), store.read_linearisers(folder)
+    )
 
 
 def _completed(bare: Nodes, agreed: Iterator[tuple[str, str]], marks: Sequence[Mark]) -> Nodes:

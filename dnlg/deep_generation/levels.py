@@ -48,9 +48,7 @@ class Levels:
             relations, features = relations + relation, features + feats
         lead = relations or features
         # A lone word's `ROOT` says nothing where the surface trees have it too.
-        level = (
-            DEEP if lead > 0 or (is_deep(nodes) and (len(nodes) > 1 or lead == 0)) else SURFACE
-        )
+        level = DEEP if lead > 0 or (is_deep(nodes) and (len(nodes) > 1 or lead == 0)) else SURFACE
         if level == DEEP and not self.deep:
             if len(nodes) == 1:
                 return SURFACE

@@ -45,7 +45,9 @@ def examples(lessons: Sequence[Lesson], lexicon: Lexicon) -> Iterator[list[Examp
         for tree, example in order_examples(SURFACE, Forest([lesson.sentence.nodes for lesson in batch])):
             found[tree].append(example)
         if deep := [number for number, lesson in enumerate(batch) if lesson.deep]:
-            for tree, example in _deep_examples([Pair(batch[at].deep, batch[at].sentence.nodes) for at in deep]):
+            for tree, example in _deep_examples(
+                [Pair(batch[at].deep, batch[at].sentence.nodes) for at in deep]
+            ):
                 found[deep[tree]].append(example)
         yield from found
 

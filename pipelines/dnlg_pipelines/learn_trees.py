@@ -8,8 +8,8 @@ from typing import Any
 
 from dnlg.deep_generation import fitting, store, training
 from dnlg.deep_generation.finishing.writing import Lexicon
-from dnlg.deep_generation.svm.weights import Weights
 from dnlg.deep_generation.svm.examples import Example
+from dnlg.deep_generation.svm.weights import Weights
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.lessons import LessonRow
 from dnlg_pipelines.stages import Broadcast, ByKey, Dataset, Map

@@ -56,14 +56,13 @@ def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Reject
         yield from (_reject(row, error) for row, error in failures)
         yield from [texts] if texts.num_rows else ()
         return
-    for row, found in (each if isinstance(each, tuple) else (each, {}) for each in rows):
-        try:
-            text, author = _still_good(row, published_text(found), choices) or (
-                write_one(model, row, choices),
-                model.digest,
-            )
-        except RowError as error:
-            yield _reject(row, error)
+    given = [each if isinstance(each, tuple) else (each, {}) for each in rows]
+    kept = [(row, _still_good(row, published_text(found), choices)) for row, found in given]
+    written = _write_each(model, [row for row, good in kept if not good], choices)
+    for row, good in kept:
+        text, author = good or (next(written), model.digest)
+        if isinstance(text, RowError):
+            yield _reject(row, text)
         else:
             pairs.append((row, text))
             authors.append(author)
@@ -84,6 +83,18 @@ def write_records(
     choices = request.choices
     asked = choices.top, choices.beam, choices.require, choices.explain, choices.ban, choices.vary
     return model.generate_rows(records, *asked, request.keep)
+
+
+def _write_each(model: Model | TreeModel, rows: list[Any], choices: Choices) -> Iterator[Text | RowError]:
+    if isinstance(model, TreeModel):
+        asked = choices.top, choices.beam, choices.explain, choices.baseline, choices.ban
+        yield from model.generate_many((row.sentence for row in rows), *asked)
+        return
+    for row in rows:
+        try:
+            yield write_one(model, row, choices)
+        except RowError as error:
+            yield error
 
 
 def write_one(model: Model | TreeModel, row: Any, choices: Choices) -> Text:

@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from itertools import chain
 
 import pytest
 
@@ -15,7 +16,7 @@ def train_generator(tmp_path_factory):
         counts = Counter(event for lesson in lessons for event in training.events(lesson))
         lexicon = Lexicon.of(counts)
         examples = defaultdict(list)
-        for example in (each for lesson in lessons for each in training.examples(lesson, lexicon)):
+        for example in chain.from_iterable(training.examples(lessons, lexicon)):
             for name in fitting.classifiers_of(example):
                 examples[name].append(example)
         folder = tmp_path_factory.mktemp("generator")

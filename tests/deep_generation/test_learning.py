@@ -12,11 +12,10 @@ from dnlg.deep_generation.alignment import align
 from dnlg.deep_generation.cascade.accuracy import count_steps, step_scores
 from dnlg.deep_generation.cascade.lexemes import Lexemes
 from dnlg.deep_generation.linearisation.families import WIDTH
-from dnlg.deep_generation.linearisation.search import search
-from dnlg.deep_generation.linearisation.templates import BITS, features_of, of_orders
+from dnlg.deep_generation.linearisation.orders import best_orders, of_orders
+from dnlg.deep_generation.linearisation.templates import BITS
 from dnlg.deep_generation.pairs import Pair
-from dnlg.deep_generation.store import read_weights, write_weights
-from dnlg.deep_generation.svm.classifiers import Classifiers
+from dnlg.deep_generation.store import read_classifiers, write_weights
 from dnlg.deep_generation.svm.examples import POOLED, example
 from dnlg.deep_generation.training import Lesson
 from dnlg.errors import RowError
@@ -32,7 +31,7 @@ def test_a_classifier_ignores_the_order_of_its_examples_and_survives_storage(tmp
     assert fitting.fit(("parity", "n"), random.Random(0).sample(PARITY, len(PARITY))) == weights
     pooled = fitting.fit(("parity", POOLED), PARITY[:1])
     write_weights(tmp_path, [weights, pooled])
-    classifiers = Classifiers(read_weights(tmp_path))
+    classifiers = read_classifiers(tmp_path)
     assert classifiers.best("parity", "n", ["last 7", "all 997"]) == ("odd",)
     assert classifiers.best("parity", "n", ["last 4"]) == ("even",)
     assert classifiers.best("parity", "unseen", ["last 7"]) == ("even",)
@@ -58,11 +57,12 @@ def test_copies_of_an_example_are_sampled_apart():
 def test_a_wide_beam_ranks_orders_as_their_features_do():
     generator = np.random.default_rng(0)
     weights = generator.normal(size=1 << BITS).astype(np.float32)
-    features = features_of(generator.integers(0, 1000, (3, 6, WIDTH)).astype(np.uint32))
-    found, scores = search(features, weights, beam=120)
+    families = generator.integers(0, 1000, (3, 6, WIDTH)).astype(np.uint32)
+    best = best_orders(families.reshape(-1, WIDTH), np.arange(0, 19, 6), np.zeros(18, int), weights, beam=120)
+    found, scores = best.orders.values.reshape(3, 120, 5), best.scores.reshape(3, 120)
     for family in range(3):
         assert sorted(map(tuple, found[family])) == list(permutations(range(5)))
-        exact = weights[of_orders(features, np.full(120, family), found[family])].sum(1)
+        exact = weights[of_orders(families, np.full(120, family), found[family])].sum(1)
         assert exact - exact[0] == pytest.approx(scores[family] - scores[family, 0], abs=1e-3)
 
 
@@ -131,7 +131,7 @@ def test_function_words_may_be_heads(train_generator):
     odd = list(surface.nodes)
     odd[4] = Node("upon", "IN", 4, "adv")
     counts = count_steps(
-        Pair(align(deep, surface).deep, tuple(odd)), generator.classifiers, generator.lexemes
+        [Pair(align(deep, surface).deep, tuple(odd))], generator.classifiers, generator.lexemes
     )
     assert step_scores(counts) == {
         "hypernode_accuracy": 100,

@@ -143,7 +143,7 @@ def test_a_mistake_of_kind_is_named(cli, deep, model, tree_model, tmp_path):
         assert message in cli(*arguments, code=2).err
 
 
-@pytest.mark.parametrize("name", ["weights.npz", "counts.parquet", "classifiers.json"])
+@pytest.mark.parametrize("name", ["weights.slots.npy", "counts.parquet", "classifiers.json"])
 def test_a_damaged_model_is_named(cli, deep, tree_model, tmp_path, name):
     model = shutil.copytree(tree_model, tmp_path / "model")
     (model / name).write_bytes((model / name).read_bytes()[:1000])

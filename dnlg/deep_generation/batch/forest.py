@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from dnlg.deep_generation.batch import loops
 from dnlg.deep_generation.batch.keys import join, key
 from dnlg.deep_generation.batch.ragged import Ints, Ragged, opens_run, starts_of
 from dnlg.deep_generation.trees import size_class
@@ -100,8 +101,6 @@ class Forest:
 
     @cached_property
     def measures(self) -> Measures:
-        from dnlg.deep_generation.batch import loops
-
         measures = np.zeros((len(Measures._fields), len(self)), np.int64)
         loops.measure(self.head, self.children.starts, self.children.values, measures)
         return Measures(*measures)

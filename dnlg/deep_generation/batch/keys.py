@@ -12,6 +12,7 @@ from zlib import crc32
 
 import numpy as np
 
+from dnlg.deep_generation.batch import loops
 from dnlg.deep_generation.batch.ragged import Ints, Ragged, starts_of
 
 Block = tuple[Ints, Ints]  # the row that owns each column of keys, and those keys
@@ -28,8 +29,6 @@ def either(condition: np.typing.NDArray[np.bool_], yes: str = "True", no: str = 
 
 def fill(*templates: str, **columns: Ints) -> Ints:
     """A row of keys for each template. Templates are as for `str.format`, with columns of keys as values."""
-    from dnlg.deep_generation.batch import loops
-
     given = np.array([*columns.values()], np.int64)
     filled = np.zeros((len(templates), given.shape[1]), np.int64)
     loops.fill(_pieces(templates, tuple(columns)), given, filled)
@@ -38,8 +37,6 @@ def fill(*templates: str, **columns: Ints) -> Ints:
 
 def join(keys: Ragged) -> Ints:
     """The key of each row's strings, with spaces between them."""
-    from dnlg.deep_generation.batch import loops
-
     joined = np.zeros(len(keys), np.int64)
     loops.join(keys.starts, keys.values, key(" "), joined)
     return joined
@@ -47,8 +44,6 @@ def join(keys: Ragged) -> Ints:
 
 def collect(count: int, blocks: Sequence[Block], repeats: bool = False) -> Ragged:
     """The features of `count` rows. A row has each one once, unless `repeats` are kept."""
-    from dnlg.deep_generation.batch import loops
-
     lengths = np.zeros(count, np.int64)
     for owners, keys in blocks:
         lengths += len(keys) * np.bincount(owners, minlength=count)

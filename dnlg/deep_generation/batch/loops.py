@@ -1,4 +1,4 @@
-"""The compiled loops behind `keys`, `ragged` and `forest`. Import this late: numba is slow to load."""
+"""The compiled loops behind `keys`, `ragged` and `forest`."""
 
 from zlib import crc32
 

@@ -7,6 +7,8 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from dnlg.deep_generation.batch import loops
+
 Ints = NDArray[np.int64]
 
 
@@ -57,8 +59,6 @@ class Ragged:
 
     def extended(self, rows: Ints, more: "Ragged | None" = None) -> "Ragged":
         """These rows, each followed by its own of `more`."""
-        from dnlg.deep_generation.batch import loops
-
         starts = np.zeros(len(rows) + 1, np.int64)
         more = Ragged(starts.copy(), starts[:0]) if more is None else more
         values = np.empty(self.lengths(rows).sum() + len(more.values), np.int64)

@@ -20,7 +20,9 @@ def count_steps(pairs: Sequence[Pair], classifiers: Classifiers, lexemes: Lexeme
 
     sites, attachments = gold_sites([*map(trimmed, pairs)])
     lemmas = (lemma for deep in sites.forest.trees for lemma in lexemes.surface_lemmas(deep))
-    for site, lemma, tags in zip(sites.all, lemmas, choose_shapes(sites, sites.all, classifiers), strict=True):
+    for site, lemma, tags in zip(
+        sites.all, lemmas, choose_shapes(sites, sites.all, classifiers), strict=True
+    ):
         count(SHAPE, site.hypernode.tags == (tags if lemma else ()))
     slots = gold_slots(sites.all)
     for (site, _, before), word in zip(slots, choose_lemmas(sites, slots, classifiers, lexemes), strict=True):

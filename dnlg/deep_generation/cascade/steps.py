@@ -65,7 +65,9 @@ class Sites:
 
     def shape(self, sites: Sequence[Site]) -> Questions:
         more = written([self._above[site.row] for site in sites])
-        return Questions(SHAPE, [site.node.upos for site in sites], self._features.extended(_rows(sites), more))
+        return Questions(
+            SHAPE, [site.node.upos for site in sites], self._features.extended(_rows(sites), more)
+        )
 
     def lemma(self, slots: Sequence[Slot]) -> Questions:
         more = [

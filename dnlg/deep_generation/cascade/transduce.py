@@ -50,7 +50,9 @@ def _fill(sites: Sites, slots: Sequence[Slot], classifiers: Classifiers, lexemes
         ]
 
 
-def choose_lemmas(sites: Sites, slots: Sequence[Slot], classifiers: Classifiers, lexemes: Lexemes) -> list[str]:
+def choose_lemmas(
+    sites: Sites, slots: Sequence[Slot], classifiers: Classifiers, lexemes: Lexemes
+) -> list[str]:
     """Empty where there is none."""
     answers = classifiers.answer(sites.lemma(slots))
     labels = (answers.first(number, lexemes.function_words.issuperset) for number in range(len(slots)))

@@ -125,11 +125,16 @@ def _features(bare: Forest) -> Ragged:
     blocks.append((lacking, fill("head feat {feat} {helped}", feat=feat, helped=helped[lacking])))
 
     centre = np.where(bare.relation.among("cop") & (head > 0), head, centre)
-    above, arc = head[centre], relation[centre]  # a relative clause's antecedent, or conjuncts' shared subject
+    above, arc = (
+        head[centre],
+        relation[centre],
+    )  # a relative clause's antecedent, or conjuncts' shared subject
     below, feat = _pairs(bare.feat_lists, rows[above > 0], above)
     blocks.append((below, fill("above {arc} {feat}", arc=arc[below], feat=feat)))
     owner, child = bare.children.pairs(centre, _MOST_NEIGHBOURS)
-    sharer, other = _pairs(bare.children, rows[bare.relation.among("conj", "xcomp")[centre]], above, _MOST_NEIGHBOURS)
+    sharer, other = _pairs(
+        bare.children, rows[bare.relation.among("conj", "xcomp")[centre]], above, _MOST_NEIGHBOURS
+    )
     near, far = child != owner, other != centre[sharer]
     names = np.concatenate([np.full(near.sum(), key("own")), arc[sharer[far]]])
     owners, others = np.concatenate([owner[near], sharer[far]]), np.concatenate([child[near], other[far]])

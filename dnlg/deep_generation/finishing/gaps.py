@@ -57,7 +57,9 @@ class Gaps:
         left, right = np.where(self.after, row, 0), np.where(row < bare.offsets[self.tree + 1], row + 1, 0)
         upos, kinds, roles = bare.upos.keys(), bare.lemma.keys(letters), np.full((2, len(row)), key("head"))
         blocks = []
-        for role, (side, phrases) in zip(roles, (("closes", self.closing), ("opens", self.opening)), strict=True):
+        for role, (side, phrases) in zip(
+            roles, (("closes", self.closing), ("opens", self.opening)), strict=True
+        ):
             gaps, heads = phrases.pairs(self.all, DEEPEST)
             largest = opens_run(gaps)
             role[gaps[largest]] = self._role[heads[largest]]
@@ -84,7 +86,11 @@ class Gaps:
         return fill(*templates, name=names, size=size_classes(last - first + 1), first=self.bare.lower[first])
 
     def _of_largest(self, names: Ints, heads: Ints) -> Ints:
-        bare, first, offset = self.bare, self.bare.measures.first[heads], self.bare.offsets[self.bare.tree[heads]]
+        bare, first, offset = (
+            self.bare,
+            self.bare.measures.first[heads],
+            self.bare.offsets[self.bare.tree[heads]],
+        )
         upos, governor = bare.upos.keys(), bare.head[heads]
         above = np.where(governor, governor, heads)
         place, sibling = bare.children.pairs(governor)

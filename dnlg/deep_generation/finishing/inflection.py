@@ -57,7 +57,9 @@ def is_verbatim(lemma: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _form(written: str, upos: str, tag: str, feats: str, morphology: Morphology, classifiers: Classifiers) -> str:
+def _form(
+    written: str, upos: str, tag: str, feats: str, morphology: Morphology, classifiers: Classifiers
+) -> str:
     lemma, paradigms, slot = written.lower(), morphology.paradigms, Slot(upos, tag, feats)
     if known := paradigms.known_forms(lemma, slot):
         return known[0]

@@ -26,7 +26,9 @@ class Mark(NamedTuple):
     node: Node  # whose head is a position among the words
 
 
-def punctuation_examples(bare: Forest, surface: Sequence[Nodes], kept: Sequence[Sequence[int]]) -> Iterator[Taught]:
+def punctuation_examples(
+    bare: Forest, surface: Sequence[Nodes], kept: Sequence[Sequence[int]]
+) -> Iterator[Taught]:
     """`kept` are the positions in each tree of `surface` of its words in `bare`."""
     gaps = Gaps(bare)
     labels, places, more = [], [], []
@@ -34,7 +36,9 @@ def punctuation_examples(bare: Forest, surface: Sequence[Nodes], kept: Sequence[
         for after, (start, end) in enumerate(zip([0, *words], [*words, len(nodes) + 1], strict=True)):
             marks = enumerate(nodes[start : end - 1][:_LONGEST])
             labels.append(
-                tuple(f"{rank}\t{mark.lemma}\t{mark.upos}\t{mark.tag}\t{mark.relation}" for rank, mark in marks)
+                tuple(
+                    f"{rank}\t{mark.lemma}\t{mark.upos}\t{mark.tag}\t{mark.relation}" for rank, mark in marks
+                )
             )
             places.append(tree.place(after))
             more.append(tree.features(after))
@@ -52,7 +56,9 @@ def punctuate(bare: Forest, classifiers: Classifiers) -> list[list[Mark]]:
         answers = classifiers.answer(
             Questions(STEP, [tree.place(after) for tree in asked], features.extended(wave, more))
         )
-        for number, (label, close) in enumerate(zip(answers.best, (answers.leads < _BOLDNESS).tolist(), strict=True)):
+        for number, (label, close) in enumerate(
+            zip(answers.best, (answers.leads < _BOLDNESS).tolist(), strict=True)
+        ):
             if close and not label:
                 _, (_, label) = islice(answers.ranked(number), 2)
             if label:
@@ -63,7 +69,8 @@ def punctuate(bare: Forest, classifiers: Classifiers) -> list[list[Mark]]:
 def _trees(gaps: Gaps) -> list["_Marked"]:
     bare, offsets = gaps.bare, gaps.bare.offsets[gaps.bare.tree]
     closing, opening = (
-        Ragged(rows.starts, rows.values - offsets[rows.values]).tolist() for rows in (gaps.closing, gaps.opening)
+        Ragged(rows.starts, rows.values - offsets[rows.values]).tolist()
+        for rows in (gaps.closing, gaps.opening)
     )
     before = (bare.measures.first - offsets - 1).tolist()
     trees = []
@@ -76,7 +83,9 @@ def _trees(gaps: Gaps) -> list["_Marked"]:
 class _Marked:
     """The marks put in one tree so far, from left to right. A gap is named by the word before it, or 0."""
 
-    def __init__(self, bare: Nodes, closing: list[list[int]], opening: list[list[int]], before: list[int]) -> None:
+    def __init__(
+        self, bare: Nodes, closing: list[list[int]], opening: list[list[int]], before: list[int]
+    ) -> None:
         self.bare, self.closing, self.opening = bare, closing, opening
         self.before = before  # the gap at which each word's phrase begins
         self.roles = ["", *[node.relation + "><"[at < node.head] for at, node in enumerate(bare, 1)]]

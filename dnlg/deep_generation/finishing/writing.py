@@ -90,7 +90,20 @@ def write(nodes: Nodes, lexicon: Lexicon, classifiers: Classifiers) -> Sentence:
 
 def _written(node: Node, form: str, spaced: bool) -> Node:
     """Its hint is spent."""
-    return Node(node.lemma, node.upos, node.head, node.relation, node.feats, node.tag, form, 0, (), spaced, "", node.misc)
+    return Node(
+        node.lemma,
+        node.upos,
+        node.head,
+        node.relation,
+        node.feats,
+        node.tag,
+        form,
+        0,
+        (),
+        spaced,
+        "",
+        node.misc,
+    )
 
 
 def text_of(sentence: Sentence) -> str:

@@ -1,4 +1,4 @@
-"""The compiled loop that turns two orders into a constraint. Import this late: numba is slow to load."""
+"""The compiled loop that turns two orders into a constraint."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -88,14 +88,18 @@ class Families:
         for block, columns in enumerate((dependent, head, _context(forest, dependent, parent, child))):
             self._table[block, :, : len(columns)] = np.array(columns).T
         each = np.arange(count + 1)
-        self._members = Ragged(each, forest.rows + count) + forest.children + Ragged(each, forest.rows + 2 * count)
+        self._members = (
+            Ragged(each, forest.rows + count) + forest.children + Ragged(each, forest.rows + 2 * count)
+        )
 
     def note_edges(self, rows: Ints, edges: Ints) -> None:
         """Once these rows' phrases are in order: the first two rows of each and the last two, or 0."""
         first, second, penultimate, last = edges.T
         lemma, tag, upos = self._lemma, self._tag, self._upos
         ends = "{first} {second}", "{penultimate} {last}"
-        twos = fill(*ends, first=upos[first], second=upos[second], penultimate=upos[penultimate], last=upos[last])
+        twos = fill(
+            *ends, first=upos[first], second=upos[second], penultimate=upos[penultimate], last=upos[last]
+        )
         columns = lemma[first], lemma[last], tag[first], tag[last], *np.where(second, twos, upos[first])
         self._table[0, rows, _EDGES] = np.array(columns).T
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dnlg.deep_generation.linearisation.constraints import subtract
 from dnlg.deep_generation.linearisation.families import WIDTH
 from dnlg.deep_generation.linearisation.orders import best_orders, of_orders
 from dnlg.deep_generation.linearisation.templates import BITS
@@ -86,9 +87,7 @@ def _random_rivals(batch: _Batch, seed: int) -> tuple[NDArray[np.int64], NDArray
     return family, rivals
 
 
-def _best_rivals(
-    batch: _Batch, weights: NDArray[np.float32]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _best_rivals(batch: _Batch, weights: NDArray[np.float32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     count, size = batch.orders.shape
     described, starts = batch.families.reshape(-1, WIDTH), np.arange(count + 1) * (size + 1)
     found = best_orders(described, starts, np.zeros(len(described), np.int64), weights, _BEAM)
@@ -102,15 +101,18 @@ def _best_rivals(
 
 
 def _differences(
-    families: NDArray[np.uint32], family: NDArray[np.int64], right: NDArray[np.int64], rivals: NDArray[np.int64]
+    families: NDArray[np.uint32],
+    family: NDArray[np.int64],
+    right: NDArray[np.int64],
+    rivals: NDArray[np.int64],
 ) -> Any:
-    from dnlg.deep_generation.linearisation.constraints import subtract
-
     ours, theirs = of_orders(families, family, right), of_orders(families, family, rivals)
     starts, columns = np.zeros(len(ours) + 1, np.int32), np.empty(2 * ours.size, np.int32)
     cells = np.empty(len(columns), np.int16)
     subtract(ours, theirs, starts, columns, cells)
-    rows = sparse.csr_array((cells[: starts[-1]], columns[: starts[-1]], starts), shape=(len(ours), 1 << BITS))
+    rows = sparse.csr_array(
+        (cells[: starts[-1]], columns[: starts[-1]], starts), shape=(len(ours), 1 << BITS)
+    )
     return rows[np.diff(rows.indptr) > 0]  # two members alike in every attribute cannot be told apart
 
 

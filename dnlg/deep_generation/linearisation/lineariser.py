@@ -12,6 +12,7 @@ from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.families import Families
 from dnlg.deep_generation.linearisation.fluency import Trigrams, token
 from dnlg.deep_generation.linearisation.orders import FORBIDDEN, Candidates, best_orders
+from dnlg.deep_generation.linearisation.phrases import settle
 from dnlg.deep_generation.linearisation.templates import BITS
 from dnlg.deep_generation.svm.examples import Example, Taught
 from dnlg.errors import RowError
@@ -79,8 +80,6 @@ class Lineariser:
 
     def orders(self, trees: Sequence[Nodes], beam: int) -> list[Iterator[Order]]:
         """For each tree, the best order; then, best first, those that order one family otherwise."""
-        from dnlg.deep_generation.linearisation.phrases import settle
-
         forest = Forest(trees)
         families, lemmas = Families(forest), forest.lemma.keys(token).view(np.uint64)
         hints = np.array([node.lin for node in forest.nodes])
@@ -138,4 +137,6 @@ def _ranked(found: Candidates, family: int, members: list[int]) -> list[tuple[fl
     first, end = found.firsts[family : family + 2]
     orders = found.orders.values[found.orders.starts[first] : found.orders.starts[end]]
     said = np.array(members)[orders].reshape(end - first, -1)
-    return sorted(zip(found.scores[first:end].tolist(), said.tolist(), strict=True), key=lambda each: -each[0])
+    return sorted(
+        zip(found.scores[first:end].tolist(), said.tolist(), strict=True), key=lambda each: -each[0]
+    )

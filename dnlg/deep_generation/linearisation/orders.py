@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.ragged import Ints, Ragged, starts_of
+from dnlg.deep_generation.linearisation.search import features, search
 from dnlg.deep_generation.linearisation.templates import TEMPLATES
 
 BEAM = 30
@@ -24,8 +25,6 @@ def best_orders(
     described: NDArray[np.uint32], starts: Ints, hints: Ints, weights: NDArray[np.float32], beam: int
 ) -> Candidates:
     """`starts` divides `described` into families, and `hints` has an entry for each of its rows."""
-    from dnlg.deep_generation.linearisation.search import search
-
     sizes = np.diff(starts) - 1
     counts = np.minimum(_ORDERS.take(sizes, mode="clip"), min(beam, _ORDERS[-1]))
     firsts, order_starts = starts_of(counts), starts_of(sizes.repeat(counts))
@@ -36,8 +35,6 @@ def best_orders(
 
 def of_orders(families: NDArray[np.uint32], family: Ints, orders: Ints) -> NDArray[np.int32]:
     """Where the weights of each order's features are. `families` stacks descriptions of one size."""
-    from dnlg.deep_generation.linearisation.search import features
-
     count, size = orders.shape
     _, pairs, _, total = TEMPLATES.kinds
     slots = np.zeros((count, size * (size - 1) // 2 * pairs + (size + 1) * (total - pairs)), np.int32)

@@ -1,4 +1,4 @@
-"""The compiled loop that picks each family's order and links its words. Import this late, as it needs numba.
+"""The compiled loop that picks each family's order and links its words.
 
 A phrase is a chain: `edges` holds its first two and last two rows, and `following` each row's successor.
 """
@@ -28,7 +28,9 @@ def _find(ngram: np.uint64, constants: Hashes, ngrams: Hashes) -> int:
 
 
 @compiled
-def log_probability(words: Hashes, start: int, end: int, constants: Hashes, ngrams: Hashes, logs: Scores) -> float:
+def log_probability(
+    words: Hashes, start: int, end: int, constants: Hashes, ngrams: Hashes, logs: Scores
+) -> float:
     """Of `words[start:end]`, with the words before them as a context."""
     total, mix = 0.0, constants[_MIX]
     last_unigram = last_bigram = -1

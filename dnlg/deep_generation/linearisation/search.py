@@ -1,6 +1,6 @@
 """The compiled loops over a family's orders: the beam search, and the features of a given order.
 
-Member 0 is the head. Import this late: numba is slow to load.
+Member 0 is the head.
 """
 
 import numpy as np
@@ -41,7 +41,9 @@ def _hashes(family: Described, terms: Ints, multipliers: Hashes, constants: Hash
 
 
 @compiled
-def _pair_scores(hashes: Hashes, start: int, end: int, size: int, weights: Weights, shift: np.uint64) -> Floats:
+def _pair_scores(
+    hashes: Hashes, start: int, end: int, size: int, weights: Weights, shift: np.uint64
+) -> Floats:
     """By side, first member and second member."""
     scores = np.zeros((2, size, size), np.float64)
     for a in range(size):

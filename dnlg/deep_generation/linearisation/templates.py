@@ -112,7 +112,8 @@ def _tabulate(**kinds: list[str]) -> Templates:
     for number, role in enumerate("abc"):
         places |= {f"{role}.{name}": (number, column) for column, name in enumerate(Member._fields)}
     terms, multipliers, constants = [], [], []
-    for number, (kind, template) in enumerate((kind, each) for kind in kinds for each in kinds[kind]):
+    listed = [(kind, template) for kind, templates in kinds.items() for template in templates]
+    for number, (kind, template) in enumerate(listed):
         drawn = {name: int(digest(kind, template, name), 16) for name in ("", *template.split())}
         constant, side = drawn.pop(""), drawn.pop("side", 0)
         constants.append((constant, (constant + side) % 2**64))

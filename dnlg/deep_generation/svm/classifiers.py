@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.deep_generation.svm.examples import POOLED, Label, Questions, hashed
+from dnlg.deep_generation.svm.scoring import score
 from dnlg.deep_generation.svm.weights import Tables, Weights, tabulate
 
 Listing = Sequence[tuple[str, str, Sequence[Label]]]  # each classifier's step, category and labels
@@ -26,7 +27,9 @@ class Answers:
         """Its labels with their scores, best first."""
         scores = self._scores[self._starts[question] : self._starts[question + 1]]
         order = (-scores).argsort(kind="stable")
-        return zip(scores[order].tolist(), map(self._labels[question].__getitem__, order.tolist()), strict=True)
+        return zip(
+            scores[order].tolist(), map(self._labels[question].__getitem__, order.tolist()), strict=True
+        )
 
     def first(self, question: int, fits: Callable[[Label], object]) -> Label | None:
         """The best label that fits. Mostly that is the best of all, and nothing needs sorting."""
@@ -50,8 +53,6 @@ class Classifiers:
         return Classifiers([(each.step, each.category, each.labels) for each in weights], tabulate(weights))
 
     def answer(self, questions: Questions) -> Answers:
-        from dnlg.deep_generation.svm.scoring import score
-
         step, categories, features = questions
         pooled = self._numbers.get((step, POOLED), len(self._labels) - 1)
         asked = [self._numbers.get((step, category), pooled) for category in categories]
@@ -63,7 +64,9 @@ class Classifiers:
 
     def ask(self, step: str, category: str, features: Sequence[str]) -> Answers:
         """One question, whose features are written out."""
-        return self.answer(Questions(step, [category], Ragged(np.array((0, len(features))), hashed(features))))
+        return self.answer(
+            Questions(step, [category], Ragged(np.array((0, len(features))), hashed(features)))
+        )
 
     def best(self, step: str, category: str, features: Sequence[str]) -> Label | None:
         return self.ask(step, category, features).best[0]

@@ -1,7 +1,7 @@
 """Dual coordinate descent for a linear SVM with the squared hinge loss (Hsieh et al., 2008).
 
 This is LIBLINEAR's method. scikit-learn copies the matrix into 16 bytes a cell for every binary SVM, whereas
-here hundreds of them share one matrix of 6 bytes a cell. Import this late: numba is slow to load.
+here hundreds of them share one matrix of 6 bytes a cell.
 """
 
 import numpy as np

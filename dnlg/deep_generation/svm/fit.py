@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dnlg.deep_generation.batch.ragged import starts_of
+from dnlg.deep_generation.svm.descent import descend, squared_norms
 from dnlg.deep_generation.svm.examples import Example, Label
 from dnlg.deep_generation.svm.weights import Weights
 
@@ -40,8 +41,6 @@ def solve(
     matrix: Any, problems: Iterable[NDArray[np.float64]], costs: NDArray[np.float64]
 ) -> Iterator[NDArray[np.float32]]:
     """The weights of an SVM over a sparse matrix of 16-bit counts, for each way to give its rows signs."""
-    from dnlg.deep_generation.svm.descent import descend, squared_norms
-
     starts, columns = matrix.indptr.astype(np.uint64), np.asarray(matrix.indices, np.int32).view(np.uint32)
     norms = np.zeros(len(costs))
     squared_norms(starts, matrix.data, norms)

@@ -1,4 +1,4 @@
-"""The compiled loop that scores labels. Import this late: numba is slow to load."""
+"""The compiled loop that scores labels."""
 
 import numpy as np
 from numpy.typing import NDArray

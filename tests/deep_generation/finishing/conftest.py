@@ -41,7 +41,7 @@ class Writer:
 
     def sentence(self, line):
         nodes = tuple(replace(node, form="", space_after=True) for node in sentence_of(line).nodes)
-        return write(nodes, self.lexicon, Classifiers(self.weights))
+        return write(nodes, self.lexicon, Classifiers.of(self.weights))
 
     def __call__(self, line):
         return text_of(self.sentence(line))

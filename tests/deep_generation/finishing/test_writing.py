@@ -37,8 +37,8 @@ def test_a_lexicon_can_be_sent_to_a_worker(train_writer):
 def test_an_empty_model_writes_the_lemmas_and_never_an_empty_form():
     lexicon = Lexicon.of({("another table", "x"): 1})
     nodes = (Node("rain", "NOUN", 0, "root"), Node("", "", 1, "dep"), Node(".", "PUNCT", 1, "punct"))
-    assert [node.form for node in write(nodes, lexicon, Classifiers([])).nodes] == ["rain", "_", "."]
-    assert text_of(write((), lexicon, Classifiers([]))) == ""
+    assert [node.form for node in write(nodes, lexicon, Classifiers.of([])).nodes] == ["rain", "_", "."]
+    assert text_of(write((), lexicon, Classifiers.of([]))) == ""
 
 
 def test_a_sentence_without_forms_teaches_nothing():
