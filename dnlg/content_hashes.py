@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dnlg.formats.columnar import BETWEEN, Records
+from dnlg.formats.columnar import BETWEEN, Records, bytes_of
 from dnlg.hashing import digest
 from dnlg.records import Record
 
@@ -48,12 +48,11 @@ def content_hashes(records: Records) -> pa.Array:
 
 def _cell_hashes(field: str, cells: pa.Array) -> Hashes:
     """An empty cell holds no fact, and has 0."""
-    _, offsets, content = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
+    bounds, content = bytes_of(cells)
     sizes = np.diff(bounds)
     places = np.arange(bounds[0], bounds[-1]) - bounds[:-1].repeat(sizes)
     weighed = np.array(_weights(int(sizes.max()).bit_length()), np.uint64).take(places)
-    weighed *= np.frombuffer(content, np.uint8)[bounds[0] : bounds[-1]]
+    weighed *= content[bounds[0] : bounds[-1]]
     hashes = np.zeros(len(cells), np.uint64)
     hashes[sizes > 0] = _mixed(np.add.reduceat(weighed, bounds[:-1][sizes > 0] - bounds[0]) + _seed(field))
     return hashes

@@ -1,9 +1,9 @@
 """Texts for a table row or a dialogue act: select facts, draft once per shape, and fill in the values."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
 
@@ -23,6 +23,8 @@ from dnlg.texts import Text
 
 WINDOW = 12  # drafts to choose the best text from, since a record's values may spoil some
 CELLS_KEPT = 50_000
+
+Query = tuple[Shape, int, int]  # with the beam's width, and the number of texts wanted
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class FieldsWriter:
         self._usual_act = max(sorted(acts), key=acts.__getitem__)
         self.drafter = Drafter(folder, self.survey, counts, self._usual_act)
         self.writer = self.drafter.writer
+        self.searched: Mapping[Query, Sequence[Draft]] = {}  # `leading` drafts that another process found
         self.cell_labels = lru_cache(CELLS_KEPT)(self._cell_labels)
 
     def texts(
@@ -83,8 +86,18 @@ class FieldsWriter:
 
     def drafts(
         self, shape: Shape, beam: int, most: int, ban: tuple[str, ...] = (), traced: bool = False
-    ) -> Sequence[Draft]:
-        return self.drafter.drafts(shape, beam, WINDOW + most - 1, ban, traced)
+    ) -> Iterator[Draft]:
+        """Best first. Those after the first cost as much again, so nothing is done until it is asked for."""
+        known = self.searched.get((shape, beam, most), ()) if self.searched and not (ban or traced) else ()
+        yield from known
+        if most == 1 or not known:
+            yield from islice(
+                self.drafter.drafts(shape, beam, WINDOW + most - 1, ban, traced), len(known), None
+            )
+
+    def leading(self, shape: Shape, beam: int, most: int) -> list[Draft]:
+        """The drafts that are sure to be needed: the best for one text, and all for more."""
+        return list(islice(self.drafts(shape, beam, most), 1 if most == 1 else None))
 
     def filled(
         self, drafts: Iterable[Draft], content: Content, explain: bool = False, blank: bool = False

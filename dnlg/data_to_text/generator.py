@@ -12,7 +12,7 @@ from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.kinds import kind_of, part_of
 from dnlg.data_to_text.sources import Sources, is_fragment_id
-from dnlg.data_to_text.variety import VARIED, varied
+from dnlg.data_to_text.variety import texts_wanted, varied
 from dnlg.records import Record
 from dnlg.texts import Text
 
@@ -53,7 +53,7 @@ class Generator:
         """With a `lot`, that and not the ranking chooses among the good texts."""
         ban = tuple(each.strip() for each in ban)
         fragments = set(filter(is_fragment_id, ban))
-        wanted = top if lot is None else max(top, VARIED)
+        wanted = texts_wanted(top, lot is not None)
         # The best texts are much alike, so one banned phrase can spoil a good many.
         for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
             with self.searching:

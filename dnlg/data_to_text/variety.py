@@ -9,6 +9,10 @@ VARIED = 8  # the leading texts that can be chosen
 _STATUSES = ("learned", "composed", "fallback")
 
 
+def texts_wanted(top: int, vary: bool) -> int:
+    return max(top, VARIED) if vary else top
+
+
 def varied(texts: Sequence[Text], lot: str) -> list[Text]:
     """The texts, with the one that the lot draws moved to the front."""
     drawn = draw(good_places(texts), lot)

@@ -17,7 +17,7 @@ from dnlg.formats.registry import format_named
 from dnlg.formats.rows import make_rows
 from dnlg.records import Rejected, Row
 
-_BATCH_CELLS, _BATCH_BYTES = 4_000_000, 1 << 26
+_BATCH_CELLS, _BATCH_BYTES = 1_000_000, 1 << 26
 _ENTRY_CELLS = 250_000  # fewer, since these are Python's objects
 
 

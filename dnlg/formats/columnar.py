@@ -103,6 +103,13 @@ def values_in(cell: str) -> list[str]:
     return cell.split(BETWEEN) if cell else []
 
 
+def bytes_of(strings: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
+    """Where each string starts and the last ends, and the bytes in which they do. Nothing is copied."""
+    _, offsets, content = strings.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[strings.offset :][: len(strings) + 1]
+    return bounds, np.frombuffer(content, np.uint8)
+
+
 def matches(values: pa.Array, pattern: str) -> Mask:
     return as_mask(pc.match_substring_regex(values, pattern))
 
@@ -222,8 +229,10 @@ def _lone_field(name: str, piece: Piece, cell: object) -> str | None:
 
 def _sizes(column: Column) -> Ints:
     """How many values each distinct cell has."""
-    values = column.values.fill_null("")
-    sizes: Ints = pc.count_substring(values, BETWEEN).to_numpy() + (pc.binary_length(values).to_numpy() > 0)
+    bounds, content = bytes_of(column.values.fill_null(""))
+    sizes = (bounds[1:] > bounds[:-1]).astype(np.int32)
+    partings = np.flatnonzero(content[bounds[0] : bounds[-1]] == ord(BETWEEN)) + bounds[0]
+    np.add.at(sizes, bounds.searchsorted(partings, "right") - 1, 1)
     return sizes
 
 

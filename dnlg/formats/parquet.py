@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -96,13 +96,13 @@ def _for_float32(kind: pa.DataType, other: pa.DataType) -> pa.DataType:
 
 
 @contextmanager
-def _open(source: str) -> Iterator[pq.ParquetFile]:
+def _open(source: str, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     with open_seekable(source) as file:
         try:
-            with pq.ParquetFile(file) as parquet:
+            with pq.ParquetFile(file, read_dictionary=coded) as parquet:
                 yield parquet
         except (pa.ArrowException, OSError, UnicodeError) as error:
             if isinstance(error, OSError) and is_passing(error):
@@ -131,12 +131,23 @@ def _read(piece: Piece) -> Iterator[Entry]:
 def read_tables(piece: Piece, most_rows: int, most_bytes: int) -> Iterator[pa.Table]:
     import pyarrow as pa
 
-    with _open(piece.source) as parquet:
-        for number in piece.row_groups:
+    for number in piece.row_groups:
+        with _open(piece.source) as parquet:
             group = parquet.metadata.row_group(number)
-            rows = rows_within(group.num_rows, group.total_byte_size, most_rows, most_bytes)
+        rows = rows_within(group.num_rows, group.total_byte_size, most_rows, most_bytes)
+        with _open(piece.source, _repetitive(group)) as parquet:
             for batch in parquet.iter_batches(rows, row_groups=[number], use_threads=False):
                 yield pa.table(batch)
+
+
+def _repetitive(group: pq.RowGroupMetaData) -> list[str]:
+    """Columns so small that they hold few strings, which are quicker to read as the codes that they are."""
+    columns = map(group.column, range(group.num_columns))
+    return [
+        column.path_in_schema
+        for column in columns
+        if column.total_uncompressed_size < 2 * group.num_rows and "." not in column.path_in_schema
+    ]
 
 
 def rows_within(rows: int, size: int, most_rows: int, most_bytes: int) -> int:

@@ -36,6 +36,7 @@ class BeamEngine(Engine):
         logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
         if self.options:
             self._take_options()
+        self.parallel = not self.local or (self.workers or cores()) > 1
 
     def _take_options(self) -> None:
         from dnlg_pipelines import beam_pipeline

@@ -19,6 +19,7 @@ REJECTED = pa.schema(
     (name, pa.int64() if name == "row" else pa.string()) for name in Rejected.__dataclass_fields__
 )
 _GROUP_ROWS, _GROUP_BYTES = 50_000, 1 << 26
+_REPEATED = ["source", "score", "status", "model"]  # in other columns a dictionary seldom repays its time
 _SPILL_ROWS = 512  # small, since a key reads only its own stretch of a spill file
 _LOSSLESS = ConfigDict(ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -47,7 +48,9 @@ def write_tables(tables: Iterable[pa.Table], path: Path) -> int:
     """Stream at least one table into a local file, and return how many rows there were."""
     rest = iter(tables)
     first, rows = next(rest), 0
-    with pq.ParquetWriter(path, first.schema, compression="zstd", write_statistics=["row"]) as writer:
+    with pq.ParquetWriter(
+        path, first.schema, compression="zstd", use_dictionary=_REPEATED, write_statistics=["row"]
+    ) as writer:
         for group in row_groups(chain([first], rest)):
             writer.write_table(group, _GROUP_ROWS * 2)
             rows += group.num_rows
@@ -67,10 +70,10 @@ def row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 @contextmanager
-def open_table(path: Place) -> Iterator[pq.ParquetFile]:
+def open_table(path: Place, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
     with (
         nullcontext(path) if isinstance(path, Path) else path.open("rb") as source,
-        pq.ParquetFile(source) as file,
+        pq.ParquetFile(source, read_dictionary=coded) as file,
     ):
         yield file
 

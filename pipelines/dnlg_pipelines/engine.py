@@ -63,6 +63,7 @@ class Engine(ABC):
     """Runs stages somewhere, and keeps their results in `cache`, which the workers must be able to reach."""
 
     local = True  # the workers see this machine's files
+    parallel = True  # there may be more than one of them
     retries = False  # a failed task is run again
 
     def __init__(self, cache: Place | str, progress: Progress | None = None) -> None:
@@ -123,6 +124,11 @@ class Engine(ABC):
                 f"The stage '{stage.name}' ended, but results are missing from {folder}. Run it again."
             )
         return caching.seal(folder, run, stage.output, [done[part.content] for part in parts])
+
+    def unmet(self, stage: Map, source: Dataset) -> list[Any]:
+        """The parts of which the cache shows no sign that this stage has met them."""
+        met = set(caching.tasks_among(storage.listing(self._folder(stage), recursive=False)))
+        return [part for part in source.parts if part.content not in met]
 
     def history(self, stage: Map) -> Dataset:
         """Every row that this stage has ever written with this state, and that is still in the cache."""

@@ -33,6 +33,7 @@ from dnlg_pipelines import (
 from dnlg_pipelines.dataset import Dataset, Part
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.previous import check_previous, with_published
+from dnlg_pipelines.searching import with_searches
 from dnlg_pipelines.stages import Broadcast, Map
 from dnlg_pipelines.versions import code_version
 from dnlg_pipelines.writing import Choices, Request, write_texts
@@ -95,8 +96,7 @@ def generate(
         read_at, given = time.monotonic(), rows
         if previous and published:
             given = with_published(engine, rows, TreeRow if trees else Row, previous, published)
-        state = Broadcast.of(replace(request, model=engine.share(shared)))
-        texts = engine.run(Map("generate", write_texts, pa.Table, state, heavy=True), given)
+        texts = _write(engine, replace(request, model=engine.share(shared)), loaded, given)
         rejections.check_rejected(pieces, max_rejected, rows, texts)
         rejections.warn_rejected(pieces, rows, texts)
 
@@ -141,6 +141,13 @@ def generate(
     return publishing.produce(out, KIND, fingerprint, build, approve)
 
 
+def _write(engine: Engine, request: Request, model: Model | TreeModel, rows: Dataset) -> Dataset:
+    stage = Map("generate", write_texts, pa.Table, Broadcast.of(request), heavy=True)
+    if isinstance(model, Model):
+        request = with_searches(engine, request, model, engine.unmet(stage, rows))
+    return engine.run(replace(stage, state=Broadcast.of(request)), rows)
+
+
 def _identity(manifest: publishing.Manifest) -> tuple[str, str]:
     return manifest["fingerprint"], manifest["created"]
 
@@ -163,7 +170,7 @@ def _summarise(engine: Engine, files: Dataset, trees: bool) -> dict[str, Counter
 
 
 def _count_values(files: list[Part], _: None) -> Iterator[tuple[str, str, int]]:
-    with encoding.open_table(files[0].path) as file:
+    with encoding.open_table(files[0].path, coded=["status", "model"]) as file:
         for batch in file.iter_batches(columns=["status", "model", "omitted"], use_threads=False):
             columns: dict[str, Any] = {name: batch[name] for name in ("status", "model")}
             for name, column in (columns | {"omitted": batch["omitted"].flatten()}).items():

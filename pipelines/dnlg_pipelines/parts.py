@@ -15,7 +15,7 @@ from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.stages import Map
 
 FILE_ROWS, FILE_BYTES = 1_000_000, 1 << 27
-ENOUGH_ROWS = 50_000  # for a file of their own, which spares encoding them again
+ENOUGH_ROWS = 20_000  # for a file of their own, which spares encoding them again
 
 
 def gather(engine: Engine, tables: Dataset) -> Dataset:

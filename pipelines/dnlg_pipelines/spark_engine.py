@@ -62,6 +62,7 @@ class SparkEngine(Engine):
             self.settings.setdefault("spark.master", f"local[{workers or '*'},2]")
         master = session.sparkContext.master if session else self.settings.get("spark.master", "")
         self.local = bool(re.fullmatch(r"local(\[.*\])?", master))
+        self.parallel = not re.fullmatch(r"local(\[1(,.*)?\])?", master)
 
     @cached_property
     def context(self) -> Any:
@@ -146,9 +147,10 @@ def _expand(context: Any, job: Job, shared: Any) -> Any:
 
         return over
 
-    parts = context.parallelize(job.tasks, len(job.tasks))
     if isinstance(job.stage, Map):
-        return parts.mapPartitions(each(tasks.map_part))
+        largest_first = sorted(job.tasks, key=lambda task: -task[1][0].rows)  # so that workers end together
+        return context.parallelize(largest_first, len(job.tasks)).mapPartitions(each(tasks.map_part))
+    parts = context.parallelize(job.tasks, len(job.tasks))
     if isinstance(job.stage, Combine):
         shards, attempt, plain_merge = job.shards, job.attempt, job.stage.merge
 

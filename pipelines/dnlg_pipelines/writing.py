@@ -42,6 +42,9 @@ class Request:
     digest: str
     choices: Choices
     keep: tuple[str, ...]
+    searched: Broadcast | None = field(
+        default=None, repr=False
+    )  # drafts found for all workers; see searching.py
 
 
 def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Rejected]:
@@ -80,6 +83,8 @@ def model_of(request: Request) -> Model | TreeModel:
 def write_records(
     model: Model, records: Records, request: Request
 ) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
+    if request.searched:
+        model.generator.fields.searched = request.searched.get()
     choices = request.choices
     asked = choices.top, choices.beam, choices.require, choices.explain, choices.ban, choices.vary
     return model.generate_rows(records, *asked, request.keep)

@@ -5,8 +5,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import dnlg
-from dnlg.errors import RowError
-from dnlg.model import Model
 from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines import stages
 
@@ -45,22 +43,15 @@ def test_two_workers_write_the_same_and_one_loads_the_model_once(
     assert len(loads) == 1
 
 
-def test_rejected_rows_of_both_stages_are_kept_in_input_order(
-    generate, products, save, tmp_path, monkeypatch, result
-):
-    def refuse_one(self, record, *choices, usual=Model.generate):
-        if any(fact.value == products[1]["name"] for fact in record.facts):
-            raise RowError("unsayable", "It cannot be worded.")
-        return usual(self, record, *choices)
-
-    monkeypatch.setattr(Model, "generate", refuse_one)
-    rows = [{"id": "first"}, *products[:3], {"id": "last"}]
-    source = save("in.csv", [dict.fromkeys(products[0], "") | row for row in rows])
+def test_rejected_rows_of_both_stages_are_kept_in_input_order(generate, products, save, tmp_path, result):
+    unsayable = {"id": "odd", "shelf": "B2"}  # it has no field that the model's texts mention
+    rows = [{"id": "first"}, products[0], unsayable, products[2], {"id": "last"}]
+    source = save("in.csv", [dict.fromkeys([*products[0], "shelf"], "") | row for row in rows])
     assert "Rejected: 3" in generate(source, "--max-rejected", 0.6).out
     out = result(tmp_path / "out")
     assert [(row["row"], row["stage"]) for row in out.rejected] == [(0, "read"), (2, "generate"), (4, "read")]
     assert out.manifest["counts"] == {"read": 5, "written": 2, "rejected": 3}
-    assert out.manifest["reasons"] == {"empty_record": 2, "unsayable": 1}
+    assert out.manifest["reasons"] == {"empty_record": 2, "nothing_to_say": 1}
 
 
 def test_too_many_rejected_rows_leave_the_earlier_result(generate, save, tmp_path, result):

@@ -1,4 +1,4 @@
-"""Joins templates and values into texts, with one `take` over all their pieces."""
+"""Joins templates and values into texts, by copying the bytes of their pieces."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,10 +6,12 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from dnlg.formats.columnar import Ints
+from dnlg.compiling import compiled
+from dnlg.formats.columnar import Ints, bytes_of
 
-_PIECES_AT_ONCE = 1 << 16  # few enough for the processor's cache
+Bytes = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
@@ -22,39 +24,61 @@ class Template:
 
 
 class Joiner:
+    """All words and values lie in one pool. A piece of a template is found by adding its offset to one of its
+    row's starts: a slot takes that of its column, and words take the last, which is 0.
+    """
+
     def __init__(self, templates: Sequence[Template], columns: Sequence[tuple[pa.Array, Ints]]) -> None:
         """Each column has its values, and for each row the position of its first."""
         words = pa.array(list(chain.from_iterable(each.words for each in templates)), pa.string())
         arrays = [words, *(values for values, _ in columns)]
-        self._pool = pa.concat_arrays(arrays)
-        ends = np.cumsum([len(array) for array in arrays])
-        # A piece is found by adding its offset to one of its row's starts. Words start from the last, 0.
-        self._starts = np.zeros((len(columns[0][1]), len(columns) + 1), np.int32)
+        self._bounds, self._pool = bytes_of(pa.concat_arrays(arrays))
+        ends = np.cumsum([len(array) for array in arrays]).tolist()
+        self._starts = np.zeros((len(columns) + 1, len(columns[0][1])), np.int32)
         for number, (_, firsts) in enumerate(columns):
-            self._starts[:, number] = firsts + ends[number]
-        self._sizes = np.array([2 * len(each.words) - 1 for each in templates], np.int64)
-        self._firsts = self._sizes.cumsum() - self._sizes
-        is_slot = (np.arange(self._sizes.sum()) - self._firsts.repeat(self._sizes)) % 2 == 1
-        self._column = np.full(len(is_slot), len(columns))
-        self._column[is_slot] = list(chain.from_iterable(each.columns for each in templates))
-        self._offset = np.empty(len(is_slot), np.int32)
-        self._offset[is_slot] = list(chain.from_iterable(each.items for each in templates))
-        self._offset[~is_slot] = np.arange(len(words))
+            self._starts[number] = firsts + ends[number]
+        sizes = np.array([2 * len(each.words) - 1 for each in templates], np.int64)
+        self._firsts = np.concatenate([[0], sizes.cumsum()])
+        is_slot = (np.arange(sizes.sum()) - self._firsts[:-1].repeat(sizes)) % 2 == 1
+        self._columns = np.full(len(is_slot), len(columns))
+        self._columns[is_slot] = list(chain.from_iterable(each.columns for each in templates))
+        self._offsets = np.empty(len(is_slot), np.int32)
+        self._offsets[is_slot] = list(chain.from_iterable(each.items for each in templates))
+        self._offsets[~is_slot] = np.arange(len(words))
 
     def join(self, rows: Ints, templates: Ints) -> pa.Array:
         """The text of each row with its template."""
-        step = max(_PIECES_AT_ONCE // int(self._sizes.max(initial=1)), 1)
-        chunks = [
-            self._join(rows[at : at + step], templates[at : at + step]) for at in range(0, len(rows), step)
-        ]
-        return pa.concat_arrays(chunks) if chunks else pa.array([], pa.string())
+        pieces, ends = _pieces(rows, templates, self._firsts, self._columns, self._offsets, self._starts)
+        bounds, content = _copied(pieces, ends, self._bounds, self._pool)
+        return pa.StringArray.from_buffers(len(rows), pa.py_buffer(bounds), pa.py_buffer(content))
 
-    def _join(self, rows: Ints, templates: Ints) -> pa.Array:
-        sizes = self._sizes[templates]
-        bounds = np.concatenate([[0], sizes.cumsum()])
-        pieces = (self._firsts[templates] - bounds[:-1]).repeat(sizes) + np.arange(bounds[-1])
-        starts = self._starts.take((rows * self._starts.shape[1]).repeat(sizes) + self._column[pieces])
-        # The pieces now lie end to end, so the texts are the same bytes with fewer offsets.
-        _, offsets, content = self._pool.take(starts + self._offset[pieces]).buffers()
-        fewer = np.frombuffer(offsets, np.int32)[bounds]
-        return pa.StringArray.from_buffers(len(rows), pa.py_buffer(fewer), content)
+
+@compiled
+def _pieces(
+    rows: Ints, templates: Ints, firsts: Ints, columns: Ints, offsets: Ints, starts: Ints
+) -> tuple[Ints, Ints]:
+    """The positions in the pool of every text's pieces, and where each text's end."""
+    ends = (firsts[templates + 1] - firsts[templates]).cumsum()
+    pieces, count = np.empty(ends[-1] if len(ends) else 0, np.int32), 0
+    for text in range(len(rows)):
+        for piece in range(firsts[templates[text]], firsts[templates[text] + 1]):
+            pieces[count] = starts[columns[piece], rows[text]] + offsets[piece]
+            count += 1
+    return pieces, ends
+
+
+@compiled
+def _copied(pieces: Ints, ends: Ints, bounds: Ints, pool: Bytes) -> tuple[Ints, Bytes]:
+    size = 0
+    for piece in pieces:
+        size += bounds[piece + 1] - bounds[piece]
+    texts, content = np.zeros(len(ends) + 1, np.int32), np.empty(size, np.uint8)
+    size = first = 0
+    for text in range(len(ends)):
+        for piece in pieces[first : ends[text]]:
+            source, target = pool[bounds[piece] : bounds[piece + 1]], content[size:]
+            for place in range(len(source)):
+                target[place] = source[place]
+            size += len(source)
+        texts[text + 1], first = size, ends[text]
+    return texts, content

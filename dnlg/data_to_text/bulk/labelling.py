@@ -2,21 +2,21 @@
 labelled; any other value is labelled by itself.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.data_to_text.bulk.grouping import Coded, coded, group
+from dnlg.data_to_text.bulk.grouping import Coded, Groups, coded, group
 from dnlg.data_to_text.fields import Field, copying
 from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.realisation.fill import is_currency
 from dnlg.data_to_text.realisation.traits import Surroundings, traits
 from dnlg.data_to_text.tokens import STOPS
-from dnlg.formats.columnar import Column, Ints, Mask, as_mask, matches, values_in
+from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, values_in
 
 Labels = tuple[Label, ...]
 
@@ -116,6 +116,21 @@ class Labelled:
         for unit in around["unit"]:
             alone |= as_mask(pc.ends_with(lower, unit))
         yield alone.cumsum() * alone
+
+
+def labelled(records: Records, writer: FieldsWriter) -> list[Labelled]:
+    return [Labelled(name, column, writer) for name, column in records.fields.items()]
+
+
+def labels_at(columns: Sequence[Labelled], row: int) -> Labels:
+    return sum((column.labels(row) for column in columns), ())
+
+
+def shapes_of(columns: Sequence[Labelled]) -> tuple[Groups, list[tuple[str, ...]]]:
+    """The rows by shape, and a key for each shape that holds from one batch to the next."""
+    kinds = [column.kinds() for column in columns]
+    shapes = group((each.codes for each in kinds), len(columns[0].codes))
+    return shapes, list(zip(*(each.at(shapes.examples) for each in kinds), strict=True))
 
 
 def _flags(flags: pa.Array) -> Ints:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from dnlg.data_to_text.bulk.grouping import Coded, Groups, group
 from dnlg.data_to_text.bulk.joining import Template
-from dnlg.data_to_text.bulk.labelling import Labelled
+from dnlg.data_to_text.bulk.labelling import Labelled, labels_at
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.realisation.fill import GAP
@@ -52,13 +52,6 @@ class Frame:
     @property
     def size(self) -> int:
         return 1 + len(self.drafts) + sum(len(each.templates) for each in self.wordings.values())
-
-
-def shapes_of(columns: Sequence[Labelled]) -> tuple[Groups, list[tuple[str, ...]]]:
-    """The rows by shape, and a key for each shape that holds from one batch to the next."""
-    kinds = [column.kinds() for column in columns]
-    shapes = group((each.codes for each in kinds), len(columns[0].codes))
-    return shapes, list(zip(*(each.at(shapes.examples) for each in kinds), strict=True))
 
 
 class Sharer:
@@ -125,12 +118,11 @@ class Sharer:
 
     def _frame(self, columns: Sequence[Labelled], row: int, asked: Asked, complete: bool) -> Frame:
         try:
-            content = self._writer.content(sum((column.labels(row) for column in columns), ()), asked.require)
+            content = self._writer.content(labels_at(columns, row), asked.require)
         except RowError:
             return Frame()
-        drafts = list(
-            islice(self._writer.drafts(content.shape, asked.beam, asked.most), None if complete else 1)
-        )
+        query = content.shape, asked.beam, asked.most
+        drafts = list(self._writer.drafts(*query)) if complete else self._writer.leading(*query)
         found = contacts(drafts, {each.name: each.field for each in content.said}, self._writer.survey)
         return Frame(drafts, complete, found, {name for name, _, _ in found})
 

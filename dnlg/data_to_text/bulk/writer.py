@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dnlg.data_to_text.bulk.joining import Joiner, Template
-from dnlg.data_to_text.bulk.labelling import Labelled
-from dnlg.data_to_text.bulk.sharing import Asked, Sharer, Wording, shapes_of
+from dnlg.data_to_text.bulk.labelling import Labelled, labelled, shapes_of
+from dnlg.data_to_text.bulk.sharing import Asked, Sharer, Wording
 from dnlg.data_to_text.generator import Generator
-from dnlg.data_to_text.variety import VARIED, draw
+from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints, Records, as_mask
 from dnlg.records import Row
@@ -38,15 +38,14 @@ class BulkWriter:
         self, records: Records, top: int, beam: int, require: Sequence[str], lots: Sequence[str] | None
     ) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
-        asked = Asked(beam, top if lots is None else max(top, VARIED), tuple(require))
+        asked = Asked(beam, texts_wanted(top, lots is not None), tuple(require))
         with self._generator.searching:
             runs = list(self._runs(records, np.arange(len(records)), top, asked, lots))
         if len(runs) == 1:
             return runs[0]
         rows, texts = np.concatenate([run.rows for run in runs]), pa.concat_tables(run.texts for run in runs)
         failures = sorted((each for run in runs for each in run.failures), key=lambda each: each[0].row)
-        in_order = (rows[1:] > rows[:-1]).all()
-        return Written(np.sort(rows), texts if in_order else texts.take(rows.argsort()), failures)
+        return Written(np.sort(rows), texts.take(rows.argsort()), failures)
 
     def _runs(
         self, records: Records, places: Ints, top: int, asked: Asked, lots: Sequence[str] | None
@@ -55,9 +54,7 @@ class BulkWriter:
         most = max(_BYTES_AT_ONCE // (asked.most * _text_size(records)), 1)
         runs: Ints = np.arange(len(records)) // most
         if len(records) <= most:
-            columns = [
-                Labelled(name, cells, self._generator.fields) for name, cells in records.fields.items()
-            ]
+            columns = labelled(records, self._generator.fields)
             shapes, keys = shapes_of(columns)
             if len(keys) <= SHAPES_AT_ONCE:
                 chosen, wordings = self._sharer.share(columns, shapes, keys, asked)

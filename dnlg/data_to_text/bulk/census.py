@@ -1,0 +1,28 @@
+"""Finds the shapes that several batches have, which a job's workers would otherwise each search."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable
+from contextlib import suppress
+
+from dnlg.data_to_text.bulk.labelling import labelled, labels_at, shapes_of
+from dnlg.data_to_text.drafts import Shape
+from dnlg.data_to_text.fields_writer import FieldsWriter
+from dnlg.errors import RowError
+from dnlg.formats.columnar import Records
+
+
+def recurring_shapes(
+    batches: Iterable[Records], writer: FieldsWriter, require: Collection[str]
+) -> list[Shape]:
+    """Those in most batches come first."""
+    counts: Counter[Hashable] = Counter()
+    found: dict[Hashable, Shape] = {}
+    for records in batches:
+        columns = labelled(records, writer)
+        shapes, keys = shapes_of(columns)
+        counts.update(keys)
+        for key, row in zip(keys, shapes.examples.tolist(), strict=True):
+            if counts[key] == 2:
+                with suppress(RowError):  # the row is rejected when it is written
+                    found[key] = writer.content(labels_at(columns, row), require).shape
+    return list(dict.fromkeys(found[key] for key in sorted(found, key=counts.__getitem__, reverse=True)))
