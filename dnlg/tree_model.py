@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 import dnlg
+from dnlg.deep_generation.batch.collector import collector_paused
 from dnlg.deep_generation.deepening import Scheme
 from dnlg.deep_generation.generator import Generator
 from dnlg.deep_generation.linearisation.orders import BEAM
@@ -68,14 +69,11 @@ class TreeModel:
             raise UsageError("The table has no column `conll`. Put each tree's lines there, as one string.")
         tables = []
         for start in range(0, max(table.num_rows, 1), _ROWS):
-            rows, unread = _read_rows(table.slice(start, _ROWS), start)
-            texts = self.generate_many([row.sentence for row in rows], top, beam, explain, baseline, ban)
-            pairs = []
-            for number, text in enumerate([*texts, *unread]):
-                if isinstance(text, RowError):
-                    raise RowError(text.code, f"Row {start + number} of the table: {text.message}")
-                pairs.append((rows[number], text))
-            tables.append(texts_table(pairs, self.digest, explain=explain, trees=True))
+            with collector_paused():
+                rows, unread = _read_rows(table.slice(start, _ROWS), start)
+                texts = self.generate_many([row.sentence for row in rows], top, beam, explain, baseline, ban)
+                pairs = [*zip(rows, _all_written([*texts, *unread], start), strict=True)]
+                tables.append(texts_table(pairs, self.digest, explain=explain, trees=True))
         return pa.concat_tables(tables)
 
 
@@ -89,6 +87,15 @@ def _read_rows(table: pa.Table, start: int) -> tuple[list[TreeRow], list[RowErro
         except RowError as error:
             return rows, [error]
     return rows, []
+
+
+def _all_written(texts: Iterable[Text | RowError], start: int) -> list[Text]:
+    written = []
+    for row, text in enumerate(texts, start):
+        if isinstance(text, RowError):
+            raise RowError(text.code, f"Row {row} of the table: {text.message}")
+        written.append(text)
+    return written
 
 
 def read_tree(given: object) -> Sentence:

@@ -10,7 +10,7 @@ from dnlg.deep_generation.svm.examples import POOLED, Example
 from dnlg.deep_generation.svm.weights import Weights
 
 MOST_EXAMPLES = 100_000
-MOST_POOLED = 20_000  # it answers only for rare categories
+MOST_POOLED = 5_000  # it answers only for unseen categories
 
 Name = tuple[str, str]  # a step and a category
 

@@ -13,6 +13,7 @@ from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.deep_generation import baseline as rules
 from dnlg.deep_generation import store
 from dnlg.deep_generation.alignment import without_blanks
+from dnlg.deep_generation.batch.collector import collector_paused
 from dnlg.deep_generation.batch.forest import Forest, batches
 from dnlg.deep_generation.cascade.lexemes import Lexemes
 from dnlg.deep_generation.cascade.transduce import transduce
@@ -84,17 +85,26 @@ class Generator:
         """Each tree's text, or why it has none. With `baseline`, the paper's rules replace the cascade."""
         # A wider beam keeps more orders of each family, so its batches are smaller.
         for batch in batches(sentences, lambda given: len(given.nodes) * max(beam // BEAM, 1)):
-            results: dict[int, Text | RowError] = {}
-            for level, trees in self._surface_trees(batch, baseline, results).items():
-                status: Status = "composed" if baseline and level == DEEP else "learned"
-                for number, found in zip(
-                    trees, self._say([*trees.values()], level, top, beam, ban), strict=True
-                ):
-                    omitted = (
-                        self._tables.levels.unseen_features(batch[number].nodes) if level == DEEP else ()
-                    )
-                    results[number] = _text(found, status, omitted, explain) if found else all_banned()
-            yield from (results[number] for number in range(len(batch)))
+            yield from self._generate_batch(batch, top, beam, explain, baseline, ban)
+
+    @collector_paused()
+    def _generate_batch(
+        self,
+        batch: Sequence[Sentence],
+        top: int,
+        beam: int,
+        explain: bool,
+        baseline: bool,
+        ban: Collection[str],
+    ) -> list[Text | RowError]:
+        results: dict[int, Text | RowError] = {}
+        for level, trees in self._surface_trees(batch, baseline, results).items():
+            status: Status = "composed" if baseline and level == DEEP else "learned"
+            said = self._say([*trees.values()], level, top, beam, ban)
+            for number, found in zip(trees, said, strict=True):
+                omitted = self._tables.levels.unseen_features(batch[number].nodes) if level == DEEP else ()
+                results[number] = _text(found, status, omitted, explain) if found else all_banned()
+        return [results[number] for number in range(len(batch))]
 
     def _surface_trees(
         self, batch: Sequence[Sentence], baseline: bool, errors: dict[int, Text | RowError]

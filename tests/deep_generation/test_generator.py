@@ -68,6 +68,15 @@ def test_rows_and_ids_change_nothing_and_each_word_is_said_once(generator, nodes
         assert all(node.relation != "root" for node in parse_tree(text.conll).nodes if node.head)
 
 
+@given(st.lists(trees(), min_size=2, max_size=5))
+def test_a_text_does_not_depend_on_the_other_trees_of_its_batch(generator, forest):
+    sentences = [*map(Sentence, forest)]
+    foreign = Sentence((Node("start", "NOUN", 0, "ROOT"), Node("race", "NOUN", 1, "A1")))
+    first, refused, *rest = generator.generate_many([sentences[0], foreign, *sentences[1:]], top=2)
+    assert refused.code == "other_scheme"
+    assert [first, *rest] == [generator.generate(sentence, top=2) for sentence in sentences]
+
+
 def test_forms_spacing_and_correspondences_are_not_read(generator):
     nodes = (
         Node("paint", "VERB", 0, "ROOT", "ClauseType=Dec|Tense=Past|VerbForm=Fin"),

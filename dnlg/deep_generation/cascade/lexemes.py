@@ -1,6 +1,6 @@
 """Which lemmas the cascade may insert, and the few deep lexemes that are said otherwise or not at all."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -25,20 +25,23 @@ class Lexemes:
 
     @staticmethod
     def of(counts: Mapping[tuple[str, ...], int]) -> "Lexemes":
-        seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        inserted: Counter[str] = Counter()
-        given: Counter[str] = Counter()
+        changed: dict[tuple[str, str, str], int] = {}
+        uses: dict[tuple[str, str], int] = defaultdict(int)
+        inserted: dict[str, int] = defaultdict(int)
+        given: dict[str, int] = defaultdict(int)
         for event, count in counts.items():
             if event[0] == _TABLE:
-                seen[event[1], event[2]][event[3]] += count
-                given[event[3]] += count
+                _, lexeme, upos, lemma = event
+                uses[lexeme, upos] += count
+                given[lemma] += count
+                if lemma != lexeme:
+                    changed[lexeme, upos, lemma] = count
             elif event[0] == _INSERTED:
                 inserted[event[1]] += count
         said_as = {
-            lexeme: lemma
-            for lexeme, lemmas in seen.items()
-            for lemma, count in lemmas.items()
-            if lemma != lexeme[0] and count >= max(_FEWEST, _SHARE * lemmas.total())
+            (lexeme, upos): lemma
+            for (lexeme, upos, lemma), count in changed.items()
+            if count >= max(_FEWEST, _SHARE * uses[lexeme, upos])
         }
         usual = (
             lemma for lemma, count in inserted.items() if count >= _INSERTED_SHARE * (count + given[lemma])

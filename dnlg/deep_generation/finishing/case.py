@@ -56,7 +56,9 @@ def capitalised(word: str) -> str:
 
 
 def _spelling(node: Node, form: str, seen: Mapping[str, int]) -> str:
-    usual = min(seen, key=lambda spelling: (-seen[spelling], spelling.swapcase()), default=None)
+    usual = (
+        next(iter(seen), None) if len(seen) < 2 else min(seen, key=lambda way: (-seen[way], way.swapcase()))
+    )
     if usual is None or (seen[usual] == 1 and usual.isupper() and node.upos != "PROPN"):  # or shouted once
         return _like_lemma(node.lemma, form)
     return usual
@@ -78,12 +80,12 @@ def _question(nodes: Nodes, index: int, word: str, seen: Mapping[str, int]) -> t
     if word[1:] != word[1:].lower():
         return None  # `iPhone`
     opening = _opening(nodes, index)
-    total = sum(seen.values())
-    share = sum(count for spelling, count in seen.items() if not spelling[0].islower()) / (total or 1)
     if (opening and word[0].isupper()) or (len(word) > 5 and is_verbatim(word) and not word.endswith(".")):
         return None
     if opening == "start":
         return opening, [node.upos]  # no more, so that a corpus's careless starts are not imitated
+    total = sum(seen.values())
+    share = sum([count for spelling, count in seen.items() if not spelling[0].islower()]) / (total or 1)
     if not opening and total > 1 and not 1 - _SETTLED < share < _SETTLED:
         return None
     features = [f"seen {min(total, 3)} {round(share * 3)}", f"kind {node.upos} {min(total, 1)}"]
@@ -101,7 +103,7 @@ def _question(nodes: Nodes, index: int, word: str, seen: Mapping[str, int]) -> t
 def _opening(nodes: Nodes, index: int) -> str:
     """`start` for the first word, the mark before a word if a sentence might begin there, or nothing."""
     before = nodes[index - 1].lemma if index else ""
-    if any(map(str.isalnum, before)):
+    if before.isalnum() or any(map(str.isalnum, before)):
         return ""
     if not any(letter.isalnum() for place in range(index) for letter in nodes[place].lemma):
         return "start"

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from dnlg.deep_generation.finishing.analogy import Analogies
 from dnlg.deep_generation.finishing.numerals import number_patterns, write_number
-from dnlg.deep_generation.finishing.paradigms import Paradigms, Slot, feature_set, slot_of
+from dnlg.deep_generation.finishing.paradigms import Paradigms, Slot, feature_set, shared_slot, slot_of
 from dnlg.deep_generation.finishing.scripts import apply_script, label_of, script_between, script_of
 from dnlg.deep_generation.finishing.variants import choose_variants
 from dnlg.deep_generation.svm.classifiers import Classifiers
@@ -60,7 +60,7 @@ def is_verbatim(lemma: str) -> bool:
 def _form(
     written: str, upos: str, tag: str, feats: str, morphology: Morphology, classifiers: Classifiers
 ) -> str:
-    lemma, paradigms, slot = written.lower(), morphology.paradigms, Slot(upos, tag, feats)
+    lemma, paradigms, slot = written.lower(), morphology.paradigms, shared_slot(upos, tag, feats)
     if known := paradigms.known_forms(lemma, slot):
         return known[0]
     slot = paradigms.nearest(slot)

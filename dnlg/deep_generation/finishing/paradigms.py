@@ -28,8 +28,11 @@ class Slot(NamedTuple):
 Paradigm = dict[Slot, dict[str, int]]
 
 
+shared_slot = lru_cache(maxsize=1 << 12)(Slot)  # there are few, and finding one is quicker than making it
+
+
 def slot_of(node: Node) -> Slot:
-    return Slot(node.upos, node.tag, node.feats)
+    return shared_slot(node.upos, node.tag, node.feats)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -42,10 +45,12 @@ class Paradigms:
         self.by_lemma: dict[str, Paradigm] = {}
         self.by_slot: dict[Slot, dict[str, dict[str, int]]] = {}
         self.eliding: set[str] = set()  # lemmas with a form such as `l'`
+        self._words: dict[Slot, int] = defaultdict(int)
         for lemma, slot, form, count in rows:
             forms = self.by_lemma.setdefault(lemma, {}).setdefault(slot, {})
             forms[form] = forms.get(form, 0) + count
             self.by_slot.setdefault(slot, {})[lemma] = forms
+            self._words[slot] += count
             if form.endswith(APOSTROPHES) and form[0].isalpha():
                 self.eliding.add(lemma)
         self._nearest: dict[Slot, Slot] = {}
@@ -125,9 +130,7 @@ class Paradigms:
 
         def rank(other: Slot) -> tuple[object, ...]:
             conflicts, lost, added = distance(slot, other)
-            lemmas = self.by_slot[other]
-            words = sum(sum(forms.values()) for forms in lemmas.values())
-            return conflicts, lost, len(lemmas) < _USUAL, added, -words, other
+            return conflicts, lost, len(self.by_slot[other]) < _USUAL, added, -self._words[other], other
 
         return min(others, key=rank, default=slot)
 

@@ -23,7 +23,7 @@ _ENCLITIC = re.compile(r"['’-][^\W\d]+(-\w+)?|[^\W\d]['’][^\W\d]")  # 's, -i
 Gaps = Mapping[tuple[str, str, str], int]  # by the kinds of the two tokens, and SPACE or NO_SPACE
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Token:
     form: str
     last: int  # the position of its last word

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from dnlg.deep_generation.finishing import contraction, spacing
 from dnlg.deep_generation.finishing.case import Spellings, case_examples, restore_case, shows_own_case
 from dnlg.deep_generation.finishing.inflection import BLANK, Morphology, inflect, inflection_examples
-from dnlg.deep_generation.finishing.paradigms import Paradigms, Slot
+from dnlg.deep_generation.finishing.paradigms import Paradigms, shared_slot
 from dnlg.deep_generation.finishing.variants import variant_examples
 from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.examples import Example
@@ -35,7 +35,7 @@ class Lexicon:
         for event, count in counts.items():
             if event[0] in (_FORMS, _LOWERED_FORMS):
                 table, lemma, upos, tag, feats, form = event
-                forms.append((lemma.lower(), Slot(upos, tag, feats), form.lower(), count))
+                forms.append((lemma.lower(), shared_slot(upos, tag, feats), form.lower(), count))
                 if table == _FORMS:
                     seen = spellings.setdefault((lemma, upos, form.lower()), {})
                     seen[form] = seen.get(form, 0) + count

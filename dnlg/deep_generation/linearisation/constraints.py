@@ -1,4 +1,4 @@
-"""The compiled loop that turns two orders into a constraint."""
+"""The compiled loops that make the ordering SVM's constraints, each from two orders."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,3 +37,14 @@ def subtract(right: Slots, rivals: Slots, starts: Slots, columns: Slots, cells: 
             columns[kept], cells[kept] = columns[at], cells[at]
             kept += cells[at] != 0
         starts[row + 1] = end = kept
+
+
+@compiled
+def renumber(slots: Slots, numbers: Slots, columns: Slots) -> None:
+    """Number the slots from 1 as they are met, so that the common ones lie together in the cache."""
+    used = 0
+    for at in range(len(slots)):
+        if not numbers[slots[at]]:
+            used += 1
+            numbers[slots[at]] = used
+        columns[at] = numbers[slots[at]]

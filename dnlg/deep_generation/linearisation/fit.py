@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dnlg.deep_generation.linearisation.constraints import subtract
+from dnlg.deep_generation.linearisation.constraints import renumber, subtract
 from dnlg.deep_generation.linearisation.families import WIDTH
 from dnlg.deep_generation.linearisation.orders import best_orders, of_orders
 from dnlg.deep_generation.linearisation.templates import BITS
@@ -20,12 +20,13 @@ from dnlg.deep_generation.svm.weights import Weights
 
 COST = 0.004
 ROUNDS = 4
+PASSES = 6  # of the SVM over its constraints, in a round; more gain nothing on a dev set
 _BEAM = 8
 _RIVALS = 2  # of a family, in a round
 _CLOSE = 0.7  # a rival beaten by less than this becomes a constraint
 _SLACK = 1.3  # a rival beaten by more than this is dropped, which keeps the problem small
 _SMALLEST_WEIGHT = 0.002
-_MOST_CELLS = 60_000_000  # of the constraints; each takes 6 bytes, and more while they are stacked
+_MOST_CELLS = 60_000_000  # of the constraints; each takes 34 bytes while the SVM is fitted
 _CELLS = 20_000  # pairs of members in a batch
 
 
@@ -91,13 +92,13 @@ def _best_rivals(batch: _Batch, weights: NDArray[np.float32]) -> tuple[NDArray[n
     count, size = batch.orders.shape
     described, starts = batch.families.reshape(-1, WIDTH), np.arange(count + 1) * (size + 1)
     found = best_orders(described, starts, np.zeros(len(described), np.int64), weights, _BEAM)
-    orders, families = found.orders.values.reshape(count, -1, size), batch.families
+    orders, scores = found.orders.values.reshape(count, -1, size), found.scores.reshape(count, -1)
     wrong = (orders != batch.orders[:, None]).any(2)
-    family, rank = np.nonzero(wrong & (wrong.cumsum(1) <= _RIVALS))
-    rivals = orders[family, rank]
-    right = weights[of_orders(families, np.arange(len(orders)), batch.orders)].sum(1)
-    close = right[family] - weights[of_orders(families, family, rivals)].sum(1) < _CLOSE
-    return family[close], rivals[close]
+    right = np.where(wrong, -np.inf, scores).max(
+        1, keepdims=True
+    )  # outside the beam, it loses to every rival
+    family, rank = np.nonzero(wrong & (wrong.cumsum(1) <= _RIVALS) & (right - scores < _CLOSE))
+    return family, orders[family, rank]
 
 
 def _differences(
@@ -117,5 +118,14 @@ def _differences(
 
 
 def _solve(constraints: Any) -> NDArray[np.float32]:
-    ones = np.ones(constraints.shape[0])
-    return next(solve(constraints, [ones], COST * ones))
+    """LinearSVC needs two classes, so each constraint is given as it is or negated, by turns."""
+    if constraints.shape[0] < 2:
+        return np.asarray(constraints.sum(0) * COST, np.float32)
+    numbers, columns = np.zeros(1 << BITS, np.int32), np.empty(constraints.nnz, np.int32)
+    renumber(np.asarray(constraints.indices, np.int32), numbers, columns)
+    signs = np.resize([1.0, -1.0], constraints.shape[0])
+    cells = signs.repeat(np.diff(constraints.indptr))
+    cells *= constraints.data
+    matrix = sparse.csr_array((cells, columns, constraints.indptr.astype(np.int32)))
+    svm = solve(matrix, signs, None, C=COST, max_iter=PASSES, fit_intercept=False)
+    return np.asarray(svm.coef_[0], np.float32)[numbers]

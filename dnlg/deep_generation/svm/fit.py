@@ -1,20 +1,23 @@
 """Fits one classifier. Examples are sorted first, since an SVM's weights move when its rows do."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
 
 from dnlg.deep_generation.batch.ragged import starts_of
-from dnlg.deep_generation.svm.descent import descend, squared_norms
 from dnlg.deep_generation.svm.examples import Example, Label
 from dnlg.deep_generation.svm.weights import Weights
 
 COST = 0.1
+RAREST = 1 / 4_000  # a part that fewer of the examples have is hardly ever chosen, and costs as much as any
 MOST_PARTS = 300  # each is a binary SVM, so this bounds a task's time
 SMALLEST_WEIGHT = 0.01  # dropping smaller ones costs no accuracy, and most of a model's size
 
@@ -28,26 +31,23 @@ def fit(step: str, category: str, examples: Iterable[Example]) -> Weights:
     features, matrix = _matrix([features for _, features in rows])
     numbers = {label: number for number, label in enumerate(labels)}
     answers = np.array([numbers[label] for label, _ in rows])
-    signs = (np.array([1.0 if part in label else -1.0 for label in labels])[answers] for part in parts)
+    repeats = np.array([counts[row] for row in rows], float)
     columns, biases = [sparse.csc_array((len(features), 0))], []
-    for weights in solve(matrix, signs, COST * np.array([counts[row] for row in rows])):
-        kept = np.flatnonzero(abs(weights[:-1]) >= SMALLEST_WEIGHT)
-        columns.append(sparse.csc_array((weights[kept], kept, [0, len(kept)]), shape=(len(features), 1)))
-        biases.append(weights[-1])
+    for part in parts:
+        svm = solve(
+            matrix, np.array([part in label for label in labels])[answers], repeats, C=COST, max_iter=100
+        )
+        used = np.flatnonzero(abs(svm.coef_[0]) >= SMALLEST_WEIGHT)
+        columns.append(sparse.csc_array((svm.coef_[0, used], used, [0, len(used)]), shape=(len(features), 1)))
+        biases.append(svm.intercept_[0])
     return pack(step, category, labels, parts, features, sparse.hstack(columns, "csc").tocsr(), biases)
 
 
-def solve(
-    matrix: Any, problems: Iterable[NDArray[np.float64]], costs: NDArray[np.float64]
-) -> Iterator[NDArray[np.float32]]:
-    """The weights of an SVM over a sparse matrix of 16-bit counts, for each way to give its rows signs."""
-    starts, columns = matrix.indptr.astype(np.uint64), np.asarray(matrix.indices, np.int32).view(np.uint32)
-    norms = np.zeros(len(costs))
-    squared_norms(starts, matrix.data, norms)
-    for signs in problems:
-        weights = np.zeros(matrix.shape[1], np.float32)
-        descend(starts, columns, matrix.data, norms, signs, costs, weights)
-        yield weights
+def solve(matrix: Any, answers: NDArray[Any], repeats: Any, **settings: float) -> LinearSVC:
+    svm = LinearSVC(dual=True, tol=0.05, random_state=0, **settings)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the iterations are capped to bound the time
+        return svm.fit(matrix, answers, repeats)
 
 
 def pack(
@@ -74,26 +74,29 @@ def pack(
 
 
 def _common_labels(counts: Counter[tuple[Label, bytes]]) -> list[Label]:
-    """The labels, commonest first, as far as their parts stay within the bound."""
+    """The labels, commonest first, as far as their parts stay within the bounds."""
     totals: Counter[Label] = Counter()
     for (label, _), count in counts.items():
         totals[label] += count
+    uses = Counter[str]()
+    for label, count in totals.items():
+        uses.update(dict.fromkeys(label, count))
+    rare = {part for part, count in uses.items() if count < RAREST * totals.total()}
     labels: list[Label] = []
     parts: set[str] = set()
     for label in sorted(totals, key=lambda label: (-totals[label], label)):
-        if not labels or len(parts) + len(set(label) - parts) <= MOST_PARTS:
+        if not labels or (rare.isdisjoint(label) and len(parts.union(label)) <= MOST_PARTS):
             labels.append(label)
             parts.update(label)
     return labels
 
 
 def _matrix(rows: Sequence[bytes]) -> tuple[NDArray[np.uint32], Any]:
-    """The features, and a column for each. A last column of ones is the bias's."""
+    """The features, and a column for each."""
     coded = pa.array(np.frombuffer(b"".join(rows), "<u4")).dictionary_encode()  # far quicker than sorting all
     features, ranks = np.unique(coded.dictionary.to_numpy(), return_inverse=True)
-    starts = starts_of([len(row) // 4 for row in rows])
-    columns = np.insert(ranks.astype(np.int32)[coded.indices.to_numpy()], starts[1:], len(features))
-    cells = np.ones(len(columns), np.int16), columns, (starts + np.arange(len(starts))).astype(np.int32)
-    matrix = sparse.csr_array(cells, shape=(len(rows), len(features) + 1))
+    columns = ranks.astype(np.int32)[coded.indices.to_numpy()]
+    starts = starts_of([len(row) // 4 for row in rows]).astype(np.int32)
+    matrix = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(rows), len(features)))
     matrix.sum_duplicates()
     return features, matrix

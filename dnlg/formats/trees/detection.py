@@ -21,15 +21,18 @@ def evident_columns(opening: str) -> tuple[str, ...]:
     rows = _rows(opening)
     if rows and _ID.match(rows[0]):  # a table would begin with its header
         for columns in (CONLLU_COLUMNS, CONLL09_COLUMNS):
-            if 2 * sum(_fits(row, columns) for row in rows) > len(rows):
+            fitting = (row for row in rows if _fits(row, columns))
+            if any(islice(fitting, len(rows) // 2, None)):  # more than half
                 return columns
     return ()
 
 
 def likeliest_columns(text: str) -> tuple[str, ...]:
     """The columns of what is known to be a tree, however damaged."""
+    if evident := evident_columns(text):
+        return evident
     wide = [len(split_cells(row, len(CONLLU_COLUMNS))) > 12 for row in _rows(text)]
-    return evident_columns(text) or (CONLL09_COLUMNS if 2 * sum(wide) > len(wide) else CONLLU_COLUMNS)
+    return CONLL09_COLUMNS if 2 * sum(wide) > len(wide) else CONLLU_COLUMNS
 
 
 def _lines(opening: str) -> list[str]:

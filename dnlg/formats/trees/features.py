@@ -37,6 +37,8 @@ def _links(ids: dict[int, str]) -> tuple[int, ...]:
 
 
 def join_feats(node: Node, original_id: int = 0, with_id0: bool = False) -> str:
+    if not (node.lin or node.links or original_id):
+        return node.feats
     feats = [node.feats, f"lin={node.lin:+}" if node.lin else ""]
     if with_id0 and node.links:
         feats.append(f"id0={node.links[0]}")

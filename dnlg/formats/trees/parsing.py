@@ -42,7 +42,9 @@ def parse_sentence(text: str, start: int, columns: Sequence[str], lemmas: bool =
                 comments.append(written.rstrip("\t"))
         elif written.strip():
             line = read_line(number, written, columns)
-            if _EMPTY_NODE.fullmatch(line.id):
+            if line.id.isdecimal():
+                rows.append(line)
+            elif _EMPTY_NODE.fullmatch(line.id):
                 empty_nodes.append("\t".join(cell or "_" for cell in line[1:]))
             else:
                 (ranges if _RANGE.fullmatch(line.id) else rows).append(line)
@@ -126,20 +128,9 @@ def _node(word: Line, features: Features, head: int, forms: bool) -> Node:
     # With neither form nor lemma, a row is a dropped pronoun, a blank row, or the word `_` itself.
     form = word.form or ("" if word.lemma or word.upos in ("", "PRON") else "_")
     space_after, misc = split_misc(word.misc)
-    return Node(
-        lemma=word.lemma or form,
-        upos=word.upos,
-        head=head,
-        relation=word.relation,
-        feats=features.feats,
-        tag=word.tag,
-        form=form if forms else "",
-        lin=int(features.lin or 0),
-        links=features.links,
-        space_after=space_after,
-        deps=word.deps,
-        misc=misc,
-    )
+    lemma, lin = word.lemma or form, int(features.lin or 0)
+    grammar = word.upos, head, word.relation, features.feats, word.tag
+    return Node(lemma, *grammar, form if forms else "", lin, features.links, space_after, word.deps, misc)
 
 
 def _without_lexical_functions(nodes: Nodes) -> Nodes:

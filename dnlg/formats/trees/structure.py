@@ -59,15 +59,16 @@ def find_heads(words: dict[int, Line]) -> dict[int, int]:
             cause = f"word {id} has {len(below)} dependents, and the limit is {MAX_DEPENDENTS}"
             raise problem("too_many_dependents", words[id].number, cause, "Split the sentence")
         order += below
-        heads.update(dict.fromkeys(below, id))
+        for child in below:
+            heads[child] = id
     if len(heads) < len(words):
         raise _cycle(next(id for id in words if id not in heads), words)
     return heads
 
 
 def _head(word: Line, words: dict[int, Line]) -> int:
-    if NUMBER.fullmatch(word.head) and (int(word.head) in words or not int(word.head)):
-        return int(word.head)
+    if NUMBER.fullmatch(word.head) and ((head := int(word.head)) in words or not head):
+        return head
     cause = (
         f"the head of word {word.id} is {printable(word.head, 30)!r}, which is no id in its sentence"
         if word.head

@@ -23,7 +23,7 @@ def format_conllu(sentence: Sentence) -> str:
             lines.append(_row(span, token.form, *[""] * 7, misc))
         word = (node.form, _written_lemma(node), node.upos, node.tag, join_feats(node))
         misc = join_misc(node.space_after, node.misc)
-        lines.append(_row(ids[position], *word, ids[node.head], node.relation, node.deps, misc))
+        lines.append(_row(str(ids[position]), *word, str(ids[node.head]), node.relation, node.deps, misc))
         lines += empty_after.pop(ids[position], ())
     return _text([*lines, *(line for left in empty_after.values() for line in left)])
 
@@ -35,7 +35,7 @@ def format_sr19(sentence: Sentence) -> str:
     rows = {}
     for position, node in enumerate(sentence.nodes, 1):
         word = (node.lemma, node.form, node.upos, node.tag, join_feats(node, position if ordered else 0))
-        rows[ids[position]] = _row(ids[position], *word, ids[node.head], node.relation, "", "")
+        rows[ids[position]] = _row(str(ids[position]), *word, str(ids[node.head]), node.relation, "", "")
     return _text([*sentence.comments, *(rows[id] for id in sorted(rows))])
 
 
@@ -45,8 +45,8 @@ def format_conll09(sentence: Sentence) -> str:
     lines = []
     for position, node in enumerate(sentence.nodes, 1):
         word = (node.form or (node.lemma if deep else ""), node.lemma, "", node.upos, node.upos)
-        arc = (ids[node.head], "", node.relation, node.relation)
-        lines.append(_row(ids[position], *word, join_feats(node, with_id0=True), "", *arc, "", ""))
+        arc = (str(ids[node.head]), "", node.relation, node.relation)
+        lines.append(_row(str(ids[position]), *word, join_feats(node, with_id0=True), "", *arc, "", ""))
     return _text(lines)
 
 
@@ -62,9 +62,9 @@ def _written_lemma(node: Node) -> str:
     return "" if node.relation == "goeswith" and node.lemma == node.form else node.lemma
 
 
-def _row(*cells: str | int) -> str:
-    return "\t".join(str(cell) or "_" for cell in cells)
+def _row(*cells: str) -> str:
+    return "\t".join([cell or "_" for cell in cells])
 
 
 def _text(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+    return "\n".join([*lines, ""])
