@@ -84,7 +84,7 @@ def test_the_trigram_table_backs_off_as_the_smoothed_model_does():
     for _ in range(100):
         said = (BEGIN, *rng.choices("abcdefz", k=5), END)
         expected = sum(math.log(probability(said[max(end - 3, 0) : end])) for end in range(2, 8))
-        found = log_probability(np.array([*map(key, said)], np.uint64), 1, 7, *table)
+        found = log_probability(np.array([*map(key, said)], np.uint64), 1, 7, table)
         assert found == pytest.approx(expected, abs=1e-4)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch import loops
+from dnlg.compiling import compiled
 from dnlg.deep_generation.batch.keys import join, key
 from dnlg.deep_generation.batch.ragged import Ints, Ragged, opens_run, starts_of
 from dnlg.deep_generation.trees import size_class
@@ -102,7 +102,7 @@ class Forest:
     @cached_property
     def measures(self) -> Measures:
         measures = np.zeros((len(Measures._fields), len(self)), np.int64)
-        loops.measure(self.head, self.children.starts, self.children.values, measures)
+        _measure(self.head, self.children.starts, self.children.values, measures)
         return Measures(*measures)
 
 
@@ -126,3 +126,29 @@ def waves(levels: Ints) -> list[Ints]:
     """The rows at level 1, those at level 2, and so on. A wave's questions are asked together."""
     order = levels.argsort(kind="stable")
     return np.split(order, np.bincount(levels).cumsum())[1:-1]
+
+
+@compiled
+def _measure(head: Ints, starts: Ints, children: Ints, measures: Ints) -> None:
+    """Each row's depth and height, and its phrase's size, first row and last row."""
+    depth, height, size, first, last = measures[0], measures[1], measures[2], measures[3], measures[4]
+    downwards, count = np.zeros(len(head), np.int64), 0
+    for row in range(1, len(head)):
+        size[row], first[row], last[row] = 1, row, row
+        if not head[row]:
+            downwards[count] = row
+            count += 1
+    for number in range(len(head) - 1):
+        row = downwards[number]
+        depth[row] = depth[head[row]] + 1
+        for at in range(starts[row], starts[row + 1]):
+            downwards[count] = children[at]
+            count += 1
+    for number in range(len(head) - 2, -1, -1):
+        row = downwards[number]
+        above = head[row]
+        if above:
+            height[above] = max(height[above], height[row] + 1)
+            size[above] += size[row]
+            first[above] = min(first[above], first[row])
+            last[above] = max(last[above], last[row])

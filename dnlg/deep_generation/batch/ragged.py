@@ -1,4 +1,7 @@
-"""Rows of integers that differ in length: each node's dependents, or each question's features."""
+"""Rows of integers that differ in length: each node's dependents, or each question's features.
+
+Unlike those of `dnlg.ragged`, they have 64 bits, as keys need, and are cut and joined in every wave.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +10,7 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch import loops
+from dnlg.compiling import compiled
 
 Ints = NDArray[np.int64]
 
@@ -62,7 +65,7 @@ class Ragged:
         starts = np.zeros(len(rows) + 1, np.int64)
         more = Ragged(starts.copy(), starts[:0]) if more is None else more
         values = np.empty(self.lengths(rows).sum() + len(more.values), np.int64)
-        loops.splice(self.starts, self.values, rows, more.starts, more.values, starts, values)
+        _splice(self.starts, self.values, rows, more.starts, more.values, starts, values)
         return Ragged(starts, values)
 
     def tolist(self) -> list[list[int]]:
@@ -73,3 +76,18 @@ class Ragged:
         """Each row as 32-bit integers."""
         data = self.values.astype("<u4").tobytes()
         return [data[start:end] for start, end in pairwise((4 * self.starts).tolist())]
+
+
+@compiled
+def _splice(
+    starts: Ints, values: Ints, rows: Ints, more_starts: Ints, more_values: Ints, new_starts: Ints, new: Ints
+) -> None:
+    end = 0
+    for number in range(len(rows)):
+        for at in range(starts[rows[number]], starts[rows[number] + 1]):
+            new[end] = values[at]
+            end += 1
+        for at in range(more_starts[number], more_starts[number + 1]):
+            new[end] = more_values[at]
+            end += 1
+        new_starts[number + 1] = end

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.forest import Forest, waves
-from dnlg.deep_generation.batch.keys import Block, collect, either, fill, join, key
+from dnlg.deep_generation.batch.keys import Block, collect, either, fill, hashed, join, key
 from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.deep_generation.svm.classifiers import Classifiers
-from dnlg.deep_generation.svm.examples import Label, Questions, Taught, hashed
+from dnlg.deep_generation.svm.examples import Label, Questions, Taught
 from dnlg.treebank import Node, Nodes, parse_feats
 
 STEP = "agreement"
@@ -147,7 +148,7 @@ def _pairs(lists: Ragged, rows: Ints, source: Ints, most: int | None = None) -> 
     return rows[places], values
 
 
-def _words_before(bare: Forest, centre: Ints, inserted: np.typing.NDArray[np.bool_]) -> tuple[Ints, Ints]:
+def _words_before(bare: Forest, centre: Ints, inserted: NDArray[np.bool_]) -> tuple[Ints, Ints]:
     """The inserted words and auxiliaries of each row's centre that precede the row; and the latter alone."""
     auxiliary, lemma = bare.upos.among("AUX"), bare.lemma.keys()
     (tagged,) = fill("{upos}:{lemma}", upos=bare.upos.keys(), lemma=lemma)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.constraints import renumber, subtract
 from dnlg.deep_generation.linearisation.families import WIDTH
 from dnlg.deep_generation.linearisation.orders import best_orders, of_orders
@@ -33,7 +34,7 @@ _CELLS = 20_000  # pairs of members in a batch
 @dataclass(frozen=True)
 class _Batch:
     families: NDArray[np.uint32]
-    orders: NDArray[np.int64]  # the corpus's
+    orders: Ints  # the corpus's
 
 
 def fit(step: str, category: str, examples: Iterable[Example]) -> Weights:
@@ -79,7 +80,7 @@ def _batches(examples: list[Example]) -> Iterator[_Batch]:
             yield _Batch(families.reshape(len(some), size + 1, WIDTH), orders)
 
 
-def _random_rivals(batch: _Batch, seed: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _random_rivals(batch: _Batch, seed: int) -> tuple[Ints, Ints]:
     """Two neighbours exchanged."""
     family = np.arange(len(batch.orders))
     place = np.random.RandomState(seed).randint(batch.orders.shape[1] - 1, size=len(family))
@@ -88,7 +89,7 @@ def _random_rivals(batch: _Batch, seed: int) -> tuple[NDArray[np.int64], NDArray
     return family, rivals
 
 
-def _best_rivals(batch: _Batch, weights: NDArray[np.float32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _best_rivals(batch: _Batch, weights: NDArray[np.float32]) -> tuple[Ints, Ints]:
     count, size = batch.orders.shape
     described, starts = batch.families.reshape(-1, WIDTH), np.arange(count + 1) * (size + 1)
     found = best_orders(described, starts, np.zeros(len(described), np.int64), weights, _BEAM)
@@ -103,9 +104,9 @@ def _best_rivals(batch: _Batch, weights: NDArray[np.float32]) -> tuple[NDArray[n
 
 def _differences(
     families: NDArray[np.uint32],
-    family: NDArray[np.int64],
-    right: NDArray[np.int64],
-    rivals: NDArray[np.int64],
+    family: Ints,
+    right: Ints,
+    rivals: Ints,
 ) -> Any:
     ours, theirs = of_orders(families, family, right), of_orders(families, family, rivals)
     starts, columns = np.zeros(len(ours) + 1, np.int32), np.empty(2 * ours.size, np.int32)

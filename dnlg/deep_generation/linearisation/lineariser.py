@@ -84,15 +84,27 @@ class Lineariser:
         families, lemmas = Families(forest), forest.lemma.keys(token).view(np.uint64)
         hints = np.array([node.lin for node in forest.nodes])
         edges, following = np.outer(forest.rows, [1, 0, 0, 1]), np.zeros(len(forest), np.int64)
-        scores, searched = np.zeros(len(forest)), {}
+        scores = np.zeros(len(forest))
+        searched: dict[int, tuple[Candidates, int]] = {}  # each head's wave, and its number in that
         for heads in waves(forest.measures.height):
             described, members = families.describe(heads)
             given = hints[members.values]
             given[members.starts[:-1]] = 0
             found = best_orders(described, members.starts, given, self._weights, beam)
-            ranking = found.firsts, found.orders.starts, found.orders.values, found.scores
-            family = members.values, members.starts, forest.head[heads] == 0
-            settle(*family, *ranking, lemmas, *self._trigrams, edges, following, scores)
+            settle(
+                members.values,
+                members.starts,
+                forest.head[heads] == 0,
+                found.firsts,
+                found.orders.starts,
+                found.orders.values,
+                found.scores,
+                lemmas,
+                self._trigrams,
+                edges,
+                following,
+                scores,
+            )
             families.note_edges(heads, edges[heads])
             searched |= {head: (found, number) for number, head in enumerate(heads.tolist())}
         totals, after = np.bincount(forest.tree, scores).tolist(), following.tolist()

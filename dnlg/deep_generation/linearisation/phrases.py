@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.compiling import compiled
-
-Ints = NDArray[np.int64]
-Hashes = NDArray[np.uint64]
-Scores = NDArray[np.float32]
+from dnlg.deep_generation.batch.ragged import Ints
+from dnlg.deep_generation.linearisation.fluency import Trigrams
+from dnlg.deep_generation.linearisation.templates import Hashes
+from dnlg.ragged import Floats
 
 _WEIGHT = 0.025  # chosen on a dev set: the SVM would overrate a model of its own training sentences
 _CLOSE = 0.4
@@ -28,10 +28,9 @@ def _find(ngram: np.uint64, constants: Hashes, ngrams: Hashes) -> int:
 
 
 @compiled
-def log_probability(
-    words: Hashes, start: int, end: int, constants: Hashes, ngrams: Hashes, logs: Scores
-) -> float:
+def log_probability(words: Hashes, start: int, end: int, trigrams: Trigrams) -> float:
     """Of `words[start:end]`, with the words before them as a context."""
+    constants, ngrams, logs = trigrams
     total, mix = 0.0, constants[_MIX]
     last_unigram = last_bigram = -1
     for at in range(end):
@@ -61,18 +60,16 @@ def settle(
     firsts: Ints,
     order_starts: Ints,
     orders: Ints,
-    scores: NDArray[np.float64],
+    scores: Floats,
     lemmas: Hashes,
-    constants: Hashes,
-    ngrams: Hashes,
-    logs: Scores,
+    trigrams: Trigrams,
     edges: Ints,
     following: Ints,
-    totals: NDArray[np.float64],
+    totals: Floats,
 ) -> None:
     """Add fluency to the scores that are close to a family's best, and then make its best order a phrase."""
     words = np.zeros(len(lemmas) + 2, np.uint64)
-    words[0] = constants[_BEGIN]
+    words[0] = trigrams.constants[_BEGIN]
     for family in range(len(roots)):
         best = first = close = firsts[family]
         while close < firsts[family + 1] and scores[first] - scores[close] < _CLOSE:
@@ -85,9 +82,9 @@ def settle(
                 while row:
                     words[count], row = lemmas[row], following[row]
                     count += 1
-            words[count] = constants[_END]
+            words[count] = trigrams.constants[_END]
             said = words[1 - whole :]
-            gain = _WEIGHT * log_probability(said, whole, count - 1 + 2 * whole, constants, ngrams, logs)
+            gain = _WEIGHT * log_probability(said, whole, count - 1 + 2 * whole, trigrams)
             usual = gain if candidate == first else usual
             scores[candidate] = scores[candidate] + gain - usual
             best = candidate if scores[candidate] > scores[best] else best

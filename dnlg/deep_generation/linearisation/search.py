@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.compiling import compiled
+from dnlg.deep_generation.batch.ragged import Ints
+from dnlg.deep_generation.linearisation.templates import Hashes
+from dnlg.ragged import Floats
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
-Hashes = NDArray[np.uint64]
 Weights = NDArray[np.float32]
 Described = NDArray[np.uint32]
 

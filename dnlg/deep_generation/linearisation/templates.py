@@ -111,7 +111,8 @@ def _tabulate(**kinds: list[str]) -> Templates:
     places = {name: (3, column) for column, name in enumerate(Context._fields)}
     for number, role in enumerate("abc"):
         places |= {f"{role}.{name}": (number, column) for column, name in enumerate(Member._fields)}
-    terms, multipliers, constants = [], [], []
+    terms, constants = [], []
+    multipliers: list[int] = []
     listed = [(kind, template) for kind, templates in kinds.items() for template in templates]
     for number, (kind, template) in enumerate(listed):
         drawn = {name: int(digest(kind, template, name), 16) for name in ("", *template.split())}

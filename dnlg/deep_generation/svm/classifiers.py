@@ -7,10 +7,11 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from dnlg.deep_generation.batch.keys import hashed
 from dnlg.deep_generation.batch.ragged import Ints, Ragged
-from dnlg.deep_generation.svm.examples import POOLED, Label, Questions, hashed
+from dnlg.deep_generation.svm.examples import POOLED, Label, Questions
 from dnlg.deep_generation.svm.scoring import score
-from dnlg.deep_generation.svm.weights import Tables, Weights, tabulate
+from dnlg.deep_generation.svm.weights import Tables
 
 Listing = Sequence[tuple[str, str, Sequence[Label]]]  # each classifier's step, category and labels
 
@@ -47,10 +48,6 @@ class Classifiers:
         self._labels = [*(labels for _, _, labels in listing), ()]
         self._all_labels = [*chain.from_iterable(self._labels), None]
         self._tables = tables
-
-    @staticmethod
-    def of(weights: Sequence[Weights]) -> "Classifiers":
-        return Classifiers([(each.step, each.category, each.labels) for each in weights], tabulate(weights))
 
     def answer(self, questions: Questions) -> Answers:
         step, categories, features = questions

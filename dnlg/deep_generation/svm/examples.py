@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
-from zlib import crc32
 
-import numpy as np
-
+from dnlg.deep_generation.batch.keys import hashed
 from dnlg.deep_generation.batch.ragged import Ints, Ragged
 
 # A label has parts, each with a binary SVM, so that rare labels learn from those they share a part with.
@@ -37,7 +35,3 @@ class Questions(NamedTuple):
 
 def example(step: str, category: str, features: Iterable[str], label: Label) -> Example:
     return Example(step, category, label, hashed(features).astype("<u4").tobytes())
-
-
-def hashed(features: Iterable[str]) -> Ints:
-    return np.fromiter(map(crc32, map(str.encode, features)), np.int64)

@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.compiling import compiled
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from dnlg.deep_generation.batch.ragged import Ints
+from dnlg.ragged import Floats
 
 
 @compiled

@@ -6,6 +6,7 @@ import pytest
 from dnlg.deep_generation.finishing.writing import Lexicon, count_writing, text_of, write, writing_examples
 from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.fit import fit
+from dnlg.deep_generation.svm.weights import tabulate
 from dnlg.treebank import Multiword, Node, Sentence
 
 
@@ -38,10 +39,12 @@ class Writer:
             for example in writing_examples(sentence, self.lexicon):
                 groups[example.step, example.category].append(example)
         self.weights = [fit(*name, groups[name]) for name in sorted(groups)]
+        listing = [(each.step, each.category, each.labels) for each in self.weights]
+        self.classifiers = Classifiers(listing, tabulate(self.weights))
 
     def sentence(self, line):
         nodes = tuple(replace(node, form="", space_after=True) for node in sentence_of(line).nodes)
-        return write(nodes, self.lexicon, Classifiers.of(self.weights))
+        return write(nodes, self.lexicon, self.classifiers)
 
     def __call__(self, line):
         return text_of(self.sentence(line))

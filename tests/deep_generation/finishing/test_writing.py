@@ -3,6 +3,7 @@ from itertools import product
 
 from dnlg.deep_generation.finishing.writing import Lexicon, count_writing, text_of, write
 from dnlg.deep_generation.svm.classifiers import Classifiers
+from dnlg.deep_generation.svm.weights import tabulate
 from dnlg.treebank import Node, Sentence
 
 
@@ -35,10 +36,10 @@ def test_a_lexicon_can_be_sent_to_a_worker(train_writer):
 
 
 def test_an_empty_model_writes_the_lemmas_and_never_an_empty_form():
-    lexicon = Lexicon.of({("another table", "x"): 1})
+    lexicon, untrained = Lexicon.of({("another table", "x"): 1}), Classifiers([], tabulate([]))
     nodes = (Node("rain", "NOUN", 0, "root"), Node("", "", 1, "dep"), Node(".", "PUNCT", 1, "punct"))
-    assert [node.form for node in write(nodes, lexicon, Classifiers.of([])).nodes] == ["rain", "_", "."]
-    assert text_of(write((), lexicon, Classifiers.of([]))) == ""
+    assert [node.form for node in write(nodes, lexicon, untrained).nodes] == ["rain", "_", "."]
+    assert text_of(write((), lexicon, untrained)) == ""
 
 
 def test_a_sentence_without_forms_teaches_nothing():
