@@ -21,7 +21,7 @@ from dnlg.deep_generation.svm.weights import Weights
 
 COST = 0.004
 ROUNDS = 4
-PASSES = 6  # of the SVM over its constraints, in a round; more gain nothing on a dev set
+PASSES = 10  # of the SVM over its constraints, in a round; more gain under 0.1 BLEU on a dev set
 _BEAM = 8
 _RIVALS = 2  # of a family, in a round
 _CLOSE = 0.7  # a rival beaten by less than this becomes a constraint
