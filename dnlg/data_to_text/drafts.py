@@ -1,6 +1,6 @@
 """A shape is a record with its copied values blanked, and a draft is a text with its slots unfilled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from dnlg.data_to_text.labels import Label
@@ -35,22 +35,25 @@ class Draft:
     status: Status = "learned"
     whole: bool = False  # it stands as it is in the corpus
     plain: tuple[int, ...] = ()  # the positions of tokens that were not learned
-    fragments: tuple[
-        str, ...
-    ] = ()  # for each token, the id of its fragment, or the field that it words plainly
+    fragments: tuple[str, ...] = ()  # for each token, its fragment's id, or the field that it words plainly
     tree: tuple[Branch, ...] = ()
 
+    @staticmethod
+    def joined(parts: Iterable["Draft"]) -> "Draft":
+        tokens: Tokens = ()
+        fragments: tuple[str, ...] = ()
+        plain: list[int] = []
+        tree: list[Branch] = []
+        score = 0.0
+        for part in parts:
+            plain += [len(tokens) + position for position in part.plain]
+            tree += [b if b.parent < 0 else replace(b, parent=b.parent + len(tree)) for b in part.tree]
+            tokens, fragments, score = tokens + part.tokens, fragments + part.origins, score + part.score
+        status: Status = "fallback" if plain else "composed"
+        return Draft(tokens, score, status, plain=tuple(plain), fragments=fragments, tree=tuple(tree))
+
     def then(self, other: "Draft") -> "Draft":
-        plain = (*self.plain, *(len(self.tokens) + position for position in other.plain))
-        moved = (b if b.parent < 0 else replace(b, parent=b.parent + len(self.tree)) for b in other.tree)
-        return Draft(
-            self.tokens + other.tokens,
-            self.score + other.score,
-            "fallback" if plain else "composed",
-            plain=plain,
-            fragments=self.origins + other.origins,
-            tree=(*self.tree, *moved),
-        )
+        return Draft.joined((self, other))
 
     def cut(self, start: int, stop: int | None = None) -> "Draft":
         """A stretch of the tokens, with the branches that still have words in it."""

@@ -12,6 +12,7 @@ from dnlg.data_to_text.fragments.coordinate import coordinate
 from dnlg.data_to_text.fragments.index import Index
 from dnlg.data_to_text.fragments.search import Search
 from dnlg.data_to_text.fragments.sites import TEXT, WHOLE
+from dnlg.data_to_text.long_writer import LongWriter
 from dnlg.data_to_text.meaning.read_back import Proofreader, ReadBack
 from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.ranking.contest import Contest, Entrant
@@ -38,16 +39,20 @@ class FragmentWriter:
         self.composer = Composer(
             survey, self.search, ranker.planner, self.fallback, self.proofreader, usual_act
         )
+        self._long_writer = LongWriter(self.composer, ranker)
 
     def candidates(self, shape: Shape) -> list[Draft]:
-        """The faithful single trees and whole training texts of this shape, best first."""
+        """The faithful single trees and whole training texts of this shape, with the search's scores."""
         check = ReadBack(shape, self.proofreader)
-        return [each.draft for each in self._contest(shape) if check.is_faithful(each.draft.tokens)]
+        faithful = (each for each in self._contest(shape) if check.is_faithful(each.draft.tokens))
+        return [replace(each.draft, score=each.tree_score) for each in faithful]
 
     def drafts(self, shape: Shape, most: int, traced: bool = False) -> list[Draft]:
         """The best drafts that pass the read-back: at least one, and the same one first for any `most`."""
         if shape.act not in self.reader.cues.stock:
             return self.fallback.drafts(shape, most)
+        if by_sentence := self._long_writer.drafts(shape, most, traced):
+            return by_sentence
         contest, check = self._contest(shape), ReadBack(shape, self.proofreader)
         entrants: Iterable[Entrant] = contest
         if lower := self._lower_case(shape):  # a value never takes a capital
@@ -71,12 +76,12 @@ class FragmentWriter:
         if len(found) < (1 if statement else ENOUGH) and len(shape.labels) > 1:
             joined = coordinate(shape, self._sentences, self.survey.language)
             taken = {draft.tokens for draft in found}
-            joined = self._ranked(shape, [draft for draft in joined if draft.tokens not in taken])
+            joined = self.ranker.ranked(shape, [draft for draft in joined if draft.tokens not in taken])
             found += islice(self._faithful(joined, shape), max(most, ENOUGH))
         if len(found) < (ENOUGH if statement else 1) and shape.labels:
             composed = self.composer.compose(shape)  # its sentences were read back one by one
             taken = {draft.tokens for draft in found}
-            found += self._ranked(
+            found += self.ranker.ranked(
                 shape, [d for d in composed if d.tokens not in taken and not (found and d.plain)]
             )
         return found
@@ -121,11 +126,6 @@ class FragmentWriter:
             and self.composer.lacks_subject(shape)
             and self.composer.is_statement(shape.act)
         )
-
-    def _ranked(self, shape: Shape, drafts: list[Draft]) -> list[Draft]:
-        scores = self.ranker.scores(shape, self.ranker.batch(drafts)).tolist() if drafts else []
-        scored = [replace(draft, score=score) for draft, score in zip(drafts, scores, strict=True)]
-        return sorted(scored, key=lambda draft: -draft.score)
 
     def _faithful(self, drafts: Iterable[Draft], shape: Shape) -> Iterator[Draft]:
         check = ReadBack(shape, self.proofreader)

@@ -1,7 +1,8 @@
 """Says a shape that no single tree covers: several sentences in planned order, and plain wording last."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import product
 from typing import NamedTuple
@@ -25,6 +26,8 @@ PER_ECHO = -3.0  # naming the subject again reads worse than a pronoun
 PER_UNSAID = -3.0  # about what a label that is still to say will cost
 PLANS = 4
 SUBSETS = 6
+WORDINGS = 8
+SENTENCES_KEPT = 5_000
 
 
 class _Source(NamedTuple):
@@ -106,11 +109,10 @@ class Composer:
             lead = shape.only(subject).labels or shape.labels[:1]
             opening = self._named(shape).then(self.fallback.facts(lead))
             plans = [_Plan(tuple(name for name in shape.names if name != lead[0].name))]
-        return [
-            opening.then(draft)
-            for plan in self._finish(plans, shape, later)
-            for draft in self._drafts(plan, shape)
-        ]
+        plans = self._finish(plans, shape, later)
+        has_choice = any(len(plan.sentences) > 2 for plan in plans)
+        order = self.planner.plan(map(role_of, shape.names)) if has_choice else ()
+        return [opening.then(draft) for plan in plans for draft in self._drafts(plan, shape, order)]
 
     def _finish(self, plans: list[_Plan], shape: Shape, sources: list[_Source]) -> list[_Plan]:
         """Add sentences for as long as any can be found, and keep the plans that leave the least unsaid."""
@@ -143,24 +145,27 @@ class Composer:
                 left = tuple(label for label in open_labels if label not in labels)
                 if found == SUBSETS or left == plan.left or not set(named) <= set(labels):
                     continue
-                trees = self._sentences(site, Shape(act, shape.only(labels).labels))
+                trees = self._kept_sentences(site, Shape(act, shape.only(labels).labels), WORDINGS)
                 if trees := _swapped(trees, *source.swap):
                     found += 1
                     yield _Plan(left, (*plan.sentences, trees), plan.score + trees[0].score + cost)
             if found:
                 return
 
-    def _sentences(self, site: str, shape: Shape) -> tuple[Draft, ...]:
+    def sentences(self, site: str, shape: Shape, most: int) -> tuple[Draft, ...]:
+        """Those of the likeliest that pass the read-back."""
         stop = self.survey.style.punctuation("?" if site.endswith("?") else ".")
-        trees = [as_sentence(draft, stop) for draft in self.search.drafts(site, shape.act, shape.names, 8)]
+        trees = [as_sentence(draft, stop) for draft in self.search.drafts(site, shape.act, shape.names, most)]
         check = ReadBack(shape, self.proofreader)
         # Unless the act is a statement this is the only sentence, and the act rests on it.
         passes = check.is_faithful if self.is_statement(shape.act) else check.holds
         return tuple(tree for tree in trees if passes(tree.tokens))
 
-    def _drafts(self, plan: _Plan, shape: Shape) -> list[Draft]:
-        order = self.planner.plan(map(role_of, shape.names)) if len(plan.sentences) > 2 else ()
+    @cached_property
+    def _kept_sentences(self) -> Callable[[str, Shape, int], tuple[Draft, ...]]:
+        return lru_cache(SENTENCES_KEPT)(self.sentences)
 
+    def _drafts(self, plan: _Plan, shape: Shape, order: Labels) -> list[Draft]:
         def place(trees: tuple[Draft, ...]) -> int:
             return max(order.index(role_of(label)) for label in labels_in(trees[0].tokens)) if order else 0
 

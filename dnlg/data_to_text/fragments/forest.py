@@ -42,10 +42,10 @@ def forest_for(chart: Chart, site: int, act: int, labels: Ints, share: int, stal
 
 
 @compiled
-def grow(index: Fragments, chart: Chart, root: int, wanted: int, beam: int, margin: int) -> bool:
-    """Find a forest's first trees. Stops, and returns False, if the chart has less room than `margin`."""
+def grow(index: Fragments, chart: Chart, roots: Ints, wanted: int, beam: int, margin: int) -> bool:
+    """Find these forests' first trees. Stops, and returns False, if the chart has less room than `margin`."""
     forests, items, slots, used = chart.forests, chart.items, chart.slots, chart.used[0]
-    waiting = [(root, wanted)]
+    waiting = [(_wide(root), wanted) for root in roots]
     while waiting:
         if max(used["forests"], used["items"], used["slots"], used["labels"]) + margin > len(items):
             return False

@@ -52,12 +52,14 @@ class Index:
         rest.fragments = self.fragments._replace(counts=counts)
         return rest
 
+    def rows_at(self, site: str) -> slice:
+        if site not in self.sites:
+            return slice(0, 0)
+        return slice(*self.fragments.first_fragments[self.sites[site] :][:2].tolist())
+
     def subsets(self, site: str, act: str, labels: Labels, most: int) -> list[Labels]:
         """The parts of `labels` that this site has said together, the large and the common first."""
-        if site not in self.sites:
-            return []
-        index, roles = self.fragments, self._mask(map(role_of, labels))
-        rows = slice(*index.first_fragments[self.sites[site] :][:2])
+        index, roles, rows = self.fragments, self._mask(map(role_of, labels)), self.rows_at(site)
         own = index.acts[rows] == self.acts.get(act, -1)
         weights = index.counts[rows] * np.where(own, 1.0, OTHER_ACT * index.portable[rows])
         fits = np.flatnonzero((_size(index.needs[rows] & ~self._mask(labels)) == 0) & (weights > 0))

@@ -28,9 +28,8 @@ class Search:
         self._chart = new_chart(CHART_SIZE)
         gaps = int(np.diff(index.fragments.first_gaps).max(initial=0)) + 1
         tries = min(int(np.max(WIDTHS)) * beam + 2, len(index))
-        self._margin = (
-            gaps * (tries + gaps + MOST_LABELS) + 2 * MOST_LABELS
-        )  # the most that one step can take
+        # The most room that one step can take.
+        self._margin = gaps * (tries + gaps + MOST_LABELS) + 2 * MOST_LABELS
 
     def tidy(self) -> None:
         if fullness(self._chart) > 0.9 * CHART_SIZE:
@@ -43,15 +42,14 @@ class Search:
         if site in index.sites and len(labels) <= MOST_LABELS and (numbers >= 0).all():
             share = (1 << len(labels)) - 1
             forest = forest_for(self._chart, index.sites[site], index.acts.get(act, -1), numbers, share, 0)
-            self._grow(forest, most)
+            self._grow(np.array([forest], np.int32), most)
         return spell(index.fragments, self._chart.items, derive(self._chart, forest, most), known)
 
     def revisions(self, derivations: Sequence[Ints], width: int, known: Hashes) -> Trees:
         """The new trees that differ from these in one subtree, which is among the likeliest for its gap."""
         trees = Ragged.of([nodes.tolist() for nodes in derivations])
         inner = np.delete(trees.values, trees.starts[:-1])
-        for forest in set(self._chart.items["forest"][inner].tolist()) - {NONE}:
-            self._grow(forest, width)
+        self._grow(self._chart.items["forest"][inner[inner != NONE]], width)
         return spell(self.index.fragments, self._chart.items, revise(self._chart, trees, width), known)
 
     def draft(self, trees: Trees, place: int) -> Draft:
@@ -67,6 +65,6 @@ class Search:
             draft, [self._frame(f) if n else None for n, f in zip(derivation, fragments, strict=True)]
         )
 
-    def _grow(self, forest: int, wanted: int) -> None:
-        while not grow(self.index.fragments, self._chart, forest, wanted, self.beam, self._margin):
+    def _grow(self, forests: Ints, wanted: int) -> None:
+        while not grow(self.index.fragments, self._chart, forests, wanted, self.beam, self._margin):
             self._chart = enlarged(self._chart)

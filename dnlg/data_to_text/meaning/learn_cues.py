@@ -31,11 +31,11 @@ MAX_CAUSES = 8
 STOCK_SHARE = 0.05  # a word in this share of an act's texts is its style
 
 Vector = NDArray[np.float64]
+Anchors = dict[str, set[str]]  # by field
 
 
 def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     sentences = [sentence for text in corpus for sentence in text.sentences]
-    names, matrix = _cause_matrix(corpus, survey)
     places: dict[str, list[int]] = defaultdict(list)
     content: Counter[str] = Counter()
     for row, sentence in enumerate(sentences):
@@ -54,22 +54,18 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     least = 1 if len(corpus) < 10 else 2 if len(corpus) < 100 else MIN_TEXTS
     words = sorted(word for word in places if texts[word] >= least and 2 * content[word] > len(places[word]))
 
-    worded = {cause(VALUE, u.field, u.key) for text in corpus for u in text.labels if u.worded}
-    preferred = np.array([name in worded for name in names], bool)
-    columns = matrix.tocsc()
-    causes = {word: _explain(np.array(places[word]), names, matrix, columns, preferred) for word in words}
-    naming = list(_naming(words, survey))
-    anchors = {field: {word for word in words if _points_to(causes[word], field)} for field in survey.fields}
-    for word, field in [*naming, *_contrasting(corpus, {w for w in words if not causes[w]})]:
-        anchors[field].add(word)
-        causes[word] = {cause(SLOT, field): 1.0, cause(FACT, field): 1.0} | causes[word]
+    places = {word: places[word] for word in words}
+    causes, anchors = _attribute(corpus, survey, places, {})
+    # A worded fact has no slot to show its sentence, so its words are at first credited to the slots nearby.
+    if len(sentences) > len(corpus) and any(field.worded for field in survey.fields.values()):
+        causes, anchors = _attribute(corpus, survey, places, anchors)
 
     subjects = {label.key for text in corpus for label in text.labels if label.field == survey.subject}
     sizes = Counter(text.act for text in corpus)
     return Cues(
         causes={word: found for word, found in causes.items() if found},
         anchors={field: tuple(sorted(found)) for field, found in anchors.items() if found},
-        names=tuple(sorted({word for word, _ in naming})),
+        names=tuple(sorted({word for word, _ in _naming(words, survey)})),
         texts={word: count for word, count in sorted(texts.items()) if count >= least},
         stock={
             act: tuple(
@@ -94,13 +90,37 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     )
 
 
-def _cause_matrix(corpus: Sequence[Parsed], survey: Survey) -> tuple[list[str], sparse.csr_array]:
+def _attribute(
+    corpus: Sequence[Parsed], survey: Survey, places: dict[str, list[int]], known: Anchors
+) -> tuple[dict[str, dict[str, float]], Anchors]:
+    """The words' causes, and the fields' anchors. The `known` anchors show where worded facts are said."""
+    names, matrix = _cause_matrix(corpus, survey, known)
+    worded = {cause(VALUE, u.field, u.key) for text in corpus for u in text.labels if u.worded}
+    preferred = np.array([name in worded for name in names], bool)
+    columns, words = matrix.tocsc(), list(places)
+    causes = {word: _explain(np.array(places[word]), names, matrix, columns, preferred) for word in words}
+    anchors = {field: {word for word in words if _points_to(causes[word], field)} for field in survey.fields}
+    for word, field in [*_naming(words, survey), *_contrasting(corpus, {w for w in words if not causes[w]})]:
+        anchors[field].add(word)
+        causes[word] = {cause(SLOT, field): 1.0, cause(FACT, field): 1.0} | causes[word]
+    return causes, anchors
+
+
+def _cause_matrix(
+    corpus: Sequence[Parsed], survey: Survey, anchors: Anchors
+) -> tuple[list[str], sparse.csr_array]:
     """A row for each cause, and a column for each sentence."""
     columns: list[set[str]] = []
     for text in corpus:
         copied = text.copied
-        unplaced = [c for label in text.labels if label.name not in copied for c in causes_of(label, False)]
+        homes = [
+            (label, anchors[label.field].intersection(text.words) if anchors and label.worded else None)
+            for label in text.labels
+            if label.name not in copied
+        ]
         for sentence in text.sentences:
+            near = (label for label, signs in homes if not signs or not signs.isdisjoint(words_in(sentence)))
+            unplaced = (c for label in near for c in causes_of(label, False))
             here = {node.label for node in sentence}
             slots = (c for label in text.labels if label.name in here for c in causes_of(label, True))
             # Any word can follow the subject, so that explains none.

@@ -1,6 +1,7 @@
 """Scores drafts by a weighted sum of consensus, tree, plan and language-model features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -45,6 +46,10 @@ FEATURES: dict[str, tuple[float, float | None, float | None]] = {
 DEFAULT_WEIGHTS = {name: weight for name, (weight, _, _) in FEATURES.items()}
 
 
+def as_vector(weights: Mapping[str, float]) -> Floats:
+    return np.array([weights[name] for name in FEATURES])
+
+
 # What the ranker knows of a token, by column. A token's size is the number of words that it prints.
 _CONSENSUS, _LM, _SIZE, _ROLE, _STOP, _CONJUNCTION = range(6)
 
@@ -69,7 +74,7 @@ class Ranker:
         weights: dict[str, float],
     ) -> None:
         self.consensus, self.planner, self.lm, self.survey = consensus, planner, lm, survey
-        self._weights = np.array([weights[name] for name in FEATURES])
+        self._weights = as_vector(weights)
         self._roles, transitions = planner.transitions()
         self._steps = np.log(transitions + 1e-3)
         self._entry = lru_cache(1 << 16)(self._describe)
@@ -93,9 +98,16 @@ class Ranker:
         tree, form = (batch.scores, own[:, 0]), (own[:, 1:], batch.whole, batch.composed)
         return np.column_stack([agreement, *tree, self.lm.measure(words), *form, matches, ngrams.sum(1)])
 
-    def scores(self, shape: Shape, batch: Batch) -> Floats:
+    def scores(self, shape: Shape, batch: Batch, weights: Floats | None = None) -> Floats:
+        weighted = self.features(shape, batch) * (self._weights if weights is None else weights)
         # Rounding keeps the order of near ties from depending on how the sum was vectorised.
-        return np.asarray((self.features(shape, batch) * self._weights).sum(1).round(6))
+        return np.asarray(weighted.sum(1).round(6))
+
+    def ranked(self, shape: Shape, drafts: Sequence[Draft], weights: Floats | None = None) -> list[Draft]:
+        """The drafts with their scores, best first."""
+        scores = self.scores(shape, self.batch(drafts), weights).tolist() if drafts else []
+        scored = [replace(draft, score=score) for draft, score in zip(drafts, scores, strict=True)]
+        return sorted(scored, key=lambda draft: -draft.score)
 
     def _describe(self, token: str) -> tuple[int, ...]:
         word, name = word_of(token), label_of(token)

@@ -1,0 +1,101 @@
+"""A wide, patchy catalogue, whose long records are written a sentence at a time."""
+
+import pytest
+
+import dnlg
+from benchmarks.speed import catalogue
+from dnlg.data_to_text.fragments import search
+from dnlg.data_to_text.long_writer import LONG
+
+
+def filled(row):
+    return {field: value for field, value in row.items() if value}
+
+
+@pytest.fixture(scope="module")
+def folder(train):
+    return train(list(map(filled, catalogue.with_texts(catalogue.rows(400, 0), 1))), "--parser", "spacy")
+
+
+@pytest.fixture(scope="module")
+def jackets(folder):
+    return dnlg.load(folder)
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return [row for row in map(filled, catalogue.rows(80, 2)) if len(row) > LONG]
+
+
+def worded_in(text):
+    """The closed values that a text states, read by the rules that wrote the corpus."""
+    return {
+        field: value
+        for field, values in catalogue.CLOSED.items()
+        for value, phrases in values.items()
+        if any(f" {phrase}" in text for phrase in phrases)
+    }
+
+
+def test_each_text_says_just_its_own_facts(jackets, rows):
+    for row in rows:
+        found = jackets.generate(row, top=3)
+        assert found.status != "fallback"
+        assert len({found.text, *found.alternatives}) == 3
+        for text in found.text, *found.alternatives:
+            assert text.startswith(f"The {row['name']} ")
+            assert worded_in(text) == {field: row[field] for field in row if field in catalogue.CLOSED}
+            assert all(row[field] in text for field in row if field in catalogue.OPEN)
+
+
+def test_the_fields_of_a_topic_share_a_sentence(jackets):
+    row = {"name": "Vega"} | dict.fromkeys(("weight", "length", "pockets", "warranty", "year"), "11")
+    row |= {
+        "price": "$90",
+        "colour": "red",
+        "material": "hemp",
+        "lining": "silk",
+        "fit": "S",
+        "brand": "Jura",
+    }
+    sentences = jackets.generate(row).text.split(". ")
+    assert any("red" in each and "hemp" in each and "silk" in each for each in sentences)
+    assert "Jura" in sentences[0]
+    assert "$90" in sentences[-1]
+
+
+def test_the_best_text_is_the_same_however_it_is_asked_for(jackets, folder, rows):
+    fresh = dnlg.load(folder)
+    for row in reversed(rows[:20]):
+        explained = fresh.generate(row, explain=True)
+        assert explained.text == jackets.generate(row).text == jackets.generate(row, top=5).text
+        assert {span.field for span in explained.spans} >= row.keys() & catalogue.OPEN.keys()
+
+
+def test_a_ban_holds_in_every_sentence(jackets, rows):
+    texts = [jackets.generate(row).text for row in rows[:20]]
+    banned = max(("weighs", "has a weight", "on the scales"), key=" ".join(texts).count)
+    for row in rows[:20]:
+        text = jackets.generate(row, ban=[banned]).text
+        assert banned not in text
+        assert row.get("weight", "") in text
+
+
+def test_a_field_never_learned_comes_last_in_plain_words(jackets, rows):
+    found = jackets.generate(rows[0] | {"shelf": "B7"}, require=["shelf"])
+    assert found.status == "fallback"
+    assert found.text == f"{jackets.generate(rows[0]).text} The shelf is B7."
+
+
+def test_a_worded_fact_does_not_need_its_usual_neighbours(jackets):
+    found = jackets.generate({"name": "Vega", "audience": "K"})
+    assert found.status != "fallback"
+    assert worded_in(found.text) == {"audience": "K"}
+
+
+def test_a_chart_that_fills_up_gives_the_same_texts(jackets, folder, rows, monkeypatch):
+    short = [dict(list(row.items())[:6]) for row in rows[:15]]
+    expected = [jackets.generate(row) for row in short + rows[:15]]
+    monkeypatch.setattr(search, "CHART_SIZE", 64)
+    small = dnlg.load(folder)
+    assert [small.generate(row) for row in short + rows[:15]] == expected
