@@ -1,5 +1,6 @@
 """Which classifiers are fitted, and on how much. Each is one task, so none may be very large."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from zlib import crc32
 
@@ -22,12 +23,11 @@ def classifiers_of(example: Example) -> list[Name]:
 
 def sampling_shares(sizes: Mapping[Name, int]) -> dict[Name, float]:
     """The share of its examples that each classifier learns from."""
+    classifiers = Counter(step for step, _ in sizes)
     shares = {}
     for (step, category), size in sorted(sizes.items()):
-        only = sum(other == step for other, _ in sizes) == 1
-        shares[step, category] = min(
-            (MOST_POOLED if category == POOLED and not only else MOST_EXAMPLES) / size, 1.0
-        )
+        most = MOST_POOLED if category == POOLED and classifiers[step] > 1 else MOST_EXAMPLES
+        shares[step, category] = min(most / size, 1.0)
     return shares
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -25,7 +25,7 @@ class Column:
 
     def __init__(self, values: Sequence[Any]) -> None:
         self._distinct = sorted(set(values))
-        codes = {value: code for code, value in enumerate(self._distinct)}
+        codes = dict(zip(self._distinct, count()))
         self.codes: Ints = np.fromiter(map(codes.__getitem__, values), np.int64, len(values))
         self._keys: dict[Callable[[Any], str], Ints] = {}
 

@@ -29,7 +29,7 @@ def opens_run(values: Ints) -> NDArray[np.bool_]:
     return opens
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Ragged:
     starts: Ints
     values: Ints

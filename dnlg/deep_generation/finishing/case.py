@@ -74,20 +74,20 @@ def _like_lemma(lemma: str, form: str) -> str:
 
 def _question(nodes: Nodes, index: int, word: str, seen: Mapping[str, int]) -> tuple[str, list[str]] | None:
     """The category and features that decide on a first capital, if there is any doubt."""
-    node = nodes[index]
+    node, opening, total, capitals = nodes[index], _opening(nodes, index), 0, 0
+    for spelling, count in seen.items():
+        total, capitals = total + count, capitals + count * (not spelling[0].islower())
+    share = capitals / (total or 1)
+    if not opening and total > 1 and not 1 - _SETTLED < share < _SETTLED:
+        return None
     if not (word[0].islower() or (word[0].isupper() and node.lemma[:1].islower())):
         return None
     if word[1:] != word[1:].lower():
         return None  # `iPhone`
-    opening = _opening(nodes, index)
     if (opening and word[0].isupper()) or (len(word) > 5 and is_verbatim(word) and not word.endswith(".")):
         return None
     if opening == "start":
         return opening, [node.upos]  # no more, so that a corpus's careless starts are not imitated
-    total = sum(seen.values())
-    share = sum([count for spelling, count in seen.items() if not spelling[0].islower()]) / (total or 1)
-    if not opening and total > 1 and not 1 - _SETTLED < share < _SETTLED:
-        return None
     features = [f"seen {min(total, 3)} {round(share * 3)}", f"kind {node.upos} {min(total, 1)}"]
     features += [f"word {word.lower()}", f"role {node.upos} {node.relation}", f"end {node.upos} {word[-3:]}"]
     for side, place in (("left", index - 1), ("right", index + 1), ("head", node.head - 1)):

@@ -16,7 +16,7 @@ from dnlg.deep_generation.svm.weights import Tables
 Listing = Sequence[tuple[str, str, Sequence[Label]]]  # each classifier's step, category and labels
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Answers:
     best: Sequence[Label | None]  # None if the corpus had no example for this step
     leads: NDArray[np.float64]  # of the best label's score over the next
@@ -61,9 +61,8 @@ class Classifiers:
 
     def ask(self, step: str, category: str, features: Sequence[str]) -> Answers:
         """One question, whose features are written out."""
-        return self.answer(
-            Questions(step, [category], Ragged(np.array((0, len(features))), hashed(features)))
-        )
+        row = Ragged(np.array((0, len(features))), hashed(features))
+        return self.answer(Questions(step, [category], row))
 
     def best(self, step: str, category: str, features: Sequence[str]) -> Label | None:
         return self.ask(step, category, features).best[0]

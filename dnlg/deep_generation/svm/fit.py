@@ -81,7 +81,8 @@ def _common_labels(counts: Counter[tuple[Label, bytes]]) -> list[Label]:
     uses = Counter[str]()
     for label, count in totals.items():
         uses.update(dict.fromkeys(label, count))
-    rare = {part for part, count in uses.items() if count < RAREST * totals.total()}
+    fewest = RAREST * totals.total()
+    rare = {part for part, count in uses.items() if count < fewest}
     labels: list[Label] = []
     parts: set[str] = set()
     for label in sorted(totals, key=lambda label: (-totals[label], label)):
