@@ -15,8 +15,6 @@ import pyarrow as pa
 
 from dnlg import integrity, storage
 from dnlg.content_hashes import content_hash, content_hashes
-from dnlg.data_to_text.bulk.writer import BulkWriter
-from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import ReadOptions, parse_record
 from dnlg.formats.batches import table_batches
@@ -29,7 +27,9 @@ from dnlg.storage import Place
 from dnlg.texts import Text
 from dnlg.texts_table import records_table, texts_table
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # each is imported where it is used, so that a model loads without the others
+    from dnlg.data_to_text.bulk.writer import BulkWriter
+    from dnlg.data_to_text.generator import Generator
     from dnlg.tree_model import TreeModel
 
 FORMAT_VERSION = 1
@@ -52,7 +52,7 @@ class Columns:
 class Model:
     digest: str
     columns: Columns
-    generator: Generator
+    generator: "Generator"
 
     def unseen(self, columns: Iterable[str]) -> list[str]:
         """Those of a table's columns that the corpus did not have, which go unsaid unless required."""
@@ -80,7 +80,7 @@ class Model:
             id = id or self.id_in(record)
             record = self.parse(record)
         lot = (id or content_hash(record)) if vary else None
-        return self.generator.generate(record, top, beam or BEAM, require, explain, as_list(ban), lot)
+        return self.generator.generate(record, top, beam, require, explain, as_list(ban), lot)
 
     def parse(self, record: str | Mapping[str, Any], ignore: Collection[str] = ()) -> Record:
         """Read a record as the training data was read."""
@@ -142,7 +142,7 @@ class Model:
         if isinstance(rows, Records) and len(rows) and not explain and not ban:
             hashes = content_hashes(rows)
             lots = rows.own_ids().fill_null(hashes).to_pylist() if vary else None
-            written = self._bulk.write(rows, top, beam or BEAM, list(as_list(require)), lots)
+            written = self._bulk.write(rows, top, beam, as_list(require), lots)
             if written.failures:
                 rows, hashes = rows.take(written.rows), hashes.take(written.rows)
             return records_table(rows, written.texts, hashes, self.digest), written.failures
@@ -157,7 +157,9 @@ class Model:
         return texts_table(pairs, self.digest, keep, explain), failures
 
     @cached_property
-    def _bulk(self) -> BulkWriter:
+    def _bulk(self) -> "BulkWriter":
+        from dnlg.data_to_text.bulk.writer import BulkWriter
+
         return BulkWriter(self.generator)
 
 
@@ -211,11 +213,13 @@ def _damaged(path: Place, fault: str) -> str:
 
 
 def _open(folder: Path, manifest: dict[str, Any]) -> "Model | TreeModel":
-    if manifest["kind"] == DEEP_GENERATION:  # imported here, so that a data-to-text model loads without it
+    if manifest["kind"] == DEEP_GENERATION:
         from dnlg.deep_generation.generator import load_generator
         from dnlg.tree_model import TreeModel
 
         return TreeModel(manifest["digest"], manifest["settings"]["scheme"], load_generator(folder))
+    from dnlg.data_to_text.generator import Generator
+
     columns = manifest["columns"]
     dates, decimal = (
         AS_WRITTEN if any(entry.get(key) == AS_WRITTEN for entry in manifest["inputs"]) else None

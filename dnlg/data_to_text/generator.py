@@ -44,7 +44,7 @@ class Generator:
         self,
         record: Record,
         top: int,
-        beam: int,
+        beam: int | None,
         require: Collection[str],
         explain: bool,
         ban: Collection[str] = (),
@@ -57,7 +57,9 @@ class Generator:
         # The best texts are much alike, so one banned phrase can spoil a good many.
         for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
             with self.searching:
-                texts = self._texts(record, beam, wanted + spare, require, explain or bool(fragments), ban)
+                texts = self._texts(
+                    record, beam or BEAM, wanted + spare, require, explain or bool(fragments), ban
+                )
                 allowed = list(islice((text for text in texts if _is_allowed(text, ban, fragments)), wanted))
             if allowed:
                 allowed = allowed if lot is None else varied(allowed, lot)

@@ -230,10 +230,9 @@ def _lone_field(name: str, piece: Piece, cell: object) -> str | None:
 def _sizes(column: Column) -> Ints:
     """How many values each distinct cell has."""
     bounds, content = bytes_of(column.values.fill_null(""))
-    sizes = (bounds[1:] > bounds[:-1]).astype(np.int32)
     partings = np.flatnonzero(content[bounds[0] : bounds[-1]] == ord(BETWEEN)) + bounds[0]
-    np.add.at(sizes, bounds.searchsorted(partings, "right") - 1, 1)
-    return sizes
+    further = np.bincount(bounds.searchsorted(partings, "right") - 1, minlength=len(column.values))
+    return further + (bounds[1:] > bounds[:-1])
 
 
 def _or_null(column: Column) -> pa.Array:

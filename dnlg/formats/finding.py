@@ -9,8 +9,7 @@ from pathlib import Path
 from dnlg import storage
 from dnlg.errors import UsageError
 from dnlg.formats.opening import read_opening
-from dnlg.formats.registry import format_by_extension, format_names, is_named_text
-from dnlg.formats.webnlg import WEBNLG
+from dnlg.formats.registry import format_by_extension, format_named, format_names, is_named_text
 from dnlg.storage import Place, Remote
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -73,10 +72,11 @@ def _data_files(folder: Place) -> list[Place]:
 
 def _without_other_xml(files: list[Place]) -> list[Place]:
     """XML is often a tool's own file. But if one is WebNLG's, all are taken, so that a broken one shows."""
-    xml = [path for path in files if format_by_extension(path) is WEBNLG]
-    if not xml or any(WEBNLG.recognise(read_opening(str(path))) for path in xml):
+    webnlg = format_named("webnlg")
+    xml = [path for path in files if format_by_extension(path) is webnlg]
+    if not xml or any(webnlg.recognise(read_opening(str(path))) for path in xml):
         return files
-    return [path for path in files if format_by_extension(path) is not WEBNLG]
+    return [path for path in files if format_by_extension(path) is not webnlg]
 
 
 def _is_file(listed: Place) -> bool:

@@ -1,45 +1,53 @@
 """The formats, and which one a file is in. A new format is one module and one line here."""
 
+from functools import cache
+
 from dnlg.errors import UsageError
-from dnlg.formats import atis, delimited, json_rows, parquet, rnnlg, robocup, text, weathergov, webnlg, xlsx
+from dnlg.formats import delimited, text
 from dnlg.formats.opening import is_binary, read_opening
 from dnlg.formats.pieces import Format
-from dnlg.formats.trees.detection import CONLL09, CONLLU
 from dnlg.storage import Place
 
-# A format that is a special case of another stands before it.
-FORMATS = (
-    parquet.PARQUET,
-    xlsx.XLSX,
-    CONLLU,
-    CONLL09,
-    rnnlg.RNNLG,
-    json_rows.JSONL,
-    json_rows.JSON,
-    webnlg.WEBNLG,
-    atis.ATIS,
-    weathergov.WEATHERGOV,
-    robocup.ROBOCUP,
-    delimited.CSV,
-    delimited.TSV,
-    text.TEXT,
-)
+
+@cache
+def _formats() -> tuple[Format, ...]:
+    """Imported here, since a program that only loads a model reads no file."""
+    from dnlg.formats import atis, json_rows, parquet, rnnlg, robocup, weathergov, webnlg, xlsx
+    from dnlg.formats.trees.detection import CONLL09, CONLLU
+
+    # A format that is a special case of another stands before it.
+    return (
+        parquet.PARQUET,
+        xlsx.XLSX,
+        CONLLU,
+        CONLL09,
+        rnnlg.RNNLG,
+        json_rows.JSONL,
+        json_rows.JSON,
+        webnlg.WEBNLG,
+        atis.ATIS,
+        weathergov.WEATHERGOV,
+        robocup.ROBOCUP,
+        delimited.CSV,
+        delimited.TSV,
+        text.TEXT,
+    )
 
 
 def format_named(name: str) -> Format:
-    for format in FORMATS:
+    for format in _formats():
         if format.name == name.lower():
             return format
     raise UsageError(f"There is no format {name!r}. Give --format one of: {format_names()}.")
 
 
 def format_names() -> str:
-    return ", ".join(sorted(format.name for format in FORMATS))
+    return ", ".join(sorted(format.name for format in _formats()))
 
 
 def format_by_extension(path: Place) -> Format | None:
     name = path.name.lower().removesuffix(".gz")
-    return next((format for format in FORMATS if name.endswith(format.extensions)), None)
+    return next((format for format in _formats() if name.endswith(format.extensions)), None)
 
 
 def is_named_text(path: Place) -> bool:
@@ -48,11 +56,13 @@ def is_named_text(path: Place) -> bool:
 
 def detect_format(path: Place, opening: str) -> Format:
     """Trust the content, then the name. A delimited table has no mark of its own, so it is the last guess."""
-    recognised = next((format for format in FORMATS if format.recognise(opening)), None)
+    recognised = next((format for format in _formats() if format.recognise(opening)), None)
     if not recognised and is_named_text(path) and not delimited.looks_like_table(opening):
         return text.TEXT
     named = format_by_extension(path)
-    if named is xlsx.XLSX and not is_binary(opening):  # many programs export text under Excel's extension
+    if named is format_named("xlsx") and not is_binary(
+        opening
+    ):  # many programs export text under Excel's extension
         named = None
     return recognised or named or delimited.CSV
 
@@ -67,5 +77,5 @@ def is_another_format(name: str, path: Place) -> bool:
     if named.recognise(opening):
         return False
     # A `.csv` file may well be TSV, but a corpus's own syntax does not go by another format's extension.
-    by_name = (named.parallel or named is atis.ATIS) and format_by_extension(path) not in (None, named)
-    return by_name or any(format.recognise(opening) for format in FORMATS)
+    by_name = (named.parallel or named.name == "atis") and format_by_extension(path) not in (None, named)
+    return by_name or any(format.recognise(opening) for format in _formats())

@@ -1,7 +1,6 @@
 """Facts about a language, never about a domain. A language with no module gets the neutral defaults."""
 
 from dnlg.languages.en import English
-from dnlg.languages.en_grammar import EnglishGrammar
 from dnlg.languages.fr import French
 from dnlg.languages.grammar import Grammar
 from dnlg.languages.neutral import Language
@@ -9,7 +8,6 @@ from dnlg.languages.neutral import Language
 __all__ = ["Grammar", "Language", "grammar_of", "language"]
 
 _LANGUAGES = {"en": English, "fr": French}
-_GRAMMARS = {"en": EnglishGrammar}
 
 
 def language(code: str) -> Language:
@@ -17,4 +15,6 @@ def language(code: str) -> Language:
 
 
 def grammar_of(code: str) -> Grammar:
-    return _GRAMMARS.get(code, Grammar)()
+    from dnlg.languages.en_grammar import EnglishGrammar  # slow to import, and only triples need it
+
+    return {"en": EnglishGrammar}.get(code, Grammar)()

@@ -1,6 +1,6 @@
 """Gives a batch of records the texts that the generator gives each alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, Sharer, Wording
-from dnlg.data_to_text.generator import Generator
+from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints, Records, as_mask
@@ -35,10 +35,15 @@ class BulkWriter:
         self._generator, self._sharer = generator, Sharer(generator.fields)
 
     def write(
-        self, records: Records, top: int, beam: int, require: Sequence[str], lots: Sequence[str] | None
+        self,
+        records: Records,
+        top: int,
+        beam: int | None,
+        require: Collection[str],
+        lots: Sequence[str] | None,
     ) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
-        asked = Asked(beam, texts_wanted(top, lots is not None), tuple(require))
+        asked = Asked(beam or BEAM, texts_wanted(top, lots is not None), tuple(require))
         with self._generator.searching:
             runs = list(self._runs(records, np.arange(len(records)), top, asked, lots))
         if len(runs) == 1:
