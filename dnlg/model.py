@@ -141,7 +141,7 @@ class Model:
         # Spans and bans turn on a text's every character, so that rows can share nothing.
         if isinstance(rows, Records) and len(rows) and not explain and not ban:
             hashes = content_hashes(rows)
-            lots = rows.own_ids().fill_null(hashes).to_pylist() if vary else None
+            lots = rows.own_ids().fill_null(hashes) if vary else None
             written = self._bulk.write(rows, top, beam, as_list(require), lots)
             if written.failures:
                 rows, hashes = rows.take(written.rows), hashes.take(written.rows)

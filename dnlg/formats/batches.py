@@ -17,7 +17,7 @@ from dnlg.formats.registry import format_named
 from dnlg.formats.rows import make_rows
 from dnlg.records import Rejected, Row
 
-_BATCH_CELLS, _BATCH_BYTES = 1_000_000, 1 << 26
+_BATCH_ROWS, _BATCH_CELLS, _BATCH_BYTES = 100_000, 1_000_000, 1 << 26
 _ENTRY_CELLS = 250_000  # fewer, since these are Python's objects
 
 
@@ -42,7 +42,7 @@ def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None 
         return most if end is None else min(most, end - position)
 
     if piece.format == parquet.PARQUET.name:
-        for table in parquet.read_tables(piece, _BATCH_CELLS // width, _BATCH_BYTES):
+        for table in parquet.read_tables(piece, _most_rows(width), _BATCH_BYTES):
             while table.num_rows and (count := size(_BATCH_CELLS)):
                 yield read_arrow(table[:count], replace(piece, first_row=position))
                 position, table = position + min(count, table.num_rows), table[count:]
@@ -56,11 +56,13 @@ def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None 
 
 
 def table_batches(table: pa.Table, piece: Piece) -> Iterator[Batch]:
-    step = parquet.rows_within(
-        table.num_rows, table.nbytes, _BATCH_CELLS // max(table.num_columns, 1), _BATCH_BYTES
-    )
+    step = parquet.rows_within(table.num_rows, table.nbytes, _most_rows(table.num_columns), _BATCH_BYTES)
     for start in range(0, table.num_rows, step):
         yield read_arrow(table.slice(start, step), replace(piece, first_row=piece.first_row + start))
+
+
+def _most_rows(width: int) -> int:
+    return min(_BATCH_CELLS // max(width, 1), _BATCH_ROWS)
 
 
 def read_arrow(table: pa.Table, piece: Piece) -> Batch:

@@ -11,9 +11,9 @@ from contextlib import contextmanager, redirect_stderr
 from types import TracebackType
 from typing import Any, TextIO, cast
 
+from dnlg.collecting import collect_seldom
 from dnlg.errors import DnlgError
 from dnlg.storage import own_connections, scrub
-from dnlg_pipelines.collecting import collect_seldom
 
 _PACKAGES = ("dnlg", "dnlg_pipelines", "dnlg_jobs")
 

@@ -11,7 +11,7 @@ import threading
 import time
 from typing import Any
 
-from dnlg_pipelines.collecting import collect_seldom
+from dnlg.collecting import collect_seldom
 
 
 class _Log(io.FileIO):

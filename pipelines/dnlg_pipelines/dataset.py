@@ -100,14 +100,18 @@ def create(cache: Place, name: str, parts: Sequence[Sequence[Any]], weight: int 
     return Dataset(cache / name, digest([part.content for part in made]), made, weight=weight)
 
 
+def part_size(position: int, smallest: int = SMALLEST_PART) -> int:
+    """Parts grow with the rows before them, so that 2,000 slow rows and millions of fast ones spread alike.
+
+    The cuts depend neither on the number of workers nor on the rows that follow.
+    """
+    return max(smallest, min(position // 16, LARGEST_PART))
+
+
 def write_rows(
     folder: Place, kind: Any, results: Iterable[Any], smallest: int | None
 ) -> tuple[list[File], list[File]]:
-    """Write one task's rows and its rejected rows. Tables, or no `smallest` size, give one part.
-
-    Parts grow with the rows before them, so that 2,000 slow rows and millions of fast ones both spread well.
-    The cuts depend neither on the number of workers nor on the rows that follow.
-    """
+    """Write one task's rows and its rejected rows. Tables, or no `smallest` size, give one part."""
     files: list[File] = []
     rejected_files: list[File] = []
 
@@ -131,7 +135,7 @@ def write_rows(
         waiting.append(row)
         if smallest and len(waiting) == size:
             files.append(_store(folder, [encoding.encode(waiting, kind)]))
-            waiting, size = [], max(smallest, min(count // 16, LARGEST_PART))
+            waiting, size = [], part_size(count, smallest)
     if waiting:
         files.append(_store(folder, [encoding.encode(waiting, kind)]))
     return files, rejected_files

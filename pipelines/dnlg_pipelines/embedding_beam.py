@@ -1,7 +1,6 @@
 """The generation step as a Beam transform, for users' own pipelines."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
 import apache_beam as beam
@@ -45,12 +44,12 @@ class GenerateTexts(beam.PTransform):
     def expand(self, elements: beam.PCollection) -> Any:  # Beam would warn that it cannot check `Generated`
         if columns := _columns(elements):
             check_columns(self._step, self._model, columns)
-        sides = []
+        side: Any = ()
         if self._packed:
             chunks = [(at, self._packed[at : at + _CHUNK]) for at in range(0, len(self._packed), _CHUNK)]
             model = elements.pipeline | "Model" >> beam.Create(chunks, reshuffle=False)
-            sides.append(beam.pvalue.AsIter(model))  # unlike a list, fetched only if it is read
-        write = beam.ParDo(_Write(self._step, self._in_place), *sides)
+            side = beam.pvalue.AsIter(model)  # unlike a list, fetched only if it is read
+        write = beam.ParDo(_Write(self._step, self._in_place), side)
         outputs = elements | "Write" >> write.with_outputs("rejected", main="texts")
         return Generated(outputs.texts, outputs.rejected)
 
@@ -67,14 +66,14 @@ class _Write(beam.DoFn):
     def process(
         self,
         element: Any,
-        chunks: Iterable[Any] = (),
+        chunks: Iterable[Any],
         at: Any = beam.DoFn.TimestampParam,
         window: Any = beam.DoFn.WindowParam,
         pane: Any = beam.DoFn.PaneInfoParam,
     ) -> Iterator[Any]:
         if not self.waiting:  # now, since the side input is gone when the bundle ends
             model = self.in_place or shipped(self.step.digest, lambda: b"".join(c for _, c in sorted(chunks)))
-            self.model = replace(Broadcast.of(None), args=(model.get(),))  # held as it is
+            self.model = model.held()
         self.waiting.append(WindowedValue(element, at, (window,), pane))
         if len(self.waiting) >= _BATCH:
             yield from self.finish_bundle()

@@ -16,11 +16,10 @@ from dnlg.hashing import digest
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg_pipelines import cache, reading
-from dnlg_pipelines.dataset import SMALLEST_PART, File, Part, write_rows
+from dnlg_pipelines.dataset import File, Part, part_size, write_rows
 from dnlg_pipelines.engine import Engine
 from dnlg_pipelines.stages import Broadcast, Dataset, Map
 
-LARGEST_PART = 250_000
 _EASE = 20  # how many times faster than rows, at the least, Parquet's columns are read
 
 _Stored = tuple[File, bool]  # and whether it holds columns, or rows that did not fit any
@@ -77,18 +76,13 @@ def _read(pieces: list[Piece], state: _Reading) -> Iterator[_Stored | Rejected]:
     state.folder.mkdir(parents=True, exist_ok=True)
     left = state.limit
     for piece in pieces:
-        for batch in read_batches(piece, _part_size, left) if left != 0 else ():
+        for batch in read_batches(piece, part_size, left) if left != 0 else ():
             left = left and left - len(batch)
             yield from batch.rejected
             if not isinstance(batch.accepted, Records):
                 yield from ((file, False) for file in write_rows(state.folder, Row, batch.accepted, None)[0])
             elif len(batch.accepted):
                 yield _store(batch.accepted, state.folder), True
-
-
-def _part_size(position: int) -> int:
-    """Parts grow with the rows before them, so that a few slow rows and millions of fast ones both spread."""
-    return max(SMALLEST_PART, min(position // 16, LARGEST_PART))
 
 
 def _store(records: Records, folder: Place) -> File:

@@ -36,6 +36,10 @@ class Broadcast:
         """Wrap a small picklable value whose `repr` is stable."""
         return Broadcast(_itself, (value,), digest(value))
 
+    def held(self) -> "Broadcast":
+        """The same state, loaded now, for use in this process after its source has gone."""
+        return Broadcast(_itself, (self.get(),), self.fingerprint)
+
     @property
     def key(self) -> str:
         """Two loaders may make different things of the same content."""

@@ -1,5 +1,6 @@
 """A row of a table gets just what it would get alone, whatever its values and its neighbours."""
 
+import json
 import random
 import re
 import unicodedata
@@ -9,6 +10,8 @@ from string import ascii_letters, digits
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
 import pytest
 
 import dnlg
@@ -17,8 +20,8 @@ from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.fields import Field
 from dnlg.data_to_text.tokens import mark, slot
 from dnlg.errors import RowError
-from dnlg.formats import ReadOptions, read_table
-from dnlg.formats.batches import table_batches
+from dnlg.formats import ReadOptions, plan_pieces, read_piece, read_table
+from dnlg.formats.batches import read_batches, table_batches
 from dnlg.formats.columnar import PLAIN_CHARACTERS, Records
 from dnlg.formats.reading import plan_table
 from dnlg.languages import language
@@ -93,6 +96,45 @@ def test_rows_get_their_own_texts(rentals, rental_rows, lamps, lamp_rows, choice
     draw = random.Random(0)
     check(rentals, awkward_table(draw, rental_rows, ["name", "kind"]), **choices)
     check(lamps, awkward_table(draw, lamp_rows, ["name", "grade", "colours"]), **choices)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv", "jsonl"])
+def test_a_file_is_read_by_column_as_by_row(lamp_rows, tmp_path, suffix):
+    table = awkward_table(random.Random(2), lamp_rows, ["name", "grade"]).drop_columns("text")
+    table = pa.table({name: table[name].cast(pa.string()) for name in table.column_names})
+    path = tmp_path / f"lamps.{suffix}"
+    if suffix == "parquet":
+        pq.write_table(table, path, row_group_size=300)
+    elif suffix == "csv":
+        pyarrow.csv.write_csv(
+            table.filter(["\0" not in "".join(filter(None, row.values())) for row in table.to_pylist()]), path
+        )
+    else:
+        path.write_text("".join(f"{json.dumps(row)}\n" for row in table.to_pylist()))
+    for piece in plan_pieces([str(path)], ReadOptions(keep=("extra",), texts=False, decimal="point")):
+        batches = list(read_batches(piece, lambda position: 70))
+        found = [row for batch in batches for row in (*batch.accepted.rows(), *batch.rejected)]
+        assert sorted(found, key=lambda row: row.row) == list(read_piece(piece))
+
+
+def test_only_the_best_draft_is_read_unless_a_value_spoils_it(lamps_folder, monkeypatch):
+    model, read = dnlg.load(lamps_folder), []
+
+    def drafts(*_):
+        for tokens in [(slot("name"), " shines", "."), (" meet", slot("name"), ".")]:
+            read.append(tokens)
+            yield Draft(tokens, 0)
+
+    monkeypatch.setattr(model.generator.fields.drafter, "drafts", drafts)
+    assert model.generate_table(pa.table({"name": ["Vega", "Oak"]}))["text"].to_pylist() == [
+        "Vega shines.",
+        "Oak shines.",
+    ]
+    assert len(read) == 1
+    assert model.generate_table(pa.table({"name": ["Vega", "oak"]}))["text"].to_pylist() == [
+        "Vega shines.",
+        "Meet oak.",
+    ]
 
 
 def test_typed_cells_and_lists(dishes):

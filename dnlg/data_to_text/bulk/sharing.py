@@ -25,8 +25,9 @@ TEMPLATES_KEPT = 50_000  # a shape's drafts count as several
 
 @dataclass(frozen=True)
 class Asked:
+    top: int
+    most: int  # texts to choose them from
     beam: int
-    most: int
     require: tuple[str, ...]
 
 
@@ -64,7 +65,7 @@ class Sharer:
         self, columns: Sequence[Labelled], shapes: Groups, keys: Sequence[Hashable], asked: Asked
     ) -> tuple[Ints, list[Wording]]:
         """For each row a position among the wordings, or -1 if it is better written by itself."""
-        table = (asked.beam, asked.most, asked.require, *(column.name for column in columns))
+        table = (asked, *(column.name for column in columns))
         examples, counts = shapes.examples.tolist(), np.bincount(shapes.of).tolist()
         frames: dict[int, Frame] = {}
         for shape, key in enumerate(keys):

@@ -1,6 +1,6 @@
 """Gives a batch of records the texts that the generator gives each alone."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dnlg.data_to_text.bulk.joining import Joiner, Template
-from dnlg.data_to_text.bulk.labelling import Labelled, labelled, shapes_of
+from dnlg.data_to_text.bulk.labelling import labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, Sharer, Wording
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.data_to_text.variety import draw, texts_wanted
@@ -35,77 +35,61 @@ class BulkWriter:
         self._generator, self._sharer = generator, Sharer(generator.fields)
 
     def write(
-        self,
-        records: Records,
-        top: int,
-        beam: int | None,
-        require: Collection[str],
-        lots: Sequence[str] | None,
+        self, records: Records, top: int, beam: int | None, require: Collection[str], lots: pa.Array | None
     ) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
-        asked = Asked(beam or BEAM, texts_wanted(top, lots is not None), tuple(require))
+        asked = Asked(top, texts_wanted(top, lots is not None), beam or BEAM, tuple(require))
         with self._generator.searching:
-            runs = list(self._runs(records, np.arange(len(records)), top, asked, lots))
-        if len(runs) == 1:
-            return runs[0]
-        rows, texts = np.concatenate([run.rows for run in runs]), pa.concat_tables(run.texts for run in runs)
-        failures = sorted((each for run in runs for each in run.failures), key=lambda each: each[0].row)
-        return Written(np.sort(rows), texts.take(rows.argsort()), failures)
+            return self._write(records, lots, asked)
 
-    def _runs(
-        self, records: Records, places: Ints, top: int, asked: Asked, lots: Sequence[str] | None
-    ) -> Iterator[Written]:
-        """Split the records until each run of them fits in memory."""
+    def _write(self, records: Records, lots: pa.Array | None, asked: Asked) -> Written:
         most = max(_BYTES_AT_ONCE // (asked.most * _text_size(records)), 1)
-        runs: Ints = np.arange(len(records)) // most
-        if len(records) <= most:
-            columns = labelled(records, self._generator.fields)
-            shapes, keys = shapes_of(columns)
-            if len(keys) <= SHAPES_AT_ONCE:
-                chosen, wordings = self._sharer.share(columns, shapes, keys, asked)
-                own = lots and [lots[place] for place in places.tolist()]
-                written = self._write(records, columns, chosen, wordings, top, asked, own)
-                yield Written(places[written.rows], written.texts, written.failures)
-                return
-            runs = shapes.of // SHAPES_AT_ONCE
-        for run in range(runs.max() + 1):
-            rows = np.flatnonzero(runs == run)
-            yield from self._runs(records.take(rows), places[rows], top, asked, lots)
+        if len(records) > most:
+            return self._in_turns(np.arange(len(records)) // most, records, lots, asked)
+        columns = labelled(records, self._generator.fields)
+        shapes, keys = shapes_of(columns)
+        if len(keys) > SHAPES_AT_ONCE:
+            return self._in_turns(shapes.of // SHAPES_AT_ONCE, records, lots, asked)
 
-    def _write(
-        self,
-        records: Records,
-        columns: Sequence[Labelled],
-        chosen: Ints,
-        wordings: list[Wording],
-        top: int,
-        asked: Asked,
-        lots: Sequence[str] | None,
-    ) -> Written:
-        values = [column.printed() for column in columns]
+        chosen, wordings = self._sharer.share(columns, shapes, keys, asked)
+        values, own = [column.printed() for column in columns], None if lots is None else lots.to_pylist()
         if asked.most > 1 and wordings:
             chosen[_coinciding(_Wordings(wordings, values), chosen)] = -1
         failures = []
         alone = np.flatnonzero(chosen < 0)
         for place, row in zip(alone.tolist(), records.take(alone).rows() if len(alone) else (), strict=True):
-            lot = lots[place] if lots else None
             try:
-                text = self._generator.generate(row.record, top, asked.beam, asked.require, False, (), lot)
+                wordings.append(self._write_alone(row, own[place] if own else None, asked))
+                chosen[place] = len(wordings) - 1
             except RowError as error:
                 failures.append((row, error))
-            else:
-                chosen[place] = len(wordings)
-                templates = [Template([each]) for each in (text.text, *text.alternatives)]
-                wordings.append(Wording([text] * len(templates), templates))
         rows = np.flatnonzero(chosen >= 0)
-        chosen = chosen[rows]
-        drawn = np.zeros(len(rows), np.int64)
-        if lots:
-            drawn[:] = [
-                draw(wordings[at].good, lots[row])
-                for row, at in zip(rows.tolist(), chosen.tolist(), strict=True)
-            ]
-        return Written(rows, _Wordings(wordings, values).table(rows, chosen, drawn, top), failures)
+        chosen, drawn = chosen[rows], np.zeros(len(rows), np.int64)
+        if own:
+            pairs = zip(rows.tolist(), chosen.tolist(), strict=True)
+            drawn[:] = [draw(wordings[at].good, own[row]) for row, at in pairs]
+        return Written(rows, _Wordings(wordings, values).table(rows, chosen, drawn, asked.top), failures)
+
+    def _in_turns(self, turns: Ints, records: Records, lots: pa.Array | None, asked: Asked) -> Written:
+        """For records that would not fit in memory together. `turns` has each row's."""
+        places, tables, failures = [], [], []
+        for turn in range(turns.max() + 1):
+            rows = np.flatnonzero(turns == turn)
+            written = self._write(records.take(rows), None if lots is None else lots.take(rows), asked)
+            places.append(rows[written.rows])
+            tables.append(written.texts)
+            failures += written.failures
+        rows = np.concatenate(places)
+        failures.sort(key=lambda failure: failure[0].row)
+        return Written(np.sort(rows), pa.concat_tables(tables).take(rows.argsort()), failures)
+
+    def _write_alone(self, row: Row, lot: str | None, asked: Asked) -> Wording:
+        """Its finished texts, as templates with no slots."""
+        text = self._generator.generate(
+            row.record, asked.top, asked.beam, asked.require, explain=False, lot=lot
+        )
+        templates = [Template([each]) for each in (text.text, *text.alternatives)]
+        return Wording([text] * len(templates), templates)
 
 
 def _text_size(records: Records) -> int:
