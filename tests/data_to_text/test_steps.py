@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dnlg.data_to_text.alignment.align import align
 from dnlg.data_to_text.alignment.mentions import find_value
@@ -20,10 +22,13 @@ from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.names import spell_out
 from dnlg.data_to_text.ranking.consensus import Consensus, encode_example, examples_table
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
+from dnlg.data_to_text.ranking.support import clipped_matches, corpus_of
 from dnlg.data_to_text.ranking.tune import Trial, fit_weights
 from dnlg.data_to_text.settings import Settings
 from dnlg.formats import parse_record
 from dnlg.languages import language
+from dnlg.metrics import bleu
+from dnlg.ragged import Ragged
 
 
 def survey(*fields):
@@ -148,3 +153,14 @@ def test_a_or_an(article, words):
 )
 def test_plain_wording(field, code, words):
     assert language("en").plain(field, code) == words
+
+
+_TEXTS = st.lists(st.lists(st.integers(0, 3), max_size=9), min_size=1, max_size=4)
+
+
+@given(_TEXTS, _TEXTS)
+def test_tuning_counts_matches_as_bleu_does(references, drafts):
+    pooled = bleu.pool([list(map(str, each)) for each in references], shorter_wins=True)
+    counts = [bleu.count_bleu(list(map(str, each)), pooled) for each in drafts]
+    found = clipped_matches(corpus_of(Ragged.of(references), 4), Ragged.of(drafts))
+    assert found.tolist() == [[each[f"matches_{n}"] for n in range(1, 5)] for each in counts]

@@ -48,6 +48,14 @@ def corpus_of(texts: Ragged, words: int) -> Corpus:
     return Corpus(trie, texts.starts, uses, first_uses, np.zeros(first_uses[-1], _SUPPORT), counted)
 
 
+def clipped_matches(references: Corpus, drafts: Ragged) -> NDArray[np.int64]:
+    """For each draft and order, BLEU's count of the n-grams that match."""
+    grams = locate(references.trie, drafts, ORDERS)
+    allowed = np.append(np.diff(references.first_uses), 0)[grams]  # the last is for `ABSENT`
+    hits = _repeats(grams, drafts.starts, references.counted) < allowed
+    return np.diff(np.vstack([[0] * ORDERS, hits.cumsum(0)])[drafts.starts], axis=0)
+
+
 @compiled
 def weigh(corpus: Corpus, panel: Panel) -> None:
     starts, uses, support = corpus.starts, corpus.uses, corpus.support

@@ -1,8 +1,9 @@
 """Fits the ranker's weights to held-out texts, by maximising their expected BLEU."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,9 +12,9 @@ from dnlg.data_to_text.drafts import Shape
 from dnlg.data_to_text.fragment_writer import FragmentWriter
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
-from dnlg.data_to_text.ranking.support import ORDERS
+from dnlg.data_to_text.ranking.support import ORDERS, clipped_matches, corpus_of
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
-from dnlg.ragged import Floats
+from dnlg.ragged import Floats, Ragged
 
 MIN_TRIALS = 40  # fewer would fit noise
 PER_MATCH = 1.0
@@ -36,30 +37,31 @@ def try_shape(shape: Shape, texts: Sequence[Parsed], writer: FragmentWriter) -> 
     if len(drafts) < 2:
         return None
     sizes = {label.name: len(label.value.split()) for label in texts[0].labels}
-    style = writer.survey.style
+    numbers: dict[str, int] = {}
 
-    def counted(tokens: Tokens) -> Tokens:
+    @cache
+    def spread(word: str) -> list[int]:
         """A slot counts as many words as its value has."""
-        words = words_of(style.join([tokens]))
-        return tuple(f"{w}{i}" for w in words for i in range(sizes.get(label_of(w), 1) if is_slot(w) else 1))
+        size = sizes.get(label_of(word), 1) if is_slot(word) else 1
+        return [numbers.setdefault(f"{word} {place}", len(numbers)) for place in range(size)]
 
-    references = [counted(tuple(node.word for s in text.sentences for node in s)) for text in texts]
-    allowed: Counter[Tokens] = Counter()
-    for reference in references:
-        allowed |= _ngrams(reference)
-    counts = []
-    for words in (counted(draft.tokens) for draft in drafts):
-        matches = [0] * ORDERS
-        for gram, count in (_ngrams(words) & allowed).items():
-            matches[len(gram) - 1] += count
-        nearest = min((abs(len(reference) - len(words)), len(reference)) for reference in references)[1]
-        counts.append((*matches, *(max(0, len(words) - n) for n in range(ORDERS)), nearest))
+    def counted(texts: Iterable[Tokens]) -> Ragged:
+        words = (words_of(writer.survey.style.join([tokens])) for tokens in texts)
+        return Ragged.of([list(chain.from_iterable(map(spread, each))) for each in words])
+
+    references = counted(tuple(node.word for s in text.sentences for node in s) for text in texts)
+    written = counted(draft.tokens for draft in drafts)
+    lengths, usual = written.lengths[:, None], np.sort(references.lengths)
+    counts = np.column_stack(
+        [
+            clipped_matches(corpus_of(references, len(numbers)), written),
+            np.maximum(lengths - np.arange(ORDERS), 0),
+            usual[abs(lengths - usual).argmin(1)],
+        ]
+    ).tolist()
     features = writer.ranker.features(shape, writer.ranker.batch(drafts)).round(5).tolist()
-    return Trial(tuple(map(tuple, features)), tuple(counts), len({text.labels for text in texts}), len(texts))
-
-
-def _ngrams(words: Tokens) -> Counter[Tokens]:
-    return Counter(words[i : i + n] for n in range(1, ORDERS + 1) for i in range(len(words) - n + 1))
+    records = len({text.labels for text in texts})
+    return Trial(tuple(map(tuple, features)), tuple(map(tuple, counts)), records, len(texts))
 
 
 def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
