@@ -82,7 +82,7 @@ class FieldsWriter:
         act = act if act and (self._has_acts or not said) else self._usual_act
         names = {label.name for label in said}
         omitted = tuple(dict.fromkeys(label.field for label in labels if label.name not in names))
-        return Content(Shape.of(act, said), said, omitted)
+        return Content(Shape(act, tuple(map(_blanked, said))), said, omitted)
 
     def drafts(
         self, shape: Shape, beam: int, most: int, ban: tuple[str, ...] = (), traced: bool = False
@@ -139,6 +139,12 @@ class FieldsWriter:
 
     def _cell_labels(self, column: str, *values: str) -> tuple[Label, ...]:
         return self.survey.labels(Record(tuple(Fact(column, value) for value in values)))
+
+
+@lru_cache(CELLS_KEPT)
+def _blanked(label: Label) -> Label:
+    """The label as a shape has it. The shapes that are kept share these."""
+    return Shape.of("", [label]).labels[0]
 
 
 def _nothing_to_say(labels: Collection[Label], selection: Selection) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from dnlg.data_to_text.labels import Label
 from dnlg.formats.columns import fold
@@ -17,7 +18,7 @@ class Selection:
 
     def select(self, labels: Sequence[Label], required: Collection[str]) -> tuple[Label, ...]:
         forced = set(map(fold, required))
-        chosen = [label for label in labels if fold(label.field) in forced or self._is_usual(label)]
+        chosen = [label for label in labels if self._is_usual(label) or fold(label.field) in forced]
         return tuple(chosen or (label for label in labels if self.said.get(label.field)))
 
     def unsaid(self) -> list[str]:
@@ -30,11 +31,19 @@ class Selection:
         return sorted(topic for topic in self.given if "\t" not in topic and topic not in said)
 
     def _is_usual(self, label: Label) -> bool:
-        given, said = self.given, self.said
-        named = topics(label)
-        rates = [said.get(topic, 0) / given[topic] for topic in named if topic in given]
-        silent = given.get(named[-1], 0) >= 5 and rates[-1] < SELDOM
-        return bool(rates) and max(rates) >= USUALLY and not silent
+        if label.worded and (verdict := self._verdicts.get(topics(label)[-1])) is not None:
+            return verdict
+        return self._verdicts.get(label.field, False)
+
+    @cached_property
+    def _verdicts(self) -> dict[str, bool]:
+        """By topic. A worded value goes with its field, unless the corpus shows that it differs."""
+        rates = {topic: self.said.get(topic, 0) / count for topic, count in self.given.items()}
+        return {
+            topic: max(rate, rates.get(topic.partition("\t")[0], 0)) >= USUALLY
+            and not (self.given[topic] >= 5 and rate < SELDOM)
+            for topic, rate in rates.items()
+        }
 
 
 def topics(label: Label) -> list[str]:

@@ -74,10 +74,11 @@ def read_token(token: str) -> tuple[str, str, str]:
 def _pieces(draft: Draft, labels: Mapping[str, Label], survey: Survey) -> list[Piece]:
     pieces, origins, plain = [], draft.origins, set(draft.plain)
     for position, (space, word, name) in enumerate(map(read_token, survey.style.join([draft.tokens]))):
-        label = labels[name] if name else None
-        if label or word:
+        if word:
+            pieces.append(Piece(space, word, None, position in plain, origins[position]))
+        elif name:
             pieces.append(
-                Piece(space, label.value if label else word, label, position in plain, origins[position])
+                Piece(space, labels[name].value, labels[name], position in plain, origins[position])
             )
     return pieces
 
