@@ -72,8 +72,8 @@ def read_classifiers(folder: Path) -> Classifiers:
 def read_linearisers(folder: Path) -> dict[str, Lineariser]:
     trigrams = _map_arrays(folder, _TRIGRAMS, fluency.Trigrams)
     return {
-        level: Lineariser(_map_arrays(folder, f"{level}-order", OrderWeights), trigrams)
-        for level in (DEEP, SURFACE)
+        level: Lineariser(_map_arrays(folder, f"{level}-order", OrderWeights), trigrams, say)
+        for level, say in fluency.SAYS.items()
     }
 
 

@@ -48,7 +48,7 @@ def test_a_large_classifier_learns_from_a_bounded_sample():
 def test_a_part_that_is_too_rare_to_be_chosen_is_not_fitted():
     odd_one = example("parity", "n", ["all 0.5"], ("neither",))
     assert "neither" in fitting.fit(("parity", "n"), [*PARITY, odd_one]).parts
-    assert fitting.fit(("parity", "n"), [*PARITY * 25, odd_one]).parts == ("even", "odd")
+    assert fitting.fit(("parity", "n"), [*PARITY * 300, odd_one]).parts == ("even", "odd")
 
 
 def test_copies_of_an_example_are_sampled_apart():

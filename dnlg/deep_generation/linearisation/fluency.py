@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.keys import key
+from dnlg.deep_generation.levels import DEEP, SURFACE
 from dnlg.deep_generation.svm.weights import spread
 from dnlg.lm.counting import Ngram, ngrams
 from dnlg.lm.kneser_ney import smooth
@@ -22,6 +23,16 @@ class Trigrams(NamedTuple):
     constants: NDArray[np.uint64]  # the keys of the three markers, the hash's multiplier, the table's width
     ngrams: NDArray[np.uint64]
     logs: NDArray[np.float32]  # of each one's probability, and of its backoff
+
+
+class Say(NamedTuple):
+    """How much the trigrams count. Set on dev sets, as the SVM would overrate its own sentences."""
+
+    weight: float
+    within: float  # of a family's best score; other orders are left as they are
+
+
+SAYS = {DEEP: Say(0.05, 0.6), SURFACE: Say(0.025, 0.4)}
 
 
 def token(lemma: str) -> str:

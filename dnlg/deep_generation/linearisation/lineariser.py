@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dnlg.deep_generation.batch.forest import Forest, waves
 from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.families import Families
-from dnlg.deep_generation.linearisation.fluency import Trigrams, token
+from dnlg.deep_generation.linearisation.fluency import Say, Trigrams, token
 from dnlg.deep_generation.linearisation.orders import FORBIDDEN, Candidates, best_orders
 from dnlg.deep_generation.linearisation.phrases import settle
 from dnlg.deep_generation.linearisation.templates import BITS
@@ -69,8 +69,8 @@ def check_width(nodes: Nodes) -> None:
 
 
 class Lineariser:
-    def __init__(self, weights: OrderWeights, trigrams: Trigrams) -> None:
-        self._sparse, self._trigrams = weights, trigrams
+    def __init__(self, weights: OrderWeights, trigrams: Trigrams, say: Say) -> None:
+        self._sparse, self._trigrams, self._say = weights, trigrams, say
 
     @cached_property
     def _weights(self) -> NDArray[np.float32]:
@@ -101,6 +101,7 @@ class Lineariser:
                 found.scores,
                 lemmas,
                 self._trigrams,
+                self._say,
                 edges,
                 following,
                 scores,

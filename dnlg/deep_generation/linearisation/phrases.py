@@ -8,12 +8,10 @@ from numpy.typing import NDArray
 
 from dnlg.compiling import compiled
 from dnlg.deep_generation.batch.ragged import Ints
-from dnlg.deep_generation.linearisation.fluency import Trigrams
+from dnlg.deep_generation.linearisation.fluency import Say, Trigrams
 from dnlg.deep_generation.linearisation.templates import Hashes
 from dnlg.ragged import Floats
 
-_WEIGHT = 0.025  # chosen on a dev set: the SVM would overrate a model of its own training sentences
-_CLOSE = 0.4
 _BEGIN, _END, _UNKNOWN, _MIX, _WIDTH = range(5)
 _HALF = np.uint64(32)
 
@@ -63,6 +61,7 @@ def settle(
     scores: Floats,
     lemmas: Hashes,
     trigrams: Trigrams,
+    say: Say,
     edges: Ints,
     following: Ints,
     totals: Floats,
@@ -72,7 +71,7 @@ def settle(
     words[0] = trigrams.constants[_BEGIN]
     for family in range(len(roots)):
         best = first = close = firsts[family]
-        while close < firsts[family + 1] and scores[first] - scores[close] < _CLOSE:
+        while close < firsts[family + 1] and scores[first] - scores[close] < say.within:
             close += 1
         whole, usual = int(roots[family]), 0.0
         for candidate in range(first, close if close > first + 1 else first):
@@ -84,7 +83,7 @@ def settle(
                     count += 1
             words[count] = trigrams.constants[_END]
             said = words[1 - whole :]
-            gain = _WEIGHT * log_probability(said, whole, count - 1 + 2 * whole, trigrams)
+            gain = say.weight * log_probability(said, whole, count - 1 + 2 * whole, trigrams)
             usual = gain if candidate == first else usual
             scores[candidate] = scores[candidate] + gain - usual
             best = candidate if scores[candidate] > scores[best] else best

@@ -17,7 +17,7 @@ from dnlg.deep_generation.svm.examples import Example, Label
 from dnlg.deep_generation.svm.weights import Weights
 
 COST = 0.1
-RAREST = 1 / 4_000  # a part that fewer of the examples have is hardly ever chosen, and costs as much as any
+RAREST = 1 / 50_000  # a part that fewer of the examples have is hardly ever chosen, and costs as much as any
 MOST_PARTS = 300  # each is a binary SVM, so this bounds a task's time
 SMALLEST_WEIGHT = 0.01  # dropping smaller ones costs no accuracy, and most of a model's size
 
