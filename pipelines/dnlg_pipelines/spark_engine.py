@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from dnlg import storage
+from dnlg.collecting import collect_seldom
 from dnlg.errors import DnlgError, UsageError
 from dnlg.hashing import bucket
 from dnlg.storage import Place
@@ -142,6 +143,7 @@ def _expand(context: Any, job: Job, shared: Any) -> Any:
         def over(elements: Iterator[Any]) -> Iterator[Any]:
             from pyspark import cloudpickle
 
+            collect_seldom()
             stage, attempt = cloudpickle.loads(shared.value)
             return (result for element in elements for result in task(element, stage, attempt) or ())
 

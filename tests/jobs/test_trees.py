@@ -151,7 +151,7 @@ def test_a_damaged_model_is_named(cli, deep, tree_model, tmp_path, name):
 
 
 def test_generating_imports_no_engine_and_no_trainer(deep, tree_model):
-    heavy = {"apache_beam", "sklearn", "scipy.sparse", "stanza", "spacy"}  # numba imports other parts of scipy
+    heavy = {"apache_beam", "sklearn", "scipy.sparse", "stanza", "spacy"}  # numba imports some of scipy
     program = (
         f"import dnlg, sys; dnlg.load(sys.argv[1]).generate(sys.argv[2]); print({heavy} & set(sys.modules))"
     )
