@@ -74,7 +74,8 @@ class LongWriter:
                 break
         else:
             return []
-        sentences, left, plain = [opening], left - topic, []
+        sentences, left = [opening], left - topic
+        plain: list[Label] = []
         for lead in order:
             if lead in left:
                 topic, wordings = said(LATER, outliner.topics(lead, left | subject))
