@@ -7,13 +7,18 @@ WEED := $(VENV)/seaweedfs/bin/weed
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
 LIST_EXTRAS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"], sep=",")
 
-.PHONY: demo test lint test-corpora bench bench-speed browser
+.PHONY: demo test lint test-install test-corpora bench bench-speed browser
 
 demo: $(VENV)/.base-ready
 	$(BIN)/dnlg demo
 
 test: lint $(WEED) browser
 	$(BIN)/pytest
+
+# For example: make test-install FROM="wheel sdist git"
+FROM ?= wheel
+test-install: $(VENV)/.extras-ready
+	for source in $(FROM); do sh scripts/check-install.sh $$source "$(abspath $(BIN))/python" || exit; done
 
 lint: $(VENV)/.extras-ready
 	$(BIN)/ruff check .

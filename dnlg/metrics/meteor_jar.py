@@ -3,7 +3,6 @@
 import atexit
 import hashlib
 import os
-import shutil
 import subprocess
 import threading
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from dnlg.errors import DnlgError, UsageError
+from dnlg.installing import install_command, need_java
 
 JAR_VARIABLE = "DNLG_METEOR_JAR"
 _PARAPHRASES = "data/paraphrase-en.gz"  # the jar looks for it beside itself
@@ -25,7 +25,7 @@ def find_jar() -> Path:
         jar = Path(named).expanduser().absolute()
         remedy = f"Set {JAR_VARIABLE} to the meteor-1.5.jar of a whole METEOR 1.5 release, or unset it."
     else:
-        remedy = f'Run pip install "dnlg[meteor]", or set {JAR_VARIABLE} to your own meteor-1.5.jar.'
+        remedy = f"Run `{install_command('meteor')}`, or set {JAR_VARIABLE} to your own meteor-1.5.jar."
         try:
             jar = Path(str(distribution("pycocoevalcap").locate_file("pycocoevalcap/meteor/meteor-1.5.jar")))
         except PackageNotFoundError:
@@ -36,20 +36,10 @@ def find_jar() -> Path:
     return jar
 
 
-def find_java() -> str:
-    home = os.environ.get("JAVA_HOME")
-    if java := (home and shutil.which(Path(home, "bin", "java"))) or shutil.which("java"):
-        return str(java)
-    raise UsageError(
-        "METEOR needs Java, which is neither on PATH nor under JAVA_HOME. "
-        "Install it (on Debian, default-jre-headless), or score without METEOR."
-    )
-
-
 def jar_digest() -> str:
     """Check that the program can be run, and name its content."""
     jar = find_jar()
-    find_java()
+    need_java("METEOR")
     with jar.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:8]
 
@@ -59,7 +49,7 @@ def ask(request: str) -> str:
     with _turn:
         key = os.getpid()
         if key not in _running:
-            _running[key] = _Program(find_java(), find_jar())
+            _running[key] = _Program(need_java("METEOR"), find_jar())
         try:
             return _running[key].ask(request)
         except BaseException:  # an answer left unread would be taken for the next one

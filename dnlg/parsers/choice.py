@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from dnlg.errors import DnlgError, UsageError
+from dnlg.installing import install_command
 from dnlg.parsers.interface import Adapter, ParserSpec
 from dnlg.parsers.parser import Parser
 
@@ -86,9 +87,7 @@ def _check(name: str, lang: str) -> None:
 
 def _require(name: str) -> Adapter:
     if not installed(name):
-        raise UsageError(
-            f"The parser {name} is not installed. In dnlg's source folder, run `{adapter(name).INSTALL}`."
-        )
+        raise UsageError(f"The parser {name} is not installed. Run `{install_command(name)}`.")
     return adapter(name)
 
 

@@ -22,9 +22,8 @@ class ParserSpec:
 
 
 class Adapter(Protocol):
-    """A module named `NAME_adapter`, after the library it imports. Only `load` may import that library."""
+    """A module named `NAME_adapter`, after its library and the extra that has it. Only `load` imports it."""
 
-    INSTALL: str  # the command that installs the library
     FETCH_UNASKED: bool  # whether the model is small enough for training to fetch it
 
     def languages(self, folder: Path) -> list[str]:

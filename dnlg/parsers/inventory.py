@@ -1,12 +1,12 @@
-"""What `dnlg setup` reports: which parsers, models and system tools are here."""
+"""What `dnlg setup` reports: which parsers, models, extras and system tools are here."""
 
-import os
-import shutil
 from importlib import metadata
-from pathlib import Path
 from typing import NamedTuple
 
+from dnlg.installing import INSTALL_JAVA, find_java, install_command
 from dnlg.parsers.choice import PARSERS, adapter, installed
+
+_EXTRAS = {"spark": "pyspark", "dask": "distributed", "meteor": "pycocoevalcap"}  # with a library of each
 
 
 class Component(NamedTuple):
@@ -23,10 +23,13 @@ def installation(lang: str = "en") -> list[Component]:
         folder = adapter(name).find(lang) if present else None
         setup = f"dnlg setup --parser {name} --lang {lang}"
         components += [
-            Component(name, present, metadata.version(name) if present else adapter(name).INSTALL),
+            Component(name, present, metadata.version(name) if present else install_command(name)),
             Component(f"{name} model ({lang})", folder is not None, str(folder or setup)),
         ]
-    java_home = os.environ.get("JAVA_HOME")
-    java = shutil.which("java", path=Path(java_home, "bin") if java_home else None)
-    hint = "only Spark needs it: sudo apt-get install default-jre-headless"
-    return [*components, Component("Java", java is not None, java or hint)]
+    for extra, library in _EXTRAS.items():
+        present = installed(library)
+        components.append(
+            Component(extra, present, metadata.version(library) if present else install_command(extra))
+        )
+    java = find_java()
+    return [*components, Component("Java", bool(java), java or f"for Spark and METEOR: {INSTALL_JAVA}")]

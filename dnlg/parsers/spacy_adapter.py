@@ -16,7 +16,6 @@ from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, home, put_in_place
 from dnlg.trees import Tree
 
-INSTALL = "pip install ."
 FETCH_UNASKED = True
 
 _NEWS = "ca da de el es fi fr hr it ko lt mk nb nl pl pt ro ru sl sv uk"

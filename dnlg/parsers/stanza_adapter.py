@@ -20,7 +20,6 @@ from dnlg.parsers.tokens import Token, Tokens
 from dnlg.treebank import Node, Nodes, format_feats, parse_feats
 from dnlg.trees import Word
 
-INSTALL = 'pip install ".[stanza]"'
 FETCH_UNASKED = False
 
 _PROCESSORS = "tokenize,pos,lemma,depparse"

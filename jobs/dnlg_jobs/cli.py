@@ -13,7 +13,6 @@ from dnlg_jobs import check, datasets, diff, export, flags, report, terminal
 
 app = typer.Typer(
     help="Learns from examples to write text from data. Start with `dnlg demo`.",
-    add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

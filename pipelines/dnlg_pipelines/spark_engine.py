@@ -3,7 +3,6 @@
 import logging
 import os
 import re
-import shutil
 import sys
 import threading
 import uuid
@@ -17,6 +16,7 @@ from dnlg import storage
 from dnlg.collecting import collect_seldom
 from dnlg.errors import DnlgError, UsageError
 from dnlg.hashing import bucket
+from dnlg.installing import install_command, need_java
 from dnlg.storage import Place
 from dnlg_pipelines import tasks
 from dnlg_pipelines.engine import Engine, Fail, Job
@@ -174,16 +174,8 @@ def _expand(context: Any, job: Job, shared: Any) -> Any:
 
 def check_installed() -> None:
     if not find_spec("pyspark"):
-        raise UsageError('Spark is not installed. In dnlg\'s source folder, run `pip install ".[spark]"`.')
-    check_java()
-
-
-def check_java() -> None:
-    home = os.environ.get("JAVA_HOME")
-    if home and not shutil.which("java", path=os.path.join(home, "bin")):
-        raise UsageError(f"JAVA_HOME is {home}, which has no bin/java. Point it at Java 17 or later.")
-    if not (home or shutil.which("java")):
-        raise UsageError("Spark needs Java 17 or later, and there is none. Install it, or set JAVA_HOME.")
+        raise UsageError(f"Spark is not installed. Run `{install_command('spark')}`.")
+    need_java("Spark")
 
 
 def parse_options(options: Sequence[str]) -> dict[str, str]:

@@ -1,9 +1,11 @@
 """The small commands, and what every command does about a mistake."""
 
 import json
+import os
 import shlex
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 
@@ -19,6 +21,17 @@ def imported_by(*arguments):
 
 def test_version(cli):
     assert cli("--version").out == f"dnlg {dnlg.__version__}\n"
+
+
+def test_the_package_and_the_library_have_one_version():
+    assert metadata.version("dnlg") == dnlg.__version__
+
+
+def test_the_shell_can_complete_a_command():
+    asked = {"_DNLG_COMPLETE": "complete_bash", "COMP_WORDS": "dnlg gen", "COMP_CWORD": "1"}
+    command = [sys.executable, "-m", "dnlg_jobs"]
+    done = subprocess.run(command, env=os.environ | asked, capture_output=True, text=True)
+    assert done.stdout.split() == ["generate"]
 
 
 def test_help_imports_nothing_slow():

@@ -40,7 +40,7 @@ def test_without_the_extra(monkeypatch):
 
     monkeypatch.delenv(meteor_jar.JAR_VARIABLE, raising=False)
     monkeypatch.setattr(meteor_jar, "distribution", absent)
-    with pytest.raises(UsageError, match=r"not installed.*dnlg\[meteor\].*DNLG_METEOR_JAR"):
+    with pytest.raises(UsageError, match=r"not installed.*pip install pycocoevalcap==.*DNLG_METEOR_JAR"):
         meteor_of("an owl")
 
 

@@ -38,9 +38,9 @@ def test_auto_prefers_stanza_where_its_model_is_set_up(both_models):
 def test_without_the_extra_auto_takes_spacy_and_stanza_names_the_install(both_models, monkeypatch):
     monkeypatch.setattr(choice, "find_spec", lambda name: None if name == "stanza" else find_spec(name))
     assert choose_parser("auto", "en", None).name == "spacy"
-    with pytest.raises(UsageError, match=r'pip install "\.\[stanza\]"'):
+    with pytest.raises(UsageError, match="pip install 'stanza>="):
         choose_parser("stanza", "en", None)
-    assert ("stanza", False, 'pip install ".[stanza]"') in installation()
+    assert ("stanza", False, "pip install 'stanza>=1.15'") in installation()
 
 
 def test_choosing_imports_no_parsing_library(both_models):

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from dnlg.errors import UsageError
+from dnlg.installing import install_command
 from dnlg_jobs.config import Config
 from dnlg_jobs.submission import driver
 from dnlg_jobs.submission.plan import Plan, encode_keys, holds_secret
@@ -82,7 +83,7 @@ def _image_options(image: str, runner: str) -> list[str]:
 
 def _obstacles(config: Config, runner: str, given: Mapping[str, Any], contained: bool) -> Iterator[str]:
     if runner == "dask" and not find_spec("distributed"):
-        yield 'Dask is not installed. In dnlg\'s source folder, run `pip install ".[dask]"`.'
+        yield f"Dask is not installed. Run `{install_command('dask')}`."
     if runner == "dataflow":
         if not (find_spec("google.cloud") and find_spec("google.cloud.storage")):
             yield 'Dataflow needs Google\'s libraries. Run `pip install "apache-beam[gcp]"`.'

@@ -11,6 +11,7 @@ from typing import Any
 
 from dnlg import storage
 from dnlg.errors import UsageError
+from dnlg.installing import need_java
 from dnlg_jobs import batch
 from dnlg_jobs.config import Config
 from dnlg_jobs.submission import driver
@@ -179,7 +180,7 @@ def _obstacles(config: Config, master: str) -> Iterator[str]:
             spark_engine.check_installed()
         elif not (_home() / "bin" / "spark-submit").is_file():
             yield f"SPARK_HOME is {_home()}, which has no bin/spark-submit. Correct it, or unset it."
-        spark_engine.check_java()
+        need_java("Spark")
     except UsageError as error:
         yield str(error)
     if master == "yarn" and not {"HADOOP_CONF_DIR", "YARN_CONF_DIR"} & os.environ.keys():
