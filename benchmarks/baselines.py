@@ -12,7 +12,7 @@ from benchmarks.runs import Figures, Model
 from benchmarks.shapes import closed_fields, shape_of
 from dnlg.metrics import Item, score
 from dnlg.records import Record, Row
-from dnlg_pipelines.evaluate import choose_protocol
+from dnlg_pipelines.evaluation.evaluate import choose_protocol
 
 Texts = Mapping[Record, str]
 

@@ -1,25 +1,29 @@
 """Learns from examples to write text from data, and says nothing the data does not."""
 
-from __future__ import annotations
-
 from os import PathLike
-from typing import TYPE_CHECKING
 
 from dnlg.errors import DataError, DnlgError, UsageError
+from dnlg.model import Model
 from dnlg.records import Fact, Record
-from dnlg.texts import Text
-
-if TYPE_CHECKING:
-    from dnlg.model import Model
-    from dnlg.storage import Place
-    from dnlg.tree_model import TreeModel
+from dnlg.texts import Branch, Span, Text
 
 __version__ = "0.1.0"
-__all__ = ["DataError", "DnlgError", "Fact", "Record", "Text", "UsageError", "load"]
+__all__ = [
+    "Branch",
+    "DataError",
+    "DnlgError",
+    "Fact",
+    "Model",
+    "Record",
+    "Span",
+    "Text",
+    "UsageError",
+    "load",
+]
 
 
-def load(folder: str | PathLike[str] | Place) -> Model | TreeModel:
+def load(folder: str | PathLike[str]) -> Model:
     """Open a trained model, of either generator, from a path or a URI."""
-    from dnlg.model import load_model  # Arrow and kenlm are slow to import, and `--help` needs neither
+    from dnlg.loading import load_model  # Arrow is slow to import, and `--help` does not need it
 
     return load_model(folder)

@@ -1,21 +1,22 @@
-"""A trained deep generator, as programs use it: one tree or one Arrow table at a time, with no engine."""
+"""A trained deep generator: texts for one tree, a table or a job's rows, with no engine."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
 
 import pyarrow as pa
 
-import dnlg
+from dnlg.choices import Choices, Options
 from dnlg.deep_generation.batch.collector import collector_paused
 from dnlg.deep_generation.deepening import Scheme
-from dnlg.deep_generation.generator import Generator
-from dnlg.deep_generation.linearisation.orders import BEAM
+from dnlg.deep_generation.generator import Generator, load_generator
 from dnlg.errors import RowError, UsageError
 from dnlg.formats.trees import check_tree, parse_tree
-from dnlg.model import as_list, check_search, check_table
+from dnlg.loading import load_model
 from dnlg.storage import Place
 from dnlg.texts import Text
-from dnlg.texts_table import texts_table
+from dnlg.texts_table import check_table, texts_table
 from dnlg.treebank import Sentence, TreeRow
 
 _ROWS = 4_096  # of a table, that are held as Python objects at once
@@ -27,53 +28,34 @@ class TreeModel:
     scheme: Scheme | None  # None if the deep trees were the user's own
     generator: Generator
 
+    @staticmethod
+    def read(folder: Path, manifest: Mapping[str, Any]) -> "TreeModel":
+        return TreeModel(manifest["digest"], manifest["settings"]["scheme"], load_generator(folder))
+
     def generate(
-        self,
-        record: str | Sentence,
-        top: int = 1,
-        beam: int | None = None,
-        explain: bool = False,
-        baseline: bool = False,
-        ban: Collection[str] = (),
+        self, record: Any, top: int = 1, *, id: str | None = None, **options: Unpack[Options]
     ) -> Text:
-        """Write the best text for a deep or surface tree, in CoNLL-U or CoNLL-2009, and `top - 1` others."""
-        check_search(top, beam)
-        sentence = read_tree(record)
-        return self.generator.generate(sentence, top, beam or BEAM, explain, baseline, as_list(ban))
+        (text,) = self.generator.generate([read_tree(record)], Choices.of(top, options, trees=True))
+        if isinstance(text, RowError):
+            raise text
+        return text
 
-    def generate_many(
-        self,
-        sentences: Iterable[Sentence],
-        top: int = 1,
-        beam: int | None = None,
-        explain: bool = False,
-        baseline: bool = False,
-        ban: Collection[str] = (),
-    ) -> Iterator[Text | RowError]:
-        """For trees that a reader has checked: each one's text, or why it has none."""
-        check_search(top, beam)
-        return self.generator.generate_many(sentences, top, beam or BEAM, explain, baseline, as_list(ban))
+    def write_each(self, rows: Iterable[TreeRow], choices: Choices) -> Iterator[Text | RowError]:
+        """Each row's text, or why it has none."""
+        return self.generator.generate((row.sentence for row in rows), choices)
 
-    def generate_table(
-        self,
-        table: pa.Table,
-        top: int = 1,
-        beam: int | None = None,
-        explain: bool = False,
-        baseline: bool = False,
-        ban: Collection[str] = (),
-    ) -> pa.Table:
-        """Write a text for the tree in each row's `conll`. One that can have none is an error."""
+    def generate_table(self, table: pa.Table, top: int = 1, **options: Unpack[Options]) -> pa.Table:
         check_table(table)
+        choices = Choices.of(top, options, trees=True)
         if "conll" not in table.column_names:
             raise UsageError("The table has no column `conll`. Put each tree's lines there, as one string.")
         tables = []
         for start in range(0, max(table.num_rows, 1), _ROWS):
             with collector_paused():
                 rows, unread = _read_rows(table.slice(start, _ROWS), start)
-                texts = self.generate_many([row.sentence for row in rows], top, beam, explain, baseline, ban)
+                texts = self.write_each(rows, choices)
                 pairs = [*zip(rows, _all_written([*texts, *unread], start), strict=True)]
-                tables.append(texts_table(pairs, self.digest, explain=explain, trees=True))
+                tables.append(texts_table(pairs, self.digest, explain=choices.explain, trees=True))
         return pa.concat_tables(tables)
 
 
@@ -108,7 +90,7 @@ def read_tree(given: object) -> Sentence:
 
 
 def load_tree_model(folder: Place, why: str) -> TreeModel:
-    model = dnlg.load(folder)
+    model = load_model(folder)
     if not isinstance(model, TreeModel):
         raise UsageError(f"{folder} is a data-to-text model, and {why}. Train one on a treebank.")
     return model

@@ -9,6 +9,7 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
+from dnlg.choices import Choices
 from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.kinds import kind_of, part_of
 from dnlg.data_to_text.sources import Sources, is_fragment_id
@@ -40,52 +41,36 @@ class Generator:
 
         return self._triples or TriplesWriter.untrained(self.survey)
 
-    def generate(
-        self,
-        record: Record,
-        top: int,
-        beam: int | None,
-        require: Collection[str],
-        explain: bool,
-        ban: Collection[str] = (),
-        lot: str | None = None,
-    ) -> Text:
+    def generate(self, record: Record, choices: Choices, lot: str | None = None) -> Text:
         """With a `lot`, that and not the ranking chooses among the good texts."""
-        ban = tuple(each.strip() for each in ban)
+        ban = tuple(each.strip() for each in choices.ban)
         fragments = set(filter(is_fragment_id, ban))
-        wanted = texts_wanted(top, lot is not None)
+        wanted = texts_wanted(choices.top, lot is not None)
+        traced = choices.explain or bool(fragments)
         # The best texts are much alike, so one banned phrase can spoil a good many.
         for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
+            asked = Choices(wanted + spare, choices.beam, choices.require, traced, ban=ban)
             with self.searching:
-                texts = self._texts(
-                    record, beam or BEAM, wanted + spare, require, explain or bool(fragments), ban
-                )
+                texts = self._texts(record, asked)
                 allowed = list(islice((text for text in texts if _is_allowed(text, ban, fragments)), wanted))
             if allowed:
                 allowed = allowed if lot is None else varied(allowed, lot)
-                others = tuple(text.text for text in allowed[1:top])
-                if explain:
+                others = tuple(text.text for text in allowed[1 : choices.top])
+                if choices.explain:
                     return replace(self.sources.cited(allowed[0]), alternatives=others)
                 return replace(allowed[0], alternatives=others, spans=(), tree=())
         raise all_banned()
 
-    def _texts(
-        self,
-        record: Record,
-        beam: int,
-        most: int,
-        require: Collection[str],
-        explain: bool,
-        ban: tuple[str, ...],
-    ) -> Iterable[Text]:
+    def _texts(self, record: Record, asked: Choices) -> Iterable[Text]:
+        beam = asked.beam or BEAM
         kind = "fields" if self.survey.settings.method == "paper" else kind_of(record)
         if kind == "triples":
-            return self.triples.texts(record, beam, most, explain, ban)
+            return self.triples.texts(record, beam, asked.top, asked.explain, asked.ban)
         if kind == "tables":
             if self.tables:
-                return self.tables.texts(record, beam, most, require, explain, ban)
+                return self.tables.texts(record, beam, asked.top, asked.require, asked.explain, asked.ban)
             record = replace(record, selective=False)  # nothing was learned of what to leave out
-        return self.fields.texts(record, beam, most, require, explain, ban)
+        return self.fields.texts(record, beam, asked.top, asked.require, asked.explain, asked.ban)
 
 
 def _open_triples(folder: Path) -> "TriplesWriter":

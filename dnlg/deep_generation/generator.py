@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
+from dnlg.choices import Choices
 from dnlg.deep_generation import baseline as rules
 from dnlg.deep_generation import store
 from dnlg.deep_generation.alignment import without_blanks
@@ -59,51 +60,22 @@ class Generator:
     def lexemes(self) -> Lexemes:
         return self._tables.lexemes
 
-    def generate(
-        self,
-        given: Sentence,
-        top: int = 1,
-        beam: int = BEAM,
-        explain: bool = False,
-        baseline: bool = False,
-        ban: Collection[str] = (),
-    ) -> Text:
-        (text,) = self.generate_many([given], top, beam, explain, baseline, ban)
-        if isinstance(text, RowError):
-            raise text
-        return text
-
-    def generate_many(
-        self,
-        sentences: Iterable[Sentence],
-        top: int = 1,
-        beam: int = BEAM,
-        explain: bool = False,
-        baseline: bool = False,
-        ban: Collection[str] = (),
-    ) -> Iterator[Text | RowError]:
-        """Each tree's text, or why it has none. With `baseline`, the paper's rules replace the cascade."""
+    def generate(self, sentences: Iterable[Sentence], choices: Choices) -> Iterator[Text | RowError]:
+        """Each tree's text, or why it has none."""
         # A wider beam keeps more orders of each family, so its batches are smaller.
-        for batch in batches(sentences, lambda given: len(given.nodes) * max(beam // BEAM, 1)):
-            yield from self._generate_batch(batch, top, beam, explain, baseline, ban)
+        weight = max((choices.beam or BEAM) // BEAM, 1)
+        for batch in batches(sentences, lambda given: len(given.nodes) * weight):
+            yield from self._generate_batch(batch, choices)
 
     @collector_paused()
-    def _generate_batch(
-        self,
-        batch: Sequence[Sentence],
-        top: int,
-        beam: int,
-        explain: bool,
-        baseline: bool,
-        ban: Collection[str],
-    ) -> list[Text | RowError]:
+    def _generate_batch(self, batch: Sequence[Sentence], choices: Choices) -> list[Text | RowError]:
         results: dict[int, Text | RowError] = {}
-        for level, trees in self._surface_trees(batch, baseline, results).items():
-            status: Status = "composed" if baseline and level == DEEP else "learned"
-            said = self._say([*trees.values()], level, top, beam, ban)
+        for level, trees in self._surface_trees(batch, choices.baseline, results).items():
+            status: Status = "composed" if choices.baseline and level == DEEP else "learned"
+            said = self._say([*trees.values()], level, choices.top, choices.beam or BEAM, choices.ban)
             for number, found in zip(trees, said, strict=True):
                 omitted = self._tables.levels.unseen_features(batch[number].nodes) if level == DEEP else ()
-                results[number] = _text(found, status, omitted, explain) if found else all_banned()
+                results[number] = _text(found, status, omitted, choices.explain) if found else all_banned()
         return [results[number] for number in range(len(batch))]
 
     def _surface_trees(

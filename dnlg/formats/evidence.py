@@ -207,3 +207,13 @@ def _doubt(column: _Column, kind: str, example: _Example | None) -> str:
     return (
         f"{example.place}: {ambiguity(column.name, example.value, kind, example.readings)}" if example else ""
     )
+
+
+def without_doubts(piece: Piece, columns: Collection[str] | None = None) -> Piece:
+    """For `columns`, or else for all: it does not matter how a column is read if no text will say it."""
+    left = (
+        each
+        for each in piece.spellings or ()
+        if not each.doubt or (columns is not None and each.column not in columns)
+    )
+    return replace(piece, spellings=piece.spellings and tuple(left))

@@ -12,6 +12,15 @@ Analyse = Callable[[Sequence[Sentence]], list[Tree]]
 
 
 @dataclass(frozen=True)
+class ParserChoice:
+    """What the user asks for."""
+
+    name: str = "auto"
+    lang: str = "en"
+    model: Path | None = None
+
+
+@dataclass(frozen=True)
 class ParserSpec:
     """A parser model on disk. Its `repr` leaves out the path, so moving a model changes no fingerprint."""
 
@@ -19,6 +28,10 @@ class ParserSpec:
     lang: str
     path: Path = field(repr=False)
     model: str  # the library's version, and the model's name and content hash
+
+    def described(self) -> dict[str, str]:
+        """For a model's manifest."""
+        return {"name": self.name, "lang": self.lang, "model": self.model}
 
 
 class Adapter(Protocol):

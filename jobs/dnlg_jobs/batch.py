@@ -12,10 +12,11 @@ from dnlg.storage import Place
 from dnlg.storage.retries import NO_ROOM
 from dnlg_jobs import inputs, summaries
 from dnlg_jobs.config import Config
-from dnlg_pipelines import progress
-from dnlg_pipelines.engine import DryRunOver, Engine
-from dnlg_pipelines.gates import Gates
-from dnlg_pipelines.publishing import Approve, Manifest, read_manifest
+from dnlg_pipelines.dataflow import progress
+from dnlg_pipelines.dataflow.engine import DryRunOver, Engine
+from dnlg_pipelines.engines import engine_named
+from dnlg_pipelines.results.gates import Gates
+from dnlg_pipelines.results.publishing import Approve, Manifest, read_manifest
 
 _log = logging.getLogger(__name__)
 
@@ -34,15 +35,7 @@ def open_engine(config: Config) -> Engine:
         raise UsageError(
             f"Cannot keep stage results in {cache}: {error.strerror}. Give --cache another folder."
         ) from None
-    engine: Engine
-    if config.engine == "spark":
-        from dnlg_pipelines.spark_engine import SparkEngine
-
-        engine = SparkEngine(cache, config.workers, config.spark_options, progress.for_stderr())
-    else:
-        from dnlg_pipelines.beam_engine import BeamEngine
-
-        engine = BeamEngine(cache, config.workers, config.beam_options, progress.for_stderr())
+    engine = engine_named(config.engine)(cache, config.workers, config.engine_options, progress.for_stderr())
     engine.dry_run = config.dry_run
     return engine
 
@@ -57,7 +50,7 @@ def train(engine: Engine, config: Config, approve: Approve | None = None) -> str
 
 def _train_on_records(engine: Engine, config: Config, model: Place, approve: Approve | None) -> Manifest:
     from dnlg.data_to_text.settings import Settings
-    from dnlg_pipelines.train import train
+    from dnlg_pipelines.training.train import train
 
     if config.deep or config.scheme:
         raise UsageError(
@@ -70,8 +63,7 @@ def _train_on_records(engine: Engine, config: Config, model: Place, approve: App
         dev=config.dev,
         options=inputs.for_training(config),
         settings=Settings(method=config.method, lang=config.lang, require=config.require),
-        parser=config.parser,
-        parser_model=config.parser_model,
+        parser=config.parser_choice,
         limit=config.limit,
         max_rejected=config.max_rejected,
         approve=approve,
@@ -79,8 +71,8 @@ def _train_on_records(engine: Engine, config: Config, model: Place, approve: App
 
 
 def _train_on_trees(engine: Engine, config: Config, model: Place, approve: Approve | None) -> Manifest:
-    from dnlg_pipelines.reading_trees import refuse_columns
-    from dnlg_pipelines.train_trees import train
+    from dnlg_pipelines.inputs.reading_trees import refuse_columns
+    from dnlg_pipelines.training.train_trees import train
 
     refuse_columns(inputs.for_training(config), config.require)
     if config.method != "fragments":
@@ -101,7 +93,7 @@ def _train_on_trees(engine: Engine, config: Config, model: Place, approve: Appro
 
 
 def deepen(engine: Engine, config: Config) -> str:
-    from dnlg_pipelines.deepen import deepen
+    from dnlg_pipelines.training.deepen import deepen
 
     out, keys = (
         needed(config.out, "out"),
@@ -111,14 +103,14 @@ def deepen(engine: Engine, config: Config) -> str:
 
 
 def _tree_keys(config: Config) -> dict[str, Any]:
-    return config.model_dump(include={"format", "lang", "parser", "parser_model", "limit", "max_rejected"})
+    return {"parser": config.parser_choice, **config.model_dump(include={"format", "limit", "max_rejected"})}
 
 
 def generate(
     engine: Engine, config: Config, approve: Approve | None = None, draft: Place | None = None
 ) -> str:
     """`draft` is a model that will be published as `config.model` if its texts pass."""
-    from dnlg_pipelines.generate import Choices, generate
+    from dnlg_pipelines.generation.generate import generate
 
     out, model = needed(config.out, "out"), needed(config.model, "model")
 
@@ -134,15 +126,7 @@ def generate(
             draft or model,
             out,
             options=inputs.read_options(inputs.with_format_for(config.input, config)),
-            choices=Choices(
-                config.top,
-                config.beam,
-                config.require,
-                config.explain,
-                config.baseline,
-                config.ban,
-                config.vary,
-            ),
+            choices=config.choices,
             limit=config.limit,
             max_rejected=config.max_rejected,
             previous=config.previous,
@@ -156,7 +140,7 @@ def generate(
 
 
 def score(engine: Engine, config: Config, output: Place, known: inputs.Known | None = None) -> dict[str, Any]:
-    from dnlg_pipelines.evaluate import evaluate
+    from dnlg_pipelines.evaluation.evaluate import evaluate
 
     known = known or inputs.known_texts(config)
     config = inputs.with_format_for(config.references, config)
@@ -185,7 +169,7 @@ def evaluate(engine: Engine, config: Config, known: inputs.Known | None = None) 
 
 
 def _evaluate_steps(engine: Engine, config: Config) -> dict[str, float | int]:
-    from dnlg_pipelines.evaluate_steps import evaluate_steps
+    from dnlg_pipelines.evaluation.evaluate_steps import evaluate_steps
 
     if not config.model:
         raise UsageError("--deep gives the gold trees for a model's steps. Name the model with --model.")
@@ -194,7 +178,7 @@ def _evaluate_steps(engine: Engine, config: Config) -> dict[str, float | int]:
 
 
 def prune(config: Config) -> str:
-    from dnlg_pipelines.cache import prune
+    from dnlg_pipelines.dataflow.cache import prune
 
     cache = cache_of(config)
     return summaries.of_pruning(cache, *prune(cache, config.older_than, config.dry_run), config.dry_run)

@@ -1,7 +1,7 @@
 """One flat set of keys for every batch job, filled from flags or from a YAML file."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,10 +15,15 @@ from pydantic import (
     PlainValidator,
     ValidationError,
 )
+from pydantic_core import PydanticCustomError
 
 from dnlg import storage
+from dnlg.choices import Choices, Options
 from dnlg.errors import UsageError
+from dnlg.parsers import ParserChoice
+from dnlg.parsers.choice import PARSERS
 from dnlg_jobs import yaml_text
+from dnlg_pipelines.engines import ENGINES
 
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -31,6 +36,15 @@ Count = Annotated[int, Field(ge=1)]
 Layer = tuple[str, Mapping[str, Any]]  # how a message names its source, and its keys
 
 _NOTHING = ("", "~", "null")
+
+
+def _one_of(names: Collection[str]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in names:
+            raise PydanticCustomError("one_of", f"It should be one of: {', '.join(names)}")
+        return name
+
+    return AfterValidator(check)
 
 
 class Config(BaseModel):
@@ -66,7 +80,7 @@ class Config(BaseModel):
     method: Literal["fragments", "paper"] = "fragments"
     scheme: Literal["dsynt", "sr19"] | None = None
     lang: str = "en"
-    parser: Literal["auto", "stanza", "spacy"] = "auto"
+    parser: Annotated[str, _one_of(("auto", *PARSERS))] = "auto"
     parser_model: LocalFolder | None = None
     require: Names = ()
 
@@ -85,7 +99,7 @@ class Config(BaseModel):
     min_score: Limits = {}
     max_score: Limits = {}
 
-    engine: Literal["beam", "spark"] = "beam"
+    engine: Annotated[str, _one_of(ENGINES)] = "beam"
     workers: Count | None = None
     cache: Folder | None = None
     beam_options: Names = ()
@@ -100,6 +114,18 @@ class Config(BaseModel):
     image: str | None = None
     environment: str | None = None
     python: str | None = None
+
+    @property
+    def engine_options(self) -> tuple[str, ...]:
+        return getattr(self, f"{self.engine}_options", ())
+
+    @property
+    def parser_choice(self) -> ParserChoice:
+        return ParserChoice(self.parser, self.lang, self.parser_model)
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.top, **self.model_dump(include=set(Options.__annotations__)))
 
 
 KEYS = tuple(field.alias or name for name, field in Config.model_fields.items())
@@ -157,7 +183,7 @@ def _merge(layers: Iterable[Layer]) -> tuple[dict[str, Any], dict[str, str]]:
 def _with_options(config: Config, options: Sequence[str]) -> Config:
     """They follow the file's, so the last word is the command line's."""
     key = f"{config.engine}_options"
-    return config.model_copy(update={key: (*getattr(config, key), *options)})
+    return config.model_copy(update={key: (*config.engine_options, *options)})
 
 
 def _place(name: Any) -> storage.Place:

@@ -12,8 +12,9 @@ from dnlg.records import Row
 from dnlg.treebank import Nodes, TreeRow, dependents
 from dnlg_jobs import batch, runs
 from dnlg_jobs.config import Config
-from dnlg_pipelines import parts, reading, reading_trees
-from dnlg_pipelines.publishing import REPORT
+from dnlg_pipelines.inputs import reading, reading_trees
+from dnlg_pipelines.results import parts
+from dnlg_pipelines.results.publishing import REPORT
 
 SAMPLES = Path(__file__).parent / "samples"
 CATALOGUE = SAMPLES / "catalogue.csv"

@@ -13,8 +13,8 @@ from dnlg.storage import Place
 from dnlg_jobs import batch, inputs, summaries
 from dnlg_jobs.batch import needed
 from dnlg_jobs.config import Config
-from dnlg_pipelines import publishing
-from dnlg_pipelines.engine import Engine
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.results import publishing
 
 _log = logging.getLogger(__name__)
 
@@ -121,7 +121,7 @@ def check(config: Config) -> None:
 
         meteor_jar.jar_digest()  # raises if METEOR is not installed
     if config.references and config.protocol:
-        from dnlg_pipelines.evaluate import choose_protocol
+        from dnlg_pipelines.evaluation.evaluate import choose_protocol
 
         options = ReadOptions(config.format, sheets=config.sheet)
         choose_protocol(config.protocol, plan_pieces(config.references, options))

@@ -2,51 +2,44 @@
 
 import sys
 from collections.abc import Collection, Iterator
+from dataclasses import asdict
 
+from dnlg.choices import Choices
 from dnlg.errors import UsageError
 from dnlg.formats.columns import fold, nearest
 from dnlg.formats.tables import is_named
-from dnlg.model import Model, load_model
+from dnlg.loading import load_model
+from dnlg.record_model import RecordModel
 from dnlg.records import Record
 from dnlg.texts import Text
 from dnlg_jobs import summaries
 
 
-def say(
-    record: str,
-    model: str,
-    top: int,
-    beam: int | None,
-    require: tuple[str, ...],
-    ignore: tuple[str, ...],
-    explain: bool,
-    ban: tuple[str, ...] = (),
-    vary: bool = False,
-) -> None:
+def say(record: str, model: str, choices: Choices, ignore: tuple[str, ...]) -> None:
     loaded = load_model(model)
     record = sys.stdin.read() if record == "-" else record
-    if isinstance(loaded, Model):
+    if isinstance(loaded, RecordModel):
         parsed = loaded.parse(record, ignore)
-        text = loaded.generate(parsed, top, beam, require, explain, ban, vary, loaded.id_in(record))
-        for note in _notes(loaded, parsed, text, require):
+        text = loaded.write(parsed, choices, loaded.id_in(record))
+        for note in _notes(loaded, parsed, text, choices.require):
             print(note, file=sys.stderr)
-    elif require or ignore:
+    elif choices.require or ignore:
         raise UsageError(f"--require and --ignore name fields, and {model} takes trees. Leave them out.")
     elif len(record.split()) < 10:
         raise UsageError(
             f"{model} takes a tree's lines. Give them as `dnlg say - --model DIR < tree.conllu`."
         )
     else:
-        text = loaded.generate(record, top=top, beam=beam, explain=explain, ban=ban)
+        text = loaded.generate(record, **asdict(choices))
         if text.omitted:
             print(f"Not seen in training, so left unsaid: {', '.join(text.omitted)}.", file=sys.stderr)
     for line in text.text, *text.alternatives:
         print(" ".join(line.splitlines()))  # a value may hold a line break
-    if explain:
+    if choices.explain:
         print(f"\n{summaries.of_spans(text)}")
 
 
-def _notes(model: Model, record: Record, text: Text, require: tuple[str, ...]) -> Iterator[str]:
+def _notes(model: RecordModel, record: Record, text: Text, require: tuple[str, ...]) -> Iterator[str]:
     flat = dict.fromkeys(fact.field for fact in record.facts if not (fact.kind or fact.subject))
     known = model.generator.survey.fields
     if flat and not known and model.generator.tables:

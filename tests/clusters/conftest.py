@@ -203,7 +203,7 @@ def job_service(tmp_path_factory):
     with running(tmp_path_factory.mktemp("portable")) as cluster:
         port = free_port()
         program = (
-            "import runpy; from dnlg_pipelines.beam_local import on_loopback\n"
+            "import runpy; from dnlg_pipelines.engines.beam_local import on_loopback\n"
             "service = 'apache_beam.runners.portability.local_job_service_main'\n"
             "with on_loopback(): runpy.run_module(service, run_name='__main__', alter_sys=True)"
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dnlg.errors import DataError
 from dnlg_jobs import batch, config
-from dnlg_pipelines.stages import Broadcast, ByKey, Combine, Map
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map
 
 Total = tuple[str, int]
 

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import dnlg
+from dnlg.choices import Choices
 from dnlg.data_to_text.bulk import sharing, writer
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.fields import Field
@@ -81,7 +82,7 @@ def check(model, table, **choices):
         piece = replace(plan_table(table, options), first_row=start)
         for batch in table_batches(table.slice(start, 300), piece):
             assert isinstance(batch.accepted, Records)
-            texts, failures = model.generate_rows(batch.accepted, keep=options.keep, **choices)
+            texts, failures = model.write_table(batch.accepted, Choices(**choices), options.keep)
             texts.validate(full=True)
             found.append(texts)
             refused += [*batch.rejected, *((row, error.code, error.message) for row, error in failures)]

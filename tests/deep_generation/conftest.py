@@ -6,6 +6,7 @@ import pytest
 from dnlg.deep_generation import fitting, store, training
 from dnlg.deep_generation.finishing.writing import Lexicon
 from dnlg.deep_generation.generator import load_generator
+from dnlg.tree_model import TreeModel
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +23,6 @@ def train_generator(tmp_path_factory):
         folder = tmp_path_factory.mktemp("generator")
         store.write_counts(folder, counts)
         store.write_weights(folder, [fitting.fit(*entry) for entry in examples.items()])
-        return load_generator(folder)
+        return TreeModel("digest", None, load_generator(folder))
 
     return train

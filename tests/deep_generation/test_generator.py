@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dnlg
+from dnlg.choices import Choices
 from dnlg.deep_generation.trees import rearranged
 from dnlg.errors import RowError
 from dnlg.formats.trees import MAX_DEPENDENTS, MAX_WORDS, format_conllu, parse_tree
@@ -72,7 +73,8 @@ def test_rows_and_ids_change_nothing_and_each_word_is_said_once(generator, nodes
 def test_a_text_does_not_depend_on_the_other_trees_of_its_batch(generator, forest):
     sentences = [*map(Sentence, forest)]
     foreign = Sentence((Node("start", "NOUN", 0, "ROOT"), Node("race", "NOUN", 1, "A1")))
-    first, refused, *rest = generator.generate_many([sentences[0], foreign, *sentences[1:]], top=2)
+    batch = [sentences[0], foreign, *sentences[1:]]
+    first, refused, *rest = generator.generator.generate(batch, Choices(top=2))
     assert refused.code == "other_scheme"
     assert [first, *rest] == [generator.generate(sentence, top=2) for sentence in sentences]
 

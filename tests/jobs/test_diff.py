@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dnlg_pipelines import diffing_pairs
+from dnlg_pipelines.auditing import diffing_pairs
 
 
 @pytest.fixture(params=[100_000, 2], ids=["whole", "sharded"])

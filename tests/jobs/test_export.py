@@ -7,7 +7,7 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from dnlg.formats.trees import parse_tree
-from dnlg_pipelines import exporting_xlsx
+from dnlg_pipelines.auditing import exporting_xlsx
 
 NOTES = ["=1+1", "+44 20", "-5", "@cell", "#N/A", 'café, "so"\nsaid', "a\x07b _x0041_"]
 

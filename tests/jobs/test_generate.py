@@ -6,7 +6,7 @@ import pytest
 
 import dnlg
 from dnlg_jobs.demo import NEW_PRODUCTS
-from dnlg_pipelines import stages
+from dnlg_pipelines.dataflow import stages
 
 
 @pytest.fixture
@@ -35,8 +35,8 @@ def test_two_workers_write_the_same_and_one_loads_the_model_once(
     shared = result(tmp_path / "out").texts
     shutil.rmtree(tmp_path / "out")
 
-    loads, load = [], dnlg.model.load_model
-    monkeypatch.setattr("dnlg.model.load_model", lambda folder: loads.append(folder) or load(folder))
+    loads, load = [], dnlg.loading.load_model
+    monkeypatch.setattr("dnlg.loading.load_model", lambda folder: loads.append(folder) or load(folder))
     stages._loaded.clear()
     generate(*files, "--workers", 1, "--top", 2, "--cache", tmp_path / "one")
     assert result(tmp_path / "out").texts == shared

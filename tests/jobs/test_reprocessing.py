@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS, NEW_SENTENCES
-from dnlg_pipelines import parts
+from dnlg_pipelines.results import parts
 
 
 def new_rows(folder, stage):

@@ -13,7 +13,7 @@ from dnlg_jobs import config
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS
 from dnlg_jobs.submission import driver, for_spark
 from dnlg_jobs.submission.plan import PRIVATE_KEYS, decode_keys, encode_keys
-from dnlg_pipelines.beam_pipeline import checked_options
+from dnlg_pipelines.engines.beam_pipeline import checked_options
 
 PROFILES = Path(__file__).parents[2] / "conf" / "clusters"
 NEARBY = "--master=spark://127.0.0.1:7077"

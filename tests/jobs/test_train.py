@@ -32,7 +32,7 @@ def test_a_failed_training_leaves_the_earlier_model(cli, model, tmp_path, monkey
         (arguments[-1] / "half.parquet").touch()
         raise DataError("Nothing can be learned.")
 
-    monkeypatch.setattr("dnlg_pipelines.train.learn", fail)
+    monkeypatch.setattr("dnlg_pipelines.training.train.learn", fail)
     earlier = shutil.copytree(model, tmp_path / "model")
     cli("train", CATALOGUE, "--model", earlier, "--limit", 50, code=3)
     assert result(earlier) == result(model)

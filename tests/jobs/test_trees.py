@@ -133,7 +133,7 @@ def test_a_mistake_of_kind_is_named(cli, deep, model, tree_model, tmp_path):
         (("generate", deep, "--model", model, *out), "learned from records"),
         (("generate", NEW_PRODUCTS, "--model", tree_model, *out), "learned from trees"),
         (("generate", deep, "--model", tree_model, *out, "--keep", "id"), "--keep names a column"),
-        (("generate", NEW_PRODUCTS, "--model", model, *out, "--baseline"), "--baseline is for deep trees"),
+        (("generate", NEW_PRODUCTS, "--model", model, *out, "--baseline"), "`baseline` does not apply"),
         (("train", CATALOGUE, "--model", tmp_path / "m", "--scheme", "sr19"), "for a treebank"),
         (("train", TREEBANK, "--model", tmp_path / "m", "--scheme", "amr"), "dsynt"),
         (("train", TREEBANK, "--model", model), "another kind"),

@@ -18,13 +18,16 @@ from apache_beam.transforms.window import FixedWindows, TimestampedValue
 
 import dnlg
 from dnlg.errors import DataError, UsageError
-from dnlg.model import Columns
+from dnlg.record_model import Columns
 from dnlg_jobs.demo import NEW_PRODUCTS
-from dnlg_pipelines import GenerateTexts, embedding_beam, embedding_model, stages
-from dnlg_pipelines.embedding_batches import answer_all, answer_batch
-from dnlg_pipelines.embedding_rows import answer
-from dnlg_pipelines.embedding_step import plan_step
-from dnlg_pipelines.spark_engine import SparkEngine
+from dnlg_pipelines import GenerateTexts
+from dnlg_pipelines.dataflow import stages
+from dnlg_pipelines.embedding import in_beam as embedding_beam
+from dnlg_pipelines.embedding import shipping as embedding_model
+from dnlg_pipelines.embedding.batches import answer_all, answer_batch
+from dnlg_pipelines.embedding.rows import answer
+from dnlg_pipelines.embedding.step import plan_step
+from dnlg_pipelines.engines.spark_engine import SparkEngine
 
 MR = "name[Kestrel], category[jacket], colour[red]"
 REASON = ("raw", "stage", "code", "message")
@@ -327,7 +330,7 @@ def test_spark_loads_the_model_once_a_worker(spark, generate_texts, model, tmp_p
 
     copy = shutil.copytree(model, tmp_path / "model")
     monkeypatch.setattr(
-        "dnlg_pipelines.embedding_spark.shipped",
+        "dnlg_pipelines.embedding.in_spark.shipped",
         lambda digest, fetch: stages.Broadcast(counting, (fetch,), digest),
     )
     given = spark.range(1000, numPartitions=1000).selectExpr("id", "'name[Wren]' AS mr")

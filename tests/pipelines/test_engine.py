@@ -16,8 +16,8 @@ import pytest
 
 from dnlg.errors import DataError, UsageError
 from dnlg.records import Fact, Record, Rejected, Row
-from dnlg_pipelines.beam_engine import BeamEngine
-from dnlg_pipelines.stages import Broadcast, ByKey, Combine, Map
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map
+from dnlg_pipelines.engines.beam_engine import BeamEngine
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def engine(tmp_path):
 
 
 def numbers(engine, count):
-    seed = engine.create("count", [[count]], int)
+    seed = engine.create("count", [[count]])
     return engine.run(Map("numbers", lambda rows, _: range(rows[0]), int), seed)
 
 
@@ -76,12 +76,12 @@ def test_parts_start_small_and_grow(engine):
 def test_rows_come_back_as_they_went_in(engine):
     row = Row("é\n", "a.csv", 3, Record((Fact("name", '"x"'),), "inform"), None, (("sku", None),))
     values = [(row, -math.inf, b"\xff", {"a": 0.1 + 0.2})]
-    stored = engine.create("values", [values], tuple[Row, float, bytes, dict[str, float]])
+    stored = engine.create("values", [values])
     assert list(pickle.loads(pickle.dumps(stored)).read()) == values
 
 
 def test_combine_reads_all_its_inputs(engine):
-    result = engine.run(remainders(), numbers(engine, 600), engine.create("more", [[1000]], int))
+    result = engine.run(remainders(), numbers(engine, 600), engine.create("more", [[1000]]))
     expected = Counter()
     for row in [*range(600), 1000]:
         expected[str(row % 3)] += row
@@ -89,14 +89,14 @@ def test_combine_reads_all_its_inputs(engine):
 
 
 def test_each_key_forms_one_part(engine):
-    source = engine.create("wide", [range(5000), range(5000, 5010)], int)
+    source = engine.create("wide", [range(5000), range(5000, 5010)])
     parts = sorted(part.read() for part in engine.run(halves(), source).parts)
     assert parts == [list(range(0, 5010, 2)), list(range(1, 5010, 2))]
 
 
 def test_no_rows_give_no_rows(engine):
     for stage in remainders(), halves():
-        assert list(engine.run(stage, engine.create("nothing", [], int)).read()) == []
+        assert list(engine.run(stage, engine.create("nothing", [])).read()) == []
 
 
 def test_a_result_is_reused_until_its_state_changes_or_a_file_goes(engine, tmp_path):
@@ -107,7 +107,7 @@ def test_a_result_is_reused_until_its_state_changes_or_a_file_goes(engine, tmp_p
             file.write(".")
         return [row * factor for row in rows]
 
-    source = engine.create("source", [[1], [2]], int)
+    source = engine.create("source", [[1], [2]])
     stage = Map("scale", scale, int, Broadcast.of(2))
     first = engine.run(stage, source)
     assert engine.run(stage, source) == first
@@ -123,7 +123,7 @@ def test_one_process_needs_no_beam_and_gives_the_parts_that_beam_does(engine, tm
     for stage in remainders(), halves():
         alone, other = (each.run(stage, numbers(each, 2000)) for each in (engine, beam))
         assert alone.fingerprint == other.fingerprint
-    script = "import sys, dnlg_pipelines.beam_engine; sys.exit('apache_beam' in sys.modules)"
+    script = "import sys, dnlg_pipelines.engines.beam_engine; sys.exit('apache_beam' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
@@ -164,9 +164,7 @@ def test_the_drivers_servers_listen_on_loopback_only(tmp_path):
                     yield columns[1].partition(":")[0]
 
     two = BeamEngine(tmp_path, workers=2)
-    addresses = set(
-        two.run(Map("listen", listening, str, heavy=True), two.create("two", [[1], [2]], int)).read()
-    )
+    addresses = set(two.run(Map("listen", listening, str, heavy=True), two.create("two", [[1], [2]])).read())
     assert addresses
     assert all(address.endswith(("0100007F", "0" * 24 + "01000000")) for address in addresses)
 
@@ -180,7 +178,7 @@ def test_an_error_in_a_worker_arrives_as_itself(tmp_path, workers, capfd):
 
     engine = BeamEngine(tmp_path, workers)
     with pytest.raises(DataError) as caught:
-        engine.run(Map("refuse", refuse, int, heavy=True), engine.create("three", [[1], [2], [3]], int))
+        engine.run(Map("refuse", refuse, int, heavy=True), engine.create("three", [[1], [2], [3]]))
     assert str(caught.value) == "a.csv is not a table."
     assert capfd.readouterr().err == ""
 
@@ -189,12 +187,12 @@ def test_a_killed_worker_ends_the_run(tmp_path):
     script = f"""
 import os, pathlib
 from dnlg.errors import DnlgError
-from dnlg_pipelines.beam_engine import BeamEngine
-from dnlg_pipelines.stages import Map
+from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.dataflow.stages import Map
 engine = BeamEngine(pathlib.Path({str(tmp_path)!r}), workers=2)
 die = lambda rows, _: os.kill(os.getpid(), {int(signal.SIGKILL)}) if rows == [2] else rows
 try:
-    engine.run(Map("die", die, int, heavy=True), engine.create("two", [[1], [2]], int))
+    engine.run(Map("die", die, int, heavy=True), engine.create("two", [[1], [2]]))
 except DnlgError as error:
     print(error)
 """
@@ -219,7 +217,7 @@ except DnlgError as error:
 def test_processes_are_started_only_where_they_pay(
     tmp_path, monkeypatch, workers, heavy, parts, rows, expected
 ):
-    monkeypatch.setattr("dnlg_pipelines.beam_engine.cores", lambda: 4)
+    monkeypatch.setattr("dnlg_pipelines.engines.beam_engine.cores", lambda: 4)
     engine = BeamEngine(tmp_path, workers)
     assert engine.processes(Map("any", max, int, heavy=heavy), parts, rows) == expected
 

@@ -3,8 +3,8 @@
 import pytest
 
 from dnlg.errors import DataError, UsageError
-from dnlg_pipelines.beam_engine import BeamEngine
-from dnlg_pipelines.evaluate import evaluate
+from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.evaluation.evaluate import evaluate
 
 AROMI = "name[Aromi], eatType[pub]", "Aromi is a pub that people like."
 COTTO = "name[Cotto], food[Indian]", "Cotto serves Indian food all day."

@@ -10,10 +10,12 @@ from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, parse_record, plan_pieces
 from dnlg.metrics import Item, open_protocol, score_in_full, scorer
 from dnlg_jobs.summaries import of_scores
-from dnlg_pipelines import evaluate_tallies, parts, publishing, reading
-from dnlg_pipelines.beam_engine import BeamEngine
-from dnlg_pipelines.evaluate import evaluate
-from dnlg_pipelines.gates import Gates
+from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.evaluation import evaluate_tallies
+from dnlg_pipelines.evaluation.evaluate import evaluate
+from dnlg_pipelines.inputs import reading
+from dnlg_pipelines.results import parts, publishing
+from dnlg_pipelines.results.gates import Gates
 
 ADA, BEN = "Ada | birthPlace | Bath", "Ben | birthPlace | Cork"
 # The same triple is in two entries, whose texts must not be pooled.

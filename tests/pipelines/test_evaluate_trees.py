@@ -9,9 +9,10 @@ from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, plan_pieces
 from dnlg.formats.trees import format_conllu
 from dnlg.records import Rejected
-from dnlg_pipelines import parts, publishing, reading, reading_trees, rejections
-from dnlg_pipelines.beam_engine import BeamEngine
-from dnlg_pipelines.evaluate import evaluate
+from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.evaluation.evaluate import evaluate
+from dnlg_pipelines.inputs import reading, reading_trees
+from dnlg_pipelines.results import parts, publishing, rejections
 
 
 def rows(text):

@@ -1,6 +1,6 @@
-from dnlg_pipelines import lookups
-from dnlg_pipelines.beam_engine import BeamEngine
-from dnlg_pipelines.stages import Map
+from dnlg_pipelines.dataflow import lookups
+from dnlg_pipelines.dataflow.stages import Map
+from dnlg_pipelines.engines.beam_engine import BeamEngine
 
 
 def stored(engine, name, parts, kind):

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from dnlg.errors import UsageError
-from dnlg_pipelines import parts, publishing, swapping
+from dnlg_pipelines.results import parts, publishing, swapping
 
 
 def publish(folder, name="a.txt", kind="texts"):

@@ -2,8 +2,9 @@ import pytest
 
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, plan_pieces
-from dnlg_pipelines import reading_trees, rejections
-from dnlg_pipelines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.inputs import reading_trees
+from dnlg_pipelines.results import rejections
 
 GOOD = "1\tRain\train\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tfell\tfall\tVERB\t_\t_\t0\troot\t_\t_\n\n"
 BAD = GOOD.replace("\t0\t", "\t7\t")

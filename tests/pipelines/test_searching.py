@@ -9,10 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import dnlg
+from dnlg.choices import Choices
 from dnlg_jobs.demo import NEW_PRODUCTS
-from dnlg_pipelines import searching, writing
-from dnlg_pipelines.beam_engine import BeamEngine
-from dnlg_pipelines.generate import Choices, generate
+from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.generation import searching, writing
+from dnlg_pipelines.generation.generate import generate
 
 
 @pytest.fixture

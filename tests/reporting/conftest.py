@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dnlg_jobs.demo import NEW_PRODUCTS
-from dnlg_pipelines import parts
+from dnlg_pipelines.results import parts
 
 _QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 

@@ -9,7 +9,7 @@ import pytest
 
 import dnlg
 from dnlg_jobs.reporting.page import LARGEST
-from dnlg_pipelines.encoding import REJECTED
+from dnlg_pipelines.dataflow.encoding import REJECTED
 
 AWKWARD = [
     "</script><script>alert(1)</script>",

@@ -10,7 +10,7 @@ from dnlg.errors import DnlgError
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS
 from dnlg_jobs.reporting import publish, scanning
 from dnlg_jobs.reporting.coverage import Field, coverage
-from dnlg_pipelines import publishing
+from dnlg_pipelines.results import publishing
 
 
 def _page(out):

@@ -16,13 +16,13 @@ import pytest
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS
 
 PATIENCE = 600  # seconds
-RECEIPT = "dnlg_pipelines.cache.write_receipt"
+RECEIPT = "dnlg_pipelines.dataflow.cache.write_receipt"
 POINTS = {
     "reading": (RECEIPT, "/read-", "after"),
     "generating": (RECEIPT, "/generate-", "after"),
     "drafting": ("dnlg.storage.copy_file", r"\.draft-", "after"),
     "copying over": ("dnlg.storage.copy_file", "/out/manifest.json", "after"),
-    "swapped": ("dnlg_pipelines.swapping.swap", "", "after"),
+    "swapped": ("dnlg_pipelines.results.swapping.swap", "", "after"),
     "parsing": (RECEIPT, "/parse", "after"),
     "sealing": ("dnlg.storage.write_file", "_SUCCESS", "before"),
 }

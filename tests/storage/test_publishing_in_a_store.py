@@ -9,7 +9,8 @@ import pytest
 
 from dnlg import storage
 from dnlg.errors import DnlgError, UsageError
-from dnlg_pipelines import locks, publishing
+from dnlg_pipelines import locks
+from dnlg_pipelines.results import publishing
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 """Gives a batch of records the texts that the generator gives each alone."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.labelling import labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, Sharer, Wording
@@ -34,11 +35,11 @@ class BulkWriter:
     def __init__(self, generator: Generator) -> None:
         self._generator, self._sharer = generator, Sharer(generator.fields)
 
-    def write(
-        self, records: Records, top: int, beam: int | None, require: Collection[str], lots: pa.Array | None
-    ) -> Written:
+    def write(self, records: Records, choices: Choices, lots: pa.Array | None) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
-        asked = Asked(top, texts_wanted(top, lots is not None), beam or BEAM, tuple(require))
+        asked = Asked(
+            choices.top, texts_wanted(choices.top, choices.vary), choices.beam or BEAM, choices.require
+        )
         with self._generator.searching:
             return self._write(records, lots, asked)
 
@@ -85,9 +86,7 @@ class BulkWriter:
 
     def _write_alone(self, row: Row, lot: str | None, asked: Asked) -> Wording:
         """Its finished texts, as templates with no slots."""
-        text = self._generator.generate(
-            row.record, asked.top, asked.beam, asked.require, explain=False, lot=lot
-        )
+        text = self._generator.generate(row.record, Choices(asked.top, asked.beam, asked.require), lot)
         templates = [Template([each]) for each in (text.text, *text.alternatives)]
         return Wording([text] * len(templates), templates)
 

@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-import dnlg
 from dnlg import storage
 from dnlg.errors import DnlgError
 from dnlg.formats import Piece
+from dnlg.formats.evidence import without_doubts
 from dnlg.formats.registry import format_named
 from dnlg.formats.rows import make_rows
 from dnlg.formats.trees import read_trees
-from dnlg.model import Model
+from dnlg.loading import load_model
+from dnlg.record_model import RecordModel
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
 from dnlg_jobs.reporting.scanning import Stored
-from dnlg_pipelines import outputs, reading
-from dnlg_pipelines.publishing import Manifest
+from dnlg_pipelines.evaluation import outputs
+from dnlg_pipelines.inputs import reading
+from dnlg_pipelines.results.publishing import Manifest
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,11 @@ class Inputs:
     lost: list[str]  # the paths of those that have changed or gone
 
 
-def find_model(manifest: Manifest, given: Place | None) -> tuple[Model | TreeModel | None, str]:
+def find_model(manifest: Manifest, given: Place | None) -> tuple[RecordModel | TreeModel | None, str]:
     """The model that wrote the texts, or else what became of it."""
     path = given or storage.place(manifest["model"]["path"])
     try:
-        model = dnlg.load(path)
+        model = load_model(path)
     except (DnlgError, OSError):
         problem = "is gone or cannot be read"
     else:
@@ -53,16 +55,11 @@ def find_inputs(manifest: Manifest, rows: Iterable[Stored]) -> Inputs:
             continue
         if pieces := outputs.find_inputs({**manifest, "inputs": [entry]}):
             pieces = reading.with_known_columns(pieces, None, manifest["settings"]["ignore"])
-            found.pieces[entry["source"]] = list(map(_without_doubts, pieces))
+            # Generation went ahead, so a column that can be read two ways is one that no text says.
+            found.pieces[entry["source"]] = list(map(without_doubts, pieces))
         else:
             found.lost.append(entry["path"])
     return found
-
-
-def _without_doubts(piece: Piece) -> Piece:
-    """Generation went ahead, so a column that can be read two ways is one that no text says."""
-    settled = (spelling for spelling in piece.spellings or () if not spelling.doubt)
-    return replace(piece, spellings=piece.spellings and tuple(settled))
 
 
 def read_rows(inputs: Inputs, rows: Iterable[Stored]) -> Iterator[tuple[Stored, Row | TreeRow]]:

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, fields
 from typing import Any
 
-from dnlg.model import Model
+from dnlg.choices import Choices
+from dnlg.record_model import RecordModel
 from dnlg.storage import Place
 from dnlg_jobs.reporting import finding, scanning
 from dnlg_jobs.reporting.coverage import Coverage, coverage, names_in
 from dnlg_jobs.reporting.samples import Sample, make_sample
 from dnlg_jobs.reporting.shortening import VALUE, cut, row_name
-from dnlg_pipelines.publishing import Manifest
-from dnlg_pipelines.writing import Choices
+from dnlg_pipelines.results.publishing import Manifest
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def gather(out: Place, manifest: Manifest, model_folder: Place | None) -> Findin
         coverage(said, found, scan.omitted, manifest["counts"]["written"]),
         scanning.scan_rejected(out, manifest),
         samples,
-        _fragments(samples, model) if isinstance(model, Model) else {},
+        _fragments(samples, model) if isinstance(model, RecordModel) else {},
         notes,
     )
 
@@ -71,7 +71,7 @@ def _choices(settings: dict[str, Any]) -> Choices:
     return Choices(**given)
 
 
-def _fragments(samples: list[Sample], model: Model) -> dict[str, Fragment]:
+def _fragments(samples: list[Sample], model: RecordModel) -> dict[str, Fragment]:
     ids = {span.fragment for sample in samples for _, span in sample.stretches if span and span.fragment}
     return {
         id: Fragment(

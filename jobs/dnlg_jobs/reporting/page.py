@@ -11,7 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from dnlg_jobs.reporting import scores, shortening
 from dnlg_jobs.reporting.gathering import Findings
 from dnlg_jobs.reporting.samples import Sample
-from dnlg_pipelines import outputs_trees, publishing
+from dnlg_pipelines.evaluation import outputs_trees
+from dnlg_pipelines.results import publishing
 
 LARGEST = 600_000  # bytes, past which samples are dropped
 _FEWEST = 3  # one for each status

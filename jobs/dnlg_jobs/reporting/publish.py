@@ -13,8 +13,9 @@ from dnlg.hashing import digest
 from dnlg.storage import Place
 from dnlg_jobs.reporting.gathering import gather
 from dnlg_jobs.reporting.page import render
-from dnlg_pipelines import outputs, publishing
-from dnlg_pipelines.publishing import Manifest
+from dnlg_pipelines.evaluation import outputs
+from dnlg_pipelines.results import publishing
+from dnlg_pipelines.results.publishing import Manifest
 
 Scores = Mapping[str, Any]
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
+from dnlg.choices import Choices
 from dnlg.errors import RowError
 from dnlg.formats.trees import is_deep, parse_tree
-from dnlg.model import Model
+from dnlg.record_model import RecordModel
 from dnlg.records import Fact, Row
 from dnlg.texts import Branch, Span, Text
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import Nodes, TreeRow
 from dnlg_jobs.reporting.scanning import Stored
 from dnlg_jobs.reporting.shortening import NAME, TEXT, VALUE, cut, row_name
-from dnlg_pipelines import writing
 
 _FACTS, _ALTERNATIVES, _NODES, _SPANS = 40, 4, 120, 200
 
@@ -42,7 +43,7 @@ class Sample:
 
 
 def make_sample(
-    stored: Stored, row: Row | TreeRow | None, model: Model | TreeModel | None, choices: writing.Choices
+    stored: Stored, row: Row | TreeRow | None, model: RecordModel | TreeModel | None, choices: Choices
 ) -> Sample:
     text = _explained(stored, row, model, choices) if row and model else None
     spans = text.spans if text else [Span(**span) for span in stored.get("spans") or ()]
@@ -67,15 +68,10 @@ def make_sample(
     )
 
 
-def _explained(
-    stored: Stored, row: Row | TreeRow, model: Model | TreeModel, choices: writing.Choices
-) -> Text | None:
+def _explained(stored: Stored, row: Any, model: RecordModel | TreeModel, choices: Choices) -> Text | None:
     """The text written afresh, if it comes out as it did then."""
-    try:
-        text = writing.write_one(model, row, replace(choices, explain=True))
-    except RowError:
-        return None
-    return text if text.text == stored["text"] else None
+    (text,) = model.write_each([row], replace(choices, explain=True))
+    return text if isinstance(text, Text) and text.text == stored["text"] else None
 
 
 def _stretches(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span | None]]:

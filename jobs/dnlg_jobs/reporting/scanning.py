@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dnlg.storage import Place
-from dnlg_pipelines import encoding, outputs_trees, parts
-from dnlg_pipelines.publishing import Manifest
+from dnlg_pipelines.dataflow import encoding
+from dnlg_pipelines.evaluation import outputs_trees
+from dnlg_pipelines.results import parts
+from dnlg_pipelines.results.publishing import Manifest
 
 Stored = dict[str, Any]  # a row of `texts` or of `rejected`
 

@@ -55,7 +55,7 @@ def main(arguments: Sequence[str]) -> None:
     outcome = name and outcome_file(batch.cache_of(settings), name)
     with _recording(outcome) if outcome else _relayed(), terminal.exit_codes():
         if eager:  # YARN fails a driver that is slow to start Spark, or that finds nothing to do
-            from dnlg_pipelines.spark_engine import SparkEngine
+            from dnlg_pipelines.engines.spark_engine import SparkEngine
 
             _ = SparkEngine(batch.cache_of(settings)).context
         runs.run(settings)

@@ -12,8 +12,8 @@ from dnlg.installing import install_command
 from dnlg_jobs.config import Config
 from dnlg_jobs.submission import driver
 from dnlg_jobs.submission.plan import Plan, encode_keys, holds_secret
-from dnlg_pipelines.beam_engine import LOCAL_RUNNERS, short_name
-from dnlg_pipelines.beam_pipeline import checked_options
+from dnlg_pipelines.engines.beam_engine import LOCAL_RUNNERS, short_name
+from dnlg_pipelines.engines.beam_pipeline import checked_options
 
 _RUNNERS = {name.lower(): f"{name}Runner" for name in ("Portable", "Flink", "Dataflow", "Dask")}
 _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|\[::1\]):\d+")

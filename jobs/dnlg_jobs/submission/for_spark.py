@@ -16,7 +16,7 @@ from dnlg_jobs import batch
 from dnlg_jobs.config import Config
 from dnlg_jobs.submission import driver
 from dnlg_jobs.submission.plan import Plan, encode_keys, holds_secret
-from dnlg_pipelines import spark_engine
+from dnlg_pipelines.engines import spark_engine
 
 IMAGE_PYTHON = "/opt/dnlg/bin/python"
 IMAGE_DRIVER = "/opt/dnlg/lib/python3.11/site-packages/dnlg_jobs/submission/driver.py"

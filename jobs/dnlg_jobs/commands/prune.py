@@ -1,0 +1,20 @@
+"""`dnlg prune`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from dnlg_jobs.commands import flags
+
+
+def prune(
+    context: typer.Context,
+    older_than: Annotated[float, Option(metavar="DAYS", help="Keep what a run has used since then.")] = 30,
+    cache: flags.Cache = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say how much would go.")] = False,
+) -> None:
+    """Remove old stage results from the cache."""
+    from dnlg_jobs import batch, config
+
+    print(batch.prune(config.from_flags(flags.keys(context))))

@@ -1,0 +1,28 @@
+"""`dnlg say`."""
+
+from typing import Annotated, Any
+
+from typer import Argument
+
+from dnlg_jobs.commands import flags
+
+
+@flags.adding(flags.WORDING)
+def say(
+    record: Annotated[
+        str,
+        Argument(
+            metavar="RECORD", help="An MR such as 'name[Aromi], food[Thai]', JSON, a tree, or - for stdin."
+        ),
+    ],
+    model: flags.Model,
+    top: flags.Top = 1,
+    explain: flags.Explain = False,
+    **given: Any,
+) -> None:
+    """Print the texts for one record or tree, one a line."""
+    from dnlg.choices import Choices, as_names
+    from dnlg_jobs import say
+
+    ignore = as_names(given.pop("ignore"))
+    say.say(record, model, Choices.of(top, {"explain": explain, **given}, trees=False), ignore)

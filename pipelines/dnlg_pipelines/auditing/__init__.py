@@ -1,0 +1,1 @@
+"""`check`, `diff` and `export`, which need no engine."""

@@ -1,0 +1,172 @@
+"""Forecasts a run of `generate`, in this process and without writing anything."""
+
+import heapq
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import sqrt
+from typing import Any, get_args
+
+from dnlg.checking.advice import Suggestion, suggest
+from dnlg.checking.contradictions import Contradiction, find_contradictions
+from dnlg.checking.unknowns import UnknownField, Unknowns, UnknownValues
+from dnlg.choices import Choices
+from dnlg.data_to_text.fragment_writer import FragmentWriter
+from dnlg.data_to_text.generator import BEAM
+from dnlg.data_to_text.kinds import kind_of
+from dnlg.errors import DataError, RowError
+from dnlg.formats import Piece, ReadOptions
+from dnlg.formats.registry import format_named
+from dnlg.hashing import digest
+from dnlg.loading import load_model
+from dnlg.record_model import RecordModel
+from dnlg.records import Rejected, Row
+from dnlg.storage import Place
+from dnlg.texts import Status, Text
+from dnlg_pipelines.generation import planning
+from dnlg_pipelines.inputs import reading, reading_trees
+
+SAMPLE_ROWS = 500
+MOST_PAIRS = 50_000  # of the corpus, and of the input, that are held in memory to be judged
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why rows will be rejected, and the first that is known to be."""
+
+    code: str
+    rows: float
+    id: str
+    source: str
+    row: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Forecast:
+    rows: int
+    tried: int  # the rows that a text was written for
+    exact: bool
+    margin: float  # the most that a share is likely to be off, at 95%
+    counts: dict[str, int]  # by status, and `rejected`
+    shares: dict[str, float]
+    rejections: list[Reason]
+    unsaid: dict[str, int]  # by field
+    unknown_fields: list[UnknownField] = field(default_factory=list)
+    unknown_values: list[UnknownValues] = field(default_factory=list)
+    pairs: int = 0  # that were searched for contradictions
+    contradictions: list[Contradiction] = field(default_factory=list)
+    suggestions: list[Suggestion] = field(default_factory=list)
+
+
+def check(
+    inputs: Sequence[str], folder: Place, options: ReadOptions, choices: Choices, limit: int | None = None
+) -> Forecast:
+    """Read every row, and write texts for at most `limit` of them."""
+    model = load_model(folder)
+    pieces = planning.plan(inputs, options, folder, model, choices)
+    if not isinstance(model, RecordModel):
+        if text := [piece for piece in pieces if piece.format == "text"]:
+            raise DataError(f"{reading.describe(text)} is raw text. Give a CoNLL-U or CoNLL-2009 file.")
+        return _forecast(model, pieces, reading_trees.stream(pieces), choices, limit)[0]
+
+    generator = model.generator
+    require = reading.resolve_required(pieces, choices.require, generator.survey.fields)
+    choices = replace(choices, require=require)
+    corpus = generator.sources.training_rows
+    unknowns = Unknowns(generator.survey, generator.fields.selection, corpus(), choices.require)
+
+    def counted() -> Iterator[Row | Rejected]:
+        for row in reading.stream(pieces):
+            if isinstance(row, Row):
+                unknowns.add(row.record)
+            yield row
+
+    forecast, written, scale = _forecast(model, pieces, counted(), choices, limit)
+    pairs, writer = _pairs(corpus(), pieces), generator.fields.writer(BEAM)
+    reader = writer.reader if isinstance(writer, FragmentWriter) else None
+    return replace(
+        forecast,
+        unknown_fields=unknowns.fields(),
+        unknown_values=unknowns.values(),
+        pairs=len(pairs),
+        contradictions=find_contradictions(pairs, generator.survey, reader),
+        suggestions=suggest(written, corpus(), generator, scale),
+    )
+
+
+def _forecast(
+    model: Any, pieces: Sequence[Piece], rows: Iterable[Any], choices: Choices, limit: int | None
+) -> tuple[Forecast, list[tuple[Any, Text]], float]:
+    """With the sample's texts, and how many of the input's rows each stands for."""
+    reasons: dict[str, Reason] = {}
+    read = Counter[bool]()
+
+    def reject(row: Any, error: Rejected | RowError, weight: float) -> None:
+        first = reasons.get(error.code) or Reason(error.code, 0, row.id, row.source, row.row, error.message)
+        reasons[error.code] = replace(first, rows=first.rows + weight)
+
+    def readable() -> Iterator[Any]:
+        for row in rows:
+            read[isinstance(row, Rejected)] += 1
+            if isinstance(row, Rejected):
+                reject(row, row, 1)
+            else:
+                yield row
+
+    sample = _sample(readable(), limit or SAMPLE_ROWS)
+    if not (total := read.total()):
+        raise DataError(
+            f"{reading.describe(pieces)} has no rows of data. Check that it was exported in full."
+        )
+    _log.info("Trying %s of %s rows", f"{len(sample):,}", f"{total:,}")
+    scale, written = read[False] / max(len(sample), 1), []
+    for row, text in zip(sample, model.write_each(sample, choices), strict=True):
+        if isinstance(text, RowError):
+            reject(row, text, scale)
+        else:
+            written.append((row, text))
+
+    statuses = Counter(text.status for _, text in written)
+    sizes = {status: statuses[status] * scale for status in get_args(Status)}
+    sizes["rejected"] = sum(reason.rows for reason in reasons.values())
+    counts = {name: round(size) for name, size in sizes.items()}
+    counts[max(counts, key=counts.__getitem__)] += total - sum(counts.values())  # what rounding lost
+    unsaid = Counter(name for _, text in written for name in text.omitted)
+    forecast = Forecast(
+        rows=total,
+        tried=len(sample),
+        exact=scale <= 1,
+        margin=round(0.98 * sqrt((1 - 1 / scale) / len(sample)), 4) if sample else 0.0,
+        counts=counts,
+        shares={name: round(size / total, 4) for name, size in sizes.items()},
+        rejections=[replace(r, rows=round(r.rows)) for r in sorted(reasons.values(), key=lambda r: -r.rows)],
+        unsaid={name: round(count * scale) for name, count in unsaid.most_common()},
+    )
+    return forecast, written, scale
+
+
+def _sample(rows: Iterable[Any], size: int) -> list[Any]:
+    """In input order. A hash picks the positions, since every nth row could fall in step with the data."""
+    chosen = heapq.nsmallest(size, enumerate(rows), key=lambda each: digest(each[0]))
+    return [row for _, row in sorted(chosen, key=lambda each: each[0])]
+
+
+def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> list[Row]:
+    """The table rows and acts that have texts: the corpus's, and the input's unless it repeats them."""
+
+    def usable(rows: Iterable[Row | Rejected]) -> Iterator[Row]:
+        return (row for row in rows if isinstance(row, Row) and row.text and kind_of(row.record) == "fields")
+
+    trained = _sample(usable(corpus), MOST_PAIRS)
+    known = {(row.record, row.text) for row in trained}
+    with_texts = [
+        replace(piece, texts=True)
+        for piece in pieces
+        if piece.text_column and not format_named(piece.format).parallel
+    ]
+    own = (row for row in usable(reading.stream(with_texts)) if (row.record, row.text) not in known)
+    return trained + _sample(own, MOST_PAIRS)

@@ -1,0 +1,1 @@
+"""The three kinds of stage, their cached results, and what every engine does alike."""

@@ -1,0 +1,150 @@
+"""A stage's result: Parquet parts in the cache, each named by its content."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from dnlg import storage
+from dnlg.hashing import digest
+from dnlg.records import Rejected
+from dnlg.storage import Place
+from dnlg_pipelines.dataflow import encoding
+
+SMALLEST_PART = 250
+LARGEST_PART = 100_000
+_END = object()
+
+
+class File(NamedTuple):
+    content: str  # a hash of its bytes
+    rows: int
+    size: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.content}.parquet"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of rows: the unit of work."""
+
+    path: Place = field(repr=False)
+    content: str
+    rows: int
+    size: int = field(repr=False)
+    kind: Any = field(repr=False)
+
+    def read(self) -> list[Any]:
+        return encoding.decode(encoding.read_table(self.path), self.kind)
+
+
+@dataclass(frozen=True)
+class Values:
+    """A part made of a few values from the driver, which travel with their task."""
+
+    values: tuple[Any, ...]
+    content: str
+
+    @property
+    def rows(self) -> int:
+        return len(self.values)
+
+    def read(self) -> list[Any]:
+        return list(self.values)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A handle on a stage's result. It holds no rows, so it is cheap to send to workers."""
+
+    folder: Place = field(repr=False)
+    fingerprint: str  # of its content, so a stage that runs again to the same result changes nothing later
+    parts: tuple[Any, ...] = field(repr=False)  # of `Part`, or of `Values`
+    rejected_parts: tuple[Part, ...] = field(default=(), repr=False)
+    weight: int = field(default=0, repr=False)  # the rows that it stands for, where its own rows name files
+
+    @staticmethod
+    def of(folder: Place, kind: Any, files: Sequence[File], rejected: Sequence[File]) -> "Dataset":
+        parts, others = (
+            tuple(Part(folder / file.name, *file, kind) for file in some) for some in (files, rejected)
+        )
+        return Dataset(folder, digest(parts, others), parts, others)
+
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.parts)
+
+    @property
+    def rejected(self) -> int:
+        """How many rows this stage rejected; earlier stages keep their own."""
+        return sum(part.rows for part in self.rejected_parts)
+
+    def read(self) -> Iterator[Any]:
+        """The rows in order, holding one part at a time."""
+        for part in self.parts:
+            yield from part.read()
+
+    def read_rejected(self) -> Iterator[Rejected]:
+        for part in self.rejected_parts:
+            yield from (Rejected(**row) for row in encoding.read_table(part.path).to_pylist())
+
+
+def create(cache: Place, name: str, parts: Sequence[Sequence[Any]], weight: int = 0) -> Dataset:
+    """Values from the driver, cut as given. Their `repr` must be stable."""
+    made = tuple(Values(tuple(values), digest(name, tuple(values))) for values in parts if len(values))
+    return Dataset(cache / name, digest([part.content for part in made]), made, weight=weight)
+
+
+def part_size(position: int, smallest: int = SMALLEST_PART) -> int:
+    """Parts grow with the rows before them, so that 2,000 slow rows and millions of fast ones spread alike.
+
+    The cuts depend neither on the number of workers nor on the rows that follow.
+    """
+    return max(smallest, min(position // 16, LARGEST_PART))
+
+
+def write_rows(
+    folder: Place, kind: Any, results: Iterable[Any], smallest: int | None
+) -> tuple[list[File], list[File]]:
+    """Write one task's rows and its rejected rows. Tables, or no `smallest` size, give one part."""
+    files: list[File] = []
+    rejected_files: list[File] = []
+
+    def accepted() -> Iterator[Any]:
+        rejected: list[Rejected] = []
+        for result in chain(results, [_END]):
+            if isinstance(result, Rejected):
+                rejected.append(result)
+            elif result is not _END:
+                yield result
+            if rejected and (result is _END or len(rejected) == LARGEST_PART):
+                rejected_files.append(_store(folder, [encoding.encode_rejected(rejected)]))
+                rejected.clear()
+
+    rows = accepted()
+    if kind is pa.Table:
+        files += [_store(folder, chain([first], rows)) for first in rows]
+        return files, rejected_files
+    waiting, size = [], smallest
+    for count, row in enumerate(rows):
+        waiting.append(row)
+        if smallest and len(waiting) == size:
+            files.append(_store(folder, [encoding.encode(waiting, kind)]))
+            waiting, size = [], part_size(count, smallest)
+    if waiting:
+        files.append(_store(folder, [encoding.encode(waiting, kind)]))
+    return files, rejected_files
+
+
+def _store(folder: Place, tables: Iterable[pa.Table]) -> File:
+    with storage.scratch_for(folder) as draft:
+        rows = encoding.write_tables(tables, draft)
+        with draft.open("rb") as written:
+            file = File(hashlib.file_digest(written, "sha256").hexdigest()[:32], rows, draft.stat().st_size)
+        storage.put(draft, folder / file.name)
+    return file

@@ -1,0 +1,212 @@
+"""What all engines do alike: find the work that the cache lacks, watch it run, and gather the result."""
+
+import logging
+import os
+import queue
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from dnlg import storage
+from dnlg.errors import DnlgError
+from dnlg.hashing import digest
+from dnlg.storage import Place
+from dnlg_pipelines.dataflow import cache as caching
+from dnlg_pipelines.dataflow import dataset
+from dnlg_pipelines.dataflow.attempts import Attempt, attempting, clear_dead
+from dnlg_pipelines.dataflow.dataset import SMALLEST_PART, Dataset
+from dnlg_pipelines.dataflow.packing import pack
+from dnlg_pipelines.dataflow.progress import Progress, log_lines
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Map, Stage
+from dnlg_pipelines.dataflow.tasks import Task
+
+MOST_SHARDS = 64  # tasks that finish a combine stage
+_SPILLS, _LARGEST_SPILL = 32, 20_000  # files, and the rows that are read for one
+
+Fail = Callable[[BaseException], None]
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a stage was given, and how much of that the cache did not cover."""
+
+    stage: str
+    rows: int
+    new_rows: int
+
+
+class DryRunOver(Exception):
+    """A dry run has come to something costly or lasting."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A stage's missing work."""
+
+    stage: Stage
+    tasks: list[Task]
+    attempt: Attempt
+    rows: int  # that the tasks stand for, which is more than they hold if they name files
+
+    @property
+    def shards(self) -> int:
+        return min(len(self.tasks), MOST_SHARDS)
+
+
+class Engine(ABC):
+    """Runs stages somewhere, and keeps their results in `cache`, which the workers must be able to reach."""
+
+    local = True  # the workers see this machine's files
+    parallel = True  # there may be more than one of them
+    retries = False  # a failed task is run again
+
+    def __init__(
+        self,
+        cache: Place | str,
+        workers: int | None = None,
+        options: Sequence[str] = (),
+        progress: Progress | None = None,
+    ) -> None:
+        """`workers` counts local processes, and None leaves that to the engine. `options` follow `--`."""
+        self.cache = storage.place(cache).absolute()
+        self.workers, self.options = workers, list(options)
+        self.progress = progress or log_lines
+        self.dry_run = False
+        self.work: list[Work] = []
+        self.configure()
+
+    @abstractmethod
+    def configure(self) -> None:
+        """Check `options`, and settle `local`, `parallel` and `retries`. It starts nothing."""
+
+    @abstractmethod
+    def starting(self, job: Job, fail: Fail) -> AbstractContextManager[Callable[[], None]]:
+        """Give a function that runs the job's tasks to their end. Leaving the block stops any that remain."""
+
+    def create(self, name: str, parts: Sequence[Sequence[Any]], *, weight: int = 0) -> Dataset:
+        """A few values from the driver. `weight` is the rows they stand for, if they name files."""
+        return dataset.create(self.cache, name, parts, weight)
+
+    def run(self, stage: Stage, *inputs: Dataset) -> Dataset:
+        """Feed the parts of all `inputs` to `stage`. A map skips each part that it has met before."""
+        folder, run = self._folder(stage), digest([source.fingerprint for source in inputs])
+        parts = [part for source in inputs for part in source.parts]
+        rows, present = sum(part.rows for part in parts), storage.listing(folder, recursive=False)
+        clear_dead(folder, present)
+        if (receipts := caching.reopen(folder, present, run)) is not None:
+            self.work.append(Work(stage.name, rows, 0))
+            return caching.seal(folder, run, stage.output, receipts)
+
+        def finished(present: Iterable[str]) -> dict[str, caching.Receipt]:
+            names = (
+                [part.content for part in parts]
+                if isinstance(stage, Map)
+                else caching.tasks_among(present, run)
+            )
+            return caching.read_receipts(folder, set(present), names)
+
+        done = finished(present)
+        if isinstance(stage, Map):
+            groups = [
+                [part] for part in {part.content: part for part in parts if part.content not in done}.values()
+            ]
+        else:
+            spills = isinstance(stage, ByKey) and not stage.heavy
+            groups = list(gathered(parts, spill_rows(rows) if spills else SMALLEST_PART))
+        work = Work(stage.name, rows, sum(part.rows for group in groups for part in group))
+        self.work.append(work)
+        if groups:
+            if self.dry_run and (stage.heavy or (isinstance(stage, ByKey) and stage.slow)):
+                raise DryRunOver
+            weight = sum(source.weight or source.rows for source in inputs) * work.new_rows // rows
+            with attempting(folder, run, frozenset(done), self.retries) as attempt:
+                self._watch(Job(stage, list(enumerate(groups)), attempt, weight), work)
+            done = finished(storage.listing(folder, recursive=False))
+        if not isinstance(stage, Map):
+            return caching.seal(folder, run, stage.output, sorted(done.values(), key=lambda each: each.key))
+        if any(part.content not in done for part in parts):
+            raise DnlgError(
+                f"The stage '{stage.name}' ended, but results are missing from {folder}. Run it again."
+            )
+        return caching.seal(folder, run, stage.output, [done[part.content] for part in parts])
+
+    def unmet(self, stage: Map, source: Dataset) -> list[Any]:
+        """The parts of which the cache shows no sign that this stage has met them."""
+        met = set(caching.tasks_among(storage.listing(self._folder(stage), recursive=False)))
+        return [part for part in source.parts if part.content not in met]
+
+    def history(self, stage: Map) -> Dataset:
+        """Every row that this stage has ever written with this state, and that is still in the cache."""
+        folder = self._folder(stage)
+        present = storage.listing(folder, recursive=False)
+        receipts = caching.read_receipts(folder, present, caching.tasks_among(present))
+        return caching.seal(folder, "history", stage.output, list(receipts.values()))
+
+    def share(self, state: Broadcast, names: Iterable[str] | None = None) -> Broadcast:
+        """Send workers the folder that is `state`'s first argument, or its files `names`."""
+        if self.local or self.dry_run:
+            return state
+        folder = caching.locate(self.cache, "shared", state.key)
+        packed = folder / "folder.zip"
+        caching.keep(folder, "use", [packed.name])
+        if not packed.is_file():
+            with storage.atomically(packed) as draft:
+                pack(state.args[0], draft, names)
+        return replace(state, packed=packed)
+
+    def _folder(self, stage: Stage) -> Place:
+        return caching.locate(self.cache, stage.name, stage.state and stage.state.key)
+
+    def _watch(self, job: Job, work: Work) -> None:
+        if work.new_rows < work.rows:
+            _log.info("%s: %s of %s rows are new", work.stage, f"{work.new_rows:,}", f"{work.rows:,}")
+        endings: queue.Queue[BaseException | None] = queue.Queue()
+
+        def drive(execute: Callable[[], None]) -> None:
+            try:
+                execute()
+                endings.put(None)
+            except BaseException as error:
+                endings.put(error)
+
+        pause = 0.25 if isinstance(self.cache, Path) else 2
+        with self.progress(work.stage) as update:
+            with self.starting(job, endings.put) as execute:
+                # The runner blocks, so it gets a thread: this one shows progress, and can give up on it.
+                threading.Thread(target=drive, args=(execute,), daemon=True).start()
+                while True:
+                    with suppress(queue.Empty):
+                        ending = endings.get(timeout=pause)
+                        break
+                    if self.retries and (ending := job.attempt.failure()):
+                        break
+                    update(job.attempt.share_done(work.new_rows, isinstance(job.stage, ByKey)))
+            if error := job.attempt.failure() or ending:
+                raise error
+
+
+def spill_rows(rows: int) -> int:
+    """Each key reads from each spill, so the time would grow with the square if both kept multiplying."""
+    return max(SMALLEST_PART, min(rows // _SPILLS, _LARGEST_SPILL))
+
+
+def gathered(parts: Sequence[Any], rows: int) -> Iterator[list[Any]]:
+    """Small files share a task. Values from the driver name work of their own, and do not."""
+    group: list[Any] = []
+    for part in parts:
+        group.append(part)
+        if isinstance(part, dataset.Values) or sum(each.rows for each in group) >= rows:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

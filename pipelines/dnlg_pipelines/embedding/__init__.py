@@ -1,0 +1,1 @@
+"""The generation step inside a user's own Beam pipeline or Spark job."""

@@ -1,0 +1,42 @@
+"""A model as bytes, which an engine can carry to workers that see none of the driver's files."""
+
+from collections.abc import Callable
+from io import BytesIO
+from os import PathLike
+
+from dnlg import storage
+from dnlg.errors import DnlgError
+from dnlg.loading import DATA_TO_TEXT, DEEP_GENERATION, load_model
+from dnlg.record_model import RecordModel
+from dnlg.storage import Place
+from dnlg.tree_model import TreeModel
+from dnlg_pipelines.dataflow.packing import pack, unpacked
+from dnlg_pipelines.dataflow.stages import Broadcast
+from dnlg_pipelines.results.publishing import read_manifest
+
+Location = str | PathLike[str] | Place
+
+
+def read_model(location: Location) -> tuple[RecordModel | TreeModel, bytes]:
+    """The model and its packed folder. It is loaded from those very bytes, as the workers will load it."""
+    folder, file = storage.place(location), BytesIO()
+    if read_manifest(folder).get("kind") not in (DATA_TO_TEXT, DEEP_GENERATION):
+        load_model(folder)  # says what is wrong, before some huge folder is packed
+    pack(folder, file)
+    packed = file.getvalue()
+    try:
+        return load_packed(lambda: packed), packed
+    except DnlgError as error:
+        failure = error
+    load_model(folder)  # fails likewise, but names the user's folder and not a temporary one
+    raise failure
+
+
+def shipped(digest: str, fetch: Callable[[], bytes]) -> Broadcast:
+    """`fetch` is called only in a process that does not hold the model yet."""
+    return Broadcast(load_packed, (fetch,), digest)
+
+
+def load_packed(fetch: Callable[[], bytes]) -> RecordModel | TreeModel:
+    with unpacked(BytesIO(fetch())) as folder:
+        return load_model(folder)

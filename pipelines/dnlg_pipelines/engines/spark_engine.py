@@ -1,0 +1,190 @@
+"""Runs stages on Apache Spark: one job a stage, whose tasks write their own files."""
+
+import logging
+import os
+import re
+import sys
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any
+
+from dnlg import storage
+from dnlg.collecting import collect_seldom
+from dnlg.errors import DnlgError, UsageError
+from dnlg.hashing import bucket
+from dnlg.installing import install_command, need_java
+from dnlg_pipelines.dataflow import tasks
+from dnlg_pipelines.dataflow.engine import Engine, Fail, Job
+from dnlg_pipelines.dataflow.stages import Combine, Map
+
+_DEFAULTS = {
+    "spark.app.name": "dnlg",
+    "spark.log.level": "FATAL",  # at ERROR, a user's mistake would print a Java traceback
+    # Spark's own pattern, and a URI that holds a password.
+    "spark.redaction.regex": r"(?i)secret|password|token|access[.]?key|://[^/@:\s]*:[^@\s]*@",
+    "spark.locality.wait": "0",  # tasks read shared files, so no executor is nearer to them than another
+    "spark.executorEnv.OMP_NUM_THREADS": "1",
+}
+_ON_THIS_MACHINE = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
+_LOOPBACK = re.compile(r"local(-cluster)?(\[.*\])?|spark://(localhost|127(\.\d+){3}):\d+/?")
+_PATIENCE = 60  # seconds without an executor
+
+_log = logging.getLogger(__name__)
+
+
+class SparkEngine(Engine):
+    """Uses the cluster that spark-submit or `options` name, or else `workers` cores."""
+
+    retries = True
+
+    def configure(self) -> None:
+        check_installed()
+        self.settings = parse_options(self.options)
+        if "PYSPARK_GATEWAY_PORT" not in os.environ:  # else spark-submit has chosen
+            self.settings.setdefault("spark.master", f"local[{self.workers or '*'},2]")
+        master = self.settings.get("spark.master", "")
+        self.local = bool(re.fullmatch(r"local(\[.*\])?", master))
+        self.parallel = not re.fullmatch(r"local(\[1(,.*)?\])?", master)
+
+    @cached_property
+    def context(self) -> Any:
+        """Started by the first stage that has work, so that an unchanged rerun needs no Java."""
+        from pyspark import SparkConf, SparkContext
+
+        if "PYSPARK_GATEWAY_PORT" not in os.environ:
+            os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        if on_this_machine(self.settings.get("spark.master", "")):
+            os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        try:
+            SparkContext._ensure_initialized()  # only then does SparkConf see spark-submit's settings
+            conf = SparkConf().set("spark.ui.showConsoleProgress", "false")  # pyspark has turned it on
+            conf.setAll(list(self.settings.items()))
+            nearby = on_this_machine(conf.get("spark.master", ""))
+            for name, value in (_DEFAULTS | (_ON_THIS_MACHINE if nearby else {})).items():
+                conf.setIfMissing(name, value)
+            return SparkContext.getOrCreate(conf)
+        except Exception as error:
+            raise DnlgError(
+                f"Spark did not start: {_gist(error)}. Check Java and the options after `--`."
+            ) from error
+
+    @contextmanager
+    def starting(self, job: Job, fail: Fail) -> Iterator[Callable[[], None]]:
+        from pyspark import cloudpickle
+
+        context, group = self.context, f"dnlg-{uuid.uuid4().hex}"
+        shared = context.broadcast(cloudpickle.dumps((job.stage, job.attempt)))
+
+        def execute() -> None:
+            context.setJobGroup(group, job.stage.name, interruptOnCancel=True)
+            try:
+                _expand(context, job, shared).count()
+            except Exception as error:
+                if python := re.search(r'Cannot run program "(.*?)"', str(error)):
+                    raise UsageError(
+                        f"Spark's workers cannot run {python[1]}. Give `dnlg submit` the --python that has "
+                        "dnlg there, or send one with --environment or --image."
+                    ) from None
+                raise DnlgError(
+                    f"The stage '{job.stage.name}' failed on Spark: {_gist(error)}. "
+                    "Run the command again; finished work is kept."
+                ) from error
+
+        waiting = threading.Timer(_PATIENCE, _warn_if_idle, [context])
+        try:
+            if not self.local:
+                waiting.start()
+            yield execute
+        finally:
+            waiting.cancel()
+            with suppress(Exception):  # Spark may be gone, and the stage's own error says why
+                context.cancelJobGroup(group)
+                shared.destroy()
+
+
+def on_this_machine(master: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(master))
+
+
+def _warn_if_idle(context: Any) -> None:
+    """Spark waits for ever for executors that it cannot have."""
+    with suppress(Exception):
+        remote = len(context._jsc.statusTracker().getExecutorInfos()) - 1  # the driver is one
+        if not remote and not context.master.startswith("local"):
+            _log.warning(
+                "Spark has given this job no executor yet. Check that the cluster has free cores and "
+                "memory, and that its workers can reach this driver."
+            )
+
+
+def _expand(context: Any, job: Job, shared: Any) -> Any:
+    def each(task: Callable[..., Any]) -> Callable[[Iterator[Any]], Iterator[Any]]:
+        def over(elements: Iterator[Any]) -> Iterator[Any]:
+            from pyspark import cloudpickle
+
+            collect_seldom()
+            stage, attempt = cloudpickle.loads(shared.value)
+            return (result for element in elements for result in task(element, stage, attempt) or ())
+
+        return over
+
+    if isinstance(job.stage, Map):
+        largest_first = sorted(job.tasks, key=lambda task: -task[1][0].rows)  # so that workers end together
+        return context.parallelize(largest_first, len(job.tasks)).mapPartitions(each(tasks.map_part))
+    parts = context.parallelize(job.tasks, len(job.tasks))
+    if isinstance(job.stage, Combine):
+        shards, attempt, plain_merge = job.shards, job.attempt, job.stage.merge
+
+        def merge(total: Any, other: Any) -> Any:
+            with attempt.reporting_errors():
+                return plain_merge(total, other)
+
+        return (
+            parts.mapPartitions(each(tasks.fold_part))
+            .reduceByKey(merge, shards)
+            .groupBy(lambda pair: bucket(shards, pair[0]), shards, lambda shard: shard)
+            .mapPartitions(each(tasks.finish_shard))
+        )
+    # Only file references are shuffled. Each key then gets a partition, so a slow one holds up no other.
+    keys = parts.mapPartitions(each(tasks.spill_part)).groupByKey().mapValues(list).cache()
+    numbers = {key: number for number, key in enumerate(keys.keys().collect())}
+    return keys.partitionBy(max(len(numbers), 1), numbers.__getitem__).mapPartitions(each(tasks.apply_key))
+
+
+def check_installed() -> None:
+    if not find_spec("pyspark"):
+        raise UsageError(f"Spark is not installed. Run `{install_command('spark')}`.")
+    need_java("Spark")
+
+
+def parse_options(options: Sequence[str]) -> dict[str, str]:
+    """Spark's settings from `--master URL`, `--conf KEY=VALUE` and bare `KEY=VALUE`."""
+    settings, rest = {}, iter(options)
+    for option in rest:
+        flag, _, value = option.partition("=")
+        if flag in ("--master", "--conf", "-c"):
+            option = ("spark.master=" if flag == "--master" else "") + (value or next(rest, ""))
+        name, _, value = option.removeprefix("--").partition("=")
+        if not (name.startswith("spark.") and value):
+            raise UsageError(
+                f"Spark cannot use the option {storage.scrub(option)!r}. Write --master URL or "
+                "--conf spark.KEY=VALUE; spark-submit's other flags are for `dnlg submit`."
+            )
+        settings[name] = value
+    return settings
+
+
+def _gist(error: Exception) -> str:
+    """The cause, from among a Python traceback inside a Java one."""
+    causes = re.findall(r"(?m)^[\w.:\s]*?(\w*(?:Error|Exception): .*)$", str(error))
+    return storage.scrub(
+        next((cause for cause in causes if "aborted" not in cause), (causes or [str(error)])[0])
+    )[:500]

@@ -1,0 +1,121 @@
+"""Fits a run's inputs to a model: how they are read, and which of their columns differ from training."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from dnlg.choices import Choices
+from dnlg.errors import UsageError
+from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, plan_pieces
+from dnlg.formats.columns import fold, is_plain_table, listed, nearest
+from dnlg.formats.evidence import without_doubts
+from dnlg.formats.spellings import NUMBER
+from dnlg.record_model import RecordModel
+from dnlg.storage import Place
+from dnlg.tree_model import TreeModel
+from dnlg_pipelines.inputs import reading, reading_trees
+
+_log = logging.getLogger(__name__)
+
+
+def plan(
+    inputs: Sequence[str],
+    options: ReadOptions,
+    folder: Place,
+    model: RecordModel | TreeModel,
+    choices: Choices,
+) -> list[Piece]:
+    pieces = _plan(inputs, options, model, choices.require)
+    _check_kinds(pieces, folder, model, options, choices)
+    return pieces
+
+
+def _check_kinds(
+    pieces: list[Piece], model: Place, loaded: RecordModel | TreeModel, options: ReadOptions, choices: Choices
+) -> None:
+    trees = isinstance(loaded, TreeModel)
+    if holds_trees(pieces) != trees:
+        held, taken = ("records", "trees") if trees else ("trees or raw text", "records")
+        raise UsageError(
+            f"{reading.describe(pieces)} holds {held}, and {model} learned from {taken}. "
+            "Train a model on data of the input's kind."
+        )
+    if isinstance(loaded, TreeModel):
+        reading_trees.refuse_columns(options, choices.require)
+        if choices.baseline and not loaded.scheme:
+            _log.warning(
+                "The baseline's rules read UD's tags and features. On other trees they insert few words."
+            )
+    choices.check(trees)
+
+
+def _plan(
+    inputs: Sequence[str], options: ReadOptions, model: RecordModel | TreeModel, require: Sequence[str] = ()
+) -> list[Piece]:
+    """Read the inputs as the training data was read, except where the user says otherwise."""
+    if isinstance(model, TreeModel):
+        return plan_pieces(inputs, options)
+    columns = model.columns
+    options = replace(
+        options, dates=options.dates or columns.dates, decimal=options.decimal or columns.decimal
+    )
+    options = replace(options, text_column=options.text_column or columns.text, texts=False)
+    pieces = plan_pieces(inputs, options)
+    pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
+    unsaid = set(map(fold, model.unseen(reading.field_columns(pieces)))) - set(map(fold, require))
+    pieces = [without_doubts(piece, unsaid) for piece in pieces]
+    check_settled(pieces)
+    return pieces
+
+
+def unseen_columns(
+    pieces: list[Piece], model: RecordModel, require: Sequence[str], keep: Sequence[str]
+) -> list[str]:
+    unseen = [name for name in model.unseen(reading.field_columns(pieces)) if name not in require]
+    kept, absent = set(map(fold, keep)), _absent_fields(pieces, model)
+    if surprising := [column for column in unseen if fold(column) not in kept]:
+        _log.warning(
+            "These columns were not seen in training, and are left unsaid: %s. "
+            "Rename one to match, say it with --require, or hide it with --ignore.",
+            ", ".join(_with_nearest(column, absent) for column in surprising),
+        )
+    return unseen
+
+
+def _with_nearest(column: str, trained: list[str]) -> str:
+    return (
+        f"{column!r} (the nearest trained is {found!r})"
+        if (found := nearest(column, trained))
+        else repr(column)
+    )
+
+
+def _absent_fields(pieces: list[Piece], model: RecordModel) -> list[str]:
+    given = {fold(name) for piece in pieces for name in (*piece.columns, *piece.objects, *piece.ignore)}
+    return sorted(name for name in model.generator.survey.fields if fold(name) not in given)
+
+
+def missing_columns(pieces: list[Piece], model: RecordModel) -> list[str]:
+    """The fields that the corpus's texts mention and a table lacks. MRs differ from row to row anyway."""
+    if not all(map(is_plain_table, pieces)):
+        return []
+    unsaid = model.generator.fields.selection.unsaid()
+    if missing := [name for name in _absent_fields(pieces, model) if name not in unsaid]:
+        _log.warning(
+            "Training had these fields, and %s lacks them: %s. Its texts will not mention them.",
+            reading.describe(pieces),
+            listed(missing),
+        )
+    return missing
+
+
+def warn_of_serial_dates(pieces: list[Piece], learned_from: list[dict[str, Any]]) -> None:
+    """A spreadsheet's date that has lost its format is a number such as 45356, and would be said as one."""
+    dates = {fold(name) for entry in learned_from for name in entry.get("date_columns", ())}
+    if changed := [name for name in reading.spelled_as(NUMBER, pieces) if fold(name) in dates]:
+        _log.warning(
+            "These columns held dates in training, and hold plain numbers in %s: %s. Format them as dates.",
+            reading.describe(pieces),
+            listed(changed),
+        )

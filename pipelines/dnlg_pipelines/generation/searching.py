@@ -1,0 +1,63 @@
+"""The stage that searches a table's common shapes once for all workers. It changes no text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dnlg.data_to_text.bulk.census import recurring_shapes
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.fields_writer import WINDOW, Query
+from dnlg.data_to_text.generator import BEAM
+from dnlg.data_to_text.variety import texts_wanted
+from dnlg.formats.columnar import Records
+from dnlg.record_model import RecordModel
+from dnlg_pipelines.dataflow.dataset import Dataset, Part
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.stages import Broadcast, Map
+from dnlg_pipelines.generation.writing import Request, model_of
+
+FEWEST_ROWS, FEWEST_SHAPES = 10_000, 300  # that repay a sample, and a stage
+_SAMPLED_PARTS, _SAMPLED_ROWS = 16, 10_000  # the rows are those of each part
+_MOST_DRAFTS = 200_000  # every worker holds them all
+_SHAPES_A_TASK = 100
+
+_Found = tuple[Query, list[Draft]]
+
+
+def with_searches(engine: Engine, request: Request, model: RecordModel, parts: Sequence[Part]) -> Request:
+    """The request, with drafts for the shapes that recur in a sample of `parts`, if that pays."""
+    choices, parts = request.choices, [part for part in parts if part.kind is Records]
+    if (
+        not engine.parallel
+        or choices.explain
+        or choices.ban
+        or sum(part.rows for part in parts) < FEWEST_ROWS
+    ):
+        return request
+    most = texts_wanted(choices.top, choices.vary)
+    shapes = recurring_shapes(_sample(parts), model.generator.fields, choices.require)
+    if len(shapes) < FEWEST_SHAPES:
+        return request
+    queries = [(shape, choices.beam or BEAM, most) for shape in shapes[: _MOST_DRAFTS // (WINDOW + most)]]
+    tasks = [queries[at : at + _SHAPES_A_TASK] for at in range(0, len(queries), _SHAPES_A_TASK)]
+    stage = Map("search", _search, _Found, Broadcast.of(request), heavy=True)
+    found = engine.run(stage, engine.create("shapes", tasks, weight=FEWEST_ROWS))
+    return replace(request, searched=Broadcast(_by_query, (found,), found.fingerprint))
+
+
+def _sample(parts: Sequence[Part]) -> Iterator[Records]:
+    for place in sorted({number * len(parts) // _SAMPLED_PARTS for number in range(_SAMPLED_PARTS)}):
+        [records] = parts[-1 - place].read()
+        yield records.take(np.arange(0, len(records), 1 + len(records) // _SAMPLED_ROWS))
+
+
+def _search(queries: list[Query], request: Request) -> Iterator[_Found]:
+    model = model_of(request)
+    assert isinstance(model, RecordModel)
+    with model.generator.searching:
+        yield from [(query, model.generator.fields.leading(*query)) for query in queries]
+
+
+def _by_query(found: Dataset) -> dict[Query, list[Draft]]:
+    return dict(found.read())

@@ -1,0 +1,1 @@
+"""Every job's first stages: files become rows, trees and parses."""

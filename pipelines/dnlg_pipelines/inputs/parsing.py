@@ -1,0 +1,35 @@
+"""Parses each distinct input once, ever: what the cache holds for the same parser is looked up."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from dnlg.hashing import digest
+from dnlg.parsers import ParserSpec, model_files
+from dnlg_pipelines.dataflow import lookups
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
+
+STAGE = "parse"
+
+
+def with_parses(
+    engine: Engine,
+    rows: Dataset,
+    kind: Any,
+    inputs_of: lookups.Keys,
+    parse: Callable[[list[str], Any], Iterable[lookups.Entry]],
+    load: Callable[[ParserSpec], Any],
+    parser: ParserSpec,
+) -> Dataset:
+    """Each row with the parses of its inputs. `parse(inputs, load(parser))` gives both as strings."""
+    model = Broadcast(_load_from, (parser.path, load, parser), digest(parser, load.__name__))
+    stage = Map(STAGE, parse, lookups.Entry, model, heavy=True)
+    new = lookups.missing(engine, "find new sentences", rows, inputs_of, engine.history(stage))
+    engine.run(replace(stage, state=engine.share(model, model_files(parser))) if new.rows else stage, new)
+    return lookups.look_up(engine, "parses", rows, kind, inputs_of, engine.history(stage))
+
+
+def _load_from(folder: Path, load: Callable[[ParserSpec], Any], parser: ParserSpec) -> Any:
+    return load(replace(parser, path=folder))

@@ -1,0 +1,184 @@
+"""The first stage of every job: pieces of files in, rows out."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from dnlg import storage
+from dnlg.errors import DataError, UsageError
+from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, read_piece
+from dnlg.formats.columns import find_column, fold, is_plain_table, listed, nearest, suggestion
+from dnlg.formats.pieces import TextFile
+from dnlg.formats.spellings import DATE
+from dnlg.hashing import bucket
+from dnlg.records import Rejected, Row
+from dnlg.storage import Place
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
+
+_BYTES_A_ROW = 200  # a guess, used only to decide whether reading is worth several processes
+_MANY_PIECES, _GROUP_PIECES, _GROUP_BYTES = 100, 100, 1 << 22
+_ROWS_SEARCHED = 100_000  # for a required slot or type
+
+_log = logging.getLogger(__name__)
+
+
+def read(engine: Engine, pieces: Sequence[Piece], limit: int | None = None, name: str = "read") -> Dataset:
+    check_settled(pieces)
+    rows = engine.run(Map(name, _read, Row, Broadcast.of(limit)), plan_tasks(engine, pieces, limit))
+    return not_empty(rows, pieces)
+
+
+def not_empty(rows: Dataset, pieces: Sequence[Piece]) -> Dataset:
+    if not rows.rows and not rows.rejected:
+        raise DataError(f"{describe(pieces)} has no rows of data. Check that it was exported in full.")
+    return rows
+
+
+def plan_tasks(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
+    """A task for each piece. Many small ones share tasks, and with a `limit` there is only one."""
+    counts = Counter(piece.source for piece in pieces)
+    groups: list[list[Piece]] = [[]]
+    size = 0
+    for piece in pieces:
+        groups[-1].append(piece)
+        size += piece.size // counts[piece.source]
+        # Cut by name, so that a file which comes or goes changes only its own group.
+        cut = size >= _GROUP_BYTES or not bucket(_GROUP_PIECES, piece.source, piece.row_groups)
+        if limit is None and (cut or len(pieces) <= _MANY_PIECES):
+            groups.append([])
+            size = 0
+    total = sum({piece.source: piece.size for piece in pieces}.values())
+    return engine.create("pieces", groups, weight=total // _BYTES_A_ROW)
+
+
+def _read(pieces: list[Piece], limit: int | None) -> Iterator[Row | Rejected]:
+    return islice(stream(pieces), limit)
+
+
+def stream(pieces: Sequence[Piece]) -> Iterator[Row | Rejected]:
+    return chain.from_iterable(map(read_piece, pieces))
+
+
+def with_known_columns(pieces: Sequence[Piece], id_column: str | None, ignore: Sequence[str]) -> list[Piece]:
+    """Apply an earlier run's choice of columns. Unlike flags, it may name columns that are not there."""
+    return [
+        replace(
+            piece,
+            id_column=(id_column and find_column(piece.columns, id_column)) or piece.id_column,
+            ignore=tuple(dict.fromkeys((*piece.ignore, *ignore))),
+        )
+        for piece in pieces
+    ]
+
+
+def field_columns(pieces: Sequence[Piece]) -> list[str]:
+    """The columns of plain tables that are read as fields."""
+    found: dict[str, None] = {}
+    for piece in filter(is_plain_table, pieces):
+        hidden = {
+            fold(name) for name in ("id", "act", piece.id_column, piece.text_column, *piece.ignore) if name
+        }
+        found |= {name.strip(): None for name in piece.columns if fold(name) not in {"", *hidden}}
+    return list(found)
+
+
+def resolve_required(
+    pieces: Sequence[Piece], require: Sequence[str], trained: Collection[str] | None = None
+) -> tuple[str, ...]:
+    """The required fields as the tables spell them. In generation, `trained` holds the model's fields."""
+    fields = field_columns(pieces)
+    if absent := [name for name in require if not find_column(fields, name)]:
+        if all(map(is_plain_table, pieces)):
+            raise UsageError(_not_a_field(absent[0], pieces, fields))
+        _check_in_rows(pieces, [name for name in absent if not find_column(trained or (), name)], trained)
+    return tuple(sorted({find_column(fields, name) or name for name in require}))
+
+
+def _check_in_rows(pieces: Sequence[Piece], require: list[str], trained: Collection[str] | None) -> None:
+    """Slots, properties and types of record are in no header, so the rows are searched for them."""
+    if not all(piece.checksum for piece in pieces) or holds_trees(pieces):  # a user's pipeline has no files
+        return
+    wanted = {fold(name): name for name in require}
+    names: dict[str, None] = dict.fromkeys(trained or ())
+    rows = stream(pieces)
+    for row in islice(rows, _ROWS_SEARCHED):
+        for fact in row.record.facts if isinstance(row, Row) else ():
+            for name in filter(None, (fact.kind, fact.field, f"{fact.kind} {fact.field}".strip())):
+                wanted.pop(fold(name), None)
+                names[name] = None
+        if not wanted:
+            return
+    exhausted = next(rows, None) is None
+    for name in wanted.values():
+        # One night's input may lack what the next has, so in generation only a likely slip stops the run.
+        if exhausted and (trained is None or nearest(name, names)):
+            raise UsageError(_not_a_field(name, pieces, names))
+        _log.warning("%s", _not_a_field(name, pieces, names, "" if exhausted else "the first rows of "))
+
+
+def _not_a_field(name: str, pieces: Sequence[Piece], fields: Collection[str], part: str = "") -> str:
+    return (
+        f"--require {name!r} is not a field of {part}{describe(pieces)}.{suggestion(name, fields)} "
+        f"Choose from {listed(fields)}."
+    )
+
+
+def commonest(names: Sequence[str | None]) -> str | None:
+    counts = Counter(name for name in names if name)
+    return max(sorted(counts), key=counts.__getitem__, default=None)
+
+
+def paths(pieces: Sequence[Piece]) -> list[Place]:
+    """Every file that the pieces read."""
+    sources = [piece.source for piece in pieces] + [p.text_file.source for p in pieces if p.text_file]
+    return [storage.place(source) for source in dict.fromkeys(sources)]
+
+
+def describe(pieces: Sequence[Piece]) -> str:
+    first, *others = map(storage.place, dict.fromkeys(piece.source for piece in pieces))
+    return f"{first} and {len(others)} more" if others else str(first)
+
+
+def list_inputs(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
+    """The files, for a manifest: enough to find each again, to know it unchanged and to read it alike."""
+    return [
+        {
+            "source": piece.source,
+            "path": str(storage.place(piece.source).absolute()),
+            "format": piece.format,
+            "checksum": piece.checksum,
+            "text_column": piece.text_column,
+            "id_column": piece.id_column,
+            **{key: value for key in ("sheets", "dates", "decimal") if (value := getattr(piece, key))},
+            **({"date_columns": found} if (found := spelled_as(DATE, [piece])) else {}),
+            **({"texts": _list_texts(piece.text_file)} if piece.text_file else {}),
+        }
+        for piece in {piece.source: piece for piece in pieces}.values()
+    ]
+
+
+def spelled_as(kind: str, pieces: Sequence[Piece]) -> list[str]:
+    """The columns that hold this kind of value."""
+    found = {each.column for piece in pieces for each in piece.spellings or () if each.kind == kind}
+    return [name for name in field_columns(pieces) if fold(name) in found]
+
+
+def options_of(entry: Mapping[str, Any]) -> ReadOptions:
+    """How a file that `list_inputs` lists was read."""
+    return ReadOptions(
+        entry["format"],
+        entry["text_column"],
+        entry["id_column"],
+        sheets=tuple(entry.get("sheets", ())),
+        dates=entry.get("dates"),
+        decimal=entry.get("decimal"),
+    )
+
+
+def _list_texts(file: TextFile) -> dict[str, str]:
+    path = str(storage.place(file.source).absolute())
+    return {"source": file.source, "path": path, "checksum": file.checksum}

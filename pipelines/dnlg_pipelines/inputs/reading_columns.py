@@ -1,0 +1,100 @@
+"""Generation's first stage for plain tables: records stay in columns, in Arrow files cut by position."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import pyarrow as pa
+
+from dnlg import storage
+from dnlg.formats import Piece, check_settled
+from dnlg.formats.batches import read_batches
+from dnlg.formats.columnar import Column, Records
+from dnlg.hashing import digest
+from dnlg.records import Rejected, Row
+from dnlg.storage import Place
+from dnlg_pipelines.dataflow import cache
+from dnlg_pipelines.dataflow.dataset import File, Part, part_size, write_rows
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
+from dnlg_pipelines.inputs import reading
+
+_EASE = 20  # how many times faster than rows, at the least, Parquet's columns are read
+
+_Stored = tuple[File, bool]  # and whether it holds columns, or rows that did not fit any
+
+
+@dataclass(frozen=True)
+class ColumnsPart(Part):
+    def read(self) -> list[Records]:
+        content = storage.retrying(self.path.read_bytes)
+        batch = pa.ipc.open_stream(
+            content, options=pa.ipc.IpcReadOptions(use_threads=False)
+        ).read_next_batch()
+        source, fields, kept = json.loads(batch.schema.metadata[b"names"])
+        positions, ids, *rest = batch.columns
+        columns = (Column(each.dictionary, each.indices.to_numpy()) for each in rest[: len(fields)])
+        named = dict(zip(fields, columns, strict=True)), dict(zip(kept, rest[len(fields) :], strict=True))
+        return [Records(source, positions.to_numpy(), named[0], ids, named[1])]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    folder: Place = field(repr=False)
+    limit: int | None
+    again: str = ""
+
+
+def read(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
+    """A task may leave only one table, so the tasks store the parts themselves and list them."""
+    check_settled(pieces)
+    state, tasks = (
+        _Reading(cache.locate(engine.cache, "columns"), limit),
+        reading.plan_tasks(engine, pieces, limit),
+    )
+    if all(piece.format == "parquet" for piece in pieces):
+        tasks = replace(tasks, weight=tasks.weight // _EASE)
+    for again in ("", uuid.uuid4().hex):  # once more if some of the parts have been cleaned away
+        listed = engine.run(Map("read", _read, _Stored, Broadcast.of(replace(state, again=again))), tasks)
+        parts = tuple(_part(state.folder, *stored) for stored in listed.read())
+        names = sorted({part.path.name for part in parts})
+        if storage.listing(state.folder).keys() >= set(names):
+            break
+    cache.keep(state.folder, listed.fingerprint, names)
+    rows = replace(listed, parts=parts, fingerprint=digest(parts, listed.rejected_parts))
+    return reading.not_empty(rows, pieces)
+
+
+def _part(folder: Place, file: File, columns: bool) -> Part:
+    if columns:
+        return ColumnsPart(folder / f"{file.content}.arrow", file.content, file.rows, file.size, Records)
+    return Part(folder / file.name, file.content, file.rows, file.size, Row)
+
+
+def _read(pieces: list[Piece], state: _Reading) -> Iterator[_Stored | Rejected]:
+    state.folder.mkdir(parents=True, exist_ok=True)
+    left = state.limit
+    for piece in pieces:
+        for batch in read_batches(piece, part_size, left) if left != 0 else ():
+            left = left and left - len(batch)
+            yield from batch.rejected
+            if not isinstance(batch.accepted, Records):
+                yield from ((file, False) for file in write_rows(state.folder, Row, batch.accepted, None)[0])
+            elif len(batch.accepted):
+                yield _store(batch.accepted, state.folder), True
+
+
+def _store(records: Records, folder: Place) -> File:
+    fields = (pa.DictionaryArray.from_arrays(each.codes, each.values) for each in records.fields.values())
+    arrays = [pa.array(records.positions), records.ids, *fields, *records.kept.values()]
+    names = json.dumps([records.source, [*records.fields], [*records.kept]])
+    batch = pa.record_batch(arrays, list(map(str, range(len(arrays)))), metadata={"names": names})
+    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    with pa.ipc.new_stream(sink, batch.schema, options=options) as writer:
+        writer.write_batch(batch)
+    content = sink.getvalue().to_pybytes()
+    file = File(hashlib.sha256(content).hexdigest()[:32], len(records), len(content))
+    storage.write_file(folder / f"{file.content}.arrow", content)
+    return file

@@ -1,0 +1,63 @@
+"""A finished output folder, read without an engine."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from dnlg import storage
+from dnlg.errors import DataError, DnlgError, UsageError
+from dnlg.storage import Place
+from dnlg_pipelines.dataflow import encoding
+from dnlg_pipelines.results import publishing
+
+_BATCH_ROWS = 8_192
+
+
+@dataclass(frozen=True)
+class Published:
+    folder: Place
+    manifest: publishing.Manifest
+
+    def columns(self) -> list[str]:
+        """Those of `texts`, which has a file even with no rows."""
+        try:
+            with encoding.open_table(self._files("texts")[0]) as file:
+                return file.schema_arrow.names
+        except pa.ArrowInvalid as error:
+            raise self._damaged(error) from None
+
+    def batches(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+        """Stream `texts` or `rejected`, in input order."""
+        try:
+            for path in self._files(table):
+                with encoding.open_table(path) as file:
+                    # Group by group, since Arrow otherwise holds on to all that it has read of a file.
+                    for group in range(file.num_row_groups):
+                        yield from file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
+        except (pa.ArrowInvalid, OSError) as error:
+            self._check_same()
+            if isinstance(error, OSError) and (error.errno or storage.is_passing(error)):
+                raise
+            raise self._damaged(error) from None
+        self._check_same()
+
+    def _files(self, table: str) -> list[Place]:
+        return [self.folder / name for name in sorted(self.manifest["files"]) if name.startswith(f"{table}/")]
+
+    def _check_same(self) -> None:
+        if publishing.read_manifest(self.folder) != self.manifest:
+            raise DnlgError(f"{self.folder} was replaced while it was being read. Run the command again.")
+
+    def _damaged(self, error: Exception) -> DataError:
+        return DataError(f"{self.folder} is damaged ({error}). Remove it, and run `dnlg generate` again.")
+
+
+def open_published(folder: Place) -> Published:
+    manifest = publishing.read_manifest(folder)
+    if manifest.get("kind") != "texts":
+        problem = "is not an output folder" if folder.exists() else "does not exist"
+        raise UsageError(f"{folder} {problem}. Give the folder that was `--out` to `dnlg generate`.")
+    if not publishing.is_whole(folder, manifest):
+        raise DataError(f"{folder} is not whole: files are missing or changed. Run `dnlg generate` again.")
+    return Published(folder, manifest)

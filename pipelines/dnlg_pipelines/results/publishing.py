@@ -1,0 +1,189 @@
+"""Result folders: built aside under a lock, and put in the place of an earlier result only once whole."""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from dnlg import storage
+from dnlg.errors import DnlgError, UsageError
+from dnlg.storage import Place
+from dnlg_pipelines import locks
+from dnlg_pipelines.results import swapping
+from dnlg_pipelines.results.swapping import MANIFEST, SUCCESS
+from dnlg_pipelines.versions import code_version, library_versions
+
+Manifest = dict[str, Any]
+Approve = Callable[[Place], object]  # is shown a finished draft, and raises to keep it from being published
+
+REPORT = "report.html"  # added to a published output, and so not among its manifest's files
+REPORT_START = "<!doctype html><!-- dnlg report -->"  # tells ours from a user's file of that name
+
+_LITTER = {".DS_Store", "Thumbs.db"}  # left by merely looking at a folder
+
+_log = logging.getLogger(__name__)
+
+
+def produce(
+    folder: Place,
+    kind: str,
+    fingerprint: str,
+    build: Callable[[Place], Manifest],
+    approve: Approve | None = None,
+) -> Manifest:
+    """Have `build` fill a draft and describe it, and publish that; unless `folder` already holds the same."""
+    target = folder.resolve()
+    if earlier := up_to_date(folder, fingerprint):
+        _log.info("%s is up to date", folder)
+        _tidy(target)
+        return earlier
+    with locks.holding(swapping.beside(target, "lock"), folder) as check_lock:
+        swapping.recover(target, check_lock)
+        if earlier := up_to_date(folder, fingerprint):
+            return earlier
+        draft = swapping.new_draft(target)
+        try:
+            with storage.naming(draft.parent):
+                draft.mkdir(parents=True)
+                _seal(draft, {"kind": kind, "fingerprint": fingerprint, **build(draft)})
+            if approve:
+                approve(draft)
+            check_target(folder, kind)  # again, since the work may have taken hours
+            swapping.swap(draft, target, check_lock)
+        finally:
+            with suppress(DnlgError):
+                if not swapping.is_half_done(target):  # else the next run needs the draft to finish
+                    swapping.discard(draft)
+        return read_manifest(target)
+
+
+def add_report(folder: Place, manifest: Manifest, page: bytes) -> Place:
+    """Put a page into the result that `manifest` describes. It goes when that result is replaced."""
+    target = folder.resolve()
+    with locks.holding(swapping.beside(target, "lock"), folder) as check_lock:
+        if read_manifest(target) != manifest or not is_whole(target, manifest):
+            raise DnlgError(f"{folder} was replaced while its report was being made. Run the command again.")
+        check_report(folder)
+        check_lock()
+        if not isinstance(target, Path):
+            storage.write_file(target / REPORT, page)
+            return folder / REPORT
+        # Drafted beside the folder, since what a killed run left inside would pass for a user's file.
+        draft = Path(str(swapping.new_draft(target)))
+        try:
+            with storage.naming(draft.parent):
+                draft.mkdir()
+                with (draft / REPORT).open("wb") as file:
+                    file.write(page)
+                    file.flush()
+                    os.fsync(file.fileno())
+                storage.put(draft / REPORT, target / REPORT)
+        finally:
+            swapping.discard(draft)
+    return folder / REPORT
+
+
+def check_report(folder: Place) -> None:
+    if (folder / REPORT).exists() and not _has_report(folder):
+        raise UsageError(f"{folder / REPORT} was not written by dnlg, so it is not replaced. Move it.")
+
+
+def _has_report(folder: Place) -> bool:
+    if not (folder / REPORT).is_file():
+        return False
+    with (folder / REPORT).open("rb") as file:
+        return file.read(len(REPORT_START)) == REPORT_START.encode()
+
+
+def _tidy(target: Place) -> None:
+    """A run may have been killed just after it published. One that has nothing to write need not succeed."""
+    with suppress(DnlgError, OSError):
+        if swapping.leftovers(target):
+            with locks.holding(swapping.beside(target, "lock"), target) as check_lock:
+                swapping.recover(target, check_lock)
+
+
+def _seal(draft: Place, described: Manifest) -> None:
+    manifest = {
+        **described,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": {**library_versions(), "code": code_version()},
+        "files": _sizes(draft),
+    }
+    storage.write_file(draft / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
+    storage.write_file(draft / SUCCESS, b"")
+
+
+def read_manifest(folder: Place) -> Manifest:
+    """The folder's manifest; empty if it has none of ours."""
+    try:
+        manifest = json.loads(storage.retrying((folder / MANIFEST).read_bytes))
+    except (OSError, ValueError):
+        return {}
+    ours = isinstance(manifest, dict) and "kind" in manifest and isinstance(manifest.get("files"), dict)
+    return manifest if ours else {}
+
+
+def is_whole(folder: Place, manifest: Manifest) -> bool:
+    sizes = _sizes(folder)
+    whole = all(sizes.get(name) == size for name, size in manifest["files"].items())
+    return whole and SUCCESS in sizes and swapping.REPLACING not in sizes
+
+
+def up_to_date(folder: Place, fingerprint: str) -> Manifest | None:
+    """The manifest of the result in `folder`, if running again would give the same."""
+    manifest = read_manifest(folder)
+    return manifest if manifest.get("fingerprint") == fingerprint and is_whole(folder, manifest) else None
+
+
+def check_target(folder: Place, kind: str, needed: Iterable[Place] = ()) -> None:
+    """Refuse a folder whose replacement would lose anything but an earlier result of the same kind."""
+    target = folder.resolve()
+    for path in needed:
+        if target in (path.resolve(), *path.resolve().parents):
+            raise UsageError(
+                f"The result would replace {folder}, but this run needs {path}. Choose another folder."
+            )
+    if read_manifest(holder := _holder(folder, target)):
+        raise UsageError(f"{folder} is inside {holder}, which dnlg replaces as a whole. Put it elsewhere.")
+    if target.is_file() or (target.exists() and not target.is_dir()):
+        raise UsageError(f"{folder} is a file, and the result is a folder. Choose another name.")
+    manifest = read_manifest(target)
+    if manifest and manifest["kind"] != kind:
+        raise UsageError(
+            f"{folder} holds a dnlg result of another kind ('{manifest['kind']}', not '{kind}'), "
+            "so it is not replaced. Choose another folder."
+        )
+    ours = {*manifest["files"], MANIFEST, SUCCESS} if manifest else set()
+    if manifest and _has_report(target):
+        ours.add(REPORT)
+    others = sorted(name for name in _sizes(target).keys() - ours if Path(name).name not in _LITTER)
+    if others and not swapping.is_half_done(target):
+        listed = ", ".join(others[:3]) + (", ..." if len(others) > 3 else "")
+        raise UsageError(
+            f"{folder} holds files that dnlg did not write ({listed}), so it is not replaced. "
+            "Move them, or choose another folder."
+        )
+
+
+def _holder(folder: Place, target: Place) -> Place:
+    """The folder that the draft will be built in, or the nearest one above it that exists."""
+    if not target.parents or (isinstance(target, Path) and (target == Path.cwd() or target.is_mount())):
+        raise UsageError(
+            f"{folder} cannot be replaced, as it is the working directory, a mount point or a whole bucket. "
+            f"Name a folder inside it, such as {folder / 'result'}."
+        )
+    if not isinstance(target, Path):
+        return target.parent
+    holder = next(parent for parent in target.parents if parent.exists())
+    if not holder.is_dir() or not os.access(holder, os.W_OK | os.X_OK):
+        raise UsageError(f"Cannot write {folder}: {holder} is not a folder that you can write to.")
+    return holder
+
+
+def _sizes(folder: Place) -> dict[str, int]:
+    return {name: info.size for name, info in storage.listing(folder).items()}

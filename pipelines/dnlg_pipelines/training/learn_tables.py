@@ -1,0 +1,154 @@
+"""Training on tables of typed records: find their families, then align, parse and fit each."""
+
+import base64
+import json
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from dnlg.data_to_text.alignment.align import Aligned
+from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
+from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.sources import Use, example_key, write_sources
+from dnlg.data_to_text.store import write_json
+from dnlg.data_to_text.tables.citing import is_aligned, uses_of
+from dnlg.data_to_text.tables.families import Kinds, family_of, find_families, kinds_of
+from dnlg.data_to_text.tables.learn_lexicon import learn_aligner
+from dnlg.data_to_text.tables.learn_model import learn_model
+from dnlg.data_to_text.tables.lexicon import Aligner, Said
+from dnlg.data_to_text.tables.patterns import Example, Pattern, pattern_of
+from dnlg.data_to_text.tables.store import FAMILIES, files_of
+from dnlg.data_to_text.tokens import Tokens
+from dnlg.errors import DataError
+from dnlg.hashing import digest, is_sampled
+from dnlg.parsers import ParserSpec, load_parser
+from dnlg.records import Record
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
+from dnlg_pipelines.dataflow.tallies import tally, totals
+from dnlg_pipelines.inputs.parsing import with_parses
+from dnlg_pipelines.training.learn_texts import Pair, parse_words, tree_of
+
+_log = logging.getLogger(__name__)
+
+ALIGNER_ROWS, MODEL_ROWS = 5_000, 40_000  # of each family
+NAMED = 5  # record types in a warning
+
+_Unparsed = tuple[int, Record, Aligned, tuple[Said, ...], list[str], str]
+"""A family, a table, its text and quotes, what the parser will get, and the pair's `example_key`."""
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    family: int
+    files: dict[str, str]  # in Base64, by name
+    uses: list[Use]
+    is_aligned: bool
+
+
+@dataclass(frozen=True)
+class _Families:
+    numbers: dict[str, int]  # by type
+    sizes: tuple[int, ...]
+    settings: Settings
+
+    def sample(self, pairs: list[Pair], rows: int) -> Iterator[tuple[int, Pair]]:
+        for pair in pairs:
+            family = family_of(pair.record, self.numbers)
+            if family is not None and (
+                rows >= self.sizes[family] or is_sampled(rows / self.sizes[family], pair)
+            ):
+                yield family, pair
+
+
+_State = tuple[_Families, dict[int, Aligner]]
+
+
+def learn_tables(
+    engine: Engine, pairs: Dataset, dev: Dataset | None, parser: ParserSpec, settings: Settings, folder: Path
+) -> dict[str, Any]:
+    """Write the model's files into `folder`, and return figures about it. Nothing is tuned on `dev`."""
+    counted = engine.run(tally("count record types", _kinds, totals, tuple[Kinds, int], None), pairs)
+    found = find_families(dict(counted.read()))
+    numbers = {kind: number for number, kinds in enumerate(found) for kind in kinds}
+    families = _Families(numbers, tuple(found.values()), settings)
+
+    shared = Broadcast.of(families)
+    stage = ByKey("fit the aligner", _sample, _aligner, tuple[int, Aligner], shared, item=Pair, slow=True)
+    state = Broadcast.of((families, dict(sorted(engine.run(stage, pairs).read(), key=itemgetter(0)))))
+    aligned = engine.run(Map("align tables", _align, _Unparsed, state, heavy=True), pairs)
+    parsed = with_parses(engine, aligned, _Unparsed, itemgetter(4), parse_words, load_parser, parser)
+    stage = ByKey("fit selection and wording", _examples, _fit, _Fitted, state, item=Example, slow=True)
+    learned, uses = set(), []
+    for fitted in engine.run(stage, parsed).read():
+        learned.add(fitted.family)
+        uses += fitted.uses
+        (folder / str(fitted.family)).mkdir(exist_ok=True)
+        for name, content in fitted.files.items():
+            (folder / str(fitted.family) / name).write_bytes(base64.b64decode(content))
+        if not fitted.is_aligned:
+            _warn_unaligned(list(found)[fitted.family])
+    if not learned:
+        raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
+    write_sources(folder, uses)
+    write_json(folder / FAMILIES, {kind: number for kind, number in numbers.items() if number in learned})
+    return {"families": [{"types": len(kinds), "tables": size} for kinds, size in found.items()]}
+
+
+def _warn_unaligned(kinds: Kinds) -> None:
+    _log.warning(
+        "Nothing in the texts matches their tables (record types %s%s), so no wording for their values was "
+        "learned. Check that each text is in the row, or on the line, of its own table.",
+        ", ".join(map(repr, kinds[:NAMED])),
+        f" and {len(kinds) - NAMED:,} more" if len(kinds) > NAMED else "",
+    )
+
+
+def _kinds(pairs: list[Pair], _: None) -> Iterator[tuple[str, Kinds]]:
+    return (("all", kinds_of(pair.record)) for pair in pairs if pair.record.facts)
+
+
+def _sample(pairs: list[Pair], families: _Families) -> Iterator[tuple[str, Pair]]:
+    return ((str(family), pair) for family, pair in families.sample(pairs, ALIGNER_ROWS))
+
+
+def _aligner(family: str, pairs: list[Pair], families: _Families) -> list[tuple[int, Aligner]]:
+    pairs = sorted(pairs, key=digest)
+    return [
+        (int(family), learn_aligner([p.record for p in pairs], [p.text for p in pairs], families.settings))
+    ]
+
+
+def _align(pairs: list[Pair], state: _State) -> Iterator[_Unparsed]:
+    families, aligners = state
+    for family, pair in families.sample(pairs, MODEL_ROWS):
+        text, said = aligners[family].align(pair.record, pair.text)
+        inputs = sentences_of(text, aligners[family].lexicon.survey)
+        if inputs and len(inputs) == len(text.sentences):  # no sentence was too long to parse
+            key = example_key(pair.record, pair.text)
+            yield family, pair.record, text, said, [json.dumps(words) for words in inputs], key
+
+
+def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, Example]]:
+    patterns: dict[tuple[Tokens, str], Pattern] = {}
+    for (family, record, text, said, inputs, example), parses in rows:
+        keys = list(zip(text.sentences, inputs, strict=True))
+        for tokens, given in keys:
+            if (tokens, given) not in patterns:
+                alone = Aligned("", text.labels, (tokens,))
+                parsed = with_trees(alone, state[1][family].lexicon.survey, partial(tree_of, parses))
+                patterns[tokens, given] = pattern_of(parsed.sentences[0])
+        yield str(family), Example(record, tuple(patterns[key] for key in keys), said, example)
+
+
+def _fit(family: str, examples: list[Example], state: _State) -> Iterator[_Fitted]:
+    with threadpool_limits(1):
+        model = learn_model(sorted(examples, key=digest), state[1][int(family)].lexicon)
+    files = {name: base64.b64encode(content).decode() for name, content in files_of(model).items()}
+    yield _Fitted(int(family), files, uses_of(examples, model), is_aligned(examples, model))

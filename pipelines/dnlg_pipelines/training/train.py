@@ -1,0 +1,98 @@
+"""The training job around `learn`: read the corpus, and publish the model that comes of it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from itertools import chain
+
+from dnlg import integrity, storage
+from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.sources import write_training_rows
+from dnlg.errors import UsageError
+from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
+from dnlg.hashing import digest
+from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSION
+from dnlg.parsers import ParserChoice, choose_parser
+from dnlg.storage import Place
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.stages import Dataset
+from dnlg_pipelines.inputs import reading
+from dnlg_pipelines.results import publishing, rejections
+from dnlg_pipelines.training.learn import learn
+from dnlg_pipelines.versions import code_version, hash_files
+
+KIND = DATA_TO_TEXT
+
+
+def train(
+    engine: Engine,
+    data: Sequence[str],
+    model: Place,
+    *,
+    dev: Sequence[str] = (),
+    options: ReadOptions | None = None,
+    settings: Settings | None = None,
+    parser: ParserChoice,
+    limit: int | None = None,
+    max_rejected: float = rejections.MAX_REJECTED,
+    approve: publishing.Approve | None = None,
+) -> publishing.Manifest:
+    """Train a model into the folder `model`, unless it already holds this very one. Returns its manifest."""
+    start, done = time.monotonic(), len(engine.work)
+    settings = settings or Settings()
+    options = replace(options or ReadOptions(), keep=(), texts=True)
+    pieces = plan_pieces(data, options)
+    dev_pieces = plan_pieces(dev, replace(options, ignore=())) if dev else []
+    if holds_trees(pieces + dev_pieces):
+        raise UsageError(f"{reading.describe(pieces)} holds trees, which `train_trees.train` learns from.")
+    dev_pieces = reading.with_known_columns(dev_pieces, None, options.ignore)
+    settings = replace(settings, require=reading.resolve_required(pieces, settings.require))
+    publishing.check_target(model, KIND, [*reading.paths(pieces + dev_pieces), engine.cache])
+
+    spec = choose_parser(parser.name, parser.lang, parser.model)
+    fingerprint = digest(pieces, dev_pieces, spec, settings, limit, max_rejected, code_version())
+
+    def build(draft: Place) -> publishing.Manifest:
+        corpus = _read_examples(engine, "read", pieces, limit, max_rejected)
+        held_out = _read_examples(engine, "read dev", dev_pieces, None, max_rejected) if dev else None
+        read_at = time.monotonic()
+        columns = {
+            "text": reading.commonest([piece.text_column for piece in pieces]),
+            "id": reading.commonest([piece.id_column for piece in pieces]),
+            "ignore": sorted(set(options.ignore)),
+        }
+        with storage.filling(draft) as folder:
+            statistics = learn(engine, corpus, held_out, spec, settings, folder)
+            learned = hash_files(folder, (folder / name for name in storage.listing(folder)))
+            # After the digest, which must not depend on the rows' order or ids.
+            write_training_rows(folder, corpus.read())
+            checksums = integrity.checksums(folder)
+        rejected = chain(corpus.read_rejected(), held_out.read_rejected() if held_out else ())
+        return {
+            "format_version": FORMAT_VERSION,
+            "digest": digest(learned, columns),
+            "checksums": checksums,
+            "parser": spec.described(),
+            "columns": columns,
+            "settings": {**asdict(settings), "limit": limit, "max_rejected": max_rejected},
+            "inputs": reading.list_inputs(pieces),
+            "dev": held_out and {"inputs": reading.list_inputs(dev_pieces), "counts": _counts(held_out)},
+            "counts": _counts(corpus),
+            "reasons": rejections.write_rejected(draft / "rejected", rejected),
+            "statistics": statistics,
+            "work": [asdict(work) for work in engine.work[done:]],
+            "timings": {"read": round(read_at - start, 2), "learn": round(time.monotonic() - read_at, 2)},
+        }
+
+    return publishing.produce(model, KIND, fingerprint, build, approve)
+
+
+def _read_examples(engine: Engine, name: str, pieces: list[Piece], limit: int | None, most: float) -> Dataset:
+    rows = reading.read(engine, pieces, limit, name)
+    rejections.check_rejected(pieces, most, rows, need_rows=True)
+    rejections.warn_rejected(pieces, rows)
+    return rows
+
+
+def _counts(rows: Dataset) -> dict[str, int]:
+    return {"read": rows.rows + rows.rejected, "used": rows.rows, "rejected": rows.rejected}

@@ -1,0 +1,103 @@
+"""The training job around `learn_trees`: read a treebank or raw text, and publish the deep generator."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from dnlg import integrity, storage
+from dnlg.deep_generation.deepening import Scheme
+from dnlg.hashing import digest
+from dnlg.loading import DEEP_GENERATION as KIND
+from dnlg.loading import FORMAT_VERSION
+from dnlg.parsers import ParserChoice
+from dnlg.storage import Place
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.evaluation.evaluate_steps import measure_steps
+from dnlg_pipelines.inputs import lessons, reading, reading_trees
+from dnlg_pipelines.results import publishing, rejections
+from dnlg_pipelines.training.learn_trees import learn
+from dnlg_pipelines.versions import code_version, hash_files
+
+_log = logging.getLogger(__name__)
+
+
+def train(
+    engine: Engine,
+    data: Sequence[str],
+    model: Place,
+    *,
+    deep: Sequence[str] = (),
+    dev: Sequence[str] = (),
+    scheme: Scheme = "dsynt",
+    format: str | None = None,
+    parser: ParserChoice,
+    limit: int | None = None,
+    max_rejected: float = rejections.MAX_REJECTED,
+    approve: publishing.Approve | None = None,
+) -> publishing.Manifest:
+    """Train a model into the folder `model`, unless it already holds this very one. Returns its manifest.
+
+    With `deep`, the deep trees are those files'; otherwise they are derived in `scheme`.
+    """
+    start, done = time.monotonic(), len(engine.work)
+    pieces = lessons.plan_trees(data, format, "`train`")
+    deep_pieces = lessons.plan_trees(deep, format, "--deep") if deep else []
+    dev_pieces = lessons.plan_trees(dev, None, "--dev") if dev else []
+    publishing.check_target(model, KIND, [*reading.paths(pieces + deep_pieces + dev_pieces), engine.cache])
+    if deep and dev:
+        _log.warning("--dev has no deep trees of your own, so it is not used. See `dnlg evaluate --deep`.")
+        dev_pieces = []
+
+    spec = None if deep else reading_trees.choose_text_parser(pieces + dev_pieces, parser)
+    settings = {"scheme": None if deep else scheme, "limit": limit, "max_rejected": max_rejected}
+    fingerprint = digest(pieces, deep_pieces, dev_pieces, spec, settings, code_version())
+
+    def build(draft: Place) -> publishing.Manifest:
+        government = None
+        if deep:
+            results = [lessons.read_aligned(engine, pieces, deep_pieces, limit)]
+        else:
+            rows = reading_trees.read(engine, pieces, limit, parser=spec)
+            government = lessons.learn_government(engine, rows)
+            results = [rows, lessons.derive(engine, rows, lessons.counted_government(government), scheme)]
+        rejections.check_rejected(pieces + deep_pieces, max_rejected, *results, need_rows=True)
+        rejections.warn_rejected(pieces + deep_pieces, *results)
+        held_out = (
+            reading_trees.read(engine, dev_pieces, name="read dev", parser=spec) if dev_pieces else None
+        )
+        read_at = time.monotonic()
+
+        with storage.filling(draft) as folder:
+            statistics = learn(engine, results[-1], government, folder)
+            content = digest(hash_files(folder, folder.iterdir()), settings["scheme"])
+            checksums = integrity.checksums(folder)
+            if held_out and government:
+                gold = lessons.derive(engine, held_out, lessons.counted_government(government), scheme)
+                rejections.warn_rejected(dev_pieces, held_out, gold)
+                statistics["dev"] = measure_steps(engine, gold, folder, content)
+        if "hypernode" not in statistics["classifiers"]:
+            _log.warning(
+                "The tags of %s are not Universal Dependencies' UPOS, so no deep trees were derived, and "
+                "the model takes surface trees only. Give its deep trees with --deep.",
+                reading.describe(pieces),
+            )
+        rejected = rejections.in_input_order(pieces + deep_pieces, *results)
+        read, used = results[0].rows + results[0].rejected, results[-1].rows
+        return {
+            "format_version": FORMAT_VERSION,
+            "digest": content,
+            "checksums": checksums,
+            "parser": spec and spec.described(),
+            "settings": settings,
+            "inputs": reading.list_inputs(pieces),
+            "deep": reading.list_inputs(deep_pieces),
+            "dev": {"inputs": reading.list_inputs(dev_pieces)} if dev_pieces else None,
+            "counts": {"read": read, "used": used, "rejected": read - used},
+            "reasons": rejections.write_rejected(draft / "rejected", rejected),
+            "statistics": statistics,
+            "work": [asdict(work) for work in engine.work[done:]],
+            "timings": {"read": round(read_at - start, 2), "learn": round(time.monotonic() - read_at, 2)},
+        }
+
+    return publishing.produce(model, KIND, fingerprint, build, approve)
