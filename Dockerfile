@@ -21,7 +21,7 @@ COPY pyproject.toml constraints.txt ./
 RUN case ",$EXTRAS," in *,stanza,*) \
         pip install --constraint constraints.txt --no-deps --index-url "$TORCH_INDEX" torch ;; \
     esac \
-    && mkdir -p dnlg pipelines/dnlg_pipelines jobs/dnlg_jobs && touch README.md \
+    && mkdir -p dnlg pipelines/dnlg_pipelines jobs/dnlg_jobs && touch README.md LICENSE \
     && pip install --constraint constraints.txt ".[$EXTRAS]" \
     && pip uninstall --yes dnlg \
     && if pip list | grep -i '^nvidia'; then echo "TORCH_INDEX gave a CUDA build of torch." >&2; exit 1; fi \

@@ -85,9 +85,7 @@ class Sentence:
     multiwords: tuple[Multiword, ...] = ()
     comments: tuple[str, ...] = ()  # whole lines, with their `#`
     empty_nodes: tuple[str, ...] = ()  # whole lines; they are no part of the tree
-    ids: tuple[
-        int, ...
-    ] = ()  # each node's id in its file, which `links` name, where that is not its position
+    ids: tuple[int, ...] = ()  # those of the file, which `links` name, where they are not the positions
 
 
 @dataclass(frozen=True)

@@ -50,13 +50,6 @@ def unordered(nodes: Nodes) -> Nodes:
     )
 
 
-def subtree_sizes(children: Sequence[Sequence[int]]) -> list[int]:
-    sizes = [1] * len(children)
-    for position in reversed(top_down(children)):
-        sizes[position] += sum(sizes[child] for child in children[position])
-    return sizes
-
-
 @lru_cache(maxsize=1 << 12)
 def size_class(size: int) -> str:
     """Sizes in steps that grow: 1, 2, 3, 4-5, 6-7, 8-11, 12-15, 16-23..."""

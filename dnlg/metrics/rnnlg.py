@@ -106,20 +106,6 @@ class Rnnlg(Protocol):
         return counts
 
 
-def baseline_texts(protocol: Rnnlg, records: Sequence[Record], sentences: Sequence[str]) -> list[str]:
-    """The toolkit's hand-written baseline, from each record's normalised third string, in file order.
-
-    A record gets the sentence of the first record with its signature, with its own values put in.
-    """
-    templates: dict[str, str] = {}
-    texts = []
-    for record, sentence in zip(records, sentences, strict=True):
-        act = protocol.act(record)
-        template = templates.setdefault(protocol.key(record), delexicalise(sentence, act))
-        texts.append(relexicalise(template, act))
-    return texts
-
-
 def _toolkit_bleu(counts: Counter[str]) -> float:
     length = counts["length"]
     if not length:

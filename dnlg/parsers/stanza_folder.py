@@ -1,6 +1,7 @@
 """Finds the model files in a Stanza folder, whether it was downloaded or trained."""
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,22 @@ def languages(folder: Path) -> list[str]:
 
 def model_files(folder: Path, lang: str) -> dict[str, Path]:
     """Map Stanza's options, such as `pos_model_path`, to files. The lemmatiser may be absent."""
+    return _files(folder, lang, dict.fromkeys(_STEPS, _SHARED))
+
+
+def tokenizer_files(folder: Path, lang: str) -> dict[str, Path]:
+    """The same for the tokenizer and its expander of multiword tokens; none if there is no tokenizer."""
+    files = _files(folder, lang, {"tokenize": ("forward_charlm",), "mwt": ()})
+    return files if "tokenize_model_path" in files else {}
+
+
+def _files(folder: Path, lang: str, steps: Mapping[str, Sequence[str]]) -> dict[str, Path]:
+    """`steps` has the shared models that each may need, for a folder with no resources.json to say."""
     resources = _resources(folder)
     lang = resources.get(lang, {}).get("alias", lang)
     listing, root = resources.get(lang, {}), folder / lang
     files = {}
-    for step in _STEPS:
+    for step, shared in steps.items():
         model = _choose(root / step, listing.get("packages", {}).get("default", {}).get(step))
         if model is None:
             continue
@@ -37,7 +49,7 @@ def model_files(folder: Path, lang: str) -> dict[str, Path]:
                 kind = needed["model"]
                 files[f"{step}_{kind}_path"] = root / kind / f"{needed['package']}.pt"
         else:
-            for kind in _SHARED:
+            for kind in shared:
                 if len(only := _models(root / kind)) == 1:
                     files[f"{step}_{kind}_path"] = only[0]
     if missing := [path for path in files.values() if not path.is_file()]:
@@ -46,15 +58,6 @@ def model_files(folder: Path, lang: str) -> dict[str, Path]:
             f"Restore that file, or remove {root} and run `dnlg setup --parser stanza --lang {lang}`."
         )
     return files
-
-
-def tokenizer_files(folder: Path, lang: str) -> dict[str, Path]:
-    """The same for the tokenizer and its expander of multiword tokens; none if there is no tokenizer."""
-    resources = _resources(folder)
-    lang = resources.get(lang, {}).get("alias", lang)
-    defaults = resources.get(lang, {}).get("packages", {}).get("default", {})
-    found = {step: _choose(folder / lang / step, defaults.get(step)) for step in ("tokenize", "mwt")}
-    return {f"{step}_model_path": path for step, path in found.items() if path and found["tokenize"]}
 
 
 def _choose(step: Path, default: str | None) -> Path | None:

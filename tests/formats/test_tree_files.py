@@ -6,10 +6,11 @@ from dataclasses import astuple
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from tree_files import format_sr19
 
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, holds_trees, plan_pieces, read_piece
-from dnlg.formats.trees import format_conllu, format_sr19, is_deep, parse_tree, read_trees, reading
+from dnlg.formats.trees import format_conllu, is_deep, parse_tree, read_trees, reading
 from dnlg.records import Rejected
 
 FIRST = (

@@ -5,14 +5,13 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tree_files import format_conll09, format_sr19
 
 from dnlg.errors import RowError
 from dnlg.formats.trees import (
     MAX_DEPENDENTS,
     MAX_WORDS,
-    format_conll09,
     format_conllu,
-    format_sr19,
     is_deep,
     parse_tree,
 )

@@ -9,11 +9,11 @@ from functools import cache
 from itertools import pairwise
 
 import pytest
+from rnnlg_baseline import baseline_texts
 
 from dnlg.formats import ReadOptions, parse_record, plan_pieces, read_piece
 from dnlg.formats.rnnlg_text import find_resource, normalise, read_mapping
 from dnlg.metrics import Item, check_facts, open_protocol, score
-from dnlg.metrics.rnnlg import baseline_texts
 from dnlg.metrics.rnnlg_acts import delexicalise, relexicalise
 
 DOMAINS = ["restaurant", "hotel", "tv", "laptop"]

@@ -3,11 +3,11 @@ import math
 import pickle
 
 import pytest
+from rnnlg_baseline import baseline_texts
 
 from dnlg.errors import UsageError
 from dnlg.formats import parse_record
 from dnlg.metrics import Item, open_protocol, score
-from dnlg.metrics.rnnlg import baseline_texts
 from dnlg.metrics.rnnlg_acts import delexicalise, relexicalise
 
 BINARY = {"pets": ["pets"], "wifi": ["wifi"], "office": ["business", "home"]}

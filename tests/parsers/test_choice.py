@@ -9,7 +9,15 @@ from pathlib import Path
 import pytest
 
 from dnlg.errors import UsageError
-from dnlg.parsers import choice, choose_parser, installation, spacy_adapter, stanza_adapter, store
+from dnlg.parsers import (
+    choice,
+    choose_parser,
+    installation,
+    spacy_adapter,
+    stanza_adapter,
+    stanza_folder,
+    store,
+)
 from dnlg.parsers.stanza_folder import model_files
 
 # The real models are named here so that they are made before `home` hides the libraries and the network.
@@ -152,3 +160,15 @@ def test_home_follows_dnlg_home_then_xdg(home, monkeypatch, tmp_path):
     assert store.home() == tmp_path / "dnlg"
     monkeypatch.delenv("XDG_CACHE_HOME")
     assert store.home() == Path.home() / ".cache/dnlg"
+
+
+def test_a_stanza_tokenizer_gets_the_character_model_that_it_depends_on(tmp_path):
+    for name in "tokenize/news_charlm.pt", "forward_charlm/web.pt", "forward_charlm/books.pt":
+        (tmp_path / "en" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "en" / name).touch()
+    listed = {"news_charlm": {"dependencies": [{"model": "forward_charlm", "package": "web"}]}}
+    (tmp_path / "resources.json").write_text(json.dumps({"en": {"tokenize": listed}}))
+    assert stanza_folder.tokenizer_files(tmp_path, "en") == {
+        "tokenize_model_path": tmp_path / "en/tokenize/news_charlm.pt",
+        "tokenize_forward_charlm_path": tmp_path / "en/forward_charlm/web.pt",
+    }

@@ -2,6 +2,7 @@ import pytest
 
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, plan_pieces
+from dnlg.parsers import ParserChoice
 from dnlg_pipelines.engines.beam_engine import BeamEngine
 from dnlg_pipelines.inputs import reading_trees
 from dnlg_pipelines.results import rejections
@@ -27,7 +28,7 @@ def plan(tmp_path):
 
 def test_treebanks_need_no_parser(engine, plan):
     pieces = plan({"a.conllu": GOOD + BAD + GOOD, "b.conllu": GOOD})
-    assert reading_trees.choose_text_parser(pieces, "spacy", "xx", None) is None
+    assert reading_trees.choose_text_parser(pieces, ParserChoice("spacy", "xx")) is None
     rows = reading_trees.read(engine, pieces)
     assert list(rows.read()) == [row for row in reading_trees.stream(pieces) if hasattr(row, "sentence")]
     assert (rows.rows, rows.rejected) == (3, 1)
@@ -38,7 +39,7 @@ def test_treebanks_need_no_parser(engine, plan):
 def test_one_dataset_accounts_for_treebanks_and_raw_text(engine, plan, stanza_model, tmp_path):
     lines = ["Aromi is cheap.", "", "pub " * 300, "It is\0 good.", *["Alex serves good food."] * 260]
     pieces = plan({"a.conllu": BAD + GOOD, "b.txt": "\n".join(lines)})
-    parser = reading_trees.choose_text_parser(pieces, "auto", "en", stanza_model)
+    parser = reading_trees.choose_text_parser(pieces, ParserChoice("auto", "en", stanza_model))
     rows = reading_trees.read(engine, pieces, parser=parser)
     assert len(rows.parts) > 1
     trees = list(rows.read())
@@ -59,7 +60,7 @@ def test_raw_text_needs_stanza(engine, plan):
     with pytest.raises(DataError, match=r"b\.txt is raw text"):
         reading_trees.read(engine, pieces)
     with pytest.raises(UsageError, match="not UD's"):
-        reading_trees.choose_text_parser(pieces, "spacy", "en", None)
+        reading_trees.choose_text_parser(pieces, ParserChoice("spacy", "en"))
 
 
 def test_a_treebank_with_no_sentences(engine, plan):

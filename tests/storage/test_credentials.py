@@ -11,6 +11,7 @@ import pytest
 import dnlg
 from dnlg import storage
 from dnlg.formats import find_files
+from dnlg.storage import clients
 from dnlg.storage.access import connection
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS
 
@@ -112,3 +113,11 @@ def test_a_bugs_traceback_shows_none():
     command = [sys.executable, "-c", script, "say", "a[b]", "--model", f"s3://key:{SECRETS[0]}@bucket/a"]
     err = subprocess.run(command, capture_output=True, text=True, timeout=600).stderr
     assert "KeyError: 's3://***@bucket/a'" in err
+
+
+@pytest.mark.parametrize(("option", "seconds"), [("", 60), ("&retry_limit_seconds=5", 5)])
+def test_a_google_store_that_is_down_is_not_tried_for_long(option, seconds):
+    with storage.own_connections():
+        place = storage.place(f"gs://anonymous:@shop/texts?endpoint_override=127.0.0.1:9&scheme=http{option}")
+        store, _ = clients.client(place.bucket)  # which sends nothing yet
+    assert store.__reduce__()[1][0]["retry_time_limit"].total_seconds() == seconds

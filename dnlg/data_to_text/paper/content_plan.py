@@ -61,11 +61,6 @@ class ContentPlanner:
             table[numbers[previous], numbers[label]] = self.transition(previous, label)
         return numbers, table
 
-    def sequence_probability(self, labels: Sequence[str]) -> float:
-        """Equation 2."""
-        first = self.probability(labels[0]) if labels else 1.0
-        return first * math.prod(self.transition(*pair) for pair in pairwise(labels))
-
     def plan(self, labels: Iterable[str]) -> tuple[str, ...]:
         """The order of the labels that maximises equation 2."""
         names = sorted(set(labels))

@@ -3,15 +3,13 @@
 from dnlg.formats.trees.level import is_deep
 from dnlg.formats.trees.reading import parse_tree, read_trees
 from dnlg.formats.trees.structure import MAX_DEPENDENTS, MAX_WORDS, check_tree
-from dnlg.formats.trees.writing import format_conll09, format_conllu, format_sr19
+from dnlg.formats.trees.writing import format_conllu
 
 __all__ = [
     "MAX_DEPENDENTS",
     "MAX_WORDS",
     "check_tree",
-    "format_conll09",
     "format_conllu",
-    "format_sr19",
     "is_deep",
     "parse_tree",
     "read_trees",

@@ -36,17 +36,11 @@ def _links(ids: dict[int, str]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(int(value) for value in named if NUMBER.fullmatch(value) and int(value)))
 
 
-def join_feats(node: Node, original_id: int = 0, with_id0: bool = False) -> str:
-    if not (node.lin or node.links or original_id):
+def join_feats(node: Node) -> str:
+    if not (node.lin or node.links):
         return node.feats
-    feats = [node.feats, f"lin={node.lin:+}" if node.lin else ""]
-    if with_id0 and node.links:
-        feats.append(f"id0={node.links[0]}")
-    if not with_id0 or len(node.links) > 1:
-        feats += [f"id{number}={link}" for number, link in enumerate(node.links, 1)]
-    if original_id:
-        feats.append(f"original_id={original_id}")
-    return "|".join(filter(None, feats))
+    links = (f"id{number}={link}" for number, link in enumerate(node.links, 1))
+    return "|".join(filter(None, [node.feats, f"lin={node.lin:+}" if node.lin else "", *links]))
 
 
 def split_misc(column: str) -> tuple[bool, str]:

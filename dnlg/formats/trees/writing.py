@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from dnlg.formats.trees.features import join_feats, join_misc
-from dnlg.formats.trees.level import is_deep
 from dnlg.treebank import Node, Sentence
 
 
@@ -26,28 +25,6 @@ def format_conllu(sentence: Sentence) -> str:
         lines.append(_row(str(ids[position]), *word, str(ids[node.head]), node.relation, node.deps, misc))
         lines += empty_after.pop(ids[position], ())
     return _text([*lines, *(line for left in empty_after.values() for line in left)])
-
-
-def format_sr19(sentence: Sentence) -> str:
-    """Rows by id, with the lemma first. Forms, or ids out of the nodes' order, bring `original_id`."""
-    ids = (0, *(sentence.ids or range(1, len(sentence.nodes) + 1)))
-    ordered = ids != _ascending_ids(sentence) or any(node.form for node in sentence.nodes)
-    rows = {}
-    for position, node in enumerate(sentence.nodes, 1):
-        word = (node.lemma, node.form, node.upos, node.tag, join_feats(node, position if ordered else 0))
-        rows[ids[position]] = _row(str(ids[position]), *word, str(ids[node.head]), node.relation, "", "")
-    return _text([*sentence.comments, *(rows[id] for id in sorted(rows))])
-
-
-def format_conll09(sentence: Sentence) -> str:
-    """Fourteen columns, which have no place for comments, multiword tokens, XPOS or spacing."""
-    ids, deep = _ascending_ids(sentence), is_deep(sentence.nodes)
-    lines = []
-    for position, node in enumerate(sentence.nodes, 1):
-        word = (node.form or (node.lemma if deep else ""), node.lemma, "", node.upos, node.upos)
-        arc = (str(ids[node.head]), "", node.relation, node.relation)
-        lines.append(_row(str(ids[position]), *word, join_feats(node, with_id0=True), "", *arc, "", ""))
-    return _text(lines)
 
 
 def _ascending_ids(sentence: Sentence) -> tuple[int, ...]:

@@ -1,4 +1,5 @@
-from itertools import permutations
+import math
+from itertools import pairwise, permutations
 
 import pytest
 from hypothesis import given
@@ -22,6 +23,11 @@ def planner(count):
 WORKED = ["abc", "ab", "acb", "ca"]
 
 
+def sequence_probability(model, labels):
+    """Equation 2."""
+    return model.probability(labels[0]) * math.prod(model.transition(*pair) for pair in pairwise(labels))
+
+
 def test_equation_1(planner):
     assert [planner(WORKED).probability(label) for label in "abcz"] == [4 / 10, 3 / 10, 3 / 10, 0]
 
@@ -35,9 +41,9 @@ def test_equation_3(planner, pair, expected):
 
 def test_equation_2_chooses_the_plan(planner):
     model = planner(WORKED)
-    assert model.sequence_probability("abc") == pytest.approx(4 / 10 * 2 / 3 * 1)
-    assert model.sequence_probability("bca") == pytest.approx(3 / 10 * 1 * 1 / 2)
-    assert model.sequence_probability("bac") == 0
+    assert sequence_probability(model, "abc") == pytest.approx(4 / 10 * 2 / 3 * 1)
+    assert sequence_probability(model, "bca") == pytest.approx(3 / 10 * 1 * 1 / 2)
+    assert sequence_probability(model, "bac") == 0
     assert model.plan("cba") == ("a", "b", "c")
     assert model.plan("ac") == ("c", "a")  # 3/10 * 1/2 against 4/10 * 1/3
 
@@ -54,5 +60,5 @@ def test_thirty_labels(planner):
 @given(st.lists(st.permutations("abcde"), min_size=1, max_size=6))
 def test_no_order_is_likelier_than_the_plan(planner, sequences):
     model = planner(sequences)
-    best = max(map(model.sequence_probability, permutations("abcde")))
-    assert model.sequence_probability(model.plan("abcde")) == pytest.approx(best)
+    best = max(sequence_probability(model, order) for order in permutations("abcde"))
+    assert sequence_probability(model, model.plan("abcde")) == pytest.approx(best)
