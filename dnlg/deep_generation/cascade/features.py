@@ -39,11 +39,16 @@ _OWN = (
     "above lemma {arc} {head_relation} {above_lemma}",
     "siblings {arc} {siblings}",
     "hint {hint} {arc}",
+    "governor alone {governor}",
+    "governor word {governor} {upos}",
+    "lemma relation {lemma} {relation}",
+    "above word {above_lemma} {lemma}",
 )
 _UNDER = (
     "under {relation} {upos} {head_upos}",
     "under lemma {relation} {lemma} {head_upos}",
     "under feats {relation} {upos} {feats}",
+    "under pair {lemma} {head_lemma}",
 )
 # The features that stand for removed words. Their absence must outweigh a lemma's habits.
 _GRAMMAR = (
@@ -93,9 +98,15 @@ def of_nodes(forest: Forest) -> Ragged:
         lemma=lemma[child],
         feats=feats[child],
         head_upos=upos[parent],
+        head_lemma=lemma[parent],
     )
     beside = fill(
-        "beside {arc} {relation} {upos}", arc=arc[node], relation=relation[sibling], upos=upos[sibling]
+        "beside {arc} {relation} {upos}",
+        "beside lemma {arc} {lemma}",
+        lemma=lemma[sibling],
+        arc=arc[node],
+        relation=relation[sibling],
+        upos=upos[sibling],
     )
     plain = collect(len(forest), [(forest.rows, own), (parent, under), (node, beside)])
     return plain + _of_grammar(forest, upos, relation)
