@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -33,4 +33,11 @@ def numbered(lists: pa.ListArray) -> tuple[Ragged, dict[str, int]]:
     """Lists of strings as lists of numbers, and each string's number."""
     encoded = lists.flatten().dictionary_encode()
     numbers = {name: number for number, name in enumerate(encoded.dictionary.to_pylist())}
-    return Ragged(lists.offsets.to_numpy().copy(), encoded.indices.to_numpy().copy()), numbers
+    return Ragged(as_numpy(lists.offsets).copy(), as_numpy(encoded.indices).copy()), numbers
+
+
+def as_numpy(numbers: pa.Array) -> NDArray[Any]:
+    """A read-only view. `to_numpy` imports pandas if it is there, which takes longer than opening a model."""
+    view = np.from_dlpack(numbers)
+    view.flags.writeable = False  # an empty one would be writable, and numba would compile its loops again
+    return view

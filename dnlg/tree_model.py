@@ -8,11 +8,11 @@ from typing import Any, Unpack
 import pyarrow as pa
 
 from dnlg.choices import Choices, Options
-from dnlg.deep_generation.batch.collector import collector_paused
 from dnlg.deep_generation.deepening import Scheme
 from dnlg.deep_generation.generator import Generator, load_generator
 from dnlg.errors import RowError, UsageError
 from dnlg.formats.trees import check_tree, parse_tree
+from dnlg.garbage import collector_paused
 from dnlg.loading import load_model
 from dnlg.storage import Place
 from dnlg.texts import Text
@@ -35,7 +35,8 @@ class TreeModel:
     def generate(
         self, record: Any, top: int = 1, *, id: str | None = None, **options: Unpack[Options]
     ) -> Text:
-        (text,) = self.generator.generate([read_tree(record)], Choices.of(top, options, trees=True))
+        choices = Choices.of(top, options, trees=True)
+        (text,) = self.generator.generate([read_tree(record)], choices)
         if isinstance(text, RowError):
             raise text
         return text

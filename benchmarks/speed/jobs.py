@@ -19,6 +19,10 @@ def restaurants(lab: Lab, millions: int) -> Path:
     return _data(lab, f"restaurants-{millions}m.parquet", "inputs.restaurants", lab.work, count)
 
 
+def jackets(lab: Lab, thousands: int) -> Path:
+    return _data(lab, f"jackets-{thousands}k.parquet", "inputs.jackets", lab.sized(thousands * 1_000))
+
+
 def input_of(lab: Lab, model: str) -> Path:
     match model:
         case "e2e":
@@ -27,7 +31,7 @@ def input_of(lab: Lab, model: str) -> Path:
             return _data(lab, "laptops.parquet", "inputs.laptops", lab.work, lab.scale)
         case "ewt":
             return _data(lab, "deep-trees.parquet", "inputs.deep_trees", lab.work, lab.scale)
-    return _data(lab, "jackets.parquet", "inputs.jackets", lab.sized(100_000))
+    return jackets(lab, 100)
 
 
 def grown(lab: Lab, corpus: str, times: int) -> Path:

@@ -13,6 +13,7 @@ Measure = Callable[[Lab, str], Figures]  # takes its own name
 
 SEARCHED_FIELDS = (5, 10, 20, 30)
 LOADED = ("e2e", "laptop", "wide", "ewt", "webnlg", "weathergov")
+_ENGINES = ("beam", "spark")
 _REPEATS = 5  # of what takes under a second
 _T5_ROWS = 128
 _CEILING_SECONDS = 15
@@ -26,9 +27,14 @@ def _command(lab: Lab, name: str, millions: int) -> Figures:
     return jobs.generate(lab, name, "e2e", jobs.restaurants(lab, millions))
 
 
-def _wide(lab: Lab, name: str, engine: str = "beam", workers: int = 1) -> Figures:
+def _wide(lab: Lab, name: str) -> Figures:
     rows = jobs.input_of(lab, "wide")
-    return lab.call("probes.count_shapes", rows) | jobs.generate(lab, name, "wide", rows, engine, workers)
+    return lab.call("probes.count_shapes", rows) | jobs.generate(lab, name, "wide", rows)
+
+
+def _long(lab: Lab, name: str, engine: str, workers: int) -> Figures:
+    """Enough of the wide catalogue to take one worker some minutes."""
+    return jobs.generate(lab, name, "wide", jobs.jackets(lab, 300), engine, workers)
 
 
 def _template(lab: Lab, _: str) -> Figures:
@@ -123,15 +129,12 @@ ONE_CORE: dict[str, Measure] = {
     "trees": partial(_table, corpus="ewt"),
     "compile": _compile,
     **{f"load-{corpus}": partial(_load, corpus=corpus) for corpus in LOADED},
-    "wide-spark-1": partial(_wide, engine="spark"),
-    "train-e2e-spark-1": partial(jobs.train, corpus="e2e", engine="spark"),
+    **{f"wide-{engine}-1": partial(_long, engine=engine, workers=1) for engine in _ENGINES},
     **{f"train-{each}-10x": partial(jobs.train, corpus=each, times=jobs.GROWTH) for each in ("e2e", "ewt")},
 }
 TWO_CORES: dict[str, Measure] = {
     "ceiling": _ceiling,
-    "wide-beam-2": partial(_wide, workers=2),
-    "wide-spark-2": partial(_wide, engine="spark", workers=2),
+    **{f"wide-{engine}-2": partial(_long, engine=engine, workers=2) for engine in _ENGINES},
     "train-e2e-beam-2": partial(jobs.train, corpus="e2e", workers=2),
-    "train-e2e-spark-2": partial(jobs.train, corpus="e2e", engine="spark", workers=2),
 }
 MEASUREMENTS = ONE_CORE | TWO_CORES

@@ -23,10 +23,9 @@ _RATES = (
     ("{rows:,} deep trees of EWT", "trees", "T5-small", "t5", 40, 200),
 )
 _WORKERS = (
-    ("Wide catalogue on Beam", "wide", "wide-beam-2"),
+    ("Wide catalogue on Beam", "wide-beam-1", "wide-beam-2"),
     ("Wide catalogue on Spark", "wide-spark-1", "wide-spark-2"),
     ("Training on E2E on Beam", "train-e2e", "train-e2e-beam-2"),
-    ("Training on E2E on Spark", "train-e2e-spark-1", "train-e2e-spark-2"),
 )
 _GROWTH = (
     ("Generating E2E rows", "command-1m", "command-10m"),
@@ -111,8 +110,8 @@ def _limits(results: Results) -> Iterator[Line]:
         yield line(f"Seconds to search {size} fields, longest", times["most"], 1)
     for corpus in LOADED:
         if run := results.get(f"load-{corpus}"):
-            yield line(f"Seconds to import dnlg and load the model `{corpus}`", run["seconds"], 0.5)
-            yield line("The same, once imported", run["again_seconds"], 0.5)
+            yield line(f"Seconds to load the model `{corpus}`", run["again_seconds"], 0.5)
+            yield line("The same, with importing dnlg and its libraries", run["seconds"])
     if run := results.get("help"):
         yield line("Seconds for `dnlg --help`", run["seconds"], 0.3)
     for kind, seconds in results.get("compile", {}).items():

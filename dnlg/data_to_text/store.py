@@ -86,4 +86,6 @@ def _frozen(value: Any) -> Any:
     """JSON has lists where the dataclasses have tuples."""
     if isinstance(value, dict):
         return {key: _frozen(member) for key, member in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    return tuple(value if {*map(type, value)}.isdisjoint((list, dict)) else map(_frozen, value))

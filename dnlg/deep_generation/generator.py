@@ -14,7 +14,6 @@ from dnlg.choices import Choices
 from dnlg.deep_generation import baseline as rules
 from dnlg.deep_generation import store
 from dnlg.deep_generation.alignment import without_blanks
-from dnlg.deep_generation.batch.collector import collector_paused
 from dnlg.deep_generation.batch.forest import Forest, batches
 from dnlg.deep_generation.cascade.lexemes import Lexemes
 from dnlg.deep_generation.cascade.transduce import transduce
@@ -29,6 +28,7 @@ from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.trees import rearranged, unordered
 from dnlg.errors import RowError
 from dnlg.formats.trees import format_conllu
+from dnlg.garbage import collector_paused
 from dnlg.texts import Span, Status, Text
 from dnlg.treebank import Node, Nodes, Sentence
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from dnlg.metrics.measure import UNIT, Frequencies, Measure, fixed
+from dnlg.metrics.metric import UNIT, Frequencies, Metric, fixed
 from dnlg.metrics.tokens import Ngram, ngrams, tokenise, tokenise_references
 
 _LONGEST, _SIGMA = 4, 6
@@ -19,7 +19,7 @@ class _Vector:
 
 
 @dataclass(frozen=True)
-class Cider(Measure):
+class Cider(Metric):
     name = "cider"
     weighted = True
 

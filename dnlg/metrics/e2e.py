@@ -19,7 +19,7 @@ from dnlg.metrics.tokens import tokenise, tokenise_references
 class E2E(Protocol):
     name = "e2e"
     one_per_key = True
-    measures = (Nist("13a-lc"), RougeL("ptb"), Cider("ptb"))
+    metrics = (Nist("13a-lc"), RougeL("ptb"), Cider("ptb"))
     meteor_style = "ptb"
 
     @property

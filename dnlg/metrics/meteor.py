@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from dnlg.errors import DnlgError
 from dnlg.metrics import meteor_jar
-from dnlg.metrics.measure import Frequencies, Measure
+from dnlg.metrics.metric import Frequencies, Metric
 from dnlg.metrics.tokens import tokenise, tokenise_references
 
 _ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
@@ -28,7 +28,7 @@ _STATISTICS = (
 
 
 @dataclass(frozen=True)
-class Meteor(Measure):
+class Meteor(Metric):
     jar: str = ""  # a digest: each worker finds its own copy
 
     name = "meteor"

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dnlg.metrics.bleu import pool
-from dnlg.metrics.measure import UNIT, Frequencies, Measure, fixed
+from dnlg.metrics.metric import UNIT, Frequencies, Metric, fixed
 from dnlg.metrics.tokens import Ngram, ngrams, tokenise, tokenise_references
 
 _STEEPNESS = math.log(0.5) / math.log(2 / 3) ** 2  # two thirds of the references' length halves the score
 
 
 @dataclass(frozen=True)
-class Nist(Measure):
+class Nist(Metric):
     script: Literal["mteval", "nltk"] = "mteval"  # NLTK's is matched only for one reference a row
 
     name = "nist"

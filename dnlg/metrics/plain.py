@@ -19,7 +19,7 @@ from dnlg.metrics.tokens import tokenise, tokenise_references
 class Plain(Protocol):
     name = "plain"
     tree_view = "text"
-    measures = (Nist("13a-lc"), RougeL("ptb"), Cider("ptb"), Ter("words", most_rows=1000))
+    metrics = (Nist("13a-lc"), RougeL("ptb"), Cider("ptb"), Ter("words", most_rows=1000))
     meteor_style = "ptb"
 
     @property

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, Literal
 
 from dnlg.metrics.items import Case, Item
-from dnlg.metrics.measure import Measure
+from dnlg.metrics.metric import Metric
 from dnlg.metrics.tokens import Style
 from dnlg.records import Record
 
@@ -17,14 +17,14 @@ View = Literal["text", "forms", "lemmas"]  # what a protocol compares of a tree
 class Protocol(ABC):
     """A way of scoring. Each is a frozen dataclass, so it pickles and its repr can go into a fingerprint.
 
-    It counts BLEU and its check of the facts itself. The slower metrics are its `measures`.
+    It counts BLEU and its check of the facts itself. The slower metrics are its `metrics`.
     """
 
     name: ClassVar[str]
     one_per_key: ClassVar[bool] = False  # a key counts once, however many rows it has
     scores_records: ClassVar[bool] = True
     tree_view: ClassVar[View | None] = None  # None if it cannot score against a treebank
-    measures: ClassVar[tuple[Measure, ...]] = ()
+    metrics: ClassVar[tuple[Metric, ...]] = ()
     meteor_style: ClassVar[Style] = "spaces"
     subsets: ClassVar[tuple[str, ...]] = ()  # parts of the corpus that are also scored on their own
 

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from dnlg.metrics.measure import UNIT, Frequencies, Measure, fixed
+from dnlg.metrics.metric import UNIT, Frequencies, Metric, fixed
 from dnlg.metrics.tokens import tokenise, tokenise_references
 
 _BETA = 1.2
 
 
 @dataclass(frozen=True)
-class RougeL(Measure):
+class RougeL(Metric):
     name = "rouge_l"
 
     def count(

@@ -9,8 +9,8 @@ from dnlg.hashing import bucket, digest, is_sampled
 from dnlg.metrics import bootstrap, meteor_jar
 from dnlg.metrics.diversity import TRAINING, diversity_scores, tally_texts, whole
 from dnlg.metrics.items import Case, Item
-from dnlg.metrics.measure import Frequencies, Measure, look_up_in
 from dnlg.metrics.meteor import Meteor
+from dnlg.metrics.metric import Frequencies, Metric, look_up_in
 from dnlg.metrics.protocol import Protocol, group_by_key, with_subset
 from dnlg.metrics.tokens import Ngram
 
@@ -23,23 +23,23 @@ MOST_UNITS, BUCKETS = 5000, 1000  # past so many rows, the bootstrap resamples h
 @dataclass(frozen=True)
 class Scorer:
     protocol: Protocol
-    measures: tuple[Measure, ...]
+    metrics: tuple[Metric, ...]
     rows: int  # in the whole corpus
     novelty: bool = False  # whether there is a tally of the training texts
 
     @property
     def signature(self) -> str:
-        parts = (measure.signature for measure in self.measures)
+        parts = (metric.signature for metric in self.metrics)
         return "|".join([self.protocol.signature, *parts, bootstrap.SIGNATURE])
 
     def tally(self, groups: Iterable[Group]) -> dict[str, Counter[Ngram]]:
-        """The first pass: each weighted measure's n-grams under its name, and those of the best texts."""
+        """The first pass: each weighted metric's n-grams under its name, and those of the best texts."""
         cases = [case for group in groups for case in self.protocol.cases(group)]
         tallies = tally_texts(row.best for case in cases for row in case.rows)
-        for measure in (measure for measure in self.measures if measure.weighted):
-            total = tallies[measure.name] = Counter()
+        for metric in (metric for metric in self.metrics if metric.weighted):
+            total = tallies[metric.name] = Counter()
             for case in (case for case in cases if case.references):
-                for ngram, times in measure.tally(case.references).items():
+                for ngram, times in metric.tally(case.references).items():
                     total[ngram] = total.get(ngram, 0) + times * len(case.rows)
         return tallies
 
@@ -71,9 +71,9 @@ class Scorer:
     def scores(self, counts: Mapping[str, int]) -> dict[str, float | int]:
         own, parts = self.protocol.scores(counts), list(self.protocol.split(counts))
         scores = {name: value for name, value in own.items() if name.startswith("bleu")}
-        for measure in self.measures:
+        for metric in self.metrics:
             for suffix, part in parts:
-                scores |= {name + suffix: value for name, value in measure.scores(part).items()}
+                scores |= {name + suffix: value for name, value in metric.scores(part).items()}
         scores |= own
         if self.novelty:
             written = own["rows"] - own["rows_without_text"]
@@ -98,12 +98,12 @@ class Scorer:
         self, case: Case, names: Sequence[str], tallies: Mapping[str, Frequencies]
     ) -> list[Counter[str]]:
         counts = list(self.protocol.count_case(case))
-        for measure in self.measures if case.references else ():
-            share = measure.most_rows / self.rows if measure.most_rows else 1
+        for metric in self.metrics if case.references else ():
+            share = metric.most_rows / self.rows if metric.most_rows else 1
             chosen = [at for at, name in enumerate(names) if share >= 1 or is_sampled(share, "sample", name)]
             if texts := list(dict.fromkeys(case.rows[at].best for at in chosen)):
-                frequencies = tallies.get(measure.name, look_up_in({}))
-                found = dict(zip(texts, measure.count(texts, case.references, frequencies), strict=True))
+                frequencies = tallies.get(metric.name, look_up_in({}))
+                found = dict(zip(texts, metric.count(texts, case.references, frequencies), strict=True))
                 for at in chosen:
                     counts[at].update(found[case.rows[at].best])
         if self.novelty:
@@ -113,10 +113,10 @@ class Scorer:
         return counts
 
 
-def choose_measures(protocol: Protocol, *, meteor: bool) -> tuple[Measure, ...]:
+def choose_metrics(protocol: Protocol, *, meteor: bool) -> tuple[Metric, ...]:
     """Raises UsageError if METEOR is wanted and cannot be run."""
     extra = [Meteor(protocol.meteor_style, jar=meteor_jar.jar_digest())] if meteor else []
-    return (*protocol.measures, *extra)
+    return (*protocol.metrics, *extra)
 
 
 def score_in_full(
@@ -124,8 +124,8 @@ def score_in_full(
 ) -> Scores:
     """What `dnlg evaluate` gives, in one process. `training` holds the training set's texts."""
     groups = group_by_key(protocol, items)
-    measures = choose_measures(protocol, meteor=meteor)
-    scorer = Scorer(protocol, measures, sum(map(len, groups)), training is not None)
+    metrics = choose_metrics(protocol, meteor=meteor)
+    scorer = Scorer(protocol, metrics, sum(map(len, groups)), training is not None)
     tallies = scorer.tally(groups) | {TRAINING: Counter(map(whole, training or ()))}
     return scorer.report(
         scorer.count(groups, {name: look_up_in(tally) for name, tally in tallies.items()}),

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from dnlg.metrics.bleu import bleu_score, count_nltk_bleu
 from dnlg.metrics.items import Case, Item, own_cases
-from dnlg.metrics.measure import look_up_in
+from dnlg.metrics.metric import look_up_in
 from dnlg.metrics.nist import Nist
 from dnlg.metrics.protocol import Protocol, View, count_row, percent, row_scores
 from dnlg.metrics.tokens import Ngram, tokenise, tokenise_references
@@ -22,7 +22,7 @@ class Sr(Protocol):
     name = "sr"
     scores_records = False
     tree_view: ClassVar[View] = "forms"
-    measures = (_NIST,)
+    metrics = (_NIST,)
 
     @property
     def signature(self) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from dnlg.metrics.edits import count_edits
-from dnlg.metrics.measure import UNIT, Frequencies, Measure, fixed
+from dnlg.metrics.metric import UNIT, Frequencies, Metric, fixed
 from dnlg.metrics.tokens import Ngram, tokenise, tokenise_references
 
 
 @dataclass(frozen=True)
-class Ter(Measure):
+class Ter(Metric):
     name = "ter"
 
     def count(

@@ -22,7 +22,7 @@ SEEN = frozenset(
 @dataclass(frozen=True)
 class WebNlg2017(Protocol):
     name = "webnlg2017"
-    measures = (Ter("webnlg"),)
+    metrics = (Ter("webnlg"),)
     meteor_style = "webnlg"
     subsets = ("seen", "unseen")
 

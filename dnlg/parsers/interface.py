@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from dnlg.trees import Tree
+from dnlg.parses import Tree
 
 Sentence = tuple[str, ...]
 Analyse = Callable[[Sequence[Sentence]], list[Tree]]

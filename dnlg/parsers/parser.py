@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from threadpoolctl import ThreadpoolController
 
 from dnlg.parsers.interface import Analyse, Sentence
-from dnlg.trees import Tree, Word
+from dnlg.parses import Tree, Word
 
 LONGEST_PIECE = 250  # tokens; a graph parser's memory grows with the square of a sentence's length
 

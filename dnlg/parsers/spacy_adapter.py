@@ -14,7 +14,7 @@ from dnlg.errors import UsageError
 from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, home, put_in_place
-from dnlg.trees import Tree
+from dnlg.parses import Tree
 
 FETCH_UNASKED = True
 

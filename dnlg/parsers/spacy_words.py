@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.matcher import Matcher
 
-from dnlg.trees import Tree, Word
+from dnlg.parses import Tree, Word
 
 # All that a rule for one token may look at, if its outcome is to hold for every token that is alike.
 _SEEN = ("ORTH", "TAG", "POS", "MORPH", "DEP")

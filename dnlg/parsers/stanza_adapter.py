@@ -17,8 +17,8 @@ from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, home, put_in_place
 from dnlg.parsers.tokens import Token, Tokens
+from dnlg.parses import Word
 from dnlg.treebank import Node, Nodes, format_feats, parse_feats
-from dnlg.trees import Word
 
 FETCH_UNASKED = False
 

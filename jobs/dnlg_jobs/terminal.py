@@ -11,8 +11,8 @@ from contextlib import contextmanager, redirect_stderr
 from types import TracebackType
 from typing import Any, TextIO, cast
 
-from dnlg.collecting import collect_seldom
 from dnlg.errors import DnlgError
+from dnlg.garbage import collect_seldom
 from dnlg.storage import own_connections, scrub
 
 _PACKAGES = ("dnlg", "dnlg_pipelines", "dnlg_jobs")

@@ -39,7 +39,7 @@ _AWKWARD = (
 )
 AWKWARD = _AWKWARD.split("|")
 BAD = ["#REF!", "nul\0", "long" * 501]
-CHOICES = [{}, {"top": 3}, {"vary": True, "top": 2}, {"require": ["extra", "agent"]}]
+CHOICES = [{}, {"top": 3}, {"vary": True, "top": 2}, {"require": ("extra", "agent")}]
 
 
 def cell(draw, usual):

@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dnlg.deep_generation.batch.collector import collector_paused
 from dnlg.deep_generation.batch.forest import Forest
 from dnlg.deep_generation.batch.keys import collect, fill, join, key
 from dnlg.deep_generation.batch.ragged import Ragged
 from dnlg.deep_generation.linearisation.constraints import subtract
 from dnlg.deep_generation.linearisation.fluency import count_ngrams, trigrams_of
 from dnlg.deep_generation.linearisation.phrases import log_probability
+from dnlg.garbage import collector_paused
 from dnlg.lm.kneser_ney import smooth
 from dnlg.lm.vocabulary import BEGIN, END, UNKNOWN
 from dnlg.treebank import Node

@@ -137,7 +137,9 @@ def test_function_words_may_be_heads(train_generator):
     odd = list(surface.nodes)
     odd[4] = Node("upon", "IN", 4, "adv")
     counts = count_steps(
-        [Pair(align(deep, surface).deep, tuple(odd))], generator.classifiers, generator.lexemes
+        [Pair(align(deep, surface).deep, tuple(odd))],
+        generator.generator.classifiers,
+        generator.generator.lexemes,
     )
     assert step_scores(counts) == {
         "hypernode_accuracy": 100,

@@ -4,7 +4,7 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
-import dnlg
+from dnlg.record_model import RecordModel
 from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines.dataflow import stages
 
@@ -35,8 +35,8 @@ def test_two_workers_write_the_same_and_one_loads_the_model_once(
     shared = result(tmp_path / "out").texts
     shutil.rmtree(tmp_path / "out")
 
-    loads, load = [], dnlg.loading.load_model
-    monkeypatch.setattr("dnlg.loading.load_model", lambda folder: loads.append(folder) or load(folder))
+    loads, read = [], RecordModel.read
+    monkeypatch.setattr(RecordModel, "read", lambda *given: loads.append(given) or read(*given))
     stages._loaded.clear()
     generate(*files, "--workers", 1, "--top", 2, "--cache", tmp_path / "one")
     assert result(tmp_path / "out").texts == shared

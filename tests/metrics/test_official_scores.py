@@ -159,12 +159,12 @@ def test_webnlg_meteor(shared, meteor, system):
 def test_meteor_of_each_text(shared, meteor, system, team, step):
     log = (shared / f"calibration/webnlg2017/meteor-logs/meteor-{team}-all-cat.txt").read_text()
     expected = [float(figure) for figure in re.findall(r"Segment \d+ score:\s+(\S+)", log)]
-    measure, total, found = Meteor("webnlg"), Counter(), []
+    metric, total, found = Meteor("webnlg"), Counter(), []
     for case in webnlg_cases(shared, system)[::step]:
-        [counts] = measure.count([case.rows[0].best], case.references, None)
+        [counts] = metric.count([case.rows[0].best], case.references, None)
         total.update(counts)
-        found.append(measure.scores(Counter(counts))["meteor"])
+        found.append(metric.scores(Counter(counts))["meteor"])
     assert found == pytest.approx(expected[::step], abs=1e-9)
     if step == 1:
         final = float(re.search(r"Final score:\s+(\S+)", log)[1])
-        assert measure.scores(total)["meteor"] == pytest.approx(final, abs=1e-9)
+        assert metric.scores(total)["meteor"] == pytest.approx(final, abs=1e-9)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from dnlg.errors import UsageError
 from dnlg.parsers import Parser, choose_parser, load_parser
-from dnlg.trees import Word
+from dnlg.parses import Word
 
 SENTENCE = ["Alex", "serves", "cheap", "food", "."]
 

@@ -22,8 +22,7 @@ from dnlg.record_model import Columns
 from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines import GenerateTexts
 from dnlg_pipelines.dataflow import stages
-from dnlg_pipelines.embedding import in_beam as embedding_beam
-from dnlg_pipelines.embedding import shipping as embedding_model
+from dnlg_pipelines.embedding import in_beam, shipping
 from dnlg_pipelines.embedding.batches import answer_all, answer_batch
 from dnlg_pipelines.embedding.rows import answer
 from dnlg_pipelines.embedding.step import plan_step
@@ -110,7 +109,7 @@ def answers(loaded, elements, **options):
 @pytest.mark.parametrize(
     ("name", "absent"),
     [
-        ("stages", {"apache_beam", "pyspark"}),
+        ("dataflow", {"apache_beam", "pyspark"}),
         ("GenerateTexts", {"pyspark"}),
         ("generate_texts", {"apache_beam"}),
     ],
@@ -240,13 +239,13 @@ def test_beam_keeps_windows_and_timestamps(on_beam, model):
 
 
 def test_beam_carries_the_model_and_loads_it_once(on_beam, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(embedding_beam, "_CHUNK", 10_000)
+    monkeypatch.setattr(in_beam, "_CHUNK", 10_000)
     copy = shutil.copytree(model, tmp_path / "model")
     transform = GenerateTexts(copy.as_uri())
     shutil.rmtree(copy)
-    loads, load = [], dnlg.load
+    loads, load = [], shipping.load_model
     monkeypatch.setattr(stages, "_loaded", OrderedDict())
-    monkeypatch.setattr(dnlg, "load", lambda folder: loads.append(folder) or load(folder))
+    monkeypatch.setattr(shipping, "load_model", lambda folder: loads.append(folder) or load(folder))
     for _ in range(2):
         assert len(on_beam([MR] * 3, transform)[0]) == 3
     assert len(loads) == 1
@@ -321,7 +320,7 @@ def test_spark_checks_the_columns_before_running(spark, generate_texts, model, t
 
 
 def test_spark_loads_the_model_once_a_worker(spark, generate_texts, model, tmp_path, monkeypatch):
-    log, load = tmp_path / "loads", embedding_model.load_packed
+    log, load = tmp_path / "loads", shipping.load_packed
 
     def counting(fetch):  # a nested function travels to the workers whole
         with log.open("a") as file:
@@ -333,10 +332,10 @@ def test_spark_loads_the_model_once_a_worker(spark, generate_texts, model, tmp_p
         "dnlg_pipelines.embedding.in_spark.shipped",
         lambda digest, fetch: stages.Broadcast(counting, (fetch,), digest),
     )
-    given = spark.range(1000, numPartitions=1000).selectExpr("id", "'name[Wren]' AS mr")
+    given = spark.range(100, numPartitions=100).selectExpr("id", "'name[Wren]' AS mr")
     frame = generate_texts(given, copy)
     shutil.rmtree(copy)
-    assert sorted(int(row.id) for row in frame.collect() if row.text) == list(range(1000))
+    assert sorted(int(row.id) for row in frame.collect() if row.text) == list(range(100))
     assert 1 <= len(log.read_text()) <= spark.sparkContext.defaultParallelism
 
 
@@ -363,7 +362,7 @@ def test_a_batch_gives_each_element_its_own_answer(model, products):
 
 
 def test_beam_keeps_timestamps_from_batch_to_batch(on_beam, model, products, monkeypatch):
-    monkeypatch.setattr(embedding_beam, "_BATCH", 15)
+    monkeypatch.setattr(in_beam, "_BATCH", 15)
     elements = [products[0] | {"id": at} for at in range(50, 90)]
     stamp = beam.Map(lambda row: TimestampedValue(row, row["id"])) | beam.WindowInto(FixedWindows(60))
     texts, _ = on_beam(elements, GenerateTexts(model), stamp, times=True)

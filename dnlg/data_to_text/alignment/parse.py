@@ -8,7 +8,7 @@ from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.survey import Survey, stand_in
 from dnlg.data_to_text.labelled import Node, Parsed, Sentence
 from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of
-from dnlg.trees import Tree
+from dnlg.parses import Tree
 
 MAX_WORDS = 200  # a longer sentence is no example to follow, and can exhaust a parser's memory
 

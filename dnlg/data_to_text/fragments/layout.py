@@ -17,7 +17,7 @@ from dnlg.data_to_text.fragments.encoding import decode_fragment
 from dnlg.data_to_text.fragments.sites import SENTENCE_SITES, TEXT, WHOLE
 from dnlg.data_to_text.labels import group_of, role_of
 from dnlg.data_to_text.tokens import labels_in
-from dnlg.ragged import Floats, Ints, Ragged
+from dnlg.ragged import Floats, Ints, Ragged, as_numpy
 
 GAP = -1  # among a fragment's tokens
 AT_INNER, AT_SENTENCE, AT_TEXT, AT_WHOLE = range(4)  # the kinds of site
@@ -89,7 +89,7 @@ def read_layout(table: pa.Table) -> tuple[Fragments, Names]:
     """The arrays share the table's memory."""
     columns = {name: table[name].chunk(0).values for name in table.column_names}
     names = Names(*(columns[f"names of {kind}"].to_pylist() for kind in Names._fields))
-    return Fragments(*(_as_numpy(columns[name]) for name in Fragments._fields)), names
+    return Fragments(*(_view(columns[name]) for name in Fragments._fields)), names
 
 
 def _entry(fragment: Fragment, count: int) -> _Entry:
@@ -169,9 +169,9 @@ def _as_arrow(array: Ragged | NDArray[Any]) -> pa.Array:
     return pa.FixedSizeListArray.from_arrays(flat, array.shape[1]) if array.ndim == 2 else flat
 
 
-def _as_numpy(array: pa.Array) -> Any:
+def _view(array: pa.Array) -> Any:
     if isinstance(array, pa.ListArray):
-        return Ragged(_as_numpy(array.offsets), _as_numpy(array.values))
+        return Ragged(_view(array.offsets), _view(array.values))
     if isinstance(array, pa.FixedSizeListArray):
-        return _as_numpy(array.values).reshape(-1, array.type.list_size)
-    return array.to_numpy()
+        return _view(array.values).reshape(-1, array.type.list_size)
+    return as_numpy(array)

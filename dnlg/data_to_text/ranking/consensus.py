@@ -14,7 +14,7 @@ from dnlg.data_to_text.ranking.support import Corpus, Panel, corpus_of, precisio
 from dnlg.data_to_text.tokens import Tokens, slot
 from dnlg.hashing import digest
 from dnlg.lm.trie import ABSENT
-from dnlg.ragged import Floats, Ragged, numbered
+from dnlg.ragged import Floats, Ragged, as_numpy, numbered
 
 NEIGHBOURS = 500
 # Agreement is measured with one reference, and with any of several: the more texts a shape has had, the
@@ -40,9 +40,9 @@ def examples_table(counts: Mapping[str, int]) -> pa.Table:
 
 class Consensus:
     def __init__(self, table: pa.Table) -> None:
-        self._counts = table["count"].to_numpy()
+        self._counts = as_numpy(table["count"].combine_chunks())
         acts = table["act"].combine_chunks().dictionary_encode()
-        self._acts, self._act_numbers = acts.indices.to_numpy(), acts.dictionary.to_pylist()
+        self._acts, self._act_numbers = as_numpy(acts.indices), acts.dictionary.to_pylist()
         self._texts, self._words = numbered(table["words"].combine_chunks())
         labels, self._labels = numbered(table["labels"].combine_chunks())
         self._lengths, self._sizes = self._texts.lengths, labels.lengths

@@ -10,9 +10,9 @@ from scipy.sparse import csr_matrix
 from sklearn.tree import ExtraTreeRegressor
 
 from dnlg.data_to_text.tables.cells import split_slot
+from dnlg.data_to_text.tables.decision_trees import Trees
 from dnlg.data_to_text.tables.neighbours import Forest
 from dnlg.data_to_text.tables.patterns import Example
-from dnlg.data_to_text.tables.trees import Trees
 from dnlg.data_to_text.tokens import is_slot, label_of, word_of
 
 TREES, OUTPUTS, TRIED = 80, 24, 0.3

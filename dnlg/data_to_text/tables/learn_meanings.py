@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
 from dnlg.data_to_text.tables.cells import LOOSE, Cell
+from dnlg.data_to_text.tables.decision_trees import Trees
 from dnlg.data_to_text.tables.features import NUMBER, subject_of
 from dnlg.data_to_text.tables.learn_habits import learn_habits
 from dnlg.data_to_text.tables.meanings import Licences, Meanings
 from dnlg.data_to_text.tables.patterns import Example
-from dnlg.data_to_text.tables.trees import Trees
 from dnlg.data_to_text.tokens import is_slot, word_of
 
 MOST_WORDS, MOST_LEAVES = 1_500, 12

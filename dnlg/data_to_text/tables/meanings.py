@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.data_to_text.tables.cells import Cell
-from dnlg.data_to_text.tables.trees import Trees
+from dnlg.data_to_text.tables.decision_trees import Trees
 from dnlg.data_to_text.tokens import Tokens, is_slot, word_of
 
 LICENSED = 0.1  # a word must be at least this share of as likely as it is where it is used

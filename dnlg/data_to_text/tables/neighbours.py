@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.data_to_text.tables.trees import Trees
+from dnlg.data_to_text.tables.decision_trees import Trees
 
 ENOUGH = 0.95  # of the weight; the many neighbours that share the rest are not worth their time
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 
-from dnlg.data_to_text.tables.agreement import Agreement
 from dnlg.data_to_text.tables.bans import NO_BANS, Bans
 from dnlg.data_to_text.tables.cells import Cell, is_first, is_name, is_range, split_slot
+from dnlg.data_to_text.tables.consensus import Agreement
 from dnlg.data_to_text.tables.editing import Line
 from dnlg.data_to_text.tables.features import features_of
 from dnlg.data_to_text.tables.meanings import RARE

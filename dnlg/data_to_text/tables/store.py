@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
 from dnlg.data_to_text.store import read_table
+from dnlg.data_to_text.tables.decision_trees import Trees
 from dnlg.data_to_text.tables.features import Columns
 from dnlg.data_to_text.tables.lexicon import Lexicon
 from dnlg.data_to_text.tables.meanings import Licences, Meanings
 from dnlg.data_to_text.tables.neighbours import Forest
 from dnlg.data_to_text.tables.patterns import Pattern
-from dnlg.data_to_text.tables.trees import Trees
 
 FAMILIES = "families.json"
 _WORDING, _TREES, _PATTERNS, _EXAMPLES = "wording.json", "trees.npz", "patterns.parquet", "examples.parquet"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -40,7 +40,7 @@ class TablesWriter:
         self._models = {
             number: read_model(folder / str(number)) for number in sorted({*self._families.values()})
         }
-        self._stocks = {number: Stock(model) for number, model in self._models.items()}
+        self._stock = cache(lambda family: Stock(self._models[family]))  # at its first table, being slow
         self._bans = lru_cache(32)(self._bans_of)
 
     def _bans_of(self, family: int, ban: tuple[str, ...]) -> Bans:
@@ -68,7 +68,7 @@ class TablesWriter:
         forced = [label for label in whole if not require.isdisjoint(map(fold, _names(table[label])))]
         seen: set[str] = set()
         if family is not None:
-            stock, bans = self._stocks[family], self._bans(family, tuple(ban))
+            stock, bans = self._stock(family), self._bans(family, tuple(ban))
             occasion = Occasion(table, model, stock, NEIGHBOURS * beam, forced, bans)
             if records := further_records(occasion):
                 apart = {label for labels in records for label in labels}

@@ -9,12 +9,12 @@ from dnlg.data_to_text.tokens import Tokens
 from dnlg.data_to_text.triples.align import PRONOUN
 from dnlg.data_to_text.triples.claims import Licence, is_faithful
 from dnlg.data_to_text.triples.cut import cuts
+from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.graph import roles
+from dnlg.data_to_text.triples.observations import Reading
 from dnlg.data_to_text.triples.phrases import encode_phrase
 from dnlg.data_to_text.triples.plan import plan_events
 from dnlg.data_to_text.triples.rank import by_role, labels
-from dnlg.data_to_text.triples.reading import Reading
-from dnlg.data_to_text.triples.texts import Example
 from dnlg.languages import Grammar
 from dnlg.lm import ngrams
 

@@ -12,7 +12,9 @@ from itertools import combinations
 from dnlg.data_to_text.labelled import Sentence
 from dnlg.data_to_text.syntax import SUBJECTS, VERBS, children, is_connector, relation, root_of, subtrees
 from dnlg.data_to_text.triples.align import PRONOUN
+from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.graph import Triple, is_connected, nodes_of, pattern_of, typed
+from dnlg.data_to_text.triples.observations import Reading, finite_verb, is_relative
 from dnlg.data_to_text.triples.phrases import (
     CLAUSE,
     FIGURE,
@@ -24,9 +26,7 @@ from dnlg.data_to_text.triples.phrases import (
     node_slot,
     renumbered,
 )
-from dnlg.data_to_text.triples.reading import Reading, finite_verb, is_relative
 from dnlg.data_to_text.triples.soundness import is_sound
-from dnlg.data_to_text.triples.texts import Example
 from dnlg.languages import Grammar
 
 MOST_TRIPLES = 7

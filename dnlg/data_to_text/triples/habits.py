@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from dnlg.data_to_text.triples.align import LOOSE, PRONOUN
+from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.graph import features
-from dnlg.data_to_text.triples.reading import Reading
+from dnlg.data_to_text.triples.observations import Reading
 from dnlg.data_to_text.triples.terms import FULL, UNQUALIFIED, WITHOUT_SUFFIX, Term, spellings
-from dnlg.data_to_text.triples.texts import Example
 from dnlg.languages import Grammar
 from dnlg.languages.grammar import NAME, PERSON, THING
 

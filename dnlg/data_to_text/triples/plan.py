@@ -6,8 +6,8 @@ Counts for two properties back off to counts for how their triples are linked, w
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import log
 
+from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.graph import Triple, nodes_of, roots
-from dnlg.data_to_text.triples.texts import Example
 
 NEXT, BREAK = "next", "break"
 LONG = 4  # triples in a sentence, beyond which its length is not told apart

@@ -6,7 +6,7 @@ from itertools import pairwise
 from dnlg.data_to_text.labelled import Node
 from dnlg.data_to_text.syntax import VERBS, relation, root_of
 from dnlg.data_to_text.triples.graph import Triple
-from dnlg.data_to_text.triples.reading import Reading, finite_verb, is_relative
+from dnlg.data_to_text.triples.observations import Reading, finite_verb, is_relative
 from dnlg.languages.grammar import NAME
 
 NEAR = 3  # words between two names, within which one reads as a modifier of the other

@@ -9,7 +9,7 @@ from pathlib import Path
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.tokens import Tokens
-from dnlg.data_to_text.triples import files
+from dnlg.data_to_text.triples import store
 from dnlg.data_to_text.triples.bans import Bans, bans_of
 from dnlg.data_to_text.triples.explaining import SUBJECT, Origin, origins_of, with_branches
 from dnlg.data_to_text.triples.filling import with_lists, with_names
@@ -32,9 +32,9 @@ _Written = tuple[Draft, _Steps, Passage, tuple[int, ...]]  # last, the graph's n
 
 
 class TriplesWriter:
-    def __init__(self, folder: Path | files.Learned) -> None:
+    def __init__(self, folder: Path | store.Learned) -> None:
         """Read every file now, so that a model replaced on disk cannot mix with this one."""
-        self.model = files.read(folder) if isinstance(folder, Path) else folder
+        self.model = store.read(folder) if isinstance(folder, Path) else folder
         self.grammar = grammar_of(self.model.survey.settings.lang)
         lm = self.model.ranker.lm if self.model.ranker else None
         self.options = Options(
@@ -46,7 +46,7 @@ class TriplesWriter:
     @staticmethod
     def untrained(survey: Survey) -> "TriplesWriter":
         """For a model that saw no triples: it has a language and a style, and words properties by name."""
-        return TriplesWriter(files.untrained(survey))
+        return TriplesWriter(store.untrained(survey))
 
     def texts(
         self, record: Record, beam: int, most: int, explain: bool, ban: Collection[str] = ()

@@ -46,7 +46,7 @@ class DryRunOver(Exception):
 
 
 @dataclass(frozen=True)
-class Job:
+class Backlog:
     """A stage's missing work."""
 
     stage: Stage
@@ -86,8 +86,8 @@ class Engine(ABC):
         """Check `options`, and settle `local`, `parallel` and `retries`. It starts nothing."""
 
     @abstractmethod
-    def starting(self, job: Job, fail: Fail) -> AbstractContextManager[Callable[[], None]]:
-        """Give a function that runs the job's tasks to their end. Leaving the block stops any that remain."""
+    def starting(self, backlog: Backlog, fail: Fail) -> AbstractContextManager[Callable[[], None]]:
+        """Give a function that runs the tasks to their end. Leaving the block stops any that remain."""
 
     def create(self, name: str, parts: Sequence[Sequence[Any]], *, weight: int = 0) -> Dataset:
         """A few values from the driver. `weight` is the rows they stand for, if they name files."""
@@ -126,7 +126,7 @@ class Engine(ABC):
                 raise DryRunOver
             weight = sum(source.weight or source.rows for source in inputs) * work.new_rows // rows
             with attempting(folder, run, frozenset(done), self.retries) as attempt:
-                self._watch(Job(stage, list(enumerate(groups)), attempt, weight), work)
+                self._watch(Backlog(stage, list(enumerate(groups)), attempt, weight), work)
             done = finished(storage.listing(folder, recursive=False))
         if not isinstance(stage, Map):
             return caching.seal(folder, run, stage.output, sorted(done.values(), key=lambda each: each.key))
@@ -163,7 +163,7 @@ class Engine(ABC):
     def _folder(self, stage: Stage) -> Place:
         return caching.locate(self.cache, stage.name, stage.state and stage.state.key)
 
-    def _watch(self, job: Job, work: Work) -> None:
+    def _watch(self, backlog: Backlog, work: Work) -> None:
         if work.new_rows < work.rows:
             _log.info("%s: %s of %s rows are new", work.stage, f"{work.new_rows:,}", f"{work.rows:,}")
         endings: queue.Queue[BaseException | None] = queue.Queue()
@@ -177,17 +177,17 @@ class Engine(ABC):
 
         pause = 0.25 if isinstance(self.cache, Path) else 2
         with self.progress(work.stage) as update:
-            with self.starting(job, endings.put) as execute:
+            with self.starting(backlog, endings.put) as execute:
                 # The runner blocks, so it gets a thread: this one shows progress, and can give up on it.
                 threading.Thread(target=drive, args=(execute,), daemon=True).start()
                 while True:
                     with suppress(queue.Empty):
                         ending = endings.get(timeout=pause)
                         break
-                    if self.retries and (ending := job.attempt.failure()):
+                    if self.retries and (ending := backlog.attempt.failure()):
                         break
-                    update(job.attempt.share_done(work.new_rows, isinstance(job.stage, ByKey)))
-            if error := job.attempt.failure() or ending:
+                    update(backlog.attempt.share_done(work.new_rows, isinstance(backlog.stage, ByKey)))
+            if error := backlog.attempt.failure() or ending:
                 raise error
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from dnlg_pipelines.dataflow import tasks
-from dnlg_pipelines.dataflow.engine import Engine, Fail, Job, cores
+from dnlg_pipelines.dataflow.engine import Backlog, Engine, Fail, cores
 from dnlg_pipelines.dataflow.stages import ByKey, Stage
 from dnlg_pipelines.engines.beam_processes import ONE_THREAD, Processes
 
@@ -60,22 +60,24 @@ class BeamEngine(Engine):
         return max(1, min(self.workers or cores(), most_tasks)) if rows >= least else 1
 
     @contextmanager
-    def starting(self, job: Job, fail: Fail) -> Iterator[Callable[[], None]]:
-        count = self.processes(job.stage, len(job.tasks), job.rows)
+    def starting(self, backlog: Backlog, fail: Fail) -> Iterator[Callable[[], None]]:
+        count = self.processes(backlog.stage, len(backlog.tasks), backlog.rows)
         if count == 1 and not self.options:
             with _on_one_thread():
-                yield partial(tasks.run_in_turn, job.stage, job.tasks, job.attempt, job.shards)
+                yield partial(
+                    tasks.run_in_turn, backlog.stage, backlog.tasks, backlog.attempt, backlog.shards
+                )
             return
         if self.local and count > 1:
             self._processes.start(count)  # first, so that they import Beam while the driver does
         from dnlg_pipelines.engines import beam_pipeline
 
         if self.local:
-            pipeline = beam_pipeline.on_this_machine(job, self.options, self._processes, count, fail)
+            pipeline = beam_pipeline.on_this_machine(backlog, self.options, self._processes, count, fail)
             with _on_one_thread(), pipeline as execute:
                 yield execute
         else:
-            with beam_pipeline.on_cluster(job, self._cluster_options()) as execute:
+            with beam_pipeline.on_cluster(backlog, self._cluster_options()) as execute:
                 yield execute
 
     def _cluster_options(self) -> list[str]:

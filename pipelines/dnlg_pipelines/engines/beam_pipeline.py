@@ -25,7 +25,7 @@ from dnlg.errors import DnlgError, UsageError
 from dnlg.hashing import bucket
 from dnlg_pipelines.dataflow import tasks
 from dnlg_pipelines.dataflow.attempts import Attempt
-from dnlg_pipelines.dataflow.engine import Fail, Job
+from dnlg_pipelines.dataflow.engine import Backlog, Fail
 from dnlg_pipelines.dataflow.stages import Combine, Map
 from dnlg_pipelines.engines.beam_local import local_runner, on_loopback
 from dnlg_pipelines.engines.beam_processes import Processes
@@ -33,22 +33,22 @@ from dnlg_pipelines.engines.beam_processes import Processes
 
 @contextmanager
 def on_this_machine(
-    job: Job, options: list[str], processes: Processes, count: int, fail: Fail
+    backlog: Backlog, options: list[str], processes: Processes, count: int, fail: Fail
 ) -> Iterator[Callable[[], None]]:
     # `in_memory` leaves our own choice of processes alone.
     parsed = _parse([*options, f"--direct_num_workers={count}", "--direct_running_mode=in_memory"])
     with local_runner(processes if count > 1 else None, fail) as runner:
-        yield lambda: _start(job, runner, parsed, spread=count > 1).wait_until_finish()
+        yield lambda: _start(backlog, runner, parsed, spread=count > 1).wait_until_finish()
 
 
 @contextmanager
-def on_cluster(job: Job, options: list[str]) -> Iterator[Callable[[], None]]:
+def on_cluster(backlog: Backlog, options: list[str]) -> Iterator[Callable[[], None]]:
     parsed = _parse(options)
     unfinished: list[Any] = []
 
     def execute() -> None:
         try:
-            unfinished.append(result := _start(job, None, parsed, spread=True))
+            unfinished.append(result := _start(backlog, None, parsed, spread=True))
             state = result.wait_until_finish()
             unfinished.clear()
             _disconnect(result)
@@ -57,7 +57,7 @@ def on_cluster(job: Job, options: list[str]) -> Iterator[Callable[[], None]]:
         except Exception as error:
             cause = storage.scrub(str(error).strip().rpartition("\n")[2] or repr(error))[:500]
             raise DnlgError(
-                f"The stage '{job.stage.name}' failed on Beam: {cause.rstrip('.')}. "
+                f"The stage '{backlog.stage.name}' failed on Beam: {cause.rstrip('.')}. "
                 "Run the command again; finished work is kept."
             ) from error
 
@@ -78,19 +78,19 @@ def _disconnect(result: Any) -> None:
             client.close()
 
 
-def _start(job: Job, runner: Any, options: PipelineOptions, spread: bool) -> Any:
+def _start(backlog: Backlog, runner: Any, options: PipelineOptions, spread: bool) -> Any:
     pipeline = beam.Pipeline(runner, options)
-    _expand(pipeline | beam.Create(job.tasks, spread), job)
+    _expand(pipeline | beam.Create(backlog.tasks, spread), backlog)
     return pipeline.run()
 
 
-def _expand(parts: Any, job: Job) -> None:
+def _expand(parts: Any, backlog: Backlog) -> None:
     """Each pipeline ends in one sink, since some runners silently run only the last of several."""
-    stage, attempt = job.stage, job.attempt
+    stage, attempt = backlog.stage, backlog.attempt
     if isinstance(stage, Map):
         _ = parts | beam.Map(tasks.map_part, stage, attempt)
     elif isinstance(stage, Combine):
-        shards = job.shards
+        shards = backlog.shards
         _ = (
             parts
             | beam.FlatMap(tasks.fold_part, stage, attempt)

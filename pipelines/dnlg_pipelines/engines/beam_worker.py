@@ -11,7 +11,7 @@ import threading
 import time
 from typing import Any
 
-from dnlg.collecting import collect_seldom
+from dnlg.garbage import collect_seldom
 
 
 class _Log(io.FileIO):

@@ -13,12 +13,12 @@ from importlib.util import find_spec
 from typing import Any
 
 from dnlg import storage
-from dnlg.collecting import collect_seldom
 from dnlg.errors import DnlgError, UsageError
+from dnlg.garbage import collect_seldom
 from dnlg.hashing import bucket
 from dnlg.installing import install_command, need_java
 from dnlg_pipelines.dataflow import tasks
-from dnlg_pipelines.dataflow.engine import Engine, Fail, Job
+from dnlg_pipelines.dataflow.engine import Backlog, Engine, Fail
 from dnlg_pipelines.dataflow.stages import Combine, Map
 
 _DEFAULTS = {
@@ -77,16 +77,16 @@ class SparkEngine(Engine):
             ) from error
 
     @contextmanager
-    def starting(self, job: Job, fail: Fail) -> Iterator[Callable[[], None]]:
+    def starting(self, backlog: Backlog, fail: Fail) -> Iterator[Callable[[], None]]:
         from pyspark import cloudpickle
 
         context, group = self.context, f"dnlg-{uuid.uuid4().hex}"
-        shared = context.broadcast(cloudpickle.dumps((job.stage, job.attempt)))
+        shared = context.broadcast(cloudpickle.dumps((backlog.stage, backlog.attempt)))
 
         def execute() -> None:
-            context.setJobGroup(group, job.stage.name, interruptOnCancel=True)
+            context.setJobGroup(group, backlog.stage.name, interruptOnCancel=True)
             try:
-                _expand(context, job, shared).count()
+                _expand(context, backlog, shared).count()
             except Exception as error:
                 if python := re.search(r'Cannot run program "(.*?)"', str(error)):
                     raise UsageError(
@@ -94,7 +94,7 @@ class SparkEngine(Engine):
                         "dnlg there, or send one with --environment or --image."
                     ) from None
                 raise DnlgError(
-                    f"The stage '{job.stage.name}' failed on Spark: {_gist(error)}. "
+                    f"The stage '{backlog.stage.name}' failed on Spark: {_gist(error)}. "
                     "Run the command again; finished work is kept."
                 ) from error
 
@@ -125,7 +125,7 @@ def _warn_if_idle(context: Any) -> None:
             )
 
 
-def _expand(context: Any, job: Job, shared: Any) -> Any:
+def _expand(context: Any, backlog: Backlog, shared: Any) -> Any:
     def each(task: Callable[..., Any]) -> Callable[[Iterator[Any]], Iterator[Any]]:
         def over(elements: Iterator[Any]) -> Iterator[Any]:
             from pyspark import cloudpickle
@@ -136,12 +136,14 @@ def _expand(context: Any, job: Job, shared: Any) -> Any:
 
         return over
 
-    if isinstance(job.stage, Map):
-        largest_first = sorted(job.tasks, key=lambda task: -task[1][0].rows)  # so that workers end together
-        return context.parallelize(largest_first, len(job.tasks)).mapPartitions(each(tasks.map_part))
-    parts = context.parallelize(job.tasks, len(job.tasks))
-    if isinstance(job.stage, Combine):
-        shards, attempt, plain_merge = job.shards, job.attempt, job.stage.merge
+    if isinstance(backlog.stage, Map):
+        largest_first = sorted(
+            backlog.tasks, key=lambda task: -task[1][0].rows
+        )  # so that workers end together
+        return context.parallelize(largest_first, len(backlog.tasks)).mapPartitions(each(tasks.map_part))
+    parts = context.parallelize(backlog.tasks, len(backlog.tasks))
+    if isinstance(backlog.stage, Combine):
+        shards, attempt, plain_merge = backlog.shards, backlog.attempt, backlog.stage.merge
 
         def merge(total: Any, other: Any) -> Any:
             with attempt.reporting_errors():

@@ -12,7 +12,7 @@ from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.hashing import bucket, digest
 from dnlg.metrics import Item, Protocol, meteor_jar, open_protocol, protocols_for
 from dnlg.metrics.protocol import View, group_by_key
-from dnlg.metrics.scorer import Scorer, Scores, choose_measures
+from dnlg.metrics.scorer import Scorer, Scores, choose_metrics
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
@@ -48,7 +48,7 @@ def evaluate(
     pieces = _plan(references, options, manifest)
     _check_kinds(output, manifest, pieces)
     chosen = choose_protocol(protocol, pieces)
-    measures = choose_measures(chosen, meteor=meteor)
+    metrics = choose_metrics(chosen, meteor=meteor)
     view = chosen.tree_view if holds_trees(pieces) else None
     known = _plan(training, training_options, manifest) if training else []
 
@@ -67,7 +67,7 @@ def evaluate(
 
     texts = [_read_training(engine, known, view, max_rejected)] if known else []
     try:
-        scores = _score(engine, Scorer(chosen, measures, items.rows, bool(known)), items, texts)
+        scores = _score(engine, Scorer(chosen, metrics, items.rows, bool(known)), items, texts)
     finally:
         if meteor:
             meteor_jar.stop()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dnlg.metrics import Item
 from dnlg.metrics.diversity import TEXTS, TRAINING, whole
-from dnlg.metrics.measure import Frequencies
+from dnlg.metrics.metric import Frequencies
 from dnlg.metrics.scorer import Scorer
 from dnlg.metrics.tokens import Ngram
 from dnlg.records import Row
@@ -75,7 +75,7 @@ def _by_hash(
 
 def _sum(_: str, slices: list[_Slice], state: tuple[Scorer, int]) -> Iterator[_Slice]:
     """Keep only what the second pass looks up, since every worker holds all of it."""
-    tables, weighted = _tables(slices), {measure.name for measure in state[0].measures}
+    tables, weighted = _tables(slices), {metric.name for metric in state[0].metrics}
     for name, (hashes, counts) in sorted(tables.items()):
         needed = np.isin(hashes, tables[TEXTS][0]) if name == TRAINING else (counts > 1) & (name in weighted)
         yield _Slice(name, hashes[needed].tobytes(), counts[needed].tobytes(), len(hashes), int(counts.sum()))

@@ -19,6 +19,7 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset, Map
 from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import parts, publishing
+from dnlg_pipelines.results.published import open_published
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,7 @@ def check_output(path: Place) -> publishing.Manifest:
         return {}
     if not path.exists():
         raise UsageError(f"{path} does not exist. Give an output folder, or a file with one text a line.")
-    manifest = publishing.read_manifest(path)
-    if manifest.get("kind") != "texts":
-        raise UsageError(
-            f"{path} is not an output folder. Give the folder that was `--out` to `dnlg generate`."
-        )
-    if not publishing.is_whole(path, manifest):
-        raise DataError(f"{path} is not whole: files are missing or changed. Run `dnlg generate` again.")
-    return manifest
+    return open_published(path).manifest
 
 
 def read_outputs(engine: Engine, path: Place, manifest: publishing.Manifest) -> Outputs:

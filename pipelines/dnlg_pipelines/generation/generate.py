@@ -31,10 +31,8 @@ from dnlg_pipelines.generation.searching import with_searches
 from dnlg_pipelines.generation.writing import Request, write_texts
 from dnlg_pipelines.inputs import reading, reading_columns, reading_trees
 from dnlg_pipelines.results import parts, publishing, rejections
+from dnlg_pipelines.results.published import FORMAT_VERSION, KIND
 from dnlg_pipelines.versions import code_version
-
-KIND = "texts"
-FORMAT_VERSION = 1
 
 _log = logging.getLogger(__name__)
 

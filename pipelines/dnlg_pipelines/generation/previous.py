@@ -13,6 +13,7 @@ from dnlg_pipelines.dataflow import encoding, lookups
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset, Map
 from dnlg_pipelines.results import parts, publishing
+from dnlg_pipelines.results.published import open_published
 
 _CARRIED = ("text", "alternatives", "score", "status", "omitted", "model", "spans", "tokens", "conll")
 
@@ -28,18 +29,12 @@ class _RowGroup:
 
 def check_previous(previous: Place, out: Place) -> publishing.Manifest:
     """Its manifest; or an empty one if it is the output itself, and this is the first run."""
-    manifest = publishing.read_manifest(previous)
-    if not manifest and previous.resolve() == out.resolve():
+    if not publishing.read_manifest(previous) and previous.resolve() == out.resolve():
         return {}
-    if manifest.get("kind") != "texts":
-        raise UsageError(
-            f"--previous {previous} is not an output folder. Give an earlier `--out`, or this one."
-        )
-    if not publishing.is_whole(previous, manifest):
-        raise DataError(
-            f"--previous {previous} is not whole: files are missing or changed. Restore it, or leave it out."
-        )
-    return manifest
+    try:
+        return open_published(previous).manifest
+    except (DataError, UsageError) as error:
+        raise type(error)(f"--previous {error}") from None
 
 
 def with_published(

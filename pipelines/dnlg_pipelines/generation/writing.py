@@ -78,7 +78,7 @@ def _still_good(row: Any, published: tuple[Text, str] | None, choices: Choices) 
     if not published:
         return None
     text, author = published
-    if _holds_banned(text, choices.ban) or (text.omitted and _omits_required(text, row, choices)):
+    if _holds_banned(text, choices.ban) or (choices.require and _omits_required(text, row, choices)):
         return None
     alternatives = [other for other in text.alternatives if not is_banned(other, choices.ban)]
     return replace(text, alternatives=tuple(alternatives[: choices.top - 1])), author

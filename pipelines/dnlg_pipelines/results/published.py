@@ -11,6 +11,7 @@ from dnlg.storage import Place
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.results import publishing
 
+KIND, FORMAT_VERSION = "texts", 1
 _BATCH_ROWS = 8_192
 
 
@@ -55,9 +56,13 @@ class Published:
 
 def open_published(folder: Place) -> Published:
     manifest = publishing.read_manifest(folder)
-    if manifest.get("kind") != "texts":
+    if manifest.get("kind") != KIND:
         problem = "is not an output folder" if folder.exists() else "does not exist"
         raise UsageError(f"{folder} {problem}. Give the folder that was `--out` to `dnlg generate`.")
+    if (version := manifest.get("format_version")) != FORMAT_VERSION:
+        raise UsageError(
+            f"{folder} has output format {version}, but this dnlg reads {FORMAT_VERSION}. Upgrade dnlg."
+        )
     if not publishing.is_whole(folder, manifest):
         raise DataError(f"{folder} is not whole: files are missing or changed. Run `dnlg generate` again.")
     return Published(folder, manifest)

@@ -19,8 +19,8 @@ from dnlg.data_to_text.settings import Settings
 from dnlg.hashing import bucket
 from dnlg.languages import language
 from dnlg.parsers import Parser, ParserSpec, load_parser
+from dnlg.parses import Tree, Word
 from dnlg.records import Record, Row
-from dnlg.trees import Tree, Word
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.dataflow.tallies import tally, totals

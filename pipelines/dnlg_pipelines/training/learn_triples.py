@@ -11,13 +11,13 @@ from typing import Any
 from dnlg.data_to_text.alignment.style import PROSE, Habit, Style, habits, learn_style
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.triples import claims, files
+from dnlg.data_to_text.triples import claims, store
 from dnlg.data_to_text.triples.align import find_names
 from dnlg.data_to_text.triples.counting import events, phrases
 from dnlg.data_to_text.triples.cut import cuts
+from dnlg.data_to_text.triples.examples import Example, Marked, mark_text, parsed, parser_inputs
 from dnlg.data_to_text.triples.graph import graph_of
 from dnlg.data_to_text.triples.habits import Entity, Vote, entities, votes
-from dnlg.data_to_text.triples.texts import Example, Marked, mark_text, parsed, parser_inputs
 from dnlg.languages import grammar_of, language
 from dnlg.parsers import ParserSpec, load_parser
 from dnlg_pipelines.dataflow.engine import Engine
@@ -56,8 +56,8 @@ def learn_triples(
         tally("count plans and n-grams", _events, totals, tuple[Event, int], state, heavy=True), examples
     )
     seen = sorted(known.read(), key=lambda entity: entity.term)
-    sizes = files.write(folder, survey, seen, list(cited.read()), counts.read())
-    _warn_unworded(files.unworded(folder, seen), sizes["phrases"])
+    sizes = store.write(folder, survey, seen, list(cited.read()), counts.read())
+    _warn_unworded(store.unworded(folder, seen), sizes["phrases"])
     return sizes
 
 

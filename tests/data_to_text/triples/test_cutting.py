@@ -6,10 +6,10 @@ from dnlg.data_to_text.alignment.style import PROSE
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.triples.cut import cuts
-from dnlg.data_to_text.triples.texts import mark_text, parsed
+from dnlg.data_to_text.triples.examples import mark_text, parsed
 from dnlg.languages import grammar_of
+from dnlg.parses import Word
 from dnlg.records import Fact, Record
-from dnlg.trees import Word
 
 FEATURES = {"is": "VerbForm=Fin", "wohnt": "VerbForm=Fin", "which": "PronType=Rel"}
 

@@ -18,8 +18,8 @@ from dnlg.data_to_text.triples.graph import Graph, Triple, graph_of
 from dnlg.data_to_text.triples.terms import is_currency
 from dnlg.languages import grammar_of
 from dnlg.languages.grammar import DATE, NUMBER, QUANTITY, YEAR
+from dnlg.parses import Tree
 from dnlg.records import Record
-from dnlg.trees import Tree
 
 # What the parser sees in place of a value. They do not depend on the entity, so few sentences differ.
 _NAMES = ("Paris", "Boston", "Canada", "Oslo")

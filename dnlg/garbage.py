@@ -1,8 +1,13 @@
-"""Keeps Python's garbage collector out of a batch's way."""
+"""Python's garbage collector, kept out of the way of work that makes many objects."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_seldom() -> None:
+    """Stages make millions of small objects and few cycles, so frequent collections would only waste time."""
+    gc.set_threshold(100_000, 10, 10)
 
 
 @contextmanager

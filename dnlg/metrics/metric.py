@@ -11,11 +11,11 @@ from dnlg.metrics.tokens import Ngram, Style
 # Fractions are counted in these units, since only integers sum to the same total in any order.
 UNIT = 1 << 24
 
-Frequencies = Callable[[Sequence[Ngram]], Sequence[int]]  # looks n-grams up in the sum of a measure's tallies
+Frequencies = Callable[[Sequence[Ngram]], Sequence[int]]  # looks n-grams up in the sum of a metric's tallies
 
 
 @dataclass(frozen=True)
-class Measure(ABC):
+class Metric(ABC):
     style: Style
     most_rows: int | None = None  # of a larger corpus, it scores a sample of about this many
 

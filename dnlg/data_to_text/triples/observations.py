@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from dnlg.data_to_text.labelled import Node, Sentence
 from dnlg.data_to_text.syntax import SUBJECTS, VERBS, conjuncts_before, is_connector, relation
+from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.phrases import node_slot
 from dnlg.data_to_text.triples.terms import PERCENT, is_currency, is_figure
-from dnlg.data_to_text.triples.texts import Example
 from dnlg.languages import Grammar
 from dnlg.languages.grammar import DATE, NAME
 
