@@ -65,8 +65,6 @@ class RecordModel:
         self, record: Any, top: int = 1, *, id: str | None = None, **options: Unpack[Options]
     ) -> Text:
         choices = Choices.of(top, options, trees=False)
-        if isinstance(record, Record):
-            return self.write(record, choices, id)
         return self.write(self.parse(record), choices, id or self.id_in(record))
 
     def write(self, record: Record, choices: Choices, id: str | None = None) -> Text:
@@ -81,13 +79,13 @@ class RecordModel:
             except RowError as error:
                 yield error
 
-    def parse(self, record: str | Mapping[str, Any], ignore: Collection[str] = ()) -> Record:
+    def parse(self, record: str | Mapping[str, Any] | Record, ignore: Collection[str] = ()) -> Record:
         """Read a record as the training data was read."""
         columns = self.columns
         hidden = (*columns.ignore, *ignore)
         return parse_record(record, columns.text, hidden, columns.id, columns.dates, columns.decimal)
 
-    def id_in(self, record: str | Mapping[str, Any]) -> str | None:
+    def id_in(self, record: str | Mapping[str, Any] | Record) -> str | None:
         if isinstance(record, str) and record.lstrip().startswith("{"):
             with suppress(ValueError, RecursionError):  # which `parse_record` will report
                 record = json.loads(record)
@@ -100,7 +98,7 @@ class RecordModel:
     def generate_table(self, table: pa.Table, top: int = 1, **options: Unpack[Options]) -> pa.Table:
         check_table(table)
         choices = Choices.of(top, options, trees=False)
-        named = self.columns.id if self.columns.id in table.column_names else None
+        named = self.columns.id and find_column(table.column_names, self.columns.id)
         ignore = tuple(name for name in self.columns.ignore if find_column(table.column_names, name))
         reading = ReadOptions(None, self.columns.text, named, ignore)
         piece = plan_table(table, replace(reading, dates=self.columns.dates, decimal=self.columns.decimal))

@@ -13,6 +13,11 @@ class Fact:
     kind: str = ""  # that record's type
     subject: str = ""  # a triple's subject; its property is `field` and its object is `value`
 
+    @property
+    def name(self) -> str:
+        """As `omitted` and --require spell it."""
+        return f"{self.kind} {self.field}".strip()
+
 
 @dataclass(frozen=True, order=True)
 class Record:
@@ -37,7 +42,7 @@ class Row:
     @property
     def own_id(self) -> str | None:
         """The user's id. One that was made from the position moves when rows are inserted."""
-        return None if self.id == f"{self.source}:{self.row}" else self.id
+        return None if is_made(self.id, self.source, self.row) else self.id
 
 
 @dataclass(frozen=True)
@@ -51,3 +56,8 @@ class Rejected:
     stage: str
     code: str
     message: str
+
+
+def is_made(id: str, source: str, row: int) -> bool:
+    """Whether an id was made from the position, for a row that had none."""
+    return id == f"{source}:{row}"

@@ -44,9 +44,8 @@ class Substitutes:
         self._phrase = cache(lambda value: _split(words_of(tokenise(value, survey.language))))
         self._numbers = cache(self._find_numbers)
         self._given = Counter((label.field, label.key) for pair in pairs for label in pair.labels)
-        self._tied: dict[Tokens, Counter[str]] = defaultdict(
-            Counter
-        )  # by value, the fields it was copied for
+        # By value, the fields it was copied for.
+        self._tied: dict[Tokens, Counter[str]] = defaultdict(Counter)
         self._places: dict[Context, Counter[str]] = defaultdict(Counter)  # likewise, by what stood around it
         given, copied = Counter[str](), Counter[str]()
         for pair, words in zip(pairs, self._texts, strict=True):

@@ -29,7 +29,7 @@ class UnknownValues:
 
 
 def name_of(fact: Fact) -> str:
-    return f"{fact.kind} {fact.field}".strip()
+    return fact.name
 
 
 def _is_said(field: str, selection: Selection) -> bool:

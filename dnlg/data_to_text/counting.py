@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from dnlg.data_to_text import paper
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.content_plan import plan_events
 from dnlg.data_to_text.fragments.cut import cut_text
 from dnlg.data_to_text.fragments.encoding import encode_fragment
 from dnlg.data_to_text.labelled import Parsed
 from dnlg.data_to_text.labels import role_of
 from dnlg.data_to_text.meaning.reader import Reader
 from dnlg.data_to_text.meaning.wording import find_wording
-from dnlg.data_to_text.paper.content_plan import plan_events
 from dnlg.data_to_text.ranking.consensus import encode_example
 from dnlg.data_to_text.selection import topics
 from dnlg.data_to_text.tokens import Tokens

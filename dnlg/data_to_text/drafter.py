@@ -7,13 +7,13 @@ from typing import Any
 
 from dnlg.data_to_text import store
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.fragment_writer import FragmentWriter
 from dnlg.data_to_text.fragments.banned import Banned
 from dnlg.data_to_text.fragments.index import Index
 from dnlg.data_to_text.fragments.layout import index_table
 from dnlg.data_to_text.paper import Paper
-from dnlg.data_to_text.paper.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.paper_writer import PaperWriter
 from dnlg.data_to_text.ranking.consensus import Consensus
 from dnlg.data_to_text.ranking.rank import Ranker

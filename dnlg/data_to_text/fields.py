@@ -40,9 +40,8 @@ class Field:
     prominence: float = 0.0  # high for a field whose values are many, mentioned often, and not numbers
     contexts: tuple[tuple[str, float], ...] = ()  # how often each neighbouring word goes with a value
     notations: tuple[str, ...] = ()  # how texts write its values, commonest first; empty if as they are given
-    plurals: tuple[
-        tuple[str, str], ...
-    ] = ()  # the words that follow 1, each with its form after other numbers
+    # The words that follow 1, each with its form after other numbers.
+    plurals: tuple[tuple[str, str], ...] = ()
     genders: tuple[tuple[str, str], ...] = ()  # by a value's first word
     lower: bool = False  # its values are in lower case, so a sentence should not start with one
     whole: bool = False  # its values are whole numbers, so `3.0` is how some program saved 3
@@ -71,7 +70,7 @@ def flat_facts(record: Record) -> list[Fact]:
             groups[fact.group, fact.subject] = len(groups)
             facts += [Fact("subject", _spoken(fact.subject), len(groups) - 1)] if fact.subject else []
         value = _spoken(fact.value) if fact.subject or fact.kind else fact.value
-        facts.append(Fact(f"{fact.kind} {fact.field}".strip(), value, groups[fact.group, fact.subject]))
+        facts.append(Fact(fact.name, value, groups[fact.group, fact.subject]))
     return facts
 
 

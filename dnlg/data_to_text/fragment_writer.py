@@ -52,6 +52,7 @@ class FragmentWriter:
         if shape.act not in self.reader.cues.stock:
             return self.fallback.drafts(shape, most)
         if by_sentence := self._long_writer.drafts(shape, most, traced):
+            self._contest.cache_clear()  # its derivations may point into a chart that has been emptied
             return by_sentence
         contest, check = self._contest(shape), ReadBack(shape, self.proofreader)
         entrants: Iterable[Entrant] = contest

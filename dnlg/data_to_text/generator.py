@@ -37,9 +37,10 @@ class Generator:
 
     @cached_property
     def triples(self) -> "TriplesWriter":
-        from dnlg.data_to_text.triples.writer import TriplesWriter
+        """A model that saw no triples has a language and a style, and words properties by name."""
+        from dnlg.data_to_text.triples import store, writer
 
-        return self._triples or TriplesWriter.untrained(self.survey)
+        return self._triples or writer.TriplesWriter(store.untrained(self.survey))
 
     def generate(self, record: Record, choices: Choices, lot: str | None = None) -> Text:
         """With a `lot`, that and not the ranking chooses among the good texts."""
@@ -74,9 +75,9 @@ class Generator:
 
 
 def _open_triples(folder: Path) -> "TriplesWriter":
-    from dnlg.data_to_text.triples.writer import TriplesWriter
+    from dnlg.data_to_text.triples import store, writer
 
-    return TriplesWriter(folder)
+    return writer.TriplesWriter(store.read(folder))
 
 
 def _open_tables(folder: Path) -> "TablesWriter":

@@ -1,4 +1,4 @@
-"""A parsed text in which meaning labels stand where the values were: what the paper's steps learn from."""
+"""A parsed text in which meaning labels stand where the values were: what training learns from."""
 
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache

@@ -5,6 +5,7 @@ nothing and shows where a fact is worded. The tokeniser splits these brackets of
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -87,3 +88,7 @@ def sentences_of(words: Tokens) -> list[Tokens]:
 @lru_cache(_TOKENS_KEPT)
 def _printed_word(token: str) -> str:
     return "" if is_mark(token) else word_of(token)
+
+
+def is_currency(word: str) -> bool:
+    return len(word) == 1 and unicodedata.category(word) == "Sc"

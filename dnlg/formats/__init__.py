@@ -5,7 +5,7 @@ from dnlg.formats.finding import find_files
 from dnlg.formats.mr import format_record
 from dnlg.formats.pairing import pair_texts
 from dnlg.formats.pieces import Piece, ReadOptions
-from dnlg.formats.reading import holds_trees, names_trees, parse_record, plan_pieces, read_piece, read_table
+from dnlg.formats.reading import holds_trees, names_trees, parse_record, plan_pieces, read_piece
 
 __all__ = [
     "Piece",
@@ -19,5 +19,4 @@ __all__ = [
     "parse_record",
     "plan_pieces",
     "read_piece",
-    "read_table",
 ]

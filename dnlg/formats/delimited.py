@@ -35,9 +35,8 @@ def looks_like_table(opening: str) -> bool:
     header, *rows = (_split(iter([line]), delimiter) or line.split(delimiter) for line in lines)
     if _names_known_columns(header) or _holds_mr(lines[0], header) or lines[0][0] == "<":
         return True
-    if 2 * sum(line.count("\t") > 1 for line in lines) > len(
-        lines
-    ):  # what Excel saves as text, title and all
+    # What Excel saves as text, title and all.
+    if 2 * sum(line.count("\t") > 1 for line in lines) > len(lines):
         return True
     if _is_prose(lines[0], header) or ends_sentence(lines[0]):
         return False

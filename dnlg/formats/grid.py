@@ -137,9 +137,8 @@ def _name_cells(grid: Grid, named: list[int], line: Line, ragged: bool) -> dict[
     if isinstance(cells, RowError):
         return cells
     if len(cells) > len(header) == 1 and fold(header[0]) == "mr" and line.raw and not ragged:
-        cells = (
-            cells if line.raw.startswith('"') else [line.raw]
-        )  # a list of MRs, one a line, needs no quotes
+        # A list of MRs, one a line, needs no quotes.
+        cells = cells if line.raw.startswith('"') else [line.raw]
     # Empty columns at the end may be in the header alone, or in every row alone.
     padded = len(cells) == grid.width > max(named, default=0) and not any(cells[len(header) :])
     if len(cells) != len(header) and not padded and not ragged:

@@ -7,7 +7,8 @@ import re
 from itertools import groupby
 
 from dnlg.errors import RowError
-from dnlg.formats.values import MAX_FACTS, MAX_VALUE, check_string, printable
+from dnlg.formats.limits import MAX_FACTS, MAX_VALUE
+from dnlg.formats.values import check_string, printable
 from dnlg.records import Fact, Record
 
 _WORD = r"[^\s\[\],;=]{1,80}"

@@ -71,13 +71,8 @@ def read_piece(piece: Piece) -> Iterator[Row | Rejected]:
     return make_rows(format_named(piece.format).read(piece), piece)
 
 
-def read_table(table: pa.Table, options: ReadOptions, source: str = "table") -> Iterator[Row | Rejected]:
-    """Read an Arrow table as if it were a Parquet file."""
-    return make_rows(_entries(table), plan_table(table, options, source))
-
-
-def plan_table(table: pa.Table, options: ReadOptions, source: str = "table") -> Piece:
-    piece = with_schema(_new_piece(source, "parquet", options), table.schema)
+def plan_table(table: pa.Table, options: ReadOptions) -> Piece:
+    piece = with_schema(_new_piece("table", "parquet", options), table.schema)
     if not table.num_rows:
         return piece
     piece = resolve_columns(piece)

@@ -60,9 +60,8 @@ def detect_format(path: Place, opening: str) -> Format:
     if not recognised and is_named_text(path) and not delimited.looks_like_table(opening):
         return text.TEXT
     named = format_by_extension(path)
-    if named is format_named("xlsx") and not is_binary(
-        opening
-    ):  # many programs export text under Excel's extension
+    # Many programs export text under Excel's extension.
+    if named is format_named("xlsx") and not is_binary(opening):
         named = None
     return recognised or named or delimited.CSV
 

@@ -9,20 +9,13 @@ from dataclasses import replace
 from dnlg.errors import RowError
 from dnlg.formats.columns import fold
 from dnlg.formats.evidence import lone_spellings
+from dnlg.formats.limits import MAX_FACTS, MAX_TEXT, MAX_VALUE
 from dnlg.formats.mr import format_record, parse_mr
 from dnlg.formats.nesting import Cells, Nested, field_cells, index_cells
 from dnlg.formats.pieces import Entry, Piece, Spelling
 from dnlg.formats.spellings import field_values
 from dnlg.formats.tables import holds_table, read_table_cell, without
-from dnlg.formats.values import (
-    MAX_FACTS,
-    MAX_TEXT,
-    MAX_VALUE,
-    check_string,
-    printable,
-    write_value,
-    write_values,
-)
+from dnlg.formats.values import check_string, printable, write_value, write_values
 from dnlg.records import Fact, Record, Rejected, Row
 
 __all__ = ["Cells", "finish_record", "index_cells", "kept_cell", "make_record", "make_rows", "own_id"]
@@ -60,8 +53,8 @@ def _with_each_text(row: Row, cells: Cells, column: str, entry: Entry) -> Iterat
     if not isinstance(cell, list | tuple) or not cell:
         yield replace(row, text=_text(name, cell), kept=row.kept + category)
         return
-    for lex, text in enumerate(cell):
-        kept = (*row.kept, *category, ("entry", str(row.row)), ("lex", str(lex)))
+    for text in cell:
+        kept = (*row.kept, *category, ("entry", str(row.row)))
         try:
             yield replace(row, text=_text(name, text), kept=kept)
         except RowError as error:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import IO
 
+from dnlg.formats.limits import MAX_TEXT
 from dnlg.formats.opening import open_text, read_opening
 from dnlg.formats.pieces import Format, Piece, no_records
-from dnlg.formats.values import GARBLED, MAX_TEXT, printable
+from dnlg.formats.values import GARBLED, printable
 from dnlg.records import Rejected
 
 MAX_PASSAGE = 100_000  # characters

@@ -8,9 +8,6 @@ from decimal import Decimal
 from uuid import UUID
 
 from dnlg.errors import RowError
-from dnlg.formats.limits import MAX_FACTS as MAX_FACTS
-from dnlg.formats.limits import MAX_TEXT as MAX_TEXT
-from dnlg.formats.limits import MAX_VALUE as MAX_VALUE
 
 GARBLED = re.compile("[\x00\ud800-\udfff]")
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar
 
-from dnlg.languages.en_words import DETERMINERS, after_one
+from dnlg.languages.en_words import DETERMINERS, UNITS, after_one
 from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
 from dnlg.languages.numerals import NTH, WORDS, EnglishNumerals
 
@@ -18,7 +18,10 @@ _SILENT_H = re.compile(r"hour|heir|hono|honest")
 _CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|uk|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim")
 _PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[nu]))[A-Za-z][a-z]|[02-9].|1[02-79]")
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
-_ADJECTIVE = re.compile(r"(friendly|[^e]ed|[ai]ble|proof|free|resistant|ful|less|ous|safe|ready)$")
+_ADJECTIVE = re.compile(
+    r"(friendly|proof|free|resistant|ful|less|ous|safe|ready"
+    r"|\w\w[^e ]ed|\b(us|ag|dy|ic|r)ed|\w\w(?<!timet|turnt|veget)[ai]ble)$"  # but not `shed` or `cable`
+)
 
 _PREPOSITIONS = ("about", "at", "by", "for", "from", "in", "near", "on", "to")
 _PARTICIPLES = ("accepted", "allowed", "available", "included", "needed", "required", "supported")
@@ -38,9 +41,8 @@ class English(Language):
     negators: ClassVar[frozenset[str]] = frozenset(
         {"no", "not", "n't", "n’t", "non", "none", "never", "nor", "neither", "cannot", "without", "dont"}
     )
-    abbreviations: ClassVar[frozenset[str]] = frozenset(
-        {"approx", "dr", "inc", "ltd", "mr", "mrs", "st", "vs"}
-    )
+    never_last: ClassVar[frozenset[str]] = frozenset({"approx", "dr", "mr", "mrs", "vs"})
+    abbreviations: ClassVar[frozenset[str]] = never_last | {"inc", "ltd", "st"}
     singular_from: ClassVar[int] = 40
     small_numbers: ClassVar[tuple[str, ...]] = tuple(str(_NUMERALS.write(WORDS, n)) for n in range(21))
 
@@ -63,7 +65,8 @@ class English(Language):
         single = after_one(words)
         for place, (word, following) in enumerate(pairwise(words)):
             if single[place] != word:
-                if following in DETERMINERS:  # then it was a verb, as in `version 1 adds a port`
+                # Then it was a verb, as in `version 1 adds a port`, unless it is as in `1 hour a day`.
+                if following in DETERMINERS and word not in UNITS and word != "times":
                     return list(words)
                 single[place + 1] = _SINGULAR_VERBS.get(following, following)
                 break

@@ -7,6 +7,7 @@ from datetime import date
 from typing import ClassVar
 
 from dnlg.languages import en_relations
+from dnlg.languages.en import English
 from dnlg.languages.en_words import (
     ANAPHORS,
     AUXILIARIES,
@@ -49,8 +50,7 @@ class EnglishGrammar(Grammar):
 
     def dates(self, day: date) -> dict[str, str]:
         month, number, year = MONTHS[day.month - 1], day.day, day.year
-        ending = "th" if number % 10 > 3 or number % 10 == 0 or number // 10 == 1 else ""
-        nth = f"{number}{ending or ('st', 'nd', 'rd')[number % 10 - 1]}"
+        nth = English().day(number)
         return {
             "February 3, 2001": f"{month} {number}, {year}",
             "February 3rd, 2001": f"{month} {nth}, {year}",

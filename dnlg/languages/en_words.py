@@ -97,6 +97,13 @@ _SINGULARS = {
     "halves": "half",
     "lives": "life",
     "shelves": "shelf",
+    "knives": "knife",
+    "loaves": "loaf",
+    "cookies": "cookie",
+    "lenses": "lens",
+    "niches": "niche",
+    "potatoes": "potato",
+    "tomatoes": "tomato",
 }
 
 
@@ -115,7 +122,7 @@ def is_adjective(word: str) -> bool:
 
 def is_plural(noun: str) -> bool:
     regular = noun.endswith("s") and not noun.endswith(
-        ("ss", "us", "is", "ics", "series", "species", "alias")
+        ("ss", "us", "is", "ics", "series", "species", "alias", "bps", "fps")
     )
     return regular or noun in _SINGULARS
 
@@ -128,9 +135,8 @@ def after_one(words: Sequence[str]) -> list[str]:
         if word in UNITS and not is_plural(word):  # `in 1 mg doses`
             break
         following = words[place + 1] if place + 1 < len(words) else ""
-        if (
-            is_plural(word) and word.islower() and len(word) > 2 and not _is_counted(following)
-        ):  # `sports teams`
+        # `sports teams`.
+        if is_plural(word) and word.islower() and len(word) > 2 and not _is_counted(following):
             return [*words[:place], _SINGULARS.get(word) or without_s(word), *words[place + 1 :]]
     return list(words)
 

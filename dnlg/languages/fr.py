@@ -15,7 +15,8 @@ _PLURAL = ("aux", "ces", "des", "les", "ses")
 _ADAPTING = frozenset((*_ELIDED, *_FEMININE, *_MASCULINE, *_PLURAL, "à", "cet", "bel"))
 _CODES = {YES: "oui", NO: "non", ANY: "indifférent", UNKNOWN: "inconnu"}
 _INVARIABLE = re.compile(
-    r".*(?:ois|ais|ss|[iu]x|[ao]s)|dans|sans|sous|vers|plus|[dlsc]es|puis|très|temps|après"
+    r".*(?:ois|ais|ss|[iu]x|cours)|dans|sans|sous|vers|plus|[dlsc]es|puis|très|temps|après"
+    r"|[pbct]as|bras|gras|repas|matelas|compas|atlas|ananas|[dnv]?os|gros|repos|propos|héros|\w*bus|corps|poids|pays"
 )
 
 
@@ -30,7 +31,8 @@ class French(Language):
         {"pas", "non", "sans", "ni", "aucun", "aucune", "jamais", "ne", "n'", "n’"}
     )
     singular_from: ClassVar[int] = 40
-    abbreviations: ClassVar[frozenset[str]] = frozenset({"env", "mme", "réf", "st", "ste"})
+    never_last: ClassVar[frozenset[str]] = frozenset({"mme", "réf", "st", "ste"})
+    abbreviations: ClassVar[frozenset[str]] = never_last | {"env"}
 
     def unelided(self, word: str) -> str:
         return {"d": "de", "qu": "que"}.get(word[:-1], word) if word[-1] in "'’" else word

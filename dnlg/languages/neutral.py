@@ -30,6 +30,7 @@ class Language:
     where: ClassVar[str] = ","  # what joins a condition to a sentence
     negators: ClassVar[frozenset[str]] = frozenset()
     abbreviations: ClassVar[frozenset[str]] = frozenset()  # a stop after these ends no sentence
+    never_last: ClassVar[frozenset[str]] = frozenset()  # those of them that lead up to another word
     singular_from: ClassVar[int] = (
         5  # mentions of 1 from which its wording is learned, not left to `after_one`
     )

@@ -1,4 +1,4 @@
-"""An n-gram language model: counted in the pipeline, smoothed into an ARPA file, queried through kenlm."""
+"""A Kneser-Ney language model: summable counts, an ARPA file, and queries by kenlm or in compiled batches."""
 
 from dnlg.lm.arpa import write_arpa
 from dnlg.lm.counting import ngrams

@@ -27,7 +27,6 @@ class LanguageModel:
                 f"Cannot load the language model {path}: the file is missing or damaged. "
                 "Copy the model's folder again, or rebuild it with `dnlg train`."
             ) from error
-        self.order: int = self._model.order
 
     def score(self, tokens: Iterable[str], begin: bool = True, end: bool = True) -> float:
         """The log probability of `tokens`; `begin` and `end` say whether they open and close a text."""

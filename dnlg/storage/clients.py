@@ -42,9 +42,8 @@ def _client(bucket: str, uri: str, small: bool, variables: tuple[str | None, ...
         if bucket.startswith("s3://"):
             return _s3(uri, small, *variables[:4]), bucket.removeprefix("s3://")
         if bucket.startswith(("gs://", "gcs://")) and "retry_limit_seconds=" not in uri:
-            uri += (
-                "&" * ("=" in uri.partition("?")[2]) + "retry_limit_seconds=60"
-            )  # or it tries for 15 minutes
+            # Or it tries for 15 minutes.
+            uri += "&" * ("=" in uri.partition("?")[2]) + "retry_limit_seconds=60"
         store, root = fs.FileSystem.from_uri(uri.rstrip("?"))
         return store, root.rstrip("/")
     except (pa.ArrowException, ValueError, ImportError) as error:

@@ -19,9 +19,8 @@ from dnlg.storage.retries import NO_ROOM, retrying
 Place = Path | Remote
 
 _LARGEST_COPY = 5 << 30  # that S3 makes in one request
-_FLATTENED = re.compile(
-    r"(?i)(s3a?|gc?s|abfss?|hdfs|[a-z]\w+(?=:/[^/]*:.*@)):/"
-)  # what `Path` makes of a URI
+# What `Path` makes of a URI.
+_FLATTENED = re.compile(r"(?i)(s3a?|gc?s|abfss?|hdfs|[a-z]\w+(?=:/[^/]*:.*@)):/")
 
 
 class Info(NamedTuple):

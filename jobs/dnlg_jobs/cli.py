@@ -37,7 +37,7 @@ app = typer.Typer(
 
 _ENGINE_OPTIONS = "Arguments after `--` are Beam's pipeline options, or Spark's --master and --conf."
 _SUBMIT_OPTIONS = "Arguments after `--` are spark-submit's options, or Beam's pipeline options."
-_NO_ENGINE = ("say", "setup", "datasets")
+_NO_ENGINE = ("say", "setup", "datasets", "check", "diff", "export", "prune")
 
 app.command()(demo.demo)
 app.command()(setup.setup)

@@ -129,6 +129,18 @@ class Config(BaseModel):
 
 
 KEYS = tuple(field.alias or name for name, field in Config.model_fields.items())
+INPUT_KEYS = (
+    "data",
+    "deep",
+    "dev",
+    "input",
+    "references",
+    "texts",
+    "dev_texts",
+    "reference_texts",
+    "training",
+    "training_texts",
+)
 SUBMIT_KEYS = ("profile", "master", "deploy_mode", "runner", "image", "environment", "python")
 
 

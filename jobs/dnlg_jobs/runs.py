@@ -12,7 +12,7 @@ from dnlg.formats import ReadOptions, find_files, plan_pieces
 from dnlg.storage import Place
 from dnlg_jobs import batch, inputs, summaries
 from dnlg_jobs.batch import needed
-from dnlg_jobs.config import Config
+from dnlg_jobs.config import INPUT_KEYS, Config
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.results import publishing
 
@@ -24,9 +24,8 @@ def run(config: Config) -> None:
     config = completed(config)
     check(config)
     engine = batch.open_engine(config)
-    tell: Callable[[str], None] = (
-        _log.info if config.as_json else print
-    )  # with --json, stdout holds only the scores
+    # With --json, stdout holds only the scores.
+    tell: Callable[[str], None] = _log.info if config.as_json else print
     later, known = config, inputs.known_texts(config) if config.references else None
     if config.data:
         # The model remembers these, and unlike flags it does not insist that other files have the columns.
@@ -102,14 +101,7 @@ def check(config: Config) -> None:
     model = needed(config.model, "model")
     if config.input:
         out = needed(config.out, "out")
-        named = [config.data, config.deep, config.dev, config.input, config.references]
-        named += [
-            config.texts,
-            config.dev_texts,
-            config.reference_texts,
-            config.training,
-            config.training_texts,
-        ]
+        named = [getattr(config, key) for key in INPUT_KEYS]
         files = [path for names in named if names for path in find_files(names)]
         publishing.check_target(out, "texts", [*files, model])
         if model.resolve() in out.resolve().parents:

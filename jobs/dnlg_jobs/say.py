@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterator
-from dataclasses import asdict
+from typing import Any
 
 from dnlg.choices import Choices
 from dnlg.errors import UsageError
@@ -15,27 +15,28 @@ from dnlg.texts import Text
 from dnlg_jobs import summaries
 
 
-def say(record: str, model: str, choices: Choices, ignore: tuple[str, ...]) -> None:
+def say(record: str, model: str, top: int, ignore: tuple[str, ...], options: dict[str, Any]) -> None:
     loaded = load_model(model)
     record = sys.stdin.read() if record == "-" else record
     if isinstance(loaded, RecordModel):
+        choices = Choices.of(top, options, trees=False)
         parsed = loaded.parse(record, ignore)
         text = loaded.write(parsed, choices, loaded.id_in(record))
         for note in _notes(loaded, parsed, text, choices.require):
             print(note, file=sys.stderr)
-    elif choices.require or ignore:
+    elif options["require"] or ignore:
         raise UsageError(f"--require and --ignore name fields, and {model} takes trees. Leave them out.")
     elif len(record.split()) < 10:
         raise UsageError(
             f"{model} takes a tree's lines. Give them as `dnlg say - --model DIR < tree.conllu`."
         )
     else:
-        text = loaded.generate(record, **asdict(choices))
+        text = loaded.generate(record, top, **options)
         if text.omitted:
             print(f"Not seen in training, so left unsaid: {', '.join(text.omitted)}.", file=sys.stderr)
     for line in text.text, *text.alternatives:
         print(" ".join(line.splitlines()))  # a value may hold a line break
-    if choices.explain:
+    if options["explain"]:
         print(f"\n{summaries.of_spans(text)}")
 
 

@@ -68,14 +68,14 @@ def of_scores(scores: Mapping[str, Any], as_json: bool) -> str:
     lines = []
     for name, value in scores.items():
         if name in intervals:
-            figure, low, high = (_figure(name, each) for each in (value, *intervals[name]))
-            lines.append(f"{name:<{width}}  {figure:<6}  (95%: {low} to {high})")
+            middle, low, high = (figure(name, each) for each in (value, *intervals[name]))
+            lines.append(f"{name:<{width}}  {middle:<6}  (95%: {low} to {high})")
         elif name != "intervals":
-            lines.append(f"{name:<{width}}  {_figure(name, value)}")
+            lines.append(f"{name:<{width}}  {figure(name, value)}")
     return "\n".join(lines)
 
 
-def _figure(name: str, value: object) -> str:
+def figure(name: str, value: object) -> str:
     if not isinstance(value, float):
         return str(value)
     return f"{value:.4f}" if _FOUR_PLACES.fullmatch(name) else f"{value:.2f}"

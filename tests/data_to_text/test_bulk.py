@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
+from table_rows import read_table
 
 import dnlg
 from dnlg.choices import Choices
@@ -21,7 +22,7 @@ from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.fields import Field
 from dnlg.data_to_text.tokens import mark, slot
 from dnlg.errors import RowError
-from dnlg.formats import ReadOptions, plan_pieces, read_piece, read_table
+from dnlg.formats import ReadOptions, plan_pieces, read_piece
 from dnlg.formats.batches import read_batches, table_batches
 from dnlg.formats.columnar import PLAIN_CHARACTERS, Records
 from dnlg.formats.reading import plan_table

@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -194,3 +195,11 @@ def test_a_damaged_or_newer_model_is_refused_by_name(model, tmp_path):
     (copy / "manifest.json").write_text('{"kind": "data-to-text", "format_version": 99}')
     with pytest.raises(dnlg.UsageError, match="format 99"):
         dnlg.load(copy)
+
+
+def test_a_record_and_a_table_are_read_as_the_training_data_was(rentals):
+    model = replace(rentals, columns=replace(rentals.columns, id="ref", ignore=("town",)))
+    facts = dnlg.Fact("name", "Q"), dnlg.Fact("kind", "flat"), dnlg.Fact("town", "Ely")
+    assert "Ely" in rentals.generate(dnlg.Record(facts)).text
+    assert "Ely" not in model.generate(dnlg.Record(facts)).text
+    assert model.generate_table(pa.table({"REF": ["r1"], "name": ["Q"]}))["id"].to_pylist() == ["r1"]

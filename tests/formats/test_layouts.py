@@ -5,9 +5,10 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
+from table_rows import read_table
 
 from dnlg.errors import DataError
-from dnlg.formats import ReadOptions, format_record, read_table
+from dnlg.formats import ReadOptions, format_record
 
 TABLE = "name,size,colour\nTarn,2,red\nVale,3,blue\n"
 RECORDS = ["name[Tarn], size[2], colour[red]", "name[Vale], size[3], colour[blue]"]

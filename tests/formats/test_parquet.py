@@ -5,8 +5,9 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
+from table_rows import read_table
 
-from dnlg.formats import Piece, ReadOptions, format_record, plan_pieces, read_piece, read_table
+from dnlg.formats import Piece, ReadOptions, format_record, plan_pieces, read_piece
 
 
 def test_typed_values_read_as_people_write_them():

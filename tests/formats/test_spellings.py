@@ -4,9 +4,10 @@ import json
 
 import pyarrow as pa
 import pytest
+from table_rows import read_table
 
 from dnlg.errors import DataError
-from dnlg.formats import ReadOptions, check_settled, format_record, parse_record, read_piece, read_table
+from dnlg.formats import ReadOptions, check_settled, format_record, parse_record, read_piece
 from dnlg.formats.columns import fold, nearest
 
 

@@ -32,9 +32,9 @@ def test_each_text_is_a_row_that_knows_its_entry(read):
     rows = read("a.xml", FILE, texts=True)
     assert rows[0].record == Record(tuple(Fact(p, o, subject=s) for s, p, o in (TARN, VALE)))
     assert [(row.text, dict(row.kept)) for row in rows] == [
-        ("One.", {"category": "Lake", "entry": "0", "lex": "0"}),
-        ("Two.", {"category": "Lake", "entry": "0", "lex": "1"}),
-        ("Three.", {"category": "Lake", "entry": "1", "lex": "0"}),
+        ("One.", {"category": "Lake", "entry": "0"}),
+        ("Two.", {"category": "Lake", "entry": "0"}),
+        ("Three.", {"category": "Lake", "entry": "1"}),
     ]
 
 

@@ -226,3 +226,10 @@ def test_processes_are_started_only_where_they_pay(
 def test_a_wrong_beam_option_is_a_usage_error(tmp_path, option):
     with pytest.raises(UsageError):
         BeamEngine(tmp_path, options=[option])
+
+
+def test_two_local_workers_get_equal_shares_of_unequal_parts(tmp_path):
+    engine = BeamEngine(tmp_path, workers=2)
+    parts = [[number] * size for number, size in enumerate([1, 8, 1, 2, 1, 1, 1, 1])]
+    stage = Map("who", lambda rows, _: [os.getpid()] * len(rows), int, heavy=True)
+    assert list(Counter(engine.run(stage, engine.create("sizes", parts)).read()).values()) == [8, 8]

@@ -12,9 +12,8 @@ _JOINED_LEFT = re.compile(r"(?:\w|\w[-'’])$")
 _ELISION = re.compile(r"\w['’][aeiouhàâéèêîôû]\w\w")  # as in `d'Alsace`, where a word starts after all
 _JOINED_RIGHT = re.compile(r"\w|(?<=\d)[-.,]\d")
 
-_UNIT = re.compile(
-    r"(?!(?:st|nd|rd|th)\b)[^\W\d_]{1,4}"
-)  # as in `350g`; an ordinal's ending depends on its number
+# As in `350g`; an ordinal's ending depends on its number.
+_UNIT = re.compile(r"(?!(?:st|nd|rd|th)\b)[^\W\d_]{1,4}")
 
 
 def lowered(text: str) -> str:

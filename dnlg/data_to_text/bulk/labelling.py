@@ -13,9 +13,8 @@ from dnlg.data_to_text.bulk.grouping import Coded, Groups, coded, group
 from dnlg.data_to_text.fields import Field, copying
 from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.realisation.fill import is_currency
 from dnlg.data_to_text.realisation.traits import Surroundings, traits
-from dnlg.data_to_text.tokens import STOPS
+from dnlg.data_to_text.tokens import STOPS, is_currency
 from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, values_in
 
 Labels = tuple[Label, ...]

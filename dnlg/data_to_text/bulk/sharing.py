@@ -32,7 +32,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Wording:
+class SharedTexts:
     """What the rows of a group get: the same texts but for their values, best first."""
 
     texts: Sequence[Text]
@@ -41,104 +41,108 @@ class Wording:
 
 
 @dataclass
-class Frame:
+class KeptShape:
     """What is kept for a shape. It has no drafts if there is nothing to say."""
 
     drafts: Sequence[Draft] = ()
     complete: bool = True  # or it has only the best draft, since the others cost as much again
     contacts: set[Contact] = field(default_factory=set)
     slotted: set[str] = field(default_factory=set)  # the fields that have slots
-    wordings: dict[Hashable, Wording] = field(default_factory=dict)  # by the traits of those fields
+    shared: dict[Hashable, SharedTexts] = field(default_factory=dict)  # by the traits of those fields
 
     @property
     def size(self) -> int:
-        return 1 + len(self.drafts) + sum(len(each.templates) for each in self.wordings.values())
+        return 1 + len(self.drafts) + sum(len(each.templates) for each in self.shared.values())
 
 
 class Sharer:
     def __init__(self, writer: FieldsWriter) -> None:
         self._writer = writer
-        self._frames: OrderedDict[Hashable, Frame] = OrderedDict()  # the least recently used first
+        self._kept_shapes: OrderedDict[Hashable, KeptShape] = OrderedDict()  # the least recently used first
         self._size = 0
 
     def share(
         self, columns: Sequence[Labelled], shapes: Groups, keys: Sequence[Hashable], asked: Asked
-    ) -> tuple[Ints, list[Wording]]:
-        """For each row a position among the wordings, or -1 if it is better written by itself."""
+    ) -> tuple[Ints, list[SharedTexts]]:
+        """For each row a position among the shared texts, or -1 if it is better written by itself."""
         table = (asked, *(column.name for column in columns))
         examples, counts = shapes.examples.tolist(), np.bincount(shapes.of).tolist()
-        frames: dict[int, Frame] = {}
+        kept_shapes: dict[int, KeptShape] = {}
         for shape, key in enumerate(keys):
-            if frame := self._take((table, key)):
-                frames[shape] = frame
+            if kept := self._take((table, key)):
+                kept_shapes[shape] = kept
             elif counts[shape] > 1:
-                frames[shape] = self._frame(columns, examples[shape], asked, complete=asked.most > 1)
-        chosen, wordings, spoiled = self._match(columns, shapes, frames, asked)
+                kept_shapes[shape] = self._kept_shape(
+                    columns, examples[shape], asked, complete=asked.most > 1
+                )
+        chosen, shared, spoiled = self._match(columns, shapes, kept_shapes, asked)
         if spoiled:
-            frames |= {
-                shape: self._frame(columns, examples[shape], asked, complete=True) for shape in spoiled
+            kept_shapes |= {
+                shape: self._kept_shape(columns, examples[shape], asked, complete=True) for shape in spoiled
             }
-            chosen, wordings, _ = self._match(columns, shapes, frames, asked)
-        for shape, frame in frames.items():
-            self._keep((table, keys[shape]), frame)
-        return chosen, wordings
+            chosen, shared, _ = self._match(columns, shapes, kept_shapes, asked)
+        for shape, kept in kept_shapes.items():
+            self._keep((table, keys[shape]), kept)
+        return chosen, shared
 
-    def _take(self, key: Hashable) -> Frame | None:
-        if frame := self._frames.pop(key, None):
-            self._size -= frame.size
-        return frame
+    def _take(self, key: Hashable) -> KeptShape | None:
+        if kept := self._kept_shapes.pop(key, None):
+            self._size -= kept.size
+        return kept
 
-    def _keep(self, key: Hashable, frame: Frame) -> None:
-        self._frames[key] = frame
-        self._size += frame.size
+    def _keep(self, key: Hashable, kept: KeptShape) -> None:
+        self._kept_shapes[key] = kept
+        self._size += kept.size
         while self._size > TEMPLATES_KEPT:
-            self._take(next(iter(self._frames)))
+            self._take(next(iter(self._kept_shapes)))
 
     def _match(
-        self, columns: Sequence[Labelled], shapes: Groups, frames: Mapping[int, Frame], asked: Asked
-    ) -> tuple[Ints, list[Wording], set[int]]:
+        self, columns: Sequence[Labelled], shapes: Groups, kept_shapes: Mapping[int, KeptShape], asked: Asked
+    ) -> tuple[Ints, list[SharedTexts], set[int]]:
         """As `share`, with the shapes that need more drafts because some row's values spoil the best."""
-        traits = _traits(columns, set().union(*(frame.contacts for frame in frames.values())))
+        traits = _traits(columns, set().union(*(kept.contacts for kept in kept_shapes.values())))
         groups = group([shapes.of, *(each.codes for each in traits.values())], len(shapes.of))
         rows, places = groups.examples, np.full(len(groups.examples), -1)
         examples = zip(
             rows.tolist(), shapes.of[rows].tolist(), *(t.at(rows) for t in traits.values()), strict=True
         )
-        wordings: list[Wording] = []
+        shared: list[SharedTexts] = []
         spoiled = set()
         for number, (row, shape, *found) in enumerate(examples):
-            if (frame := frames.get(shape)) and frame.drafts:
-                key = tuple([each for name, each in zip(traits, found, strict=True) if name in frame.slotted])
-                if not (wording := frame.wordings.get(key)):
-                    wording = frame.wordings[key] = self._wording(frame, columns, row, asked)
-                if wording.texts[0].awkward and not frame.complete:
+            if (kept := kept_shapes.get(shape)) and kept.drafts:
+                key = tuple([each for name, each in zip(traits, found, strict=True) if name in kept.slotted])
+                if not (own_texts := kept.shared.get(key)):
+                    own_texts = kept.shared[key] = self._shared_texts(kept, columns, row, asked)
+                if own_texts.texts[0].awkward and not kept.complete:
                     spoiled.add(shape)
-                places[number] = len(wordings)
-                wordings.append(wording)
-        return places[groups.of], wordings, spoiled
+                places[number] = len(shared)
+                shared.append(own_texts)
+        return places[groups.of], shared, spoiled
 
-    def _frame(self, columns: Sequence[Labelled], row: int, asked: Asked, complete: bool) -> Frame:
+    def _kept_shape(self, columns: Sequence[Labelled], row: int, asked: Asked, complete: bool) -> KeptShape:
         try:
             content = self._writer.content(labels_at(columns, row), asked.require)
         except RowError:
-            return Frame()
+            return KeptShape()
         query = content.shape, asked.beam, asked.most
         drafts = list(self._writer.drafts(*query)) if complete else self._writer.leading(*query)
         found = contacts(drafts, {each.name: each.field for each in content.said}, self._writer.survey)
-        return Frame(drafts, complete, found, {name for name, _, _ in found})
+        return KeptShape(drafts, complete, found, {name for name, _, _ in found})
 
-    def _wording(self, frame: Frame, columns: Sequence[Labelled], row: int, asked: Asked) -> Wording:
+    def _shared_texts(
+        self, kept: KeptShape, columns: Sequence[Labelled], row: int, asked: Asked
+    ) -> SharedTexts:
         cells = [column.labels(row) for column in columns]
         slots = {
             label.name: (at, item) for at, labels in enumerate(cells) for item, label in enumerate(labels)
         }
         content = self._writer.content(sum(cells, ()), asked.require)
-        texts = list(islice(self._writer.filled(frame.drafts, content, blank=True), asked.most))
+        texts = list(islice(self._writer.filled(kept.drafts, content, blank=True), asked.most))
         templates = []
         for parts in (text.text.split(GAP) for text in texts):
             places = [slots[name] for name in parts[1::2]]
             templates.append(Template(parts[::2], [at for at, _ in places], [item for _, item in places]))
-        return Wording(texts, templates, good_places(texts))
+        return SharedTexts(texts, templates, good_places(texts))
 
 
 def _traits(columns: Sequence[Labelled], found: set[Contact]) -> dict[str, Coded[Hashable]]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.labelling import labelled, shapes_of
-from dnlg.data_to_text.bulk.sharing import Asked, Sharer, Wording
+from dnlg.data_to_text.bulk.sharing import Asked, SharedTexts, Sharer
 from dnlg.data_to_text.generator import BEAM, Generator
 from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
@@ -52,24 +52,24 @@ class BulkWriter:
         if len(keys) > SHAPES_AT_ONCE:
             return self._in_turns(shapes.of // SHAPES_AT_ONCE, records, lots, asked)
 
-        chosen, wordings = self._sharer.share(columns, shapes, keys, asked)
+        chosen, shared = self._sharer.share(columns, shapes, keys, asked)
         values, own = [column.printed() for column in columns], None if lots is None else lots.to_pylist()
-        if asked.most > 1 and wordings:
-            chosen[_coinciding(_Wordings(wordings, values), chosen)] = -1
+        if asked.most > 1 and shared:
+            chosen[_coinciding(_AllShared(shared, values), chosen)] = -1
         failures = []
         alone = np.flatnonzero(chosen < 0)
         for place, row in zip(alone.tolist(), records.take(alone).rows() if len(alone) else (), strict=True):
             try:
-                wordings.append(self._write_alone(row, own[place] if own else None, asked))
-                chosen[place] = len(wordings) - 1
+                shared.append(self._write_alone(row, own[place] if own else None, asked))
+                chosen[place] = len(shared) - 1
             except RowError as error:
                 failures.append((row, error))
         rows = np.flatnonzero(chosen >= 0)
         chosen, drawn = chosen[rows], np.zeros(len(rows), np.int64)
         if own:
             pairs = zip(rows.tolist(), chosen.tolist(), strict=True)
-            drawn[:] = [draw(wordings[at].good, own[row]) for row, at in pairs]
-        return Written(rows, _Wordings(wordings, values).table(rows, chosen, drawn, asked.top), failures)
+            drawn[:] = [draw(shared[at].good, own[row]) for row, at in pairs]
+        return Written(rows, _AllShared(shared, values).table(rows, chosen, drawn, asked.top), failures)
 
     def _in_turns(self, turns: Ints, records: Records, lots: pa.Array | None, asked: Asked) -> Written:
         """For records that would not fit in memory together. `turns` has each row's."""
@@ -84,11 +84,11 @@ class BulkWriter:
         failures.sort(key=lambda failure: failure[0].row)
         return Written(np.sort(rows), pa.concat_tables(tables).take(rows.argsort()), failures)
 
-    def _write_alone(self, row: Row, lot: str | None, asked: Asked) -> Wording:
+    def _write_alone(self, row: Row, lot: str | None, asked: Asked) -> SharedTexts:
         """Its finished texts, as templates with no slots."""
         text = self._generator.generate(row.record, Choices(asked.top, asked.beam, asked.require), lot)
         templates = [Template([each]) for each in (text.text, *text.alternatives)]
-        return Wording([text] * len(templates), templates)
+        return SharedTexts([text] * len(templates), templates)
 
 
 def _text_size(records: Records) -> int:
@@ -96,14 +96,14 @@ def _text_size(records: Records) -> int:
     return sum(_WORDS_A_FIELD + size for size in longest)
 
 
-class _Wordings:
+class _AllShared:
     """Wordings with their texts numbered in one run."""
 
-    def __init__(self, wordings: Sequence[Wording], values: Sequence[tuple[pa.Array, Ints]]) -> None:
-        self.joiner = Joiner([template for each in wordings for template in each.templates], values)
-        self.sizes = np.array([len(each.templates) for each in wordings], np.int64)
+    def __init__(self, shared: Sequence[SharedTexts], values: Sequence[tuple[pa.Array, Ints]]) -> None:
+        self.joiner = Joiner([template for each in shared for template in each.templates], values)
+        self.sizes = np.array([len(each.templates) for each in shared], np.int64)
         self.firsts = self.sizes.cumsum() - self.sizes
-        self._texts = [text for each in wordings for text in each.texts]
+        self._texts = [text for each in shared for text in each.texts]
 
     def table(self, rows: Ints, chosen: Ints, drawn: Ints, top: int) -> pa.Table:
         firsts, texts = self.firsts[chosen], self._texts
@@ -125,11 +125,11 @@ class _Wordings:
         )
 
 
-def _coinciding(wordings: _Wordings, chosen: Ints) -> Ints:
+def _coinciding(shared: _AllShared, chosen: Ints) -> Ints:
     """The rows whose values make two templates give one text, so that a further draft must stand in."""
     rows = np.flatnonzero(chosen >= 0)
-    firsts, sizes = wordings.firsts[chosen[rows]], wordings.sizes[chosen[rows]]
-    texts = [wordings.joiner.join(rows, firsts + np.minimum(rank, sizes - 1)) for rank in range(sizes.max())]
+    firsts, sizes = shared.firsts[chosen[rows]], shared.sizes[chosen[rows]]
+    texts = [shared.joiner.join(rows, firsts + np.minimum(rank, sizes - 1)) for rank in range(sizes.max())]
     same = np.zeros(len(rows), np.bool_)
     for one, other in combinations(range(len(texts)), 2):
         same |= as_mask(pc.equal(texts[one], texts[other])) & (other < sizes)

@@ -8,6 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.content_plan import ContentPlanner
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.fragments.index import Labels
 from dnlg.data_to_text.fragments.search import Search
@@ -16,7 +17,6 @@ from dnlg.data_to_text.fragments.trace import as_sentence
 from dnlg.data_to_text.labels import role_of, without_group
 from dnlg.data_to_text.meaning.cues import Cues
 from dnlg.data_to_text.meaning.read_back import Proofreader, ReadBack
-from dnlg.data_to_text.paper.content_plan import ContentPlanner
 from dnlg.data_to_text.realisation.fallback import Fallback
 from dnlg.data_to_text.tokens import Tokens, label_of, labels_in
 from dnlg.languages.neutral import UNKNOWN

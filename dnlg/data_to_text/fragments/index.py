@@ -19,7 +19,7 @@ Labels = tuple[str, ...]  # sorted
 
 
 @dataclass(frozen=True)
-class Frame:
+class FragmentWords:
     """A fragment in words."""
 
     pieces: tuple[Tokens, ...]  # the words before, between and after the gaps
@@ -37,10 +37,10 @@ class Index:
     def tokens(self, numbers: Ints) -> Tokens:
         return tuple(map(self.names.tokens.__getitem__, numbers.tolist()))
 
-    def frame(self, fragment: int) -> Frame:
+    def frame(self, fragment: int) -> FragmentWords:
         parts, (first, last) = self.fragments.parts.at(fragment), self.fragments.first_gaps[fragment:][:2]
         pieces = pieces_of(None if part == GAP else self.names.tokens[part] for part in parts.tolist())
-        return Frame(
+        return FragmentWords(
             pieces, tuple(self.names.sites[s] for s in self.fragments.gap_sites[first:last].tolist())
         )
 

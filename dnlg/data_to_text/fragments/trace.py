@@ -6,14 +6,14 @@ from functools import lru_cache
 
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.fragments.encoding import wording_of
-from dnlg.data_to_text.fragments.index import Frame
+from dnlg.data_to_text.fragments.index import FragmentWords
 from dnlg.data_to_text.fragments.sites import SENTENCE_SITES, relation_at
 from dnlg.data_to_text.sources import fragment_id
 from dnlg.data_to_text.tokens import STOPS, Tokens, shown
 from dnlg.texts import Branch
 
 
-def traced(draft: Draft, frames: Iterable[Frame | None]) -> Draft:
+def traced(draft: Draft, frames: Iterable[FragmentWords | None]) -> Draft:
     """`frames` are those of the draft's tree, parents first, with None for an empty gap."""
     branches: list[Branch] = []
     root, *rest = frames
@@ -28,7 +28,11 @@ def as_sentence(draft: Draft, stop: str) -> Draft:
 
 
 def _walk(
-    frame: Frame, rest: Iterator[Frame | None], parent: int, relation: str, branches: list[Branch]
+    frame: FragmentWords,
+    rest: Iterator[FragmentWords | None],
+    parent: int,
+    relation: str,
+    branches: list[Branch],
 ) -> list[str]:
     own, place, words = _id_of(frame.pieces), len(branches), frame.pieces[0]
     branches += [Branch(own, "")] if own else []  # its words wait until the gaps are seen

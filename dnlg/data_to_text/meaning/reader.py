@@ -53,9 +53,8 @@ class Reader:
 
     def finds(self, field: str, answer: str, words: Tokens) -> bool:
         chance = self.chance(field, answer, words)
-        if (
-            answer == f"={YES}" and 0 < chance < SURE
-        ):  # a choice between yes and no is asked in the same words
+        # A choice between yes and no is asked in the same words.
+        if answer == f"={YES}" and 0 < chance < SURE:
             chance += self.chance(field, f"={NO}={YES}", words)
         # The reader cannot tell silence from a fact that the corpus often drops, so it asks less of silence.
         return chance >= (1 - SURE if answer == NOTHING else SURE)

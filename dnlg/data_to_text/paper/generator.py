@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner, label_events
 from dnlg.data_to_text.labelled import Sentence
-from dnlg.data_to_text.paper.content_plan import BIGRAMS, LABELS, ContentPlanner, label_events
 from dnlg.data_to_text.paper.features import (
     DEPENDENCIES,
     WORDS,

@@ -10,9 +10,9 @@ import numpy as np
 
 from dnlg.compiling import compiled
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.content_plan import ContentPlanner
 from dnlg.data_to_text.drafts import Draft, Shape
 from dnlg.data_to_text.labels import Label, role_of
-from dnlg.data_to_text.paper.content_plan import ContentPlanner
 from dnlg.data_to_text.ranking.consensus import Consensus
 from dnlg.data_to_text.ranking.support import ORDERS
 from dnlg.data_to_text.tokens import STOPS, field_of, is_mark, is_slot, label_of, word_of

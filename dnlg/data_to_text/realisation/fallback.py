@@ -1,6 +1,6 @@
 """The last resort: plain wording made from a field's name, so that every fact can be said."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -28,9 +28,7 @@ class Fallback:
     def facts(self, labels: Sequence[Label]) -> Draft:
         tokens: list[str] = []
         fields: list[str] = []
-        for _, same in groupby(
-            labels, key=lambda label: (label.group, label.field, label.worded and label.name)
-        ):
+        for same in clauses(labels):
             first, *others = same
             tokens += self._clause(first)
             for item in others:  # the rest of a list
@@ -98,3 +96,9 @@ class Fallback:
 def _draft(tokens: Tokens, fields: tuple[str, ...] = ()) -> Draft:
     tree = (Branch("", shown(tokens)),) if tokens else ()
     return Draft(tokens, 0.0, "fallback", plain=tuple(range(len(tokens))), fragments=fields, tree=tree)
+
+
+def clauses(labels: Iterable[Label]) -> Iterator[list[Label]]:
+    """The labels that plain wording says together: a list's items, or else one alone."""
+    runs = groupby(labels, key=lambda label: (label.group, label.field, label.worded and label.name))
+    return (list(run) for _, run in runs)

@@ -4,7 +4,6 @@ A rule that looks at a value needs a trait in `traits.py`, or a table's rows wou
 """
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -15,7 +14,7 @@ from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.realisation.agree import Piece, agree
 from dnlg.data_to_text.sources import is_fragment_id
-from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
+from dnlg.data_to_text.tokens import STOPS, is_currency, is_mark, is_slot, label_of
 from dnlg.texts import Span
 
 GAP = "\0"  # no value or text holds it
@@ -53,7 +52,8 @@ def fill(
                     ahead[0].space = ""
             if starts_sentence and capitals and word[0].islower():
                 word = word[0].upper() + word[1:]
-            starts_sentence = word in STOPS
+            is_short = word == "." and last.lower() in language.never_last and not pieces[place - 1].label
+            starts_sentence = word in STOPS and not is_short
             if word == "." and not piece.space and last[-1:] in STOPS:
                 continue  # the value before it brought its own stop
         text += piece.space if last else ""
@@ -129,10 +129,6 @@ def may_be_unit(word: str) -> bool:
 
 def has_unit(value: str, unit: str) -> bool:
     return value.endswith(unit) and value.removesuffix(unit).removesuffix(" ")[-1:].isdecimal()
-
-
-def is_currency(char: str) -> bool:
-    return unicodedata.category(char) == "Sc"
 
 
 def _span(piece: Piece, start: int, end: int) -> Span:

@@ -10,13 +10,12 @@ from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.realisation.agree import gender, is_one
 from dnlg.data_to_text.realisation.fill import (
     has_unit,
-    is_currency,
     is_lower,
     is_sign,
     may_be_unit,
     read_token,
 )
-from dnlg.data_to_text.tokens import STOPS
+from dnlg.data_to_text.tokens import STOPS, is_currency
 
 # What touches a slot: a word before or after it, a unit, a word that adapts to it, or the next slot's field.
 Side = Literal["before", "after", "unit", "adapting", "next"]

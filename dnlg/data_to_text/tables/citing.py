@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dnlg.data_to_text.sources import CITED, Use
 from dnlg.data_to_text.tables.fragments import fragments_of
 from dnlg.data_to_text.tables.patterns import Example
-from dnlg.data_to_text.tables.store import Model
+from dnlg.data_to_text.tables.store import FamilyModel
 
 
-def uses_of(examples: Sequence[Example], model: Model) -> list[Use]:
+def uses_of(examples: Sequence[Example], model: FamilyModel) -> list[Use]:
     # Of a sentence's parses, the model keeps one.
     names = {p.tokens: [fragment.id for fragment in fragments_of(p)] for p in model.patterns}
     counts: Counter[str] = Counter()
@@ -21,7 +21,7 @@ def uses_of(examples: Sequence[Example], model: Model) -> list[Use]:
     return [(name, count, tuple(sorted(cited[name])[:CITED])) for name, count in sorted(counts.items())]
 
 
-def is_aligned(examples: Sequence[Example], model: Model) -> bool:
+def is_aligned(examples: Sequence[Example], model: FamilyModel) -> bool:
     """Whether any text quotes a cell, or any word depends on the table."""
     trees = model.licences.trees
     is_quoted = any(said.value for example in examples for said in example.said)

@@ -12,7 +12,7 @@ SOFT = 0.03  # rounds the corner of the brevity penalty, since the length is onl
 LENGTH = 1.15  # drafts lose what no table says, so they aim a little longer than the neighbours
 
 
-class Agreement:
+class Consensus:
     def __init__(self, references: Mapping[Tokens, float], length: float) -> None:
         """The references' weights add up to 1."""
         self._length = max(length, 1.0) * LENGTH

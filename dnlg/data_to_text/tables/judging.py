@@ -97,7 +97,7 @@ class Judge:
             words = self.occasion.closed(tuple(word for reading in readings for word in reading.words))
             cost = sum(reading.cost for reading in readings) + MISSING * len(self.missing(draft))
             cost += ODD_SEQUEL * self._strangers(draft)
-            self.scores[draft] = round(self.occasion.agreement.score(words) - cost, 6)
+            self.scores[draft] = round(self.occasion.consensus.score(words) - cost, 6)
         return self.scores[draft]
 
     def best(self, drafts: Iterable[Lines], most: int) -> list[Lines]:

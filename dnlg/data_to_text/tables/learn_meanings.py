@@ -21,7 +21,7 @@ EXPLAINED = 0.4  # tables explain a word if, where it is used, it is on average 
 # An explained word is grounded if it is all but certain, or if nearly all its tables have a record or value
 # that many others lack. A tree can learn by heart which tables had a word, and that is no ground.
 CERTAIN, NEEDED, TELLING = 0.65, 0.95, 0.6
-WITH_LOOSE = 0.7  # a noun is such a unit if this share of its uses follow one
+WITH_LOOSE = 0.7  # a noun is a unit that no table has if this share of its uses follow a loose number
 
 
 def learn_licences(

@@ -11,13 +11,13 @@ from dnlg.data_to_text.tables.learn_forest import learn_forest
 from dnlg.data_to_text.tables.learn_meanings import learn_licences
 from dnlg.data_to_text.tables.lexicon import Lexicon
 from dnlg.data_to_text.tables.patterns import Example, Pattern
-from dnlg.data_to_text.tables.store import Model
+from dnlg.data_to_text.tables.store import FamilyModel
 from dnlg.data_to_text.tokens import Tokens
 
 SAMPLE = 6_000  # examples for the columns and the words' trees; the forest has them all
 
 
-def learn_model(examples: Sequence[Example], lexicon: Lexicon) -> Model:
+def learn_model(examples: Sequence[Example], lexicon: Lexicon) -> FamilyModel:
     """The examples must come in the order of their content's hash."""
     tables = [lexicon.labelled(example.record) for example in examples]
     columns = learn_columns(map(features_of, tables[:SAMPLE]))
@@ -46,7 +46,7 @@ def learn_model(examples: Sequence[Example], lexicon: Lexicon) -> Model:
             pa.string(),
         ),
     }
-    return Model(
+    return FamilyModel(
         lexicon,
         columns,
         licences,

@@ -6,12 +6,12 @@ from functools import cache
 
 from dnlg.data_to_text.tables.bans import NO_BANS, Bans
 from dnlg.data_to_text.tables.cells import Cell, is_first, is_name, is_range, split_slot
-from dnlg.data_to_text.tables.consensus import Agreement
+from dnlg.data_to_text.tables.consensus import Consensus
 from dnlg.data_to_text.tables.editing import Line
 from dnlg.data_to_text.tables.features import features_of
 from dnlg.data_to_text.tables.meanings import RARE
-from dnlg.data_to_text.tables.stock import Stock, Text, spaced
-from dnlg.data_to_text.tables.store import Model
+from dnlg.data_to_text.tables.stock import Stock, TrainingText, spaced
+from dnlg.data_to_text.tables.store import FamilyModel
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 from dnlg.languages.numerals import DIGITS
 
@@ -29,7 +29,7 @@ class Occasion:
     def __init__(
         self,
         table: Mapping[str, Cell],
-        model: Model,
+        model: FamilyModel,
         stock: Stock,
         neighbours: int,
         forced: Collection[str],
@@ -53,7 +53,7 @@ class Occasion:
         references: dict[Tokens, float] = defaultdict(float)
         for text, weight in self.neighbours:
             references[self._reference(text)] += weight
-        self.agreement = Agreement(references, sum(len(words) * w for words, w in references.items()))
+        self.consensus = Consensus(references, sum(len(words) * w for words, w in references.items()))
 
     def _withhold_rival_cues(self) -> list[str]:
         """Keep a new value from taking the words for its field's others. Returns those to state plainly."""
@@ -68,7 +68,7 @@ class Occasion:
                     plain += [label] * (self.habits[label].said >= NEARLY_ALWAYS)
         return plain
 
-    def _weighed(self, found: list[tuple[int, float]]) -> list[tuple[Text, float]]:
+    def _weighed(self, found: list[tuple[int, float]]) -> list[tuple[TrainingText, float]]:
         usual = {label for label, habit in self.habits.items() if habit.said >= USUALLY}
         weighed = []
         for number, weight in found:
@@ -92,7 +92,7 @@ class Occasion:
 
     def _line(self, number: int) -> Line | None:
         """A training sentence, trimmed to this table."""
-        number = self.stock.stand_in(number)
+        number = self.stock.commonest_alike(number)
         tokens = self.stock.patterns[number].tokens
         banned = self.bans.places(tokens)
         return self.stock.line(
@@ -114,7 +114,7 @@ class Occasion:
                 said += weight * (label in text.slots or not text.words.isdisjoint(habit.cues))
         return said >= NEARBY * given
 
-    def _reference(self, text: Text) -> Tokens:
+    def _reference(self, text: TrainingText) -> Tokens:
         """A neighbour's text as it would be for this table; its numbers just as far off as they were."""
         pieces = [text.between[0]]
         for (slot, written, value, error), words in zip(text.said, text.between[1:], strict=True):

@@ -14,7 +14,8 @@ LONGEST = 3
 # Dice's coefficient of a code and its spelling must reach the first, or the second if they look unrelated.
 ALIKE, UNLIKE = 0.25, 0.85
 OFTEN = 0.6  # a value that is quoted in this share of its texts needs no spelling
-MOST = 0.6
+EVERYDAY = 0.6  # a phrase in this share of all texts spells nothing
+SPELLED = 0.6  # a field keeps its spellings if they cover this share of its uses
 
 
 def learn_spellings(
@@ -26,7 +27,7 @@ def learn_spellings(
         for topic, key in _names(cells):
             seen[topic][key] += 1
     phrases = Counter(phrase for text in texts for phrase in _phrases(text).values())
-    everyday = {word for word, count in phrases.items() if count > MOST * len(texts)}
+    everyday = {word for word, count in phrases.items() if count > EVERYDAY * len(texts)}
     quoted: Counter[tuple[str, str]] = Counter()
     unquoted: Counter[str] = Counter()
     together: dict[str, Counter[str]] = defaultdict(Counter)
@@ -56,7 +57,7 @@ def learn_spellings(
         matched = _matched(fits)
         # Where most values go unspelled, the rest are worded, and not names.
         spoken = (counts[key] if key in matched else quoted[topic, key] for key in counts)
-        if sum(spoken) >= MOST * counts.total():
+        if sum(spoken) >= SPELLED * counts.total():
             spellings |= matched
     return dict(sorted(spellings.items()))
 

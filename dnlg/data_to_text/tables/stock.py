@@ -9,7 +9,7 @@ from dnlg.data_to_text.tables.cells import LOOSE, is_end, split_slot, topic_of
 from dnlg.data_to_text.tables.company import Company
 from dnlg.data_to_text.tables.editing import Insert, Line, line_of, stands_apart, trimmed
 from dnlg.data_to_text.tables.patterns import Pattern
-from dnlg.data_to_text.tables.store import Model
+from dnlg.data_to_text.tables.store import FamilyModel
 from dnlg.data_to_text.tables.usage import Usage, blank
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 
@@ -18,7 +18,7 @@ USUAL = 0.1  # the least share for a place of a phrase, or a filling of a senten
 
 
 @dataclass(frozen=True)
-class Text:
+class TrainingText:
     """A training text: its sentences, and what stood in each slot."""
 
     patterns: list[int]
@@ -30,7 +30,7 @@ class Text:
 
 
 class Stock:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: FamilyModel) -> None:
         self.patterns, self._examples = model.patterns, model.examples
         self._explained = set(model.licences.meanings.explained)
         self._known = frozenset(model.licences.meanings.words)
@@ -65,12 +65,12 @@ class Stock:
             for key in _keys(phrase.tokens, cues):
                 self.phrases.setdefault(key, []).append(phrase)
 
-    def stand_in(self, number: int) -> int:
+    def commonest_alike(self, number: int) -> int:
         """For a sentence with a loose quote, the commonest with the same words, whose quotes may be tied."""
         tokens = self.patterns[number].tokens
         return self.alike[tuple(map(blank, tokens))][0] if LOOSE in "".join(tokens) else number
 
-    def _text(self, number: int) -> Text:
+    def _text(self, number: int) -> TrainingText:
         row = {name: self._examples[name][number].as_py() for name in self._examples.column_names}
         slots, between = [], [""]
         for token in (token for at in row["patterns"] for token in self.patterns[at].tokens):
@@ -83,7 +83,7 @@ class Stock:
         words = self._known.intersection(word for at in row["patterns"] for word in self.words[at])
         labels = frozenset(split_slot(label_of(slot))[0] for slot in slots) - {LOOSE}
         table = dict(zip(row["labels"], row["values"], strict=True))
-        return Text(row["patterns"], between, said, labels, words, table)
+        return TrainingText(row["patterns"], between, said, labels, words, table)
 
     def _line(self, number: int, unusable: tuple[int, ...]) -> Line | None:
         """A sentence without these words and its asides; None unless what remains is about the table."""

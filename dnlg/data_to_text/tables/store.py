@@ -25,18 +25,17 @@ _TREE_ARRAYS = ("roots", "column", "threshold", "children")
 
 
 @dataclass(frozen=True)
-class Model:
+class FamilyModel:
     lexicon: Lexicon
     columns: Columns
     licences: Licences
     forest: Forest
     patterns: list[Pattern]
-    examples: (
-        pa.Table
-    )  # each text's `patterns`; each slot's `text`, `value` and `error`; its table's `labels`
+    # Each text's `patterns`; each slot's `text`, `value` and `error`; its table's `labels` and `values`.
+    examples: pa.Table
 
 
-def files_of(model: Model) -> dict[str, bytes]:
+def files_of(model: FamilyModel) -> dict[str, bytes]:
     wording = [asdict(part) for part in (model.lexicon, model.columns, model.licences.meanings)]
     arrays: dict[str, Any] = {
         "chances": model.licences.chances,
@@ -56,14 +55,14 @@ def files_of(model: Model) -> dict[str, bytes]:
     return {_WORDING: text.encode()} | {name: file.getvalue() for name, file in files.items()}
 
 
-def read_model(folder: Path) -> Model:
+def read_model(folder: Path) -> FamilyModel:
     wording = TypeAdapter(tuple[Lexicon, Columns, Meanings])
     lexicon, columns, meanings = wording.validate_json((folder / _WORDING).read_bytes())
     with np.load(folder / _TREES) as arrays:
         words, forest = (
             Trees(*(arrays[f"{o} {name}"] for name in _TREE_ARRAYS)) for o in ("words", "forest")
         )
-        return Model(
+        return FamilyModel(
             lexicon,
             columns,
             Licences(meanings, words, arrays["chances"]),

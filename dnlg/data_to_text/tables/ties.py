@@ -1,6 +1,6 @@
 """Ties each quote to the cell that it says, by how well each field has agreed with quotes in that context.
 
-Agreement is set against chance, which is the same quote beside another text's table. So a number that is a
+Consensus is set against chance, which is the same quote beside another text's table. So a number that is a
 little off is tied only where the numbers written there follow a field, and one that is equal by luck is not.
 """
 

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import groupby
 from pathlib import Path
 
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.realisation.fallback import Fallback
+from dnlg.data_to_text.realisation.fallback import Fallback, clauses
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.store import read_json
 from dnlg.data_to_text.tables.bans import Bans, bans_of
@@ -188,8 +187,7 @@ def _text(
     fallback = Fallback(replace(lexicon.survey, fields={}))
     fields = {label.name: _names(table[cell])[-1] for label, cell in zip(added, plain, strict=True)}
     # One sentence at a time, as `facts` groups them, so that each can be given its field.
-    for _, run in groupby(added, lambda label: (label.group, label.field, label.worded and label.name)):
-        items = list(run)
+    for items in clauses(added):
         facts = fallback.facts(items)
         branch = Branch("", words_shown(facts.tokens, fields))
         tags = (fields[items[0].name],) * len(facts.tokens)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dnlg.data_to_text.alignment.survey import clean
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, slot, tokenise
 from dnlg.data_to_text.triples.graph import Graph
-from dnlg.data_to_text.triples.terms import GROUPED, Term, fold, spellings
+from dnlg.data_to_text.triples.terms import GROUPED, Term, bare_key, spellings
 from dnlg.languages import Grammar, Language
 from dnlg.languages.grammar import DATE, NAME, QUANTITY
 
@@ -27,7 +27,7 @@ class Mention:
 def find_names(graph: Graph, text: str, language: Language, grammar: Grammar) -> tuple[Tokens, list[Mention]]:
     """The text with a slot for each name. A slot's label is its place in the list of mentions."""
     tokens = [part for token in tokenise(clean(text), language) for part in _parted(token)]
-    keys = [fold(token) for token in tokens]
+    keys = [bare_key(token) for token in tokens]
     known = _keys(graph.terms, grammar)
     longest = max(map(len, known), default=0)
     matches = []
@@ -86,10 +86,10 @@ def _keys(terms: Sequence[Term], grammar: Grammar) -> dict[str, tuple[int, str]]
     for node, term in enumerate(terms):
         ways = spellings(term, grammar)
         for way, written in [*ways.items(), *((LOOSE, loose) for loose in _loose(term, ways, grammar))]:
-            rivals[fold(written)].setdefault(node, way)
+            rivals[bare_key(written)].setdefault(node, way)
     known = {key: next(iter(found.items())) for key, found in rivals.items() if len(found) == 1}
     for node, term in reversed(list(enumerate(terms))):
-        known[fold(term.text)] = node, rivals[fold(term.text)][node]
+        known[bare_key(term.text)] = node, rivals[bare_key(term.text)][node]
     return {key: found for key, found in known.items() if key}
 
 

@@ -11,11 +11,11 @@ from functools import lru_cache
 from itertools import pairwise
 
 from dnlg.data_to_text.names import name_words
-from dnlg.data_to_text.tokens import words_of
+from dnlg.data_to_text.tokens import is_currency, words_of
 from dnlg.data_to_text.triples.cut import Cut
 from dnlg.data_to_text.triples.graph import Graph, untyped
 from dnlg.data_to_text.triples.phrases import CLAUSE, TAIL
-from dnlg.data_to_text.triples.terms import PERCENT, is_currency
+from dnlg.data_to_text.triples.terms import PERCENT
 from dnlg.languages import Grammar
 from dnlg.languages.grammar import DATE, NUMBER, YEAR
 

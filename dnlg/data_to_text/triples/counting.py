@@ -11,7 +11,7 @@ from dnlg.data_to_text.triples.claims import Licence, is_faithful
 from dnlg.data_to_text.triples.cut import cuts
 from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.graph import roles
-from dnlg.data_to_text.triples.observations import Reading
+from dnlg.data_to_text.triples.observations import Observed
 from dnlg.data_to_text.triples.phrases import encode_phrase
 from dnlg.data_to_text.triples.plan import plan_events
 from dnlg.data_to_text.triples.rank import by_role, labels
@@ -44,14 +44,14 @@ def _tokens(example: Example, grammar: Grammar, style: Style) -> Tokens:
     """The text as a draft would have it: with its pronouns, and without the articles of its names."""
     tokens: list[str] = []
     for sentence in example.sentences:
-        reading = Reading(example, sentence, grammar)
+        observed = Observed(example, sentence, grammar)
         for place, word in enumerate(sentence):
             mention = example.mentions[int(word.label)] if word.label else None
             if mention and mention.way == PRONOUN and mention.written:
                 tokens.append(mention.written)
             elif word.word == grammar.genitive and tokens and tokens[-1] in grammar.possessives:
                 tokens[-1] = grammar.possessives[tokens[-1]]
-            elif place not in reading.articles:
-                tokens.append(reading.token(place))
+            elif place not in observed.articles:
+                tokens.append(observed.token(place))
         tokens.append(style.punctuation("."))
     return tuple(tokens)

@@ -14,7 +14,7 @@ from dnlg.data_to_text.syntax import SUBJECTS, VERBS, children, is_connector, re
 from dnlg.data_to_text.triples.align import PRONOUN
 from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.graph import Triple, is_connected, nodes_of, pattern_of, typed
-from dnlg.data_to_text.triples.observations import Reading, finite_verb, is_relative
+from dnlg.data_to_text.triples.observations import Observed, finite_verb, is_relative
 from dnlg.data_to_text.triples.phrases import (
     CLAUSE,
     FIGURE,
@@ -46,14 +46,14 @@ def cuts(example: Example, grammar: Grammar, most: int = MOST_TRIPLES) -> Iterat
     for sentence, triples in zip(example.sentences, said, strict=True):
         # Where two sentences name both ends of a triple, there is no telling which of them says it.
         if triples and all(times[triple] == 1 for _, triple in triples):
-            yield from _Cutter(Reading(example, sentence, grammar), triples, most).cuts()
+            yield from _Cutter(Observed(example, sentence, grammar), triples, most).cuts()
 
 
 class _Cutter:
-    def __init__(self, reading: Reading, said: Sequence[tuple[int, Triple]], most: int) -> None:
-        self.reading, self.said, self.most = reading, said, most
-        self.sentence: Sentence = reading.sentence
-        self.nodes = reading.nodes
+    def __init__(self, observed: Observed, said: Sequence[tuple[int, Triple]], most: int) -> None:
+        self.observed, self.said, self.most = observed, said, most
+        self.sentence: Sentence = observed.sentence
+        self.nodes = observed.nodes
         self.spans = subtrees(self.sentence, range(len(self.sentence)))
         self.root = root_of(self.sentence)
 
@@ -76,7 +76,7 @@ class _Cutter:
             return False
         # With no entity of its own, it may finish the wording before it: `has A to its west`.
         named = [self.sentence[i].label for i in self.spans[top] if i in self.nodes]
-        mentions = self.reading.example.mentions
+        mentions = self.observed.example.mentions
         return is_connector(word) or any(mentions[int(label)].way != PRONOUN for label in named[:1])
 
     def _top(self, place: int) -> int | None:
@@ -111,7 +111,7 @@ class _Cutter:
             if has_subject and verb is not None and verb < end:
                 yield from self._clause(places, triples, verb)
         elif is_conjunct:
-            subject = self.reading.subject(top)
+            subject = self.observed.subject(top)
             if verb == first and subject in self.nodes:
                 yield from self._made(CLAUSE, places, triples, self.nodes[subject], True)
         elif start - 1 in self.nodes and self._is_aside(start, top):
@@ -124,13 +124,13 @@ class _Cutter:
         """A clause or an apposition is about the name before it; a prepositional phrase may be the verb's."""
         if any(relation(word) == "cc" for word in self.sentence[start : start + 2]):
             return False
-        mention = self.reading.example.mentions[int(self.sentence[start - 1].label)]
+        mention = self.observed.example.mentions[int(self.sentence[start - 1].label)]
         is_clause = self.sentence[top].upos in VERBS or is_connector(self.sentence[start])
         return mention.way != PRONOUN and (is_clause or self.sentence[top].head == start - 1)
 
     def _clause(self, places: list[int], triples: list[Triple], verb: int) -> Iterator[Cut]:
         understood = nodes_of(triples) - {self.nodes[place] for place in places if place in self.nodes}
-        before = [place for place in places if place < verb and place not in self.reading.articles]
+        before = [place for place in places if place < verb and place not in self.observed.articles]
         if not understood:
             opener = self.nodes.get(before[0], NOBODY) if len(before) == 1 else NOBODY
             yield from self._made(CLAUSE, places, triples, opener)
@@ -140,19 +140,19 @@ class _Cutter:
     def _made(
         self, site: str, places: list[int], triples: list[Triple], anchor: int, lacks_subject: bool = False
     ) -> Iterator[Cut]:
-        reading = self.reading
+        observed = self.observed
         named = [self.nodes[place] for place in places if place in self.nodes]
-        if {*named, anchor} - {NOBODY} != nodes_of(triples) or not is_sound(reading, places, triples):
+        if {*named, anchor} - {NOBODY} != nodes_of(triples) or not is_sound(observed, places, triples):
             return
-        places = [place for place in places if place not in reading.articles]
-        tokens = (*[node_slot(anchor)] * lacks_subject, *map(reading.token, places))
+        places = [place for place in places if place not in observed.articles]
+        tokens = (*[node_slot(anchor)] * lacks_subject, *map(observed.token, places))
         pattern, nodes = pattern_of(
-            tuple(typed(triples, [term.form for term in reading.example.graph.terms]))
+            tuple(typed(triples, [term.form for term in observed.example.graph.terms]))
         )
         role = {node: number for number, node in enumerate(nodes)} | {NOBODY: NOBODY}
-        assumed = (*reading.needs(places), *((node, FIGURE) for node in reading.figures(places)))
+        assumed = (*observed.needs(places), *((node, FIGURE) for node in observed.figures(places)))
         needs = sorted({(role[node], need) for node, need in assumed if node in role})
         phrase = Phrase(pattern, site, renumbered(tokens, role), role[anchor], tuple(needs))
         lacks_genitive = site != TAIL and is_bare(tokens[0])  # `A owner is B`
         if len(tokens) > 1 and not lacks_genitive:
-            yield Cut(phrase, nodes, tuple(word for place in places for word in reading.classed(place)))
+            yield Cut(phrase, nodes, tuple(word for place in places for word in observed.classed(place)))

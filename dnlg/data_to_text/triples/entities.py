@@ -111,9 +111,8 @@ class Entities:
         if min(properties.values(), default=1) < 0.5:
             return PERSON if not things and min(properties.values()) <= 1 - SURE else ""
         words = term.text.partition(" (")[0].partition(",")[0].split() or [term.text]
-        by_head = any(share >= SURE for share in head.values()) and (
-            len(words) > 2 or things
-        )  # not `Ann Hall`
+        # Not `Ann Hall`.
+        by_head = any(share >= SURE for share in head.values()) and (len(words) > 2 or things)
         # What a thing has, a person may have too. Being a property's object tells more.
         by_properties = len(things) == len(properties) and (
             any(cue[0] == "<" for cue in things) or len(things) == len(own) > 1

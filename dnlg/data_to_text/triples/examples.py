@@ -12,10 +12,9 @@ from dnlg.data_to_text.labelled import Sentence
 from dnlg.data_to_text.labels import Label
 from dnlg.data_to_text.sources import example_key
 from dnlg.data_to_text.syntax import tidy, without_stop
-from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, slot
+from dnlg.data_to_text.tokens import Tokens, is_currency, is_slot, label_of, slot
 from dnlg.data_to_text.triples.align import Mention, find_names, find_pronouns
 from dnlg.data_to_text.triples.graph import Graph, Triple, graph_of
-from dnlg.data_to_text.triples.terms import is_currency
 from dnlg.languages import grammar_of
 from dnlg.languages.grammar import DATE, NUMBER, QUANTITY, YEAR
 from dnlg.parses import Tree

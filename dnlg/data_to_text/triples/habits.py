@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from dnlg.data_to_text.triples.align import LOOSE, PRONOUN
 from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.graph import features
-from dnlg.data_to_text.triples.observations import Reading
+from dnlg.data_to_text.triples.observations import Observed
 from dnlg.data_to_text.triples.terms import FULL, UNQUALIFIED, WITHOUT_SUFFIX, Term, spellings
 from dnlg.languages import Grammar
 from dnlg.languages.grammar import NAME, PERSON, THING
@@ -40,10 +40,10 @@ def votes(example: Example, grammar: Grammar) -> Iterator[Vote]:
         yield from ((term, FEATURE, feature) for feature in own)
     named: set[int] = set()
     for sentence in example.sentences:
-        reading = Reading(example, sentence, grammar)
-        for node, need in reading.needs(range(len(sentence))):
+        observed = Observed(example, sentence, grammar)
+        for node, need in observed.needs(range(len(sentence))):
             yield terms[node], ANIMACY if need in (PERSON, THING) else AGREEMENT, need
-        for place, node in reading.nodes.items():
+        for place, node in observed.nodes.items():
             term, mention = terms[node], example.mentions[int(sentence[place].label)]
             if mention.way == PRONOUN and mention.written:
                 yield term, PRONOUN, mention.written
@@ -57,8 +57,8 @@ def votes(example: Example, grammar: Grammar) -> Iterator[Vote]:
                     and UNQUALIFIED in spellings(term, grammar)
                     and "(" not in mention.written
                 )
-                if term.form == NAME and not (is_qualified or reading.is_bare(place)):
-                    yield term, ARTICLE, YES if place - 1 in reading.articles else NO
+                if term.form == NAME and not (is_qualified or observed.is_bare(place)):
+                    yield term, ARTICLE, YES if place - 1 in observed.articles else NO
                 if term.form == NAME and place and term.text[0].isupper():
                     yield term, LOWER, YES if mention.written[0].islower() else NO
             named.add(node)

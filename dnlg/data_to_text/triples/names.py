@@ -16,7 +16,7 @@ from dnlg.data_to_text.triples.terms import (
     WITHOUT_CLASS,
     WITHOUT_SUFFIX,
     Term,
-    fold,
+    bare_key,
     spellings,
 )
 from dnlg.languages.grammar import NAME, PERSON
@@ -42,12 +42,12 @@ class Name:
 def names_of(graph: Graph, referents: Sequence[Referent], entities: Entities) -> list[Name]:
     """A name is shortened only if that leaves it unlike every way to write the record's other terms."""
     ways = [spellings(term, entities.grammar) for term in graph.terms]
-    rivals = Counter(key for found in ways for key in {fold(written) for written in found.values()})
+    rivals = Counter(key for found in ways for key in {bare_key(written) for written in found.values()})
     texts = {term.text for term in graph.terms}
     names = []
     for term, found, referent in zip(graph.terms, ways, referents, strict=True):
         if term.form == NAME:
-            free = {way: text for way, text in found.items() if way == FULL or rivals[fold(text)] == 1}
+            free = {way: text for way, text in found.items() if way == FULL or rivals[bare_key(text)] == 1}
             names.append(_name(term, _shortened(term, referent, free, texts, entities), referent, entities))
         else:
             names.append(Name(found[_format(term, referent, found, entities)]))

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from dnlg.data_to_text.labelled import Node, Sentence
 from dnlg.data_to_text.syntax import SUBJECTS, VERBS, conjuncts_before, is_connector, relation
+from dnlg.data_to_text.tokens import is_currency
 from dnlg.data_to_text.triples.examples import Example
 from dnlg.data_to_text.triples.phrases import node_slot
-from dnlg.data_to_text.triples.terms import PERCENT, is_currency, is_figure
+from dnlg.data_to_text.triples.terms import PERCENT, is_figure
 from dnlg.languages import Grammar
 from dnlg.languages.grammar import DATE, NAME
 
@@ -27,7 +28,7 @@ def finite_verb(sentence: Sentence, head: int) -> int | None:
     return next((i for i in verbs if "VerbForm=Fin" in sentence[i].feats), None)
 
 
-class Reading:
+class Observed:
     def __init__(self, example: Example, sentence: Sentence, grammar: Grammar) -> None:
         self.example, self.sentence, self.grammar = example, sentence, grammar
         self.nodes = example.nodes(sentence)

@@ -70,7 +70,7 @@ class Search:
         taken: dict[tuple[object, ...], int] = defaultdict(int)
         kinds: dict[tuple[object, ...], list[_Wording]] = defaultdict(list)
         for score, option in sorted(
-            ((_score(own_features(o)), o) for o in options), key=lambda pair: -pair[0]
+            ((_score(_own_features(o)), o) for o in options), key=lambda pair: -pair[0]
         ):
             taken[option.mask, option.site, option.anchor] += 1
             if taken[option.mask, option.site, option.anchor] <= most:
@@ -83,18 +83,18 @@ class Search:
         moves = []
         for wordings in self.kinds:
             option = wordings[0][1]
-            for step, after in self.following(state, option) if not option.mask & state.said else ():
-                moves.append((_score(self.joint_features(state, step)), step, after, wordings))
+            for step, after in self._following(state, option) if not option.mask & state.said else ():
+                moves.append((_score(self._joint_features(state, step)), step, after, wordings))
         return moves
 
-    def following(self, state: State, option: Option) -> Iterator[tuple[Step, State]]:
+    def _following(self, state: State, option: Option) -> Iterator[tuple[Step, State]]:
         said = state.said | option.mask
         for step, context in self.joiner.steps(state.context, option):
             if not (context.waiting and said.bit_count() == len(self.triples)):
                 length = len(option.order) + (0 if step.join in (SENTENCE, ASIDE) else state.length)
                 yield step, State(said, option.order[-1], length, context)
 
-    def joint_features(self, state: State, step: Step) -> Features:
+    def _joint_features(self, state: State, step: Step) -> Features:
         option, named = step.option, self._named(state.said)
         order, breaks = self._plan(*state[:3], option.order, step.join in (SENTENCE, ASIDE))
         repeats = len(option.named & named) - bool(step.pronoun or step.join in (PREDICATE, RESUMED))
@@ -134,7 +134,7 @@ class Search:
         return dict(zip(left, scores, strict=True))
 
 
-def own_features(option: Option) -> Features:
+def _own_features(option: Option) -> Features:
     size = len(option.order)
     return [
         ("share", option.share),

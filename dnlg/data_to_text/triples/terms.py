@@ -79,7 +79,7 @@ def _form(text: str, is_name: bool) -> str:
         return NUMBER
     if _QUANTITY.fullmatch(text):
         return QUANTITY
-    if text in ("true", "false"):
+    if text.lower() in ("true", "false"):
         return TRUTH
     is_running = sum(word.islower() for word in text.split()) > 3 or " (" in text
     return PHRASE if is_running and not is_name else NAME
@@ -90,10 +90,6 @@ def is_figure(term: Term) -> bool:
     return term.form in (NUMBER, YEAR) or bool(
         re.fullmatch(r"[~<>]?\d[\d.,]*(?: ?[-–/] ?\d[\d.,]*)?\+?", term.text)
     )
-
-
-def is_currency(word: str) -> bool:
-    return len(word) == 1 and unicodedata.category(word) == "Sc"
 
 
 def _day(text: str) -> date | None:
@@ -128,7 +124,7 @@ def spellings(term: Term, grammar: Grammar) -> dict[str, str]:
 
 
 @lru_cache(maxsize=1 << 17)
-def fold(text: str) -> str:
+def bare_key(text: str) -> str:
     """What is left of a text without case, accents, spaces or punctuation. A decimal point stays."""
     plain = unicodedata.normalize("NFKD", text.casefold())
     return re.sub(r"(?!(?<=\d)\.\d)[\W_]", "", plain)

@@ -4,9 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import chain
-from pathlib import Path
 
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.tokens import Tokens
 from dnlg.data_to_text.triples import store
@@ -32,9 +30,8 @@ _Written = tuple[Draft, _Steps, Passage, tuple[int, ...]]  # last, the graph's n
 
 
 class TriplesWriter:
-    def __init__(self, folder: Path | store.Learned) -> None:
-        """Read every file now, so that a model replaced on disk cannot mix with this one."""
-        self.model = store.read(folder) if isinstance(folder, Path) else folder
+    def __init__(self, model: store.Learned) -> None:
+        self.model = model
         self.grammar = grammar_of(self.model.survey.settings.lang)
         lm = self.model.ranker.lm if self.model.ranker else None
         self.options = Options(
@@ -42,11 +39,6 @@ class TriplesWriter:
         )
         self._drafts = lru_cache(5_000)(self._search)
         self._bans = lru_cache(8)(self._bans_of)
-
-    @staticmethod
-    def untrained(survey: Survey) -> "TriplesWriter":
-        """For a model that saw no triples: it has a language and a style, and words properties by name."""
-        return TriplesWriter(store.untrained(survey))
 
     def texts(
         self, record: Record, beam: int, most: int, explain: bool, ban: Collection[str] = ()

@@ -126,10 +126,11 @@ def _features(bare: Forest) -> Ragged:
     blocks.append((lacking, fill("head feat {feat} {helped}", feat=feat, helped=helped[lacking])))
 
     centre = np.where(bare.relation.among("cop") & (head > 0), head, centre)
+    # A relative clause's antecedent, or conjuncts' shared subject.
     above, arc = (
         head[centre],
         relation[centre],
-    )  # a relative clause's antecedent, or conjuncts' shared subject
+    )
     below, feat = _pairs(bare.feat_lists, rows[above > 0], above)
     blocks.append((below, fill("above {arc} {feat}", arc=arc[below], feat=feat)))
     owner, child = bare.children.pairs(centre, _MOST_NEIGHBOURS)

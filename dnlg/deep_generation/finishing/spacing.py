@@ -20,7 +20,7 @@ _QUOTES = frozenset("\"'`“”„‘’‚«»‹›")
 _STOPS = frozenset(".,;:!?…%‰。、，；：！？،؛؟।॥")
 _ENCLITIC = re.compile(r"['’-][^\W\d]+(-\w+)?|[^\W\d]['’][^\W\d]")  # 's, -il, n't
 
-Gaps = Mapping[tuple[str, str, str], int]  # by the kinds of the two tokens, and SPACE or NO_SPACE
+SpacingCounts = Mapping[tuple[str, str, str], int]  # by the kinds of the two tokens, and SPACE or NO_SPACE
 
 
 @dataclass(slots=True)
@@ -50,7 +50,7 @@ def count_gaps(sentence: Sentence) -> Iterator[tuple[str, ...]]:
         yield (TABLE, *_kinds(tokens, index), SPACE if tokens[index].space_after else NO_SPACE)
 
 
-def spacing_examples(sentence: Sentence, gaps: Gaps) -> Iterator[Example]:
+def spacing_examples(sentence: Sentence, gaps: SpacingCounts) -> Iterator[Example]:
     tokens = _informative_tokens(sentence)
     for index in range(len(tokens) - 1):
         if _settled(tokens, index, gaps) is None:
@@ -58,7 +58,7 @@ def spacing_examples(sentence: Sentence, gaps: Gaps) -> Iterator[Example]:
             yield example(STEP, "gap", _features(tokens, index), (label,))
 
 
-def unspaced(tokens: Sequence[Token], gaps: Gaps, classifiers: Classifiers) -> set[int]:
+def unspaced(tokens: Sequence[Token], gaps: SpacingCounts, classifiers: Classifiers) -> set[int]:
     """The positions of the words that end a token with no space after it."""
     found = set()
     for index in range(len(tokens) - 1):
@@ -77,7 +77,7 @@ def _informative_tokens(sentence: Sentence) -> list[Token]:
     return [] if all(token.space_after for token in tokens) else tokens
 
 
-def _settled(tokens: Sequence[Token], index: int, gaps: Gaps) -> bool | None:
+def _settled(tokens: Sequence[Token], index: int, gaps: SpacingCounts) -> bool | None:
     """Whether a space follows the token, or None if that takes the classifier."""
     left, right = _kinds(tokens, index)
     spaced, joined = gaps.get((left, right, SPACE), 0), gaps.get((left, right, NO_SPACE), 0)
@@ -88,7 +88,7 @@ def _settled(tokens: Sequence[Token], index: int, gaps: Gaps) -> bool | None:
     return _is_usually_spaced(tokens[index], tokens[index + 1])
 
 
-def gaps_of(rows: Sequence[tuple[Sequence[str], int]]) -> Gaps:
+def gaps_of(rows: Sequence[tuple[Sequence[str], int]]) -> SpacingCounts:
     """The counts, with entries that have one side empty for the kinds that are well known on that side."""
     gaps = {(left, right, gap): count for (left, right, gap), count in rows}
     for (left, right, _), count in rows:

@@ -25,7 +25,7 @@ class Lexicon:
     morphology: Morphology
     spellings: Spellings
     contractions: contraction.Contractions
-    gaps: spacing.Gaps
+    gaps: spacing.SpacingCounts
 
     @staticmethod
     def of(counts: Mapping[tuple[str, ...], int]) -> "Lexicon":

@@ -95,9 +95,8 @@ def _best_rivals(batch: _Batch, weights: NDArray[np.float32]) -> tuple[Ints, Int
     found = best_orders(described, starts, np.zeros(len(described), np.int64), weights, _BEAM)
     orders, scores = found.orders.values.reshape(count, -1, size), found.scores.reshape(count, -1)
     wrong = (orders != batch.orders[:, None]).any(2)
-    right = np.where(wrong, -np.inf, scores).max(
-        1, keepdims=True
-    )  # outside the beam, it loses to every rival
+    # Outside the beam, it loses to every rival.
+    right = np.where(wrong, -np.inf, scores).max(1, keepdims=True)
     family, rank = np.nonzero(wrong & (wrong.cumsum(1) <= _RIVALS) & (right - scores < _CLOSE))
     return family, orders[family, rank]
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from dnlg.records import is_made
 from dnlg_jobs.commands import flags
 from dnlg_jobs.commands.showing import show
 
@@ -32,16 +33,17 @@ def check(
     **_: Any,
 ) -> None:
     """Forecast a run, and find faults in the data."""
-    from dnlg_jobs import batch, config, inputs
+    from dnlg_jobs import batch, inputs
+    from dnlg_jobs.config import from_flags
     from dnlg_pipelines.auditing import checking
 
-    settings = config.from_flags(context.params)
+    config = from_flags(context.params)
     found = checking.check(
-        settings.input,
-        batch.needed(settings.model, "model"),
-        inputs.read_options(settings),
-        settings.choices,
-        settings.limit,
+        config.input,
+        batch.needed(config.model, "model"),
+        inputs.read_options(config),
+        config.choices,
+        config.limit,
     )
     if json:
         print(json_.dumps(asdict(found)))
@@ -86,7 +88,7 @@ def _contradictions(found: "Forecast") -> Iterator[str]:
     entries = [
         [
             f"{each.source} row {each.row} (from 0)"
-            f"{'' if each.id == f'{each.source}:{each.row}' else f', id {each.id}'}: "
+            f"{'' if is_made(each.id, each.source, each.row) else f', id {each.id}'}: "
             f"{each.field} is {each.value!r}, but the text says {each.said!r}",
             each.text,
         ]

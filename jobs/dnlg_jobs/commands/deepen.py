@@ -19,11 +19,12 @@ def deepen(
     model: Annotated[str | None, Option(metavar="DIR", help="Derive the trees as this model's were.")] = None,
     format: flags.Format = None,
     limit: flags.Limit = None,
-    max_rejected: flags.MaxRejected = 0.1,
+    max_rejected: flags.MaxRejected = None,
     **_: Any,
 ) -> None:
     """Derive aligned deep and surface trees from a treebank."""
-    from dnlg_jobs import batch, config
+    from dnlg_jobs import batch
+    from dnlg_jobs.config import from_flags
 
-    settings = config.from_flags(flags.keys(context), context.obj)
-    print(batch.deepen(batch.open_engine(settings), settings))
+    config = from_flags(flags.keys(context), context.obj)
+    print(batch.deepen(batch.open_engine(config), config))

@@ -16,6 +16,7 @@ def demo(
     **_: Any,
 ) -> None:
     """Train both generators on bundled samples, and show what they write."""
-    from dnlg_jobs import config, demo
+    from dnlg_jobs import demo
+    from dnlg_jobs.config import from_flags
 
-    demo.demo(folder, config.from_flags(flags.keys(context, "folder"), context.obj))
+    demo.demo(folder, from_flags(flags.keys(context, "folder"), context.obj))

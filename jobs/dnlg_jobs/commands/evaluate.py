@@ -38,13 +38,14 @@ def evaluate(
     meteor: flags.Meteor = False,
     json: flags.Json = False,
     ignore: flags.Ignore = None,
-    max_rejected: flags.MaxRejected = 0.1,
+    max_rejected: flags.MaxRejected = None,
     min_score: flags.MinScore = None,
     max_score: flags.MaxScore = None,
     **_: Any,
 ) -> None:
     """Score texts against references."""
-    from dnlg_jobs import batch, config
+    from dnlg_jobs import batch
+    from dnlg_jobs.config import from_flags
 
-    settings = config.from_flags(flags.keys(context), context.obj)
-    batch.evaluate(batch.open_engine(settings), settings)
+    config = from_flags(flags.keys(context), context.obj)
+    batch.evaluate(batch.open_engine(config), config)

@@ -21,9 +21,11 @@ IdColumn = Annotated[str | None, Option(metavar="COL", help="The column that nam
 Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Hide this field. Repeatable.")]
 Require = Annotated[list[str] | None, Option(metavar="COL", help="Always say this field. Repeatable.")]
 Limit = Annotated[int | None, Option(metavar="N", help="Read only the first N rows.")]
-MaxRejected = Annotated[float, Option(metavar="SHARE", help="Stop if a larger share of rows is rejected.")]
+MaxRejected = Annotated[
+    float | None, Option(metavar="SHARE", help="Stop if a larger share of rows is rejected. [default: 0.1]")
+]
 Top = Annotated[int, Option(metavar="N", min=1, help="How many distinct texts to give for each input.")]
-Beam = Annotated[int | None, Option(metavar="B", min=1, help="The width of the search.")]
+BeamWidth = Annotated[int | None, Option(metavar="B", min=1, help="The width of the search.")]
 Explain = Annotated[bool, Option("--explain", help="Show where each stretch of the text came from.")]
 Lang = Annotated[str, Option(metavar="CODE", help="The texts' language.")]
 Parser = Annotated[str, Option(metavar="NAME", help="auto, stanza or spacy.")]
@@ -73,7 +75,7 @@ READING: Group = {
 }
 PARSING: Group = {"lang": (Lang, "en"), "parser": (Parser, "auto"), "parser_model": (ParserModel, None)}
 WORDING: Group = {
-    "beam": (Beam, None),
+    "beam": (BeamWidth, None),
     "require": (Require, None),
     "ignore": (Ignore, None),
     "ban": (Ban, None),

@@ -23,7 +23,7 @@ def generate(
         bool, Option("--baseline", help="For deep trees: use rules, not the cascade.")
     ] = False,
     limit: flags.Limit = None,
-    max_rejected: flags.MaxRejected = 0.1,
+    max_rejected: flags.MaxRejected = None,
     previous: flags.Previous = None,
     max_fallback: Annotated[
         float | None, Option(metavar="SHARE", help="Fail if more texts are fallback.")
@@ -35,8 +35,9 @@ def generate(
     **_: Any,
 ) -> None:
     """Write a text for every record or tree, to Parquet."""
-    from dnlg_jobs import batch, config
+    from dnlg_jobs import batch
+    from dnlg_jobs.config import from_flags
 
-    settings = config.from_flags(flags.keys(context), context.obj)
+    config = from_flags(flags.keys(context), context.obj)
     with batch.dry_running():
-        print(batch.generate(batch.open_engine(settings), settings))
+        print(batch.generate(batch.open_engine(config), config))

@@ -15,6 +15,7 @@ def prune(
     dry_run: Annotated[bool, Option("--dry-run", help="Only say how much would go.")] = False,
 ) -> None:
     """Remove old stage results from the cache."""
-    from dnlg_jobs import batch, config
+    from dnlg_jobs import batch
+    from dnlg_jobs.config import from_flags
 
-    print(batch.prune(config.from_flags(flags.keys(context))))
+    print(batch.prune(from_flags(flags.keys(context))))

@@ -24,18 +24,19 @@ def report(
         str | None, Option(metavar="DIR", help="The model that wrote the texts, if it has moved.")
     ] = None,
     meteor: flags.Meteor = False,
-    max_rejected: flags.MaxRejected = 0.1,
+    max_rejected: flags.MaxRejected = None,
     **_: Any,
 ) -> None:
     """Write OUTPUT/report.html: counts, scores and traced samples."""
     from dnlg.errors import UsageError
-    from dnlg_jobs import batch, config, reporting
+    from dnlg_jobs import batch, reporting
+    from dnlg_jobs.config import from_flags
 
-    settings = config.from_flags(context.params, context.obj)
+    config = from_flags(context.params, context.obj)
     if not references and (reference_texts or protocol or meteor):
         raise UsageError("--texts, --protocol and --meteor are for scoring. Give --references too.")
-    folder = batch.needed(settings.out, "out")
+    folder = batch.needed(config.out, "out")
     manifest, scores = reporting.check_output(folder), None
     if references:
-        scores = batch.score(batch.open_engine(settings), settings.model_copy(update={"model": None}), folder)
-    print(reporting.write_report(folder, manifest, scores, settings.model))
+        scores = batch.score(batch.open_engine(config), config.model_copy(update={"model": None}), folder)
+    print(reporting.write_report(folder, manifest, scores, config.model))

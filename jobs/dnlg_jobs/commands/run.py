@@ -23,7 +23,8 @@ def run(
     **_: Any,
 ) -> None:
     """Train, generate and evaluate, redoing only what changed."""
-    from dnlg_jobs import batch, config, runs
+    from dnlg_jobs import batch, runs
+    from dnlg_jobs.config import from_file
 
     with batch.dry_running():
-        runs.run(config.from_file(conf, changes or (), flags.keys(context, "conf", "changes"), context.obj))
+        runs.run(from_file(conf, changes or (), flags.keys(context, "conf", "changes"), context.obj))

@@ -21,8 +21,6 @@ def say(
     **given: Any,
 ) -> None:
     """Print the texts for one record or tree, one a line."""
-    from dnlg.choices import Choices, as_names
     from dnlg_jobs import say
 
-    ignore = as_names(given.pop("ignore"))
-    say.say(record, model, Choices.of(top, {"explain": explain, **given}, trees=False), ignore)
+    say.say(record, model, top, tuple(given.pop("ignore") or ()), {"explain": explain, **given})

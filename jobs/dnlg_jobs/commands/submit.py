@@ -36,8 +36,8 @@ def submit(
     dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and run nothing.")] = False,
 ) -> None:
     """Do what `run` does, on a cluster."""
-    from dnlg_jobs import config
+    from dnlg_jobs.config import with_profile
     from dnlg_jobs.submission.submit import submit
 
-    keys = config.with_profile(conf, changes or (), flags.keys(context, "conf", "changes"))
+    keys = with_profile(conf, changes or (), flags.keys(context, "conf", "changes"))
     raise typer.Exit(submit(keys, context.obj))

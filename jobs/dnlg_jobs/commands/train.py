@@ -29,13 +29,14 @@ def train(
     require: flags.Require = None,
     ignore: flags.Ignore = None,
     limit: flags.Limit = None,
-    max_rejected: flags.MaxRejected = 0.1,
+    max_rejected: flags.MaxRejected = None,
     dry_run: flags.DryRun = False,
     **_: Any,
 ) -> None:
     """Learn a model from records with texts, or from a treebank."""
-    from dnlg_jobs import batch, config
+    from dnlg_jobs import batch
+    from dnlg_jobs.config import from_flags
 
-    settings = config.from_flags(flags.keys(context), context.obj)
+    config = from_flags(flags.keys(context), context.obj)
     with batch.dry_running():
-        print(batch.train(batch.open_engine(settings), settings))
+        print(batch.train(batch.open_engine(config), config))

@@ -27,7 +27,7 @@ def names_in(row: Row | TreeRow) -> set[str]:
     """As the column `omitted` spells them."""
     if isinstance(row, TreeRow):
         return {feat for node in row.sentence.nodes for feat in node.feats.split("|") if feat}
-    return {f"{fact.kind} {fact.field}".strip() for fact in row.record.facts}
+    return {fact.name for fact in row.record.facts}
 
 
 def coverage(said: Counter[str], surveyed: int, omitted: Counter[str], written: int) -> Coverage:

@@ -88,7 +88,7 @@ def _stretches(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span | N
 
 
 def _fact(fact: Fact, omitted: Sequence[str]) -> tuple[str, str, bool]:
-    name = f"{fact.kind} {fact.field}".strip()
+    name = fact.name
     return (
         cut(f"{fact.subject} · {name}" if fact.subject else name, NAME),
         cut(fact.value, VALUE),

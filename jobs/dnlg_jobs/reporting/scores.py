@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from dnlg_jobs.summaries import figure
+
 _MAIN = {
     "bleu": "BLEU",
     "bleuc": "BLEUc",
@@ -30,16 +32,10 @@ def listed(scores: Mapping[str, Any]) -> list[Score]:
     return [
         Score(
             _MAIN.get(name, name),
-            _figure(value),
-            " to ".join(map(_figure, intervals.get(name, ()))),
+            f"{value:,}" if isinstance(value, int) else figure(name, value),
+            " to ".join(figure(name, end) for end in intervals.get(name, ())),
             name in _MAIN,
         )
         for name, value in scores.items()
         if name not in ("intervals", "signature")
     ]
-
-
-def _figure(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.4f}" if 0 < value < 1 else f"{value:.2f}"
-    return f"{value:,}" if isinstance(value, int) else str(value)

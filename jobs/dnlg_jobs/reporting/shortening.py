@@ -2,6 +2,8 @@
 
 from pathlib import PurePosixPath
 
+from dnlg.records import is_made
+
 NAME, VALUE, TEXT = 80, 240, 1_500  # the most characters shown of each
 
 
@@ -15,4 +17,4 @@ def file_name(source: str) -> str:
 
 
 def row_name(id: str, source: str, row: int) -> str:
-    return f"{file_name(source)}:{row}" if id == f"{source}:{row}" else cut(id, NAME)
+    return f"{file_name(source)}:{row}" if is_made(id, source, row) else cut(id, NAME)

@@ -13,7 +13,7 @@ from dnlg import storage
 from dnlg.errors import UsageError
 from dnlg.installing import need_java
 from dnlg_jobs import batch
-from dnlg_jobs.config import Config
+from dnlg_jobs.config import INPUT_KEYS, Config
 from dnlg_jobs.submission import driver
 from dnlg_jobs.submission.plan import Plan, encode_keys, holds_secret
 from dnlg_pipelines.engines import spark_engine
@@ -30,16 +30,7 @@ _AS_SETTINGS = {
 }
 _SWITCHES = ("--verbose", "-v", "--supervise", "--load-spark-defaults")  # the other flags take a value
 _PATH_KEYS = (
-    "data",
-    "deep",
-    "dev",
-    "input",
-    "references",
-    "texts",
-    "dev_texts",
-    "reference_texts",
-    "training",
-    "training_texts",
+    *INPUT_KEYS,
     "model",
     "out",
     "previous",

@@ -119,9 +119,7 @@ def _forecast(
 
     sample = _sample(readable(), limit or SAMPLE_ROWS)
     if not (total := read.total()):
-        raise DataError(
-            f"{reading.describe(pieces)} has no rows of data. Check that it was exported in full."
-        )
+        raise reading.no_rows(pieces)
     _log.info("Trying %s of %s rows", f"{len(sample):,}", f"{total:,}")
     scale, written = read[False] / max(len(sample), 1), []
     for row, text in zip(sample, model.write_each(sample, choices), strict=True):

@@ -52,7 +52,7 @@ def _input(output: Published) -> object:
 def _tables(output: Published) -> Iterator[pa.Table]:
     """Texts and rejected rows, in the same columns."""
     sources = pa.array([entry["source"] for entry in output.manifest["inputs"]], pa.string())
-    trees = "conll" in set(output.columns()) - set(output.manifest["settings"]["keep"])
+    trees = output.is_of_trees()
 
     def table(batch: pa.RecordBatch, **more: Any) -> pa.Table:
         given = dict(zip(batch.column_names, batch.columns, strict=True)) | more

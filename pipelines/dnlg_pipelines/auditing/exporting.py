@@ -113,7 +113,7 @@ def _write_lines(output: Published, path: Path) -> None:
 
 
 def _write_conllu(output: Published, path: Path) -> None:
-    if "conll" not in set(output.columns()) - set(output.manifest["settings"]["keep"]):
+    if not output.is_of_trees():
         raise UsageError(
             f"{output.folder} was written for records, and CoNLL-U holds trees. Choose another extension."
         )

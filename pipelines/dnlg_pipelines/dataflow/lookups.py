@@ -16,9 +16,8 @@ from dnlg_pipelines.dataflow.stages import Broadcast, ByKey
 Entry = tuple[str, str]  # a key and its value
 Keys = Callable[[Any], Iterable[str]]
 
-_Item = tuple[
-    str, int, str
-]  # a key; the part that asks for it, or _TABLE; and its value if it is the table's
+# A key; the part that asks for it, or _TABLE; and its value if it is the table's.
+_Item = tuple[str, int, str]
 _TABLE = -1
 _SHARD_ROWS = 2_000
 
@@ -93,9 +92,8 @@ def _pair(rows: Dataset, keys_of: Keys) -> tuple[Dataset, Keys]:
 
 def _by_part(rows: list[_Asker | _Item], _: object) -> Iterator[tuple[str, _Item]]:
     for row in rows:
-        item = (
-            ("", row.number, "") if isinstance(row, _Asker) else row
-        )  # a part that found nothing needs a task too
+        # A part that found nothing needs a task too.
+        item = ("", row.number, "") if isinstance(row, _Asker) else row
         yield f"{item[1]:07}", item
 
 

@@ -21,6 +21,10 @@ Task = tuple[int, Sequence[Any]]  # input parts, with their position; a map's ta
 Stretch = tuple[str, int, int]  # a spill file's name, a first row and a count
 
 
+def rows_of(task: Task) -> int:
+    return sum(part.rows for part in task[1])
+
+
 def map_part(task: Task, stage: Map, attempt: Attempt) -> None:
     _, (part,) = task
     smallest = max(part.rows, SMALLEST_PART)
@@ -40,7 +44,7 @@ def fold_part(task: Task, stage: Combine, attempt: Attempt) -> list[tuple[str, A
         return list(totals.items())
 
     totals = _work(stage, attempt, fold)
-    attempt.tick("read", sum(part.rows for part in task[1]))
+    attempt.tick("read", rows_of(task))
     return totals
 
 
@@ -72,7 +76,7 @@ def spill_part(task: Task, stage: ByKey, attempt: Attempt) -> list[tuple[str, St
         return stretches
 
     stretches = _work(stage, attempt, spill)
-    attempt.tick("read", sum(part.rows for part in task[1]))
+    attempt.tick("read", rows_of(task))
     attempt.tick("spilled", sum(count for _, (_, _, count) in stretches))
     return stretches
 

@@ -13,10 +13,11 @@ from dnlg.errors import RowError
 from dnlg.formats import Piece
 from dnlg.formats.columns import find_column, fold
 from dnlg.formats.json_rows import parse_object
+from dnlg.formats.limits import MAX_VALUE
 from dnlg.formats.pieces import Entry
 from dnlg.formats.rows import Cells, index_cells, kept_cell, make_rows, own_id
 from dnlg.formats.trees.reading import SENT_ID
-from dnlg.formats.values import MAX_VALUE, printable, write_value
+from dnlg.formats.values import printable, write_value
 from dnlg.records import Rejected, Row
 from dnlg.tree_model import read_tree
 from dnlg.treebank import TreeRow

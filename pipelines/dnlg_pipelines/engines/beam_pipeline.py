@@ -38,7 +38,7 @@ def on_this_machine(
     # `in_memory` leaves our own choice of processes alone.
     parsed = _parse([*options, f"--direct_num_workers={count}", "--direct_running_mode=in_memory"])
     with local_runner(processes if count > 1 else None, fail) as runner:
-        yield lambda: _start(backlog, runner, parsed, spread=count > 1).wait_until_finish()
+        yield lambda: _start(backlog, runner, parsed, balanced(backlog.tasks, count)).wait_until_finish()
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def on_cluster(backlog: Backlog, options: list[str]) -> Iterator[Callable[[], No
 
     def execute() -> None:
         try:
-            unfinished.append(result := _start(backlog, None, parsed, spread=True))
+            unfinished.append(result := _start(backlog, None, parsed, [[task] for task in backlog.tasks]))
             state = result.wait_until_finish()
             unfinished.clear()
             _disconnect(result)
@@ -78,9 +78,22 @@ def _disconnect(result: Any) -> None:
             client.close()
 
 
-def _start(backlog: Backlog, runner: Any, options: PipelineOptions, spread: bool) -> Any:
+def balanced(work: list[tasks.Task], count: int) -> list[list[tasks.Task]]:
+    """One share for each worker. The local runner deals out elements once, and blind to their size."""
+    shares: list[list[tasks.Task]] = [[] for _ in range(count)]
+    rows = [0] * count
+    for task in sorted(work, key=tasks.rows_of, reverse=True):
+        lightest = rows.index(min(rows))
+        shares[lightest].append(task)
+        rows[lightest] += tasks.rows_of(task)
+    return shares
+
+
+def _start(backlog: Backlog, runner: Any, options: PipelineOptions, shares: list[list[tasks.Task]]) -> Any:
     pipeline = beam.Pipeline(runner, options)
-    _expand(pipeline | beam.Create(backlog.tasks, spread), backlog)
+    _expand(
+        pipeline | beam.Create(shares, reshuffle=len(shares) > 1) | "tasks" >> beam.FlatMap(list), backlog
+    )
     return pipeline.run()
 
 

@@ -137,9 +137,7 @@ def _expand(context: Any, backlog: Backlog, shared: Any) -> Any:
         return over
 
     if isinstance(backlog.stage, Map):
-        largest_first = sorted(
-            backlog.tasks, key=lambda task: -task[1][0].rows
-        )  # so that workers end together
+        largest_first = sorted(backlog.tasks, key=tasks.rows_of, reverse=True)  # so that workers end together
         return context.parallelize(largest_first, len(backlog.tasks)).mapPartitions(each(tasks.map_part))
     parts = context.parallelize(backlog.tasks, len(backlog.tasks))
     if isinstance(backlog.stage, Combine):

@@ -52,12 +52,7 @@ def read_references(engine: Engine, pieces: Sequence[Piece], protocol: Protocol)
 
 def read_in_one_task(engine: Engine, pieces: Sequence[Piece], stage: Map) -> Dataset:
     """One task reads them all, since a row's position depends on the files before it."""
-    references = engine.run(stage, engine.create("pieces", [pieces]))
-    if not references.rows + references.rejected:
-        raise DataError(
-            f"{reading.describe(pieces)} has no rows of data. Check that it was exported in full."
-        )
-    return references
+    return reading.not_empty(engine.run(stage, engine.create("pieces", [pieces])), pieces)
 
 
 def _number(pieces: list[Piece], protocol: Protocol) -> Iterator[Reference | Rejected]:

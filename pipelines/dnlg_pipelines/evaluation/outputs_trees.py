@@ -10,7 +10,7 @@ from dnlg.formats.trees import parse_tree
 from dnlg.formats.trees.detection import CONLL09, CONLLU
 from dnlg.metrics.protocol import View
 from dnlg.metrics.trees import TEXT_COMMENT, why_unfinished, write_view
-from dnlg.records import Rejected
+from dnlg.records import Rejected, is_made
 from dnlg.storage import Place
 from dnlg.treebank import TreeRow
 from dnlg_pipelines.dataflow.engine import Engine
@@ -65,7 +65,7 @@ def view_of(row: TreeRow, view: View, advice: str) -> str:
 
 def own_id(id: str, source: str, row: int) -> str:
     """The `sent_id`, or nothing for an id that was made from the position."""
-    return "" if id == f"{source}:{row}" else id
+    return "" if is_made(id, source, row) else id
 
 
 def _read_folder(folders: list[Folder], view: View) -> Iterator[Output]:

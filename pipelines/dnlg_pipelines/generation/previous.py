@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dnlg.errors import DataError, UsageError
+from dnlg.records import is_made
 from dnlg.storage import Place
 from dnlg.texts import Span, Text
 from dnlg.texts_table import content_of
@@ -71,7 +72,7 @@ def published_text(found: dict[str, str]) -> tuple[Text, str] | None:
 
 def _key(id: str, source: str, row: int, content: str) -> str:
     """An id that was made from the position moves when rows are inserted, so it is no part of the key."""
-    return content if id == f"{source}:{row}" else f"{content} {id}"
+    return content if is_made(id, source, row) else f"{content} {id}"
 
 
 def _keys(row: Any) -> list[str]:

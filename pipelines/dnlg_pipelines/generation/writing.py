@@ -91,7 +91,7 @@ def _holds_banned(text: Text, ban: tuple[str, ...]) -> bool:
 def _omits_required(text: Text, row: Row, choices: Choices) -> bool:
     required, omitted = set(map(fold, choices.require)), set(map(fold, text.omitted))
     facts = (fact for fact in row.record.facts if is_named(fact, required))
-    return any(fold(f"{fact.kind} {fact.field}".strip()) in omitted for fact in facts)
+    return any(fold(fact.name) in omitted for fact in facts)
 
 
 def _reject(row: Row | TreeRow, error: RowError) -> Rejected:

@@ -34,8 +34,12 @@ def read(engine: Engine, pieces: Sequence[Piece], limit: int | None = None, name
 
 def not_empty(rows: Dataset, pieces: Sequence[Piece]) -> Dataset:
     if not rows.rows and not rows.rejected:
-        raise DataError(f"{describe(pieces)} has no rows of data. Check that it was exported in full.")
+        raise no_rows(pieces)
     return rows
+
+
+def no_rows(pieces: Sequence[Piece]) -> DataError:
+    return DataError(f"{describe(pieces)} has no rows of data. Check that it was exported in full.")
 
 
 def plan_tasks(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
@@ -107,7 +111,7 @@ def _check_in_rows(pieces: Sequence[Piece], require: list[str], trained: Collect
     rows = stream(pieces)
     for row in islice(rows, _ROWS_SEARCHED):
         for fact in row.record.facts if isinstance(row, Row) else ():
-            for name in filter(None, (fact.kind, fact.field, f"{fact.kind} {fact.field}".strip())):
+            for name in filter(None, (fact.kind, fact.field, fact.name)):
                 wanted.pop(fold(name), None)
                 names[name] = None
         if not wanted:

@@ -28,12 +28,12 @@ class Gates:
             )
         failures = [
             *(
-                f"{name} is {numbers[name]:.2f}, under its floor of {floor:g}"
+                f"{name} is {numbers[name]:g}, under its floor of {floor:g}"
                 for name, floor in self.min_scores.items()
                 if not numbers[name] >= floor
             ),
             *(
-                f"{name} is {numbers[name]:.2f}, over its ceiling of {most:g}"
+                f"{name} is {numbers[name]:g}, over its ceiling of {most:g}"
                 for name, most in self.max_scores.items()
                 if not numbers[name] <= most
             ),
@@ -45,5 +45,5 @@ class Gates:
 def _failed(why: str, out: Place) -> DataError:
     return DataError(
         f"A quality gate failed: {why}. {out} is left as it was. Look for what changed in the data; to read "
-        "the texts, run without the gate into another --out, which reuses the work."
+        "the texts, generate them elsewhere without the gate, which reuses the work."
     )

@@ -28,6 +28,9 @@ class Published:
         except pa.ArrowInvalid as error:
             raise self._damaged(error) from None
 
+    def is_of_trees(self) -> bool:
+        return "conll" in set(self.columns()) - set(self.manifest["settings"]["keep"])
+
     def batches(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """Stream `texts` or `rejected`, in input order."""
         try:

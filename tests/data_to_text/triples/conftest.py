@@ -10,6 +10,7 @@ from dnlg.data_to_text.alignment.style import PROSE
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.kinds import part_of
 from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.triples import store
 from dnlg.data_to_text.triples.writer import TriplesWriter
 from dnlg.records import Fact, Record
 
@@ -75,7 +76,7 @@ def _writing(writer):
 
 @pytest.fixture(scope="session")
 def writing():
-    return lambda model: _writing(TriplesWriter(part_of(model, "triples")))
+    return lambda model: _writing(TriplesWriter(store.read(part_of(model, "triples"))))
 
 
 @pytest.fixture(scope="session")
@@ -85,7 +86,7 @@ def games(writing, game_model):
 
 @pytest.fixture(scope="session")
 def untrained():
-    return lambda lang="en": _writing(TriplesWriter.untrained(Survey(Settings(lang=lang), PROSE, {})))
+    return lambda lang="en": _writing(TriplesWriter(store.untrained(Survey(Settings(lang=lang), PROSE, {}))))
 
 
 @pytest.fixture

@@ -67,3 +67,9 @@ def test_an_article_agrees_with_the_value(devices, phrase):
 def test_asking_for_more_texts_than_exist_gives_each_once(games):
     few, more = ([text.text for text in games((GAME, "boxColour", "teal"), most=n)] for n in (50, 200))
     assert few == more and 1 < len(set(few)) == len(few) < 50
+
+
+@pytest.mark.parametrize("spelling", ["True", "TRUE"])
+def test_true_is_a_truth_in_any_letter_case(untrained, spelling):
+    write = untrained()
+    assert write(("Tarn", "isFrozen", spelling)) == write(("Tarn", "isFrozen", "true"))

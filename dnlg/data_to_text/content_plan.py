@@ -1,4 +1,4 @@
-"""Content planning (section 3.1): the likeliest order in which to say a set of meaning labels."""
+"""Content planning (the paper's section 3.1): the likeliest order in which to say a set of meaning labels."""
 
 import json
 import math

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.labelled import Node
-from dnlg.data_to_text.paper.content_plan import BIGRAMS, LABELS, ContentPlanner
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,8 @@
+"""Reads an Arrow table row by row, which the readers by column must agree with."""
+
+from dnlg.formats.reading import _entries, plan_table
+from dnlg.formats.rows import make_rows
+
+
+def read_table(table, options):
+    return make_rows(_entries(table), plan_table(table, options))
