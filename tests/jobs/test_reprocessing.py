@@ -141,7 +141,7 @@ def test_trees_keep_their_texts_too(cli, tree_model, tmp_path, result):
 def test_a_previous_output_must_be_one(cli, model, tmp_path):
     for previous in model, tmp_path / "absent":
         flags = "--model", model, "--out", tmp_path / "out", "--previous", previous
-        assert "not an output folder" in cli("generate", NEW_PRODUCTS, *flags, code=2).err
+        assert "Give the folder that was `--out`" in cli("generate", NEW_PRODUCTS, *flags, code=2).err
 
 
 def test_a_ban_matches_whole_words_and_may_leave_no_text(cli, model, products):

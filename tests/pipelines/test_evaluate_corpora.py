@@ -105,6 +105,7 @@ def test_a_folder_has_a_row_for_each_entry(score, write, tmp_path, source, proto
         parts.write_parts(draft / "texts", texts.schema, [texts])
         inputs = reading.list_inputs(plan_pieces([source], ReadOptions()))
         return {
+            "format_version": 1,
             "inputs": inputs,
             "settings": {"ignore": []},
             "unseen_columns": [],

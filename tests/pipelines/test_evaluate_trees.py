@@ -86,7 +86,7 @@ def folder(tmp_path):
         def build(draft):
             parts.write_parts(draft / "texts", table.schema, [table])
             rejections.write_rejected(draft / "rejected", (row for row in read if isinstance(row, Rejected)))
-            return {"inputs": reading.list_inputs(pieces), "settings": {"limit": limit}}
+            return {"format_version": 1, "inputs": reading.list_inputs(pieces), "settings": {"limit": limit}}
 
         publishing.produce(out, "texts", repr((trees, limit)), build)
         return out
