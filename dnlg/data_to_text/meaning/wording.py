@@ -154,9 +154,9 @@ class _Sorter:
         for label in self.unplaced:  # `care` serves every field that does not matter
             if label.name in wording.facts and label.worded and cause(CODE, label.key) in causes:
                 wording.facts[label.name].append(index)
-        if cause(ACT, self.text.act) in causes and not (
-            self.words[index] in self.cues.names or any(name.startswith(CODE) for name in causes)
-        ):
+        # `care` words a code in whatever act it stands. `are` goes with a code too, but more with its act.
+        as_code = max((rate for name, rate in causes.items() if name.startswith(CODE)), default=0.0)
+        if causes.get(cause(ACT, self.text.act), 0.0) > as_code and self.words[index] not in self.cues.names:
             wording.act.add(index)
 
     def _judge(self, index: int) -> None:
