@@ -79,9 +79,11 @@ def test_sigterm_stops_a_job_in_a_packed_environment(spark_cluster, generating, 
         assert "./environment/bin/python" in programs
         assert sys.executable not in programs
         started = cluster.members(job)
+        assert "java" in {Path(program).name for program in programs_of(started)}
         job.terminate()
         _, err = cluster.finish(job, 128 + signal.SIGTERM)
-    assert not any(member.is_running() for member in started)
+    # Not `is_running`, which counts the dead shell that Spark's launcher may leave for init to collect.
+    assert not list(programs_of(started))
     assert "Traceback" not in err
     assert not list(tmp_path.glob("*out*"))
 
