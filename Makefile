@@ -46,6 +46,7 @@ $(VENV)/.base-ready: pyproject.toml constraints.txt
 
 # Apart from the base, so that the demo does not wait for torch.
 $(VENV)/.extras-ready: $(VENV)/.base-ready
+	@sh scripts/check-system.sh "$(BIN)/python" extras
 	$(INSTALL) ".[$$($(BIN)/python -c '$(LIST_EXTRAS)')]"
 	@touch $@
 

@@ -19,7 +19,9 @@ esac
 "$python" -m venv "$work/env"
 cd "$work"
 PATH=$work/env/bin:$PATH
-pip install --quiet --disable-pip-version-check --no-compile --constraint "$root/constraints.txt" "$source"
+# Nothing may need a compiler. wordninja is plain Python, but has no wheel.
+CC=false CXX=false pip install --quiet --disable-pip-version-check --no-compile \
+    --only-binary :all: --no-binary wordninja,dnlg --constraint "$root/constraints.txt" "$source"
 
 dnlg --version
 dnlg demo --cache cache
@@ -34,4 +36,8 @@ status=0
 dnlg generate new.csv --model model --out spark --engine spark --cache cache 2>error.txt || status=$?
 test $status = 2
 grep "pip install.*pyspark" error.txt
+status=0
+dnlg train train.csv --model model --lm train.csv --cache cache 2>error.txt || status=$?
+test $status = 2
+grep "pip install.*kenlm" error.txt
 echo "The $1 installs and works."

@@ -1,8 +1,9 @@
 #!/bin/sh
 # Names every missing system package at once, before pip spends minutes finding the first.
-# Usage: check-system.sh [PYTHON]
+# Usage: check-system.sh [PYTHON] [extras]      Only the extras need a compiler, for KenLM.
 
 python=${1:-python3}
+extras=${2:-}
 status=0
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -25,7 +26,7 @@ if python_runs 'import sys; sys.exit(sys.version_info < (3, 11))'; then
     version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
     python_runs 'import ensurepip, venv' ||
         missing "Python's venv module" "python$version-venv" "python$version" "brew install python@$version"
-    python_runs 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' ||
+    [ -z "$extras" ] || python_runs 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' ||
         missing "Python's headers, to build kenlm" "python$version-dev" "python$version-devel" \
             "brew install python@$version"
 else
@@ -33,9 +34,11 @@ else
         "python3.11 python3.11-devel" "brew install python@3.11"
     echo "  '$python' is older or absent. Name another with: make PYTHON=python3.11" >&2
 fi
-compiler=${CXX:-c++}
-has "${compiler%% *}" || missing "a C++ compiler, to build kenlm" g++ gcc-c++ "xcode-select --install"
-has cmake || missing "cmake, to build kenlm" cmake cmake "brew install cmake"
+if [ -n "$extras" ]; then
+    compiler=${CXX:-c++}
+    has "${compiler%% *}" || missing "a C++ compiler, to build kenlm" g++ gcc-c++ "xcode-select --install"
+    has cmake || missing "cmake, to build kenlm" cmake cmake "brew install cmake"
+fi
 has java || echo "Note: Java is not installed. Only Spark needs it." >&2
 
 exit $status

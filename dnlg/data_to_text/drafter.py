@@ -20,6 +20,7 @@ from dnlg.data_to_text.ranking.rank import Ranker
 from dnlg.data_to_text.realisation.fallback import Fallback
 from dnlg.lm import LanguageModel
 from dnlg.lm.batches import BatchModel
+from dnlg.lm.user import UserModel
 
 SHAPES_KEPT = 20_000
 
@@ -83,6 +84,7 @@ def _read_writer(
         BatchModel(folder / store.NGRAMS),
         survey,
         store.read_json(folder / store.WEIGHTS),
+        UserModel.of(folder),
     )
     reader = store.read_reader(folder, survey)
     return Index(store.map_index(folder)), lambda index, beam: FragmentWriter(

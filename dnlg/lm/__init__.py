@@ -1,4 +1,4 @@
-"""A Kneser-Ney language model: summable counts, an ARPA file, and queries by kenlm or in compiled batches."""
+"""A Kneser-Ney language model: summable counts, an ARPA file, and compiled queries."""
 
 from dnlg.lm.arpa import write_arpa
 from dnlg.lm.counting import ngrams

@@ -1,26 +1,20 @@
-"""Writes the language model in the ARPA format that kenlm reads."""
+"""Writes the language model in the ARPA format."""
 
 from collections.abc import Mapping
 from math import log10
 from operator import itemgetter
 from pathlib import Path
 
-from dnlg.errors import DataError, UsageError
+from dnlg.errors import DataError
 from dnlg.lm.counting import Ngram
 from dnlg.lm.kneser_ney import smooth
 from dnlg.lm.vocabulary import BEGIN
 
-ORDERS = range(2, 7)  # what kenlm is compiled for
 _NEVER = 1e-99  # ARPA's convention for <s>, which is a context but is never predicted
 
 
 def write_arpa(counts: Mapping[Ngram, int], order: int, path: Path) -> None:
     """Smooth the summed counts of `ngrams`. Equal counts give equal bytes."""
-    if order not in ORDERS:
-        raise UsageError(
-            f"The language model's order is {order}, which kenlm cannot load. "
-            f"Choose one from {ORDERS[0]} to {ORDERS[-1]}."
-        )
     if not counts:
         raise DataError("There are no texts to learn word order from. Train on data that has texts.")
     model = smooth(counts, order)

@@ -1,4 +1,4 @@
-"""Scores many texts in one compiled call. Asking kenlm word by word costs more than a whole search."""
+"""Scores many texts in one compiled call. Asking for each from Python costs more than a whole search."""
 
 from functools import cached_property
 from math import log
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from dnlg.compiling import compiled
+from dnlg.errors import DataError
 from dnlg.lm.trie import ABSENT, Trie, build_trie, locate
 from dnlg.lm.vocabulary import BEGIN, END, UNKNOWN, escape
 from dnlg.ragged import Floats, Ints, Ragged, numbered
@@ -29,6 +30,11 @@ class BatchModel:
 
     def __init__(self, path: Path) -> None:
         self._arpa = path.read_bytes()  # parsed at the first search
+        if not self._arpa.endswith(b"\\end\\\n"):
+            raise DataError(
+                f"The language model {path} is damaged. "
+                "Copy the model's folder again, or rebuild it with `dnlg train`."
+            )
 
     def number(self, word: str) -> int:
         ngrams, numbers = self._parsed
@@ -57,21 +63,34 @@ class BatchModel:
 
 
 @compiled
-def _measure(model: _Ngrams, texts: Ragged) -> Floats:
-    closed = _closed(texts, model.begin, model.end)
-    grams = locate(model.trie, closed, model.orders)
-    scores, backoffs, starts = model.scores, model.backoffs, closed.starts
-    found = np.zeros((len(starts) - 1, 3))
-    for text in range(len(found)):
-        for place in range(starts[text] + 1, starts[text + 1]):
-            score, length = 0.0, model.orders
+def walk(model: _Ngrams, texts: Ragged) -> tuple[Floats, Ints]:
+    """Each word's log probability after those before it, and the longest n-gram that ends in it, or 0."""
+    grams = locate(model.trie, texts, model.orders)
+    scores, backoffs, (starts, words) = model.scores, model.backoffs, texts
+    found, lengths = np.zeros(len(words)), np.empty(len(words), np.int32)
+    for text in range(len(starts) - 1):
+        for place in range(starts[text], starts[text + 1]):
+            length = min(model.orders, place - starts[text] + 1)
             while grams[place, length - 1] == ABSENT:
                 length -= 1
                 if grams[place - 1, length - 1] != ABSENT:
-                    score += backoffs[grams[place - 1, length - 1]]
-            found[text, 0] += score + scores[grams[place, length - 1]]
-            found[text, 1] += length < 2
-            found[text, 2] += length < 3 and place > starts[text] + 1
+                    found[place] += backoffs[grams[place - 1, length - 1]]
+            found[place] += scores[grams[place, length - 1]]
+            lengths[place] = 0 if words[place] == model.unknown else length
+    return found, lengths
+
+
+@compiled
+def _measure(model: _Ngrams, texts: Ragged) -> Floats:
+    closed = _closed(texts, model.begin, model.end)
+    scores, lengths = walk(model, closed)
+    starts = closed.starts
+    found = np.zeros((len(starts) - 1, 3))
+    for text in range(len(found)):
+        for place in range(starts[text] + 1, starts[text + 1]):
+            found[text, 0] += scores[place]
+            found[text, 1] += lengths[place] < 2
+            found[text, 2] += lengths[place] < 3 and place > starts[text] + 1
         found[text, 0] /= starts[text + 1] - starts[text] - 1
     return found
 

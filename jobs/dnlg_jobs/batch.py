@@ -64,6 +64,7 @@ def _train_on_records(engine: Engine, config: Config, model: Place, approve: App
         options=inputs.for_training(config),
         settings=Settings(method=config.method, lang=config.lang, require=config.require),
         parser=config.parser_choice,
+        lm=config.lm,
         limit=config.limit,
         max_rejected=config.max_rejected,
         approve=approve,
@@ -77,6 +78,8 @@ def _train_on_trees(engine: Engine, config: Config, model: Place, approve: Appro
     refuse_columns(inputs.for_training(config), config.require)
     if config.method != "fragments":
         raise UsageError(f"--method {config.method} is for records, and the data holds trees. Leave it out.")
+    if config.lm:
+        raise UsageError("--lm is for records, and the data holds trees. Leave it out.")
     if config.deep and config.scheme:
         _log.warning("--deep gives the deep trees, so none are derived and --scheme has no effect.")
     scheme = config.scheme or "dsynt"

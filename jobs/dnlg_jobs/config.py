@@ -82,6 +82,7 @@ class Config(BaseModel):
     lang: str = "en"
     parser: Annotated[str, _one_of(("auto", *PARSERS))] = "auto"
     parser_model: LocalFolder | None = None
+    lm: Folder | None = None
     require: Names = ()
 
     top: Count = 1

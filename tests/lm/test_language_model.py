@@ -1,13 +1,14 @@
 import random
 from collections import Counter
+from itertools import product
 from math import exp, fsum, log
 
 import pytest
 
-from dnlg.errors import DataError, UsageError
+from dnlg.errors import DataError
 from dnlg.lm import LanguageModel, ngrams, write_arpa
-from dnlg.lm.batches import BatchModel
 from dnlg.lm.kneser_ney import FIXED_DISCOUNTS, adjusted_counts, discounts
+from dnlg.lm.vocabulary import escape
 from dnlg.ragged import Ragged
 
 
@@ -112,8 +113,6 @@ def test_loading_prints_nothing(tmp_path, capfd):
 
 
 def test_what_cannot_be_written_is_refused(tmp_path):
-    with pytest.raises(UsageError, match="from 2 to 6"):
-        train(CORPORA["four"], 7, tmp_path)
     with pytest.raises(DataError, match="no texts"):
         train([], 3, tmp_path)
 
@@ -124,14 +123,22 @@ def test_a_damaged_file_is_named(tmp_path):
         LanguageModel(tmp_path / "cut.arpa")
 
 
-@pytest.mark.parametrize("order", [2, 4])
+@pytest.mark.parametrize("order", [2, 4, 6])
 @pytest.mark.parametrize("corpus", CORPORA)
-def test_a_batch_is_measured_as_kenlm_scores_its_texts(corpus, order, tmp_path):
+def test_every_query_agrees_with_kenlm(corpus, order, tmp_path):
+    kenlm = pytest.importorskip("kenlm")
     known = CORPORA[corpus][:20]
     texts = [*known, *(text[::-1] for text in known), [], ["unheard", *known[0], "of"]]
-    kenlm, batches = train(CORPORA[corpus], order, tmp_path), BatchModel(tmp_path / "model.arpa")
-    measured = batches.measure(Ragged.of([list(map(batches.number, text)) for text in texts]))
+    model, peer = train(CORPORA[corpus], order, tmp_path), kenlm.Model(str(tmp_path / "model.arpa"))
+    measured = model.measure(Ragged.of([list(map(model.number, text)) for text in texts]))
     for text, (mean, bigrams, trigrams) in zip(texts, measured, strict=True):
-        scores, lengths = zip(*kenlm.matches(text), strict=True)
+        line = " ".join(map(escape, text))
+        scores = [score * log(10) for score, _, _ in peer.full_scores(line)]
+        lengths = [0 if unknown else length for _, length, unknown in peer.full_scores(line)]
+        assert model.matches(text) == [
+            (pytest.approx(s, abs=1e-5), n) for s, n in zip(scores, lengths, strict=True)
+        ]
+        for ends in product([True, False], repeat=2):
+            assert model.score(text, *ends) == pytest.approx(peer.score(line, *ends) * log(10), abs=1e-4)
         assert mean == pytest.approx(sum(scores) / len(scores), abs=1e-5)
         assert (bigrams, trigrams) == (sum(n < 2 for n in lengths), sum(n < 3 for n in lengths[1:]))

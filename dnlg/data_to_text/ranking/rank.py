@@ -17,6 +17,7 @@ from dnlg.data_to_text.ranking.consensus import Consensus
 from dnlg.data_to_text.ranking.support import ORDERS
 from dnlg.data_to_text.tokens import STOPS, field_of, is_mark, is_slot, label_of, word_of
 from dnlg.lm.batches import BatchModel
+from dnlg.lm.user import GAP, SILENT, UserModel
 from dnlg.ragged import Floats, Ints, Ragged
 
 # Each feature's weight before tuning, and the bounds that keep tuning from trading fluency for overlap.
@@ -44,6 +45,7 @@ FEATURES: dict[str, tuple[float, float | None, float | None]] = {
     "n-grams": (0.0, None, None),
 }
 DEFAULT_WEIGHTS = {name: weight for name, (weight, _, _) in FEATURES.items()}
+USER_LM_WEIGHT = 5.0  # not tuned, since the user chose that model to pull away from the corpus
 
 
 def as_vector(weights: Mapping[str, float]) -> Floats:
@@ -51,7 +53,7 @@ def as_vector(weights: Mapping[str, float]) -> Floats:
 
 
 # What the ranker knows of a token, by column. A token's size is the number of words that it prints.
-_CONSENSUS, _LM, _SIZE, _ROLE, _STOP, _CONJUNCTION = range(6)
+_CONSENSUS, _LM, _SIZE, _ROLE, _STOP, _CONJUNCTION, _USER_LM = range(7)
 
 
 class Batch(NamedTuple):
@@ -72,7 +74,9 @@ class Ranker:
         lm: BatchModel,
         survey: Survey,
         weights: dict[str, float],
+        user_lm: UserModel | None = None,
     ) -> None:
+        self._user_lm = user_lm
         self.consensus, self.planner, self.lm, self.survey = consensus, planner, lm, survey
         self._weights = as_vector(weights)
         self._roles, transitions = planner.transitions()
@@ -80,7 +84,7 @@ class Ranker:
         self._entry = lru_cache(1 << 16)(self._describe)
 
     def lexicon(self, vocabulary: Sequence[str]) -> Ints:
-        return np.array(list(map(self._entry, vocabulary)), np.int32).reshape(-1, _CONJUNCTION + 1)
+        return np.array(list(map(self._entry, vocabulary)), np.int32).reshape(-1, _USER_LM + 1)
 
     def batch(self, drafts: Sequence[Draft]) -> Batch:
         vocabulary = list(dict.fromkeys(chain.from_iterable(draft.tokens for draft in drafts)))
@@ -100,6 +104,9 @@ class Ranker:
 
     def scores(self, shape: Shape, batch: Batch, weights: Floats | None = None) -> Floats:
         weighted = self.features(shape, batch) * (self._weights if weights is None else weights)
+        if self._user_lm:
+            words = Ragged(batch.tokens.starts, batch.lexicon[batch.tokens.values, _USER_LM])
+            weighted = np.column_stack([weighted, USER_LM_WEIGHT * self._user_lm.measure(words)])
         # Rounding keeps the order of near ties from depending on how the sum was vectorised.
         return np.asarray(weighted.sum(1).round(6))
 
@@ -115,7 +122,8 @@ class Ranker:
         size = 0 if is_mark(token) else len(self.survey.at_full_length((word,), labels))
         role = self._roles.get(role_of(name), len(self._roles)) if name else -1
         joins = word == self.survey.language.last_item.strip() != ","
-        return self.consensus.number(word), self.lm.number(word), size, role, word in STOPS, joins
+        user = self._user_lm.number(word) if self._user_lm and not name else GAP if labels else SILENT
+        return self.consensus.number(word), self.lm.number(word), size, role, word in STOPS, joins, user
 
 
 @compiled

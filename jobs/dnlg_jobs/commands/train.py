@@ -26,6 +26,9 @@ def train(
     method: Annotated[
         str, Option(metavar="NAME", help="fragments, or paper for the paper's alone.")
     ] = "fragments",
+    lm: Annotated[
+        str | None, Option(metavar="FILE", help="Also rank texts by this ARPA or KenLM language model.")
+    ] = None,
     require: flags.Require = None,
     ignore: flags.Ignore = None,
     limit: flags.Limit = None,

@@ -36,6 +36,7 @@ _PATH_KEYS = (
     "previous",
     "cache",
     "parser_model",
+    "lm",
 )
 
 

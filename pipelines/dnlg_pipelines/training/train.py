@@ -8,9 +8,10 @@ from itertools import chain
 from dnlg import integrity, storage
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import write_training_rows
-from dnlg.errors import UsageError
+from dnlg.errors import DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.hashing import digest
+from dnlg.lm import user
 from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSION
 from dnlg.parsers import ParserChoice, choose_parser
 from dnlg.storage import Place
@@ -19,6 +20,7 @@ from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.training.learn import learn
+from dnlg_pipelines.training.learn_texts import count_kinds
 from dnlg_pipelines.versions import code_version, hash_files
 
 KIND = DATA_TO_TEXT
@@ -33,6 +35,7 @@ def train(
     options: ReadOptions | None = None,
     settings: Settings | None = None,
     parser: ParserChoice,
+    lm: Place | None = None,
     limit: int | None = None,
     max_rejected: float = rejections.MAX_REJECTED,
     approve: publishing.Approve | None = None,
@@ -47,10 +50,15 @@ def train(
         raise UsageError(f"{reading.describe(pieces)} holds trees, which `train_trees.train` learns from.")
     dev_pieces = reading.with_known_columns(dev_pieces, None, options.ignore)
     settings = replace(settings, require=reading.resolve_required(pieces, settings.require))
-    publishing.check_target(model, KIND, [*reading.paths(pieces + dev_pieces), engine.cache])
+    publishing.check_target(
+        model, KIND, [*reading.paths(pieces + dev_pieces), engine.cache, *filter(None, [lm])]
+    )
+    if lm and settings.method == "paper":
+        raise UsageError("--lm is a feature of the reranker, and --method paper has none. Leave one out.")
+    lm_checksum = lm and user.checksum(lm)
 
     spec = choose_parser(parser.name, parser.lang, parser.model)
-    fingerprint = digest(pieces, dev_pieces, spec, settings, limit, max_rejected, code_version())
+    fingerprint = digest(pieces, dev_pieces, spec, settings, lm_checksum, limit, max_rejected, code_version())
 
     def build(draft: Place) -> publishing.Manifest:
         corpus = _read_examples(engine, "read", pieces, limit, max_rejected)
@@ -62,6 +70,10 @@ def train(
             "ignore": sorted(set(options.ignore)),
         }
         with storage.filling(draft) as folder:
+            if lm:
+                _check_lm_applies(engine, corpus)
+                if user.adopt(lm, folder) != lm_checksum:
+                    raise DnlgError(f"{lm} changed while it was being read. Run the command again.")
             statistics = learn(engine, corpus, held_out, spec, settings, folder)
             learned = hash_files(folder, (folder / name for name in storage.listing(folder)))
             # After the digest, which must not depend on the rows' order or ids.
@@ -73,6 +85,7 @@ def train(
             "digest": digest(learned, columns),
             "checksums": checksums,
             "parser": spec.described(),
+            "lm": lm and {"path": str(lm), "sha256": lm_checksum},
             "columns": columns,
             "settings": {**asdict(settings), "limit": limit, "max_rejected": max_rejected},
             "inputs": reading.list_inputs(pieces),
@@ -85,6 +98,13 @@ def train(
         }
 
     return publishing.produce(model, KIND, fingerprint, build, approve)
+
+
+def _check_lm_applies(engine: Engine, corpus: Dataset) -> None:
+    if "fields" not in count_kinds(engine, corpus):
+        raise UsageError(
+            "--lm ranks the texts of table rows and dialogue acts, and the data has none. Leave it out."
+        )
 
 
 def _read_examples(engine: Engine, name: str, pieces: list[Piece], limit: int | None, most: float) -> Dataset:
