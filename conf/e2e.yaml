@@ -2,6 +2,7 @@
 data: corpora/e2e/trainset.csv*
 input: corpora/e2e/testset.csv
 references: corpora/e2e/testset_w_refs.csv*
+support: common
 protocol: e2e
 model: runs/e2e/model
 out: runs/e2e/out

@@ -4,6 +4,7 @@ method: paper
 data: corpora/e2e/trainset.csv*
 input: corpora/e2e/testset.csv
 references: corpora/e2e/testset_w_refs.csv*
+support: common
 protocol: e2e
 model: runs/paper/model
 out: runs/paper/out

@@ -4,6 +4,7 @@ data: corpora/robocup/Train_2.data*
 texts: corpora/robocup/Train_2.text*
 references: corpora/robocup/Test_2.data*
 reference_texts: corpora/robocup/Test_2.text*
+support: common
 protocol: robocup
 model: runs/robocup/model
 out: runs/robocup/out

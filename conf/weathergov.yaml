@@ -4,6 +4,7 @@ data: corpora/weathergov/train/train.combined*
 texts: corpora/weathergov/train/summaries.txt*
 references: corpora/weathergov/test/test.combined*
 reference_texts: corpora/weathergov/test/test.tgt*
+support: common
 protocol: weathergov
 model: runs/weathergov/model
 out: runs/weathergov/out

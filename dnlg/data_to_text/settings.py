@@ -9,3 +9,4 @@ class Settings:
     method: Literal["fragments", "paper"] = "fragments"  # "paper" turns every addition off
     lang: str = "en"
     require: tuple[str, ...] = ()  # table columns to say, however seldom the corpus does
+    support: Literal["strict", "common"] = "strict"  # "common" also allows merely common wording

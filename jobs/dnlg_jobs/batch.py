@@ -62,7 +62,9 @@ def _train_on_records(engine: Engine, config: Config, model: Place, approve: App
         model,
         dev=config.dev,
         options=inputs.for_training(config),
-        settings=Settings(method=config.method, lang=config.lang, require=config.require),
+        settings=Settings(
+            method=config.method, lang=config.lang, require=config.require, support=config.support
+        ),
         parser=config.parser_choice,
         lm=config.lm,
         limit=config.limit,
@@ -80,6 +82,10 @@ def _train_on_trees(engine: Engine, config: Config, model: Place, approve: Appro
         raise UsageError(f"--method {config.method} is for records, and the data holds trees. Leave it out.")
     if config.lm:
         raise UsageError("--lm is for records, and the data holds trees. Leave it out.")
+    if config.support != "strict":
+        raise UsageError(
+            f"--support {config.support} is for records, and the data holds trees. Leave it out."
+        )
     if config.deep and config.scheme:
         _log.warning("--deep gives the deep trees, so none are derived and --scheme has no effect.")
     scheme = config.scheme or "dsynt"

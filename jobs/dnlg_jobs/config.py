@@ -78,6 +78,7 @@ class Config(BaseModel):
     max_rejected: float = Field(0.1, ge=0, le=1)
 
     method: Literal["fragments", "paper"] = "fragments"
+    support: Literal["strict", "common"] = "strict"
     scheme: Literal["dsynt", "sr19"] | None = None
     lang: str = "en"
     parser: Annotated[str, _one_of(("auto", *PARSERS))] = "auto"

@@ -29,6 +29,9 @@ def train(
     lm: Annotated[
         str | None, Option(metavar="FILE", help="Also rank texts by this ARPA or KenLM language model.")
     ] = None,
+    support: Annotated[
+        str, Option(metavar="NAME", help="strict, or common to allow common wording that no fact supports.")
+    ] = "strict",
     require: flags.Require = None,
     ignore: flags.Ignore = None,
     limit: flags.Limit = None,

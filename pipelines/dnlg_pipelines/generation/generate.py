@@ -102,6 +102,7 @@ def generate(
                 "path": str((model_name or model).absolute()),
                 "digest": loaded.digest,
                 "text_column": loaded.columns.text if isinstance(loaded, RecordModel) else None,
+                "support": publishing.read_manifest(model)["settings"].get("support"),
             },
             "inputs": reading.list_inputs(pieces),
             "settings": {
