@@ -25,7 +25,7 @@ _CELLS_AT_ONCE = 1 << 12  # few enough for the processor's cache
 
 def content_hash(record: Record) -> str:
     cells: dict[str, list[str]] = defaultdict(list)
-    for fact in record.facts:
+    for fact in record.as_written or record.facts:
         plain = fact.value and not (fact.group or fact.kind or fact.subject)
         cells[fact.field].append(fact.value if plain else f"{BETWEEN}{[*vars(fact).values()]}")
     total = _seed(record.act)

@@ -1,6 +1,9 @@
 """The one record type under every input format, and a record's place in its file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+BETWEEN_ACTS = " @ "
+NO_TEXT = "no_text"  # the code of a row whose text is empty
 
 
 @dataclass(frozen=True, order=True)
@@ -9,7 +12,7 @@ class Fact:
 
     field: str
     value: str  # empty for a slot that has none, as in `?request(area)`
-    group: int = 0  # which of the input's several records, or compared items, the fact belongs to
+    group: int = 0  # which of the input's several records, acts or compared items the fact belongs to
     kind: str = ""  # that record's type
     subject: str = ""  # a triple's subject; its property is `field` and its object is `value`
 
@@ -24,8 +27,14 @@ class Record:
     """What one text is about. A field may repeat, and then the order of its values carries meaning."""
 
     facts: tuple[Fact, ...]
-    act: str = ""
+    act: str = ""  # several are joined by `BETWEEN_ACTS`, and a fact's `group` is then the index of its act
     selective: bool = False  # a table row, whose text may leave fields unsaid
+    # An MR's slots before `x = ?` and `none = none` were read as marks. Only `content_hash` needs them.
+    as_written: tuple[Fact, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def acts(self) -> list[str]:
+        return self.act.split(BETWEEN_ACTS) if self.act else []
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,18 @@ from dnlg.storage import Place
 @cache
 def _formats() -> tuple[Format, ...]:
     """Imported here, since a program that only loads a model reads no file."""
-    from dnlg.formats import atis, json_rows, parquet, rnnlg, robocup, weathergov, webnlg, xlsx
+    from dnlg.formats import (
+        atis,
+        fewshotwoz,
+        json_rows,
+        parquet,
+        rel2text,
+        rnnlg,
+        robocup,
+        weathergov,
+        webnlg,
+        xlsx,
+    )
     from dnlg.formats.trees.detection import CONLL09, CONLLU
 
     # A format that is a special case of another stands before it.
@@ -22,6 +33,8 @@ def _formats() -> tuple[Format, ...]:
         CONLLU,
         CONLL09,
         rnnlg.RNNLG,
+        fewshotwoz.FEWSHOTWOZ,
+        rel2text.REL2TEXT,
         json_rows.JSONL,
         json_rows.JSON,
         webnlg.WEBNLG,

@@ -16,7 +16,7 @@ from dnlg.formats.pieces import Entry, Piece, Spelling
 from dnlg.formats.spellings import field_values
 from dnlg.formats.tables import holds_table, read_table_cell, without
 from dnlg.formats.values import check_string, printable, write_value, write_values
-from dnlg.records import Fact, Record, Rejected, Row
+from dnlg.records import NO_TEXT, Fact, Record, Rejected, Row
 
 __all__ = ["Cells", "finish_record", "index_cells", "kept_cell", "make_record", "make_rows", "own_id"]
 
@@ -31,6 +31,8 @@ def make_rows(entries: Iterable[Entry], piece: Piece) -> Iterator[Row | Rejected
                 raise entry.cells
             cells = index_cells(entry.cells)
             row_id = own_id(cells, piece) or row_id
+            if piece.texts and piece.text_column:  # first, since nothing else then matters about the row
+                _check_has_text(*_cell(cells, piece.text_column))
             record = make_record(
                 cells, piece.text_column, piece.id_column, piece.ignore, spellings, piece.dates, piece.decimal
             )
@@ -110,7 +112,9 @@ def finish_record(record: Record, ignore: Iterable[str]) -> Record:
             f"The record has more than {MAX_FACTS} facts. Split it, or hide columns with --ignore.",
         )
     if ignored := {fold(name) for name in ignore}:
-        record = replace(record, facts=without(record.facts, ignored))
+        record = replace(
+            record, facts=without(record.facts, ignored), as_written=without(record.as_written, ignored)
+        )
     if not record.facts and not record.act:
         raise RowError("empty_record", "The record has no facts and no act. Fill it in, or remove it.")
     check_string("The act", record.act, MAX_VALUE)
@@ -156,10 +160,19 @@ def own_id(cells: Cells, piece: Piece) -> str:
     return check_string("The id", given, MAX_VALUE) if given.strip() else ""
 
 
+def _check_has_text(column: str, cell: object) -> None:
+    if cell in (None, [], ()) or (isinstance(cell, str) and not write_values(column, cell)):
+        raise _no_text(column)
+
+
+def _no_text(column: str) -> RowError:
+    return RowError(NO_TEXT, f"The row has no text in {column!r}. Write one, or remove the row.")
+
+
 def _text(column: str, cell: object) -> str:
     texts = write_values(column, cell)
     if not texts:
-        raise RowError("no_text", f"The row has no text in {column!r}. Write one, or remove the row.")
+        raise _no_text(column)
     if len(texts) > 1:
         raise RowError("bad_value", f"{column!r} holds {len(texts)} texts. Give each a row of its own.")
     return check_string("The text", texts[0], MAX_TEXT)

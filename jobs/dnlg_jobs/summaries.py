@@ -14,9 +14,11 @@ _FOUR_PLACES = re.compile(r"(?:nist|rouge_l|cider|meteor|ter|novel|distinct_\d)(
 def of_model(folder: Place, manifest: Mapping[str, Any]) -> str:
     counts, parser = manifest["counts"], manifest["parser"]
     parsed = f", parsed with {parser['name']}" if parser else ""
+    passed = f" Passed over, with no text: {counts['without_text']:,}." if "without_text" in counts else ""
     summary = (
         f"Model {manifest['digest']} is in {folder}: "
-        f"learned from {counts['used']:,} of {counts['read']:,} rows{parsed}.{_rejected(folder, counts)}"
+        f"learned from {counts['used']:,} of {counts['read']:,} rows{parsed}."
+        f"{passed}{_rejected(folder, counts)}"
     )
     if manifest["kind"] == "deep-generation" and (steps := manifest["statistics"].get("dev")):
         summary += f"\nThe cascade's steps on the dev set:\n{of_scores(steps, as_json=False)}"

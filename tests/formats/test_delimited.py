@@ -101,7 +101,7 @@ def test_keep_and_ignore(read):
         ("a,b\n1,2\n", {"id_column": "c"}, UsageError, "--id-column 'c'"),
         ("a,b\n1,2\n", {"keep": ("c",)}, UsageError, "--keep 'c'"),
         ("a,b\n1,2\n", {"ignore": ("c",)}, UsageError, "--ignore 'c'"),
-        ("a,b\n1,2\n", {"format": "cvs"}, UsageError, "csv, json"),
+        ("a,b\n1,2\n", {"format": "cvs"}, UsageError, "csv, .*json"),
         ("a,b\n1,2\n", {"format": "parquet"}, DataError, "not Parquet"),
         ("a,b\n1,2\n", {"format": "jsonl"}, DataError, "no JSON records"),
     ],

@@ -4,6 +4,7 @@ import heapq
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from dnlg.errors import DataError
@@ -11,6 +12,7 @@ from dnlg.formats import Piece
 from dnlg.hashing import digest
 from dnlg.records import Rejected
 from dnlg.storage import Place
+from dnlg_pipelines.dataflow.dataset import write_rows
 from dnlg_pipelines.dataflow.encoding import REJECTED, encode_rejected
 from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.inputs.reading import describe
@@ -26,6 +28,12 @@ def in_input_order(pieces: Sequence[Piece], *results: Dataset) -> Iterator[Rejec
     order = {piece.source: position for position, piece in enumerate(pieces)}
     streams = (result.read_rejected() for result in results)
     return heapq.merge(*streams, key=lambda row: (order[row.source], row.row))
+
+
+def without(rows: Dataset, code: str) -> Dataset:
+    """The same rows, with those that were set aside for this reason no longer among the rejected."""
+    _, files = write_rows(rows.folder, Rejected, (r for r in rows.read_rejected() if r.code != code), None)
+    return replace(rows, rejected_parts=Dataset.of(rows.folder, Rejected, (), files).rejected_parts)
 
 
 def write_rejected(folder: Place, rows: Iterator[Rejected]) -> dict[str, int]:

@@ -8,12 +8,13 @@ from itertools import chain
 from dnlg import integrity, storage
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import write_training_rows
-from dnlg.errors import DnlgError, UsageError
+from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.hashing import digest
 from dnlg.lm import user
 from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSION
 from dnlg.parsers import ParserChoice, choose_parser
+from dnlg.records import NO_TEXT
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset
@@ -61,8 +62,10 @@ def train(
     fingerprint = digest(pieces, dev_pieces, spec, settings, lm_checksum, limit, max_rejected, code_version())
 
     def build(draft: Place) -> publishing.Manifest:
-        corpus = _read_examples(engine, "read", pieces, limit, max_rejected)
-        held_out = _read_examples(engine, "read dev", dev_pieces, None, max_rejected) if dev else None
+        corpus, counts = _read_examples(engine, "read", pieces, limit, max_rejected)
+        held_out, dev_counts = (
+            _read_examples(engine, "read dev", dev_pieces, None, max_rejected) if dev else (None, None)
+        )
         read_at = time.monotonic()
         columns = {
             "text": reading.commonest([piece.text_column for piece in pieces]),
@@ -89,8 +92,8 @@ def train(
             "columns": columns,
             "settings": {**asdict(settings), "limit": limit, "max_rejected": max_rejected},
             "inputs": reading.list_inputs(pieces),
-            "dev": held_out and {"inputs": reading.list_inputs(dev_pieces), "counts": _counts(held_out)},
-            "counts": _counts(corpus),
+            "dev": held_out and {"inputs": reading.list_inputs(dev_pieces), "counts": dev_counts},
+            "counts": counts,
             "reasons": rejections.write_rejected(draft / "rejected", rejected),
             "statistics": statistics,
             "work": [asdict(work) for work in engine.work[done:]],
@@ -107,12 +110,20 @@ def _check_lm_applies(engine: Engine, corpus: Dataset) -> None:
         )
 
 
-def _read_examples(engine: Engine, name: str, pieces: list[Piece], limit: int | None, most: float) -> Dataset:
-    rows = reading.read(engine, pieces, limit, name)
+def _read_examples(
+    engine: Engine, name: str, pieces: list[Piece], limit: int | None, most: float
+) -> tuple[Dataset, dict[str, int]]:
+    """The rows that have a text, and the counts. Most tables also have rows that still need one."""
+    read = reading.read(engine, pieces, limit, name)
+    rows = rejections.without(read, NO_TEXT)
+    without_text = read.rejected - rows.rejected
+    if not rows.rows and not rows.rejected:
+        column = reading.commonest([piece.text_column for piece in pieces])
+        raise DataError(
+            f"{reading.describe(pieces)} has no text to learn from: {column!r} is empty in all "
+            f"{without_text:,} rows read. Write texts for some, or name their column with --text-column."
+        )
     rejections.check_rejected(pieces, most, rows, need_rows=True)
     rejections.warn_rejected(pieces, rows)
-    return rows
-
-
-def _counts(rows: Dataset) -> dict[str, int]:
-    return {"read": rows.rows + rows.rejected, "used": rows.rows, "rejected": rows.rejected}
+    counts = {"read": read.rows + read.rejected, "used": rows.rows, "rejected": rows.rejected}
+    return rows, counts | ({"without_text": without_text} if without_text else {})
