@@ -3,7 +3,7 @@
 # Debian 12, or an image built on it: its Python is the 3.11 that constraints.txt was made for.
 ARG BASE=debian:bookworm-slim
 # Only /opt/apache/beam is taken from it. Keep the tag at the version in constraints.txt.
-ARG BEAM_SDK=apache/beam_python3.11_sdk:2.78.0
+ARG BEAM_SDK=apache/beam_python3.11_sdk:2.79.0
 
 FROM ${BEAM_SDK} AS beam
 

@@ -57,7 +57,7 @@ def _training(lab: Lab, corpus: str, times: int) -> list[object]:
 
 
 def train(
-    lab: Lab, name: str, corpus: str, times: int = 1, engine: str = "beam", workers: int = 1
+    lab: Lab, name: str, corpus: str, times: int = 1, engine: str = "local", workers: int = 1
 ) -> Figures:
     """The whole command, with an empty cache. Its model is kept for generation if there is none yet."""
     arguments = _training(lab, corpus, times)
@@ -100,7 +100,9 @@ def generate_a_little(lab: Lab, corpus: str) -> Figures:
     return lab.call("probes.warm_up", model(lab, corpus), input_of(lab, corpus))
 
 
-def generate(lab: Lab, name: str, corpus: str, rows: Path, engine: str = "beam", workers: int = 1) -> Figures:
+def generate(
+    lab: Lab, name: str, corpus: str, rows: Path, engine: str = "local", workers: int = 1
+) -> Figures:
     """The whole command, from Parquet to Parquet, with an empty cache."""
     folder = warm_model(lab, corpus)
 
@@ -117,7 +119,7 @@ def generate(lab: Lab, name: str, corpus: str, rows: Path, engine: str = "beam",
 
 
 def _dnlg(
-    lab: Lab, log: str, arguments: Sequence[object], scratch: Path, engine: str = "beam", workers: int = 1
+    lab: Lab, log: str, arguments: Sequence[object], scratch: Path, engine: str = "local", workers: int = 1
 ) -> Figures:
     where = [f"--cache={scratch / 'cache'}", f"--engine={engine}", f"--workers={workers}"]
     return lab.run(log, [*DNLG, *arguments, *where], workers)[0]

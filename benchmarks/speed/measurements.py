@@ -13,7 +13,7 @@ Measure = Callable[[Lab, str], Figures]  # takes its own name
 
 SEARCHED_FIELDS = (5, 10, 20, 30)
 LOADED = ("e2e", "laptop", "wide", "ewt", "webnlg", "weathergov")
-_ENGINES = ("beam", "spark")
+_ENGINES = ("local", "spark")
 _REPEATS = 5  # of what takes under a second
 _T5_ROWS = 128
 _CEILING_SECONDS = 15
@@ -135,6 +135,6 @@ ONE_CORE: dict[str, Measure] = {
 TWO_CORES: dict[str, Measure] = {
     "ceiling": _ceiling,
     **{f"wide-{engine}-2": partial(_long, engine=engine, workers=2) for engine in _ENGINES},
-    "train-e2e-beam-2": partial(jobs.train, corpus="e2e", workers=2),
+    "train-e2e-local-2": partial(jobs.train, corpus="e2e", workers=2),
 }
 MEASUREMENTS = ONE_CORE | TWO_CORES

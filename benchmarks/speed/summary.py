@@ -23,9 +23,9 @@ _RATES = (
     ("{rows:,} deep trees of EWT", "trees", "T5-small", "t5", 40, 200),
 )
 _WORKERS = (
-    ("Wide catalogue on Beam", "wide-beam-1", "wide-beam-2"),
+    ("Wide catalogue on the local engine", "wide-local-1", "wide-local-2"),
     ("Wide catalogue on Spark", "wide-spark-1", "wide-spark-2"),
-    ("Training on E2E on Beam", "train-e2e", "train-e2e-beam-2"),
+    ("Training on E2E on the local engine", "train-e2e", "train-e2e-local-2"),
 )
 _GROWTH = (
     ("Generating E2E rows", "command-1m", "command-10m"),

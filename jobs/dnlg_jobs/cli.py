@@ -35,7 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-_ENGINE_OPTIONS = "Arguments after `--` are Beam's pipeline options, or Spark's --master and --conf."
+_ENGINE_OPTIONS = "Arguments after `--` choose Beam and are its options, or are Spark's --master and --conf."
 _SUBMIT_OPTIONS = "Arguments after `--` are spark-submit's options, or Beam's pipeline options."
 _NO_ENGINE = ("say", "setup", "datasets", "check", "diff", "export", "prune")
 

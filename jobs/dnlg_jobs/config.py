@@ -101,7 +101,7 @@ class Config(BaseModel):
     min_score: Limits = {}
     max_score: Limits = {}
 
-    engine: Annotated[str, _one_of(ENGINES)] = "beam"
+    engine: Annotated[str, _one_of(ENGINES)] = "local"
     workers: Count | None = None
     cache: Folder | None = None
     beam_options: Names = ()
@@ -196,6 +196,15 @@ def _merge(layers: Iterable[Layer]) -> tuple[dict[str, Any], dict[str, str]]:
 
 def _with_options(config: Config, options: Sequence[str]) -> Config:
     """They follow the file's, so the last word is the command line's."""
+    if "engine" not in config.model_fields_set and (options or config.beam_options):
+        config = config.model_copy(update={"engine": "beam"})
+    if config.engine == "local":
+        if options:
+            raise UsageError(
+                "The engine `local` takes no options after `--`. Give --engine beam or spark; "
+                "dnlg's own flags go before the `--`."
+            )
+        return config
     key = f"{config.engine}_options"
     return config.model_copy(update={key: (*config.engine_options, *options)})
 

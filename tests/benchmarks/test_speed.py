@@ -60,7 +60,7 @@ def test_ratios_are_held_to_their_floors_and_aims():
         return {"rows": rows, "seconds": seconds, "statuses": {}}
 
     results = {"t5": run(4, 1), "cold": run(80, 1), "trees": run(80, 1), "table": run(9, 1)}
-    results |= {"train-e2e": run(0, 110), "spacy": run(5, 100), "train-e2e-beam-2": run(0, 55)}
+    results |= {"train-e2e": run(0, 110), "spacy": run(5, 100), "train-e2e-local-2": run(0, 55)}
     rates, training, workers, _ = (tables := summary.sections(results)).values()
     assert [(line["Ratio"], line["Meets"]) for line in rates[-3:]] == [
         (None, None),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -202,15 +203,29 @@ def cluster(request):
 def job_service(tmp_path_factory):
     with running(tmp_path_factory.mktemp("portable")) as cluster:
         port = free_port()
-        program = (
-            "import runpy; from dnlg_pipelines.engines.beam_local import on_loopback\n"
-            "service = 'apache_beam.runners.portability.local_job_service_main'\n"
-            "with on_loopback(): runpy.run_module(service, run_name='__main__', alter_sys=True)"
+        cluster.serve(
+            [sys.executable, HERE / "job_service.py", "--job-port", str(port)], "Listening for beam"
         )
-        cluster.serve([sys.executable, "-c", program, "--port", str(port)], "Listening for beam jobs")
         cluster.options = [
             "--runner=PortableRunner",
             f"--job_endpoint=localhost:{port}",
+            "--environment_type=LOOPBACK",
+        ]
+        yield cluster
+
+
+@pytest.fixture
+def flink(tmp_path_factory):
+    """Beam's own Flink runner, with its local job service where it would start Java. `starts` lists them."""
+    with running(folder := tmp_path_factory.mktemp("flink")) as cluster:
+        java, cluster.starts = folder / "java", folder / "starts"
+        service = shlex.join([*END_WITH_PYTEST, sys.executable, str(HERE / "job_service.py")])
+        java.write_text(f'#!/bin/sh\necho $$ >>{shlex.quote(str(cluster.starts))}\nexec {service} "$@"\n')
+        java.chmod(0o755)
+        cluster.options = [
+            "--flink_master=localhost:1",  # only the real job server would call it
+            f"--flink_job_server_jar={java}",
+            f"--job_server_java_launcher={java}",
             "--environment_type=LOOPBACK",
         ]
         yield cluster

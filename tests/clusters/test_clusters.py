@@ -106,3 +106,15 @@ def test_a_portable_runner_takes_a_job(job_service, demo, model, result, tmp_pat
     _, err = job_service.submit(tmp_path, {"input": NEW_PRODUCTS, "model": model})
     assert result(tmp_path / "out").texts == result(demo[0] / "out").texts
     assert "Traceback" not in err
+
+
+def test_all_stages_on_flink_share_one_job_server(flink, demo, model, result, tmp_path):
+    import psutil
+
+    _, err = flink.submit(tmp_path, {"input": NEW_PRODUCTS, "model": model}, "--runner", "flink")
+    written = result(tmp_path / "out")
+    assert written.texts == result(demo[0] / "out").texts
+    assert sum(work["new_rows"] > 0 for work in written.manifest["work"]) > 1
+    assert "Traceback" not in err
+    (server,) = flink.starts.read_text().split()
+    assert not psutil.pid_exists(int(server))

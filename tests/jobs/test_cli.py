@@ -84,6 +84,11 @@ def test_setup_lists_what_is_installed(cli):
         (["train", CATALOGUE, "--model", "m", "--max-rejected", "10"], 2, "--max-rejected is 10"),
         (["train", CATALOGUE, "--model", "m", "--require", "color"], 2, "'colour'"),
         (["train", CATALOGUE, "--model", "m", "--", "--runer=x"], 2, "no option --runer"),
+        (
+            ["train", CATALOGUE, "--model", "m", "--engine", "local", "--", "--runner=x"],
+            2,
+            "takes no options",
+        ),
         (["train", "prose.csv", "--model", "."], 2, "this run needs prose.csv"),
         (["generate", NEW_PRODUCTS, "--model", "absent", "--out", "o"], 2, "absent"),
         (["evaluate", "absent", "--references", CATALOGUE], 2, "absent does not exist"),

@@ -19,10 +19,11 @@ PROFILES = Path(__file__).parents[2] / "conf" / "clusters"
 NEARBY = "--master=spark://127.0.0.1:7077"
 
 # Like spark-submit, it merges the driver's stderr into stdout, or in cluster mode hides all and exits with 0.
-# The driver is told to use local Beam, so that it needs no Java.
+# The driver is told to use the local engine, so that it needs no Java.
 RUNS_THE_DRIVER = """
 script, *keys = sys.argv[next(n for n, word in enumerate(sys.argv) if word.endswith("driver.py")):]
-command = [sys.executable, script, *(key for key in keys if not key.startswith("start_spark")), "engine=beam"]
+keys = [key for key in keys if not key.startswith("start_spark")]
+command = [sys.executable, script, *keys, "engine=local"]
 if "cluster" in sys.argv:
     subprocess.run(command, cwd=os.environ["SPARK_HOME"], capture_output=True)
 else:
@@ -162,6 +163,7 @@ def test_credentials_are_not_printed(submit, arguments):
         ("--runner dask", "no scheduler"),
         ("--runner portable", "needs --job_endpoint"),
         ("--runner flink", "needs --flink_master"),
+        ("--runner flink -- --flink_master=localhost:1", "needs the cluster's --flink_version"),
         ("--runner dataflow -- --project=p", "needs --region"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The three kinds of stage on the real runner. Workers cannot import this module, so stages use closures."""
+"""Stages on the local engine and on Beam. Workers cannot import this module, so stages use closures."""
 
 import logging
 import math
@@ -8,6 +8,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -16,13 +17,16 @@ import pytest
 
 from dnlg.errors import DataError, UsageError
 from dnlg.records import Fact, Record, Rejected, Row
+from dnlg_jobs import batch, config
+from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map
 from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 
 
 @pytest.fixture
 def engine(tmp_path):
-    return BeamEngine(tmp_path / "a cache", workers=1)
+    return LocalEngine(tmp_path / "a cache", workers=1)
 
 
 def numbers(engine, count):
@@ -119,11 +123,11 @@ def test_a_result_is_reused_until_its_state_changes_or_a_file_goes(engine, tmp_p
 
 
 def test_one_process_needs_no_beam_and_gives_the_parts_that_beam_does(engine, tmp_path):
-    beam = BeamEngine(tmp_path / "beam", workers=1, options=["--runner=DirectRunner"])
+    beam = BeamEngine(tmp_path / "beam", options=["--runner=DirectRunner"])
     for stage in remainders(), halves():
         alone, other = (each.run(stage, numbers(each, 2000)) for each in (engine, beam))
         assert alone.fingerprint == other.fingerprint
-    script = "import sys, dnlg_pipelines.engines.beam_engine; sys.exit('apache_beam' in sys.modules)"
+    script = "import sys, dnlg_pipelines.engines.local_engine; sys.exit('apache_beam' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
@@ -137,7 +141,7 @@ def test_two_workers_give_the_same_parts_and_load_state_once_each(engine, tmp_pa
     def describe(rows, _):
         yield os.getpid(), os.environ["OPENBLAS_NUM_THREADS"]
 
-    two = BeamEngine(tmp_path / "two workers", workers=2, options=["--runner=DirectRunner"])
+    two = LocalEngine(tmp_path / "two workers", workers=2)
     stage = Map("describe", describe, tuple[int, str], Broadcast(load, (), str(loads)), heavy=True)
     seen = set(two.run(stage, numbers(two, 2000)).read())
     assert sorted(loads.read_text().split()) == sorted(str(pid) for pid, _ in seen)
@@ -153,33 +157,55 @@ def test_two_workers_give_the_same_parts_and_load_state_once_each(engine, tmp_pa
 
 
 @pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="reads Linux's table of sockets")
-def test_the_drivers_servers_listen_on_loopback_only(tmp_path):
+@pytest.mark.parametrize(
+    ("flags", "options", "kind"),
+    [
+        ({}, [], LocalEngine),
+        ({"engine": "beam"}, [], BeamEngine),
+        ({}, ["--runner=DirectRunner"], BeamEngine),
+    ],
+)
+def test_no_port_is_opened(tmp_path, flags, options, kind):
     driver = os.getpid()
 
-    def listening(rows, _):
-        own = {os.path.realpath(link).rpartition("/")[2] for link in Path(f"/proc/{driver}/fd").iterdir()}
-        for table in Path("/proc/net").glob("tcp*"):
-            for columns in map(str.split, table.read_text().splitlines()[1:]):
-                if columns[3] == "0A" and f"socket:[{columns[9]}]" in own:
-                    yield columns[1].partition(":")[0]
+    def listening(*_):
+        links = [link for pid in (driver, os.getpid()) for link in Path(f"/proc/{pid}/fd").iterdir()]
+        own = {os.path.realpath(link).rpartition("/")[2] for link in links}
+        tables = [table.read_text().splitlines()[1:] for table in Path("/proc/net").glob("tcp*")]
+        sockets = [line.split() for table in tables for line in table]
+        return [[each[1] for each in sockets if each[3] == "0A" and f"socket:[{each[9]}]" in own]]
 
-    two = BeamEngine(tmp_path, workers=2)
-    addresses = set(two.run(Map("listen", listening, str, heavy=True), two.create("two", [[1], [2]])).read())
-    assert addresses
-    assert all(address.endswith(("0100007F", "0" * 24 + "01000000")) for address in addresses)
+    (before,) = listening()  # another test's server may still be up
+    engine = batch.open_engine(config.from_flags({"cache": tmp_path, "workers": 2, **flags}, options))
+    assert type(engine) is kind
+    found = engine.run(Map("listen", listening, list[str], heavy=True), engine.create("two", [[1], [2]]))
+    assert [set(ports) - set(before) for ports in found.read()] == [set(), set()]
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_an_error_in_a_worker_arrives_as_itself(tmp_path, workers, capfd):
+def test_a_mode_of_beam_that_listens_is_announced(tmp_path, caplog):
+    assert BeamEngine(tmp_path, 2, ["--direct_running_mode=multi_processing"]).parallel
+    assert "every network interface" in caplog.text
+
+
+def test_a_job_on_beams_direct_runner_gives_the_same_texts(cli, demo, model, result, tmp_path):
+    flags = "--model", model, "--out", tmp_path / "out", "--cache", tmp_path / "cache", "--engine", "beam"
+    cli("generate", NEW_PRODUCTS, *flags)
+    assert result(tmp_path / "out").texts == result(demo[0] / "out").texts
+
+
+@pytest.mark.parametrize(("kind", "workers"), [(LocalEngine, 1), (LocalEngine, 2), (BeamEngine, 1)])
+def test_an_error_in_a_worker_arrives_as_itself(tmp_path, kind, workers, capfd):
     def refuse(rows, _):
         if rows == [2]:
             raise DataError("a.csv is not a table.")
         return rows
 
-    engine = BeamEngine(tmp_path, workers)
+    engine = kind(tmp_path, workers)
     with pytest.raises(DataError) as caught:
         engine.run(Map("refuse", refuse, int, heavy=True), engine.create("three", [[1], [2], [3]]))
     assert str(caught.value) == "a.csv is not a table."
+    again = Map("accept", lambda rows, _: rows, int, heavy=True)
+    assert list(engine.run(again, engine.create("three", [[1], [2], [3]])).read()) == [1, 2, 3]
     assert capfd.readouterr().err == ""
 
 
@@ -187,9 +213,9 @@ def test_a_killed_worker_ends_the_run(tmp_path):
     script = f"""
 import os, pathlib
 from dnlg.errors import DnlgError
-from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 from dnlg_pipelines.dataflow.stages import Map
-engine = BeamEngine(pathlib.Path({str(tmp_path)!r}), workers=2)
+engine = LocalEngine(pathlib.Path({str(tmp_path)!r}), workers=2)
 die = lambda rows, _: os.kill(os.getpid(), {int(signal.SIGKILL)}) if rows == [2] else rows
 try:
     engine.run(Map("die", die, int, heavy=True), engine.create("two", [[1], [2]]))
@@ -217,8 +243,8 @@ except DnlgError as error:
 def test_processes_are_started_only_where_they_pay(
     tmp_path, monkeypatch, workers, heavy, parts, rows, expected
 ):
-    monkeypatch.setattr("dnlg_pipelines.engines.beam_engine.cores", lambda: 4)
-    engine = BeamEngine(tmp_path, workers)
+    monkeypatch.setattr("dnlg_pipelines.engines.local_engine.cores", lambda: 4)
+    engine = LocalEngine(tmp_path, workers)
     assert engine.processes(Map("any", max, int, heavy=heavy), parts, rows) == expected
 
 
@@ -228,8 +254,30 @@ def test_a_wrong_beam_option_is_a_usage_error(tmp_path, option):
         BeamEngine(tmp_path, options=[option])
 
 
-def test_two_local_workers_get_equal_shares_of_unequal_parts(tmp_path):
-    engine = BeamEngine(tmp_path, workers=2)
-    parts = [[number] * size for number, size in enumerate([1, 8, 1, 2, 1, 1, 1, 1])]
-    stage = Map("who", lambda rows, _: [os.getpid()] * len(rows), int, heavy=True)
-    assert list(Counter(engine.run(stage, engine.create("sizes", parts)).read()).values()) == [8, 8]
+def test_a_slow_task_holds_up_no_other(tmp_path):
+    def work(rows, _):
+        (tmp_path / f"begun-{rows[0]}").touch()
+        while len(rows) > 1 and len(list(tmp_path.glob("begun-*"))) < 6:
+            time.sleep(0.01)
+        return [os.getpid()]
+
+    engine = LocalEngine(tmp_path / "cache", workers=2)
+    parts = engine.create("sizes", [[0], [1], [2, 2], [3], [4], [5]])
+    workers = Counter(engine.run(Map("who", work, int, heavy=True), parts).read())
+    assert sorted(workers.values()) == [1, 5]
+
+
+def test_a_failure_ends_the_tasks_that_are_still_running(tmp_path):
+    def work(rows, _):
+        while rows == [1]:
+            (tmp_path / f"worker-{os.getpid()}").touch()
+            time.sleep(0.01)
+        while not list(tmp_path.glob("worker-*")):
+            time.sleep(0.01)
+        raise DataError("No good.")
+
+    engine = LocalEngine(tmp_path / "cache", workers=2)
+    with pytest.raises(DataError):
+        engine.run(Map("work", work, int, heavy=True), engine.create("two", [[1], [2]]))
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(next(tmp_path.glob("worker-*")).name.removeprefix("worker-")), 0)

@@ -3,7 +3,7 @@
 import pytest
 
 from dnlg.errors import DataError, UsageError
-from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 from dnlg_pipelines.evaluation.evaluate import evaluate
 
 AROMI = "name[Aromi], eatType[pub]", "Aromi is a pub that people like."
@@ -18,7 +18,7 @@ def score(tmp_path):
         references = tmp_path / "references.csv"
         references.write_text("mr,ref\n" + extra + "".join(f'"{mr}",{text}\n' for mr, text in rows))
         (tmp_path / "output").write_text(content)
-        engine = BeamEngine(tmp_path / "cache", workers=1)
+        engine = LocalEngine(tmp_path / "cache", workers=1)
         return evaluate(engine, tmp_path / "output", [str(references)], protocol=protocol, max_rejected=0.5)
 
     return score
@@ -83,5 +83,5 @@ def test_an_unknown_protocol_lists_the_known(score):
 def test_tgen_gets_its_published_score(shared, tmp_path):
     (references,) = (shared / "corpora" / "e2e").glob("testset_w_refs.csv*")
     output = shared / "calibration" / "e2e" / "primary" / "tgen.tsv"
-    scores = evaluate(BeamEngine(tmp_path, workers=1), output, [str(references)], protocol="e2e")
+    scores = evaluate(LocalEngine(tmp_path, workers=1), output, [str(references)], protocol="e2e")
     assert (round(scores["bleu"], 2), scores["rows"]) == (65.93, 630)

@@ -10,7 +10,7 @@ from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, parse_record, plan_pieces
 from dnlg.metrics import Item, open_protocol, score_in_full, scorer
 from dnlg_jobs.summaries import of_scores
-from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 from dnlg_pipelines.evaluation import evaluate_tallies
 from dnlg_pipelines.evaluation.evaluate import evaluate
 from dnlg_pipelines.inputs import reading
@@ -52,7 +52,7 @@ def score(tmp_path, write):
         if isinstance(output, list):
             write("output", "".join(f"{text}\n" for text in output))
             output = tmp_path / "output"
-        engine = BeamEngine(tmp_path / f"cache-{workers}", workers=workers)
+        engine = LocalEngine(tmp_path / f"cache-{workers}", workers=workers)
         return evaluate(engine, output, references, max_rejected=0.5, **options)
 
     return score

@@ -9,7 +9,7 @@ from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, plan_pieces
 from dnlg.formats.trees import format_conllu
 from dnlg.records import Rejected
-from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 from dnlg_pipelines.evaluation.evaluate import evaluate
 from dnlg_pipelines.inputs import reading, reading_trees
 from dnlg_pipelines.results import parts, publishing, rejections
@@ -60,7 +60,7 @@ def score(tmp_path):
         if isinstance(output, str | bytes):
             content, output = output, tmp_path / "output"
             output.write_bytes(content if isinstance(content, bytes) else content.encode())
-        engine = BeamEngine(tmp_path / "cache", workers=1)
+        engine = LocalEngine(tmp_path / "cache", workers=1)
         return evaluate(engine, output, [str(tmp_path / name)], protocol=protocol, max_rejected=0.5)
 
     return score
@@ -245,5 +245,5 @@ def test_trees_are_not_scored_against_records_or_raw_text(score, folder):
 def test_adapt_gets_the_shared_tasks_scores(shared, tmp_path, system, expected):
     data = shared / "treebanks" / "srst" / "sr19" / "en_ewt"
     output = data / f"test.t1.adapt-sr20-{system}.txt.gz"
-    scores = evaluate(BeamEngine(tmp_path, workers=1), output, [str(data / "test.ud.conllu.gz")])
+    scores = evaluate(LocalEngine(tmp_path, workers=1), output, [str(data / "test.ud.conllu.gz")])
     assert (round(scores["bleu"], 2), round(scores["nist"], 2), round(scores["exact"], 1)) == expected

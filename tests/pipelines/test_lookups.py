@@ -1,6 +1,6 @@
 from dnlg_pipelines.dataflow import lookups
 from dnlg_pipelines.dataflow.stages import Map
-from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 
 
 def stored(engine, name, parts, kind):
@@ -8,7 +8,7 @@ def stored(engine, name, parts, kind):
 
 
 def test_rows_keep_their_order_and_a_common_key_travels_once_a_part(tmp_path):
-    engine = BeamEngine(tmp_path, workers=1)
+    engine = LocalEngine(tmp_path, workers=1)
     parts = [["common"] * 200 + [f"rare {number}"] for number in range(12)] + [["absent"]]
     rows = stored(engine, "rows", parts, str)
     table = stored(engine, "table", [[("common", "c"), ("rare 3", "r"), ("unasked", "u")]], lookups.Entry)

@@ -3,7 +3,7 @@ import pytest
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, plan_pieces
 from dnlg.parsers import ParserChoice
-from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 from dnlg_pipelines.inputs import reading_trees
 from dnlg_pipelines.results import rejections
 
@@ -13,7 +13,7 @@ BAD = GOOD.replace("\t0\t", "\t7\t")
 
 @pytest.fixture
 def engine(tmp_path):
-    return BeamEngine(tmp_path / "cache", workers=1)
+    return LocalEngine(tmp_path / "cache", workers=1)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 import dnlg
 from dnlg.choices import Choices
 from dnlg_jobs.demo import NEW_PRODUCTS
-from dnlg_pipelines.engines.beam_engine import BeamEngine
+from dnlg_pipelines.engines.local_engine import LocalEngine
 from dnlg_pipelines.generation import searching, writing
 from dnlg_pipelines.generation.generate import generate
 
@@ -38,7 +38,7 @@ def run(model, tmp_path, monkeypatch, result):
 
 
 def in_turn(cache, parallel):
-    engine = BeamEngine(cache, workers=1)
+    engine = LocalEngine(cache, workers=1)
     engine.parallel = parallel
     return engine
 
@@ -67,8 +67,8 @@ def test_each_shape_is_searched_once(run, model, tmp_path, monkeypatch, choices)
 
 
 def test_two_workers_write_what_one_does_and_search_only_for_new_parts(run, tmp_path):
-    alone, _ = run(BeamEngine(tmp_path / "one", workers=1), names=("Oak", "elm"))  # `elm` spoils some drafts
-    together, stages = run(BeamEngine(tmp_path / "two", workers=2))
+    alone, _ = run(LocalEngine(tmp_path / "one", workers=1), names=("Oak", "elm"))  # `elm` spoils some drafts
+    together, stages = run(LocalEngine(tmp_path / "two", workers=2))
     assert "search" in stages
     assert together == alone
-    assert "search" not in run(BeamEngine(tmp_path / "one", workers=2))[1]
+    assert "search" not in run(LocalEngine(tmp_path / "one", workers=2))[1]

@@ -43,7 +43,7 @@ def _check_no_secret(store, folder, printed):
         assert not any(word in name + text for word in (store.key, "Wq7zHush", "Xv9kQuiet")), name
 
 
-@pytest.mark.parametrize("engine", ["beam", "spark"])
+@pytest.mark.parametrize("engine", ["local", "spark"])
 def test_a_whole_run(cli, result, demo, s3, tmp_path, engine):
     if engine == "spark" and not find_spec("pyspark"):
         pytest.skip('Spark is not installed; run pip install ".[spark]"')

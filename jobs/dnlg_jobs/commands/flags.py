@@ -50,7 +50,7 @@ Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key. Repeatable.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would be reused, and publish nothing.")]
-Engine = Annotated[str | None, Option(metavar="NAME", help="beam or spark. [default: beam]")]
+Engine = Annotated[str | None, Option(metavar="NAME", help="local, beam or spark. [default: local]")]
 Workers = Annotated[int | None, Option(metavar="N", help="Local processes. [default: by the input's size]")]
 Cache = Annotated[
     str | None, Option(metavar="DIR", help="Where stage results are kept. [default: ~/.cache/dnlg/stages]")

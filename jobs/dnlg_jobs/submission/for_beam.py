@@ -61,6 +61,16 @@ def _checked_address(config: Config, runner: str, given: Mapping[str, Any]) -> s
             raise UsageError(
                 f"Beam's {runner} runner needs --{name}. Give it after `--`, or in beam_options."
             )
+    # Beam would take the job server for its newest Flink, which another version refuses.
+    if (
+        _starts_flink_server(runner, given)
+        and not given["flink_job_server_jar"]
+        and not any(option.startswith("--flink_version") for option in config.beam_options)
+    ):
+        raise UsageError(
+            "Beam's flink runner needs the cluster's --flink_version, such as 1.20. "
+            "Give it after `--`, or in beam_options."
+        )
     if runner != "dask":
         return given["job_endpoint"] or ""
     # The options have other names once the runner has been imported.
@@ -68,6 +78,10 @@ def _checked_address(config: Config, runner: str, given: Mapping[str, Any]) -> s
     if not (address or given.get("dask_scheduler_file") or given.get("scheduler_file")):
         raise UsageError("Dask has no scheduler. Give --dask_client_address=tcp://HOST:PORT after `--`.")
     return str(address or "").rpartition("://")[2]
+
+
+def _starts_flink_server(runner: str, given: Mapping[str, Any]) -> bool:
+    return runner == "flink" and not (given["job_endpoint"] or given["flink_submit_uber_jar"])
 
 
 def _image_options(image: str, runner: str) -> list[str]:

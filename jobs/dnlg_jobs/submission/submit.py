@@ -21,8 +21,9 @@ _log = logging.getLogger(__name__)
 
 def submit(keys: Mapping[str, Any], options: Sequence[str]) -> int:
     """Returns the job's exit code. `options` are the arguments after `--`."""
-    if "master" in keys or any(option.partition("=")[0] == "--master" for option in options):
-        keys = {"engine": "spark", **keys}
+    has_master = "master" in keys or any(option.partition("=")[0] == "--master" for option in options)
+    if keys.get("engine", "local") == "local":  # so that one file serves a local trial and the cluster
+        keys = {**keys, "engine": "spark" if has_master else "beam"}
     config = configuration.from_keys(keys, options)
     plan = _plan(config, {key: value for key, value in keys.items() if key not in _NOT_FOR_THE_DRIVER})
     obstacles = [*plan.obstacles, *([] if plan.nearby else _unshared(config))]

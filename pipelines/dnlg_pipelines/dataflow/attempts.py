@@ -72,20 +72,24 @@ class Attempt:
                 # An error that cannot be written still reaches the driver in the runner's own way.
                 with suppress(Exception), self.access.granted():
                     if not (self.scratch / _FAILURE).is_file():
-                        storage.write_file(self.scratch / _FAILURE, _describe(error))
+                        storage.write_file(self.scratch / _FAILURE, describe(error))
             raise
 
     def failure(self) -> Exception | None:
         try:
-            name, arguments, trace = json.loads((self.scratch / _FAILURE).read_bytes())
+            return revive((self.scratch / _FAILURE).read_bytes())
         except (OSError, ValueError, DnlgError):
             return None
-        error = _ERRORS[name](*arguments)
-        error.add_note(f"In a worker:\n{trace}")
-        return error
 
 
-def _describe(error: Exception) -> bytes:
+def revive(description: bytes) -> Exception:
+    name, arguments, trace = json.loads(description)
+    error = _ERRORS[name](*arguments)
+    error.add_note(f"In a worker:\n{trace}")
+    return error
+
+
+def describe(error: Exception) -> bytes:
     """As JSON: with pickle, whoever can write to a shared cache could run code in the driver."""
     name = next((kind.__name__ for kind in type(error).__mro__ if kind in _ERRORS.values()), "")
     arguments = error.args if name == "RowError" else [storage.scrub(str(error) if name else repr(error))]

@@ -6,7 +6,7 @@ import queue
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ from dnlg_pipelines.dataflow.tasks import Task
 MOST_SHARDS = 64  # tasks that finish a combine stage
 _SPILLS, _LARGEST_SPILL = 32, 20_000  # files, and the rows that are read for one
 
-Fail = Callable[[BaseException], None]
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _log = logging.getLogger(__name__)
 
@@ -86,8 +86,8 @@ class Engine(ABC):
         """Check `options`, and settle `local`, `parallel` and `retries`. It starts nothing."""
 
     @abstractmethod
-    def starting(self, backlog: Backlog, fail: Fail) -> AbstractContextManager[Callable[[], None]]:
-        """Give a function that runs the tasks to their end. Leaving the block stops any that remain."""
+    def starting(self, backlog: Backlog) -> AbstractContextManager[Callable[[], None]]:
+        """Give a function that runs the tasks to their end. An error in the block stops any that remain."""
 
     def create(self, name: str, parts: Sequence[Sequence[Any]], *, weight: int = 0) -> Dataset:
         """A few values from the driver. `weight` is the rows they stand for, if they name files."""
@@ -176,17 +176,16 @@ class Engine(ABC):
                 endings.put(error)
 
         pause = 0.25 if isinstance(self.cache, Path) else 2
-        with self.progress(work.stage) as update:
-            with self.starting(backlog, endings.put) as execute:
-                # The runner blocks, so it gets a thread: this one shows progress, and can give up on it.
-                threading.Thread(target=drive, args=(execute,), daemon=True).start()
-                while True:
-                    with suppress(queue.Empty):
-                        ending = endings.get(timeout=pause)
-                        break
-                    if self.retries and (ending := backlog.attempt.failure()):
-                        break
-                    update(backlog.attempt.share_done(work.new_rows, isinstance(backlog.stage, ByKey)))
+        with self.progress(work.stage) as update, self.starting(backlog) as execute:
+            # The runner blocks, so it gets a thread: this one shows progress, and can give up on it.
+            threading.Thread(target=drive, args=(execute,), daemon=True).start()
+            while True:
+                with suppress(queue.Empty):
+                    ending = endings.get(timeout=pause)
+                    break
+                if self.retries and (ending := backlog.attempt.failure()):
+                    break
+                update(backlog.attempt.share_done(work.new_rows, isinstance(backlog.stage, ByKey)))
             if error := backlog.attempt.failure() or ending:
                 raise error
 
@@ -210,3 +209,16 @@ def gathered(parts: Sequence[Any], rows: int) -> Iterator[list[Any]]:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """For the libraries that a task in the driver is the first to import."""
+    usual = {name: os.environ[name] for name in ONE_THREAD if name in os.environ}
+    os.environ.update(ONE_THREAD)
+    try:
+        yield
+    finally:
+        for name in ONE_THREAD:
+            os.environ.pop(name, None)
+        os.environ.update(usual)

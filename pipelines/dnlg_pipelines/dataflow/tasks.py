@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -19,6 +20,8 @@ T = TypeVar("T")
 
 Task = tuple[int, Sequence[Any]]  # input parts, with their position; a map's task has one
 Stretch = tuple[str, int, int]  # a spill file's name, a first row and a count
+# Calls `step(element, stage, attempt)` for each element, and gives the results in any order.
+Spread = Callable[[Callable[..., Any], Iterable[Any]], Iterable[Any]]
 
 
 def rows_of(task: Task) -> int:
@@ -94,27 +97,24 @@ def apply_key(group: tuple[str, Iterable[Stretch]], stage: ByKey, attempt: Attem
     attempt.tick("applied", sum(count for _, _, count in stretches))
 
 
-def run_in_turn(stage: Stage, tasks: Sequence[Task], attempt: Attempt, shards: int) -> None:
-    """All of a stage's tasks in this process, which needs no runner."""
+def run_all(stage: Stage, tasks: Sequence[Task], shards: int, spread: Spread) -> None:
+    """All of a stage's tasks, with the shuffle in this process, which needs no runner."""
     groups: dict[Any, list[Any]] = defaultdict(list)
+    largest_first = sorted(tasks, key=rows_of, reverse=True)  # so that workers end together
     if isinstance(stage, Map):
-        for task in tasks:
-            map_part(task, stage, attempt)
+        list(spread(map_part, largest_first))
     elif isinstance(stage, Combine):
         totals: dict[str, Any] = {}
-        for task in tasks:
-            for key, total in fold_part(task, stage, attempt):
-                totals[key] = stage.merge(totals[key], total) if key in totals else total
+        for key, total in chain.from_iterable(spread(fold_part, largest_first)):
+            totals[key] = stage.merge(totals[key], total) if key in totals else total
         for key, total in totals.items():
             groups[bucket(shards, key)].append((key, total))
-        for shard in groups.items():
-            finish_shard(shard, stage, attempt)
+        list(spread(finish_shard, groups.items()))
     else:
-        for task in tasks:
-            for key, stretch in spill_part(task, stage, attempt):
-                groups[key].append(stretch)
-        for group in groups.items():
-            apply_key(group, stage, attempt)
+        for key, stretch in chain.from_iterable(spread(spill_part, largest_first)):
+            groups[key].append(stretch)
+        by_size = sorted(groups.items(), key=lambda group: -sum(count for _, _, count in group[1]))
+        list(spread(apply_key, by_size))
 
 
 def _task_of(key: str, attempt: Attempt) -> str:

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from dnlg_pipelines.dataflow.engine import Engine
 
 ENGINES = {
+    "local": "local_engine:LocalEngine",
     "beam": "beam_engine:BeamEngine",
     "spark": "spark_engine:SparkEngine",
 }

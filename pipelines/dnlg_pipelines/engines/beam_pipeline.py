@@ -4,72 +4,88 @@ import io
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stderr, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from functools import reduce
 from typing import Any
-from unittest.mock import patch
 
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC reads it once, on import
-with patch.object(logging.root, "handlers", [logging.NullHandler()]):  # Beam warns of extras that it lacks
+with ExitStack() as _importing:
+    _importing.callback(logging.disable, logging.root.manager.disable)
+    logging.disable(logging.WARNING)  # Beam warns of extras that it lacks
     import apache_beam as beam
-    from apache_beam.options.pipeline_options import (
-        DirectOptions,
-        PipelineOptions,
-        PortableOptions,
-        StandardOptions,
-    )
+    from apache_beam.options.pipeline_options import PipelineOptions, PortableOptions, StandardOptions
     from apache_beam.runners import create_runner
+    from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+    from apache_beam.runners.portability.job_server import StopOnExitJobServer
+    from apache_beam.runners.portability.portable_runner import PortableRunner
 
 from dnlg import storage
 from dnlg.errors import DnlgError, UsageError
 from dnlg.hashing import bucket
 from dnlg_pipelines.dataflow import tasks
 from dnlg_pipelines.dataflow.attempts import Attempt
-from dnlg_pipelines.dataflow.engine import Backlog, Fail
+from dnlg_pipelines.dataflow.engine import Backlog
 from dnlg_pipelines.dataflow.stages import Combine, Map
-from dnlg_pipelines.engines.beam_local import local_runner, on_loopback
-from dnlg_pipelines.engines.beam_processes import Processes
 
 
-@contextmanager
-def on_this_machine(
-    backlog: Backlog, options: list[str], processes: Processes, count: int, fail: Fail
-) -> Iterator[Callable[[], None]]:
-    # `in_memory` leaves our own choice of processes alone.
-    parsed = _parse([*options, f"--direct_num_workers={count}", "--direct_running_mode=in_memory"])
-    with local_runner(processes if count > 1 else None, fail) as runner:
-        yield lambda: _start(backlog, runner, parsed, balanced(backlog.tasks, count)).wait_until_finish()
+def on_this_machine(backlog: Backlog, options: list[str], width: int) -> None:
+    """By the direct runner's Python implementation. `DirectRunner` would download Prism, which listens."""
+    parsed = _parse([*options, f"--direct_num_workers={width}"])
+    shares = balanced(backlog.tasks, min(width, len(backlog.tasks)))
+    _start(backlog, FnApiRunner(), parsed, shares).wait_until_finish()
 
 
-@contextmanager
-def on_cluster(backlog: Backlog, options: list[str]) -> Iterator[Callable[[], None]]:
+def start_runner(options: list[str]) -> Any:
+    """A cluster's runner, for all of a job's stages. Only the main thread may call this.
+
+    The runners for Flink, Spark and Prism would each start a job server for every pipeline. That sets a
+    signal handler, which the thread that runs a stage cannot. So one starts here, and ends with the process.
+    """
     parsed = _parse(options)
+    runner = create_runner(parsed.view_as(StandardOptions).runner)
+    if not isinstance(runner, PortableRunner) or parsed.view_as(PortableOptions).job_endpoint:
+        return runner
+    try:
+        if not isinstance(server := runner.default_job_server(parsed), StopOnExitJobServer):
+            return runner
+        server.start()
+    except Exception as error:
+        raise DnlgError(
+            f"Beam's job server did not start: {_gist(error)}. Check Java and the options after `--`."
+        ) from error
+    return type(type(runner).__name__, (type(runner),), {"default_job_server": lambda *_: server})()
+
+
+@contextmanager
+def on_cluster(backlog: Backlog, runner: Any, options: list[str]) -> Iterator[Callable[[], None]]:
     unfinished: list[Any] = []
 
     def execute() -> None:
         try:
-            unfinished.append(result := _start(backlog, None, parsed, [[task] for task in backlog.tasks]))
+            result = _start(backlog, runner, _parse(options), [[task] for task in backlog.tasks])
+            unfinished.append(result)
             state = result.wait_until_finish()
             unfinished.clear()
             _disconnect(result)
             if state != "DONE":  # a job that someone cancels returns like a finished one
                 raise RuntimeError(f"its job ended as {state}")
         except Exception as error:
-            cause = storage.scrub(str(error).strip().rpartition("\n")[2] or repr(error))[:500]
             raise DnlgError(
-                f"The stage '{backlog.stage.name}' failed on Beam: {cause.rstrip('.')}. "
+                f"The stage '{backlog.stage.name}' failed on Beam: {_gist(error)}. "
                 "Run the command again; finished work is kept."
             ) from error
 
-    # LOOPBACK's worker pool is reached as localhost, and need not listen any further.
-    with on_loopback() if parsed.view_as(PortableOptions).environment_type == "LOOPBACK" else nullcontext():
-        try:
-            yield execute
-        finally:
-            for result in list(unfinished):
-                with suppress(Exception):  # it may have failed already
-                    result.cancel()
-                _disconnect(result)
+    try:
+        yield execute
+    finally:
+        for result in list(unfinished):
+            with suppress(Exception):  # it may have failed already
+                result.cancel()
+            _disconnect(result)
+
+
+def _gist(error: Exception) -> str:
+    return storage.scrub(str(error).strip().rpartition("\n")[2] or repr(error))[:500].rstrip(".")
 
 
 def _disconnect(result: Any) -> None:
@@ -157,14 +173,6 @@ def checked_options(options: list[str]) -> PipelineOptions:
             problem = complaint.getvalue().rpartition("error: ")[2].strip()
             raise UsageError(f"Beam cannot use the options after `--`: {problem}") from None
     return parsed
-
-
-def named_runner(options: PipelineOptions) -> str | None:
-    return options.view_as(StandardOptions).runner
-
-
-def named_workers(options: PipelineOptions) -> int | None:
-    return options.view_as(DirectOptions).direct_num_workers or None
 
 
 def check_runner(runner: str) -> None:

@@ -18,7 +18,7 @@ from dnlg.garbage import collect_seldom
 from dnlg.hashing import bucket
 from dnlg.installing import install_command, need_java
 from dnlg_pipelines.dataflow import tasks
-from dnlg_pipelines.dataflow.engine import Backlog, Engine, Fail
+from dnlg_pipelines.dataflow.engine import Backlog, Engine
 from dnlg_pipelines.dataflow.stages import Combine, Map
 
 _DEFAULTS = {
@@ -77,7 +77,7 @@ class SparkEngine(Engine):
             ) from error
 
     @contextmanager
-    def starting(self, backlog: Backlog, fail: Fail) -> Iterator[Callable[[], None]]:
+    def starting(self, backlog: Backlog) -> Iterator[Callable[[], None]]:
         from pyspark import cloudpickle
 
         context, group = self.context, f"dnlg-{uuid.uuid4().hex}"
