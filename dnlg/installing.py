@@ -1,4 +1,4 @@
-"""What dnlg can do without, and how to get it."""
+"""Where dnlg keeps its own files, what it can do without, and how to get that."""
 
 import os
 import shlex
@@ -9,6 +9,16 @@ from pathlib import Path
 from dnlg.errors import UsageError
 
 INSTALL_JAVA = "sudo apt-get install default-jre-headless"
+
+
+def home() -> Path:
+    if chosen := os.environ.get("DNLG_HOME"):
+        return Path(chosen).expanduser().absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "dnlg"
+
+
+def default_cache() -> Path:
+    return home() / "stages"
 
 
 def install_command(extra: str) -> str:

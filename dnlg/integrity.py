@@ -1,8 +1,13 @@
-"""Checksums of a model's files, so that damage is found when it is opened and not in its texts."""
+"""Hashes of files: a model's, so that damage is found when it is opened, and dnlg's own source."""
 
+import hashlib
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+
+from dnlg.hashing import digest
 
 
 def checksums(folder: Path) -> dict[str, str]:
@@ -18,6 +23,25 @@ def damage(folder: Path, expected: Mapping[str, str]) -> str:
         if _checksum(folder / name) != checksum:
             return f"{name} has changed"
     return ""
+
+
+def hash_files(folder: Path, files: Iterable[Path]) -> str:
+    """Hash the bytes of `files`, with their names under `folder`."""
+    hashes = []
+    for path in files:
+        with path.open("rb") as file:
+            hashes.append(
+                (path.relative_to(folder).as_posix(), hashlib.file_digest(file, "sha256").hexdigest())
+            )
+    return digest(sorted(hashes))
+
+
+@cache
+def source_version() -> str:
+    """A hash of the code that learns and writes. The pipelines are only looked at, not imported."""
+    specs = filter(None, map(find_spec, ("dnlg", "dnlg_pipelines")))
+    packages = [Path(str(spec.origin)).parent for spec in specs]
+    return digest([hash_files(package, package.rglob("*.py")) for package in packages])
 
 
 def _checksum(path: Path) -> str:

@@ -1,6 +1,8 @@
 """Opens a model's folder, of either kind, and refuses one that is unfinished, damaged or too new."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,12 +16,33 @@ if TYPE_CHECKING:  # each is imported where it is used, so that a model loads wi
     from dnlg.record_model import RecordModel
     from dnlg.tree_model import TreeModel
 
-FORMAT_VERSION = 1
 DATA_TO_TEXT, DEEP_GENERATION = "data-to-text", "deep-generation"  # a model's kind
+FORMAT_VERSIONS = {DATA_TO_TEXT: 2, DEEP_GENERATION: 1}
 
 
 def load_model(folder: str | PathLike[str] | Place) -> "RecordModel | TreeModel":
-    path = storage.place(folder)
+    path, manifest = _current(storage.place(folder))
+    with _checked(path, manifest) as local:
+        return _open(local, manifest)
+
+
+def current_folder(folder: Place) -> Place:
+    """The folder to give to workers: the model's own, or if its format is an earlier one, its copy."""
+    return _current(folder)[0]
+
+
+def _current(path: Place) -> tuple[Place, dict[str, Any]]:
+    manifest = _manifest(path)
+    if manifest["format_version"] == FORMAT_VERSIONS[manifest["kind"]]:
+        return path, manifest
+    from dnlg.migration.copies import copy_of
+
+    with _checked(path, manifest) as local:
+        copy = copy_of(local, manifest, path)
+    return copy, _manifest(copy)
+
+
+def _manifest(path: Place) -> dict[str, Any]:
     if not path.is_dir():
         raise UsageError(f"There is no model at {path}. Make one with `dnlg train DATA --model {path}`.")
     finished = (path / "_SUCCESS").exists()
@@ -34,15 +57,21 @@ def load_model(folder: str | PathLike[str] | Place) -> "RecordModel | TreeModel"
         raise UsageError(
             f"{path} is not a finished dnlg model. Give the folder that `dnlg train --model` wrote."
         )
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSIONS[kind] + 1):
         raise UsageError(
-            f"{path} has model format {version}, but this dnlg reads {FORMAT_VERSION}. Upgrade dnlg."
+            f"{path} has model format {version}, but this dnlg reads {FORMAT_VERSIONS[kind]}. Upgrade dnlg."
         )
+    return manifest
+
+
+@contextmanager
+def _checked(path: Place, manifest: dict[str, Any]) -> Iterator[Path]:
+    """The model's files, whole and on this machine. A failure to read them is reported as damage."""
     try:
         with storage.local_copy(path) as local:
             if fault := integrity.damage(local, manifest.get("checksums", {})):
                 raise ValueError(fault)
-            return _open(local, manifest)
+            yield local
     except (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile) as error:
         if isinstance(error, OSError) and storage.is_passing(error):
             raise

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import settings
 
+from dnlg.installing import home
 from dnlg_jobs.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -38,6 +39,33 @@ def stanza_model(tmp_path_factory):
     result = subprocess.run([sys.executable, trainer, folder], capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr
     return folder
+
+
+@pytest.fixture(scope="session")
+def new_home(tmp_path_factory):
+    """Make a DNLG_HOME with the user's parser models and no cache."""
+    usual = home()
+
+    def new_home():
+        folder = tmp_path_factory.mktemp("home")
+        for name in ("spacy", "stanza"):
+            if (usual / name).exists():
+                (folder / name).symlink_to(usual / name)
+        return folder
+
+    return new_home
+
+
+@pytest.fixture(scope="session")
+def _shared_home(new_home):
+    return new_home()
+
+
+@pytest.fixture
+def own_home(_shared_home, monkeypatch):
+    """One home for all the tests that open old models, so that each is learned again only once."""
+    monkeypatch.setenv("DNLG_HOME", str(_shared_home))
+    return _shared_home
 
 
 @dataclass(frozen=True)

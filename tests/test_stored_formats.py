@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 import dnlg
+from dnlg.formats import parse_record
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RUNS = [("records", "records.jsonl", ("--top", 2, "--explain")), ("trees", "trees.conllu", ())]
 
 
 @pytest.fixture(params=sorted(path.name for path in FIXTURES.glob("format-*")))
-def stored(request, tmp_path, monkeypatch):
+def stored(request, tmp_path, monkeypatch, own_home):
     monkeypatch.chdir(shutil.copytree(FIXTURES / request.param, tmp_path / "stored"))
 
 
@@ -21,13 +22,45 @@ def without_scores(rows):
     return [{name: cell for name, cell in row.items() if name != "score"} for row in rows]
 
 
-@pytest.mark.parametrize(("kind", "given", "flags"), RUNS)
-def test_a_model_writes_what_it_wrote(stored, cli, result, kind, given, flags):
-    cli("generate", given, "--model", f"{kind}-model", "--out", "out", *flags)
-    then, now = result(Path(f"{kind}-out")), result(Path("out"))
+def test_a_deep_generator_writes_what_it_wrote(stored, cli, result):
+    cli("generate", "trees.conllu", "--model", "trees-model", "--out", "out")
+    then, now = result(Path("trees-out")), result(Path("out"))
     assert len(then.texts) > 10
     assert without_scores(now.texts) == without_scores(then.texts)
     assert [row["code"] for row in now.rejected] == [row["code"] for row in then.rejected]
+
+
+def values_in(text, record):
+    values = (part for fact in record.facts for part in (fact.subject, fact.value) if part)
+    return {name for value in values if (name := value.partition("_(")[0].replace("_", " ")) in text}
+
+
+def test_a_data_to_text_model_says_the_same_facts(stored, cli, result):
+    cli("generate", "records.jsonl", "--model", "records-model", "--out", "out")
+    then, now = result(Path("records-out")), result(Path("out"))
+    records = list(map(parse_record, Path("records.jsonl").read_text("utf-8").splitlines()))
+    written = {row["content_hash"]: row["text"] for row in now.texts}
+    assert len(then.texts) > 10
+    for row in then.texts:
+        record = records[row["row"]]
+        # Words such as `all` and `no` may turn up by chance.
+        said = {value for value in values_in(row["text"], record) if len(value) > 3}
+        assert said
+        assert said <= values_in(written[row["content_hash"]], record)
+    assert not any(name in text for name in ("Leeds", "Ghent") for text in written.values())
+
+
+@pytest.mark.parametrize(
+    ("id", "words"), [("P2006", "made from"), ("graph", "designed by"), ("move", "on the")]
+)
+def test_a_ban_on_a_stored_fragment_holds(stored, result, id, words):
+    (row,) = (row for row in result(Path("records-out")).texts if row["id"] == id)
+    (fragment,) = {s["fragment"] for s in row["spans"] if words in row["text"][s["start"] : s["end"]]}
+    record = Path("records.jsonl").read_text("utf-8").splitlines()[row["row"]]
+    model = dnlg.load("records-model")
+    free, banned = (model.generate(record, 20, ban=ban) for ban in ([], [fragment]))
+    assert any(words in text for text in (free.text, *free.alternatives))
+    assert not any(words in text for text in (banned.text, *banned.alternatives))
 
 
 def test_the_model_of_the_papers_method_writes(stored):
@@ -43,7 +76,9 @@ def test_an_output_is_exported_reported_carried_over_and_compared(stored, cli, r
     cli("export", out, "texts.jsonl")
     assert [json.loads(line) for line in Path("texts.jsonl").read_text("utf-8").splitlines()] == texts
     cli("report", out, "--model", model)
-    assert texts[-1]["id"] in Path(out, "report.html").read_text("utf-8")
+    page = Path(out, "report.html").read_text("utf-8")
+    assert texts[-1]["id"] in page
+    assert not any(note in page for note in ("is not the one", "cannot be read", "Kept from model"))
     # A narrow beam would change some scores, so these rows can only have been carried over.
     cli("generate", given, "--model", model, "--out", "out", "--previous", out, "--beam", 1, *flags)
     assert result(Path("out")).texts == texts

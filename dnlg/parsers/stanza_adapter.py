@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.errors import UsageError
+from dnlg.installing import home
 from dnlg.parsers import stanza_folder
 from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
-from dnlg.parsers.store import content_hash, home, put_in_place
+from dnlg.parsers.store import content_hash, put_in_place
 from dnlg.parsers.tokens import Token, Tokens
 from dnlg.parses import Word
 from dnlg.treebank import Node, Nodes, format_feats, parse_feats

@@ -1,19 +1,12 @@
 """Where fetched models are kept, how they get there whole, and how their content is identified."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dnlg.errors import UsageError
 from dnlg.hashing import digest
-
-
-def home() -> Path:
-    if chosen := os.environ.get("DNLG_HOME"):
-        return Path(chosen).expanduser().absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "dnlg"
 
 
 def put_in_place(target: Path, download: Callable[[Path], Path]) -> Path:

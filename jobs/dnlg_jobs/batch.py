@@ -7,7 +7,7 @@ from typing import Any
 
 from dnlg.errors import UsageError
 from dnlg.formats import names_trees
-from dnlg.parsers.store import home
+from dnlg.installing import default_cache
 from dnlg.storage import Place
 from dnlg.storage.retries import NO_ROOM
 from dnlg_jobs import inputs, summaries
@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 def cache_of(config: Config) -> Place:
-    return config.cache or home() / "stages"
+    return config.cache or default_cache()
 
 
 def open_engine(config: Config) -> Engine:

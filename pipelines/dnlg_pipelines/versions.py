@@ -1,15 +1,13 @@
 """Which code made a result."""
 
-import hashlib
 import platform
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 
 import dnlg
 from dnlg.hashing import digest
+from dnlg.integrity import source_version
 
 _LIBRARIES = (
     "apache-beam",
@@ -24,17 +22,6 @@ _LIBRARIES = (
 )
 
 
-def hash_files(folder: Path, files: Iterable[Path]) -> str:
-    """Hash the bytes of `files`, with their names under `folder`."""
-    hashes = []
-    for path in files:
-        with path.open("rb") as file:
-            hashes.append(
-                (path.relative_to(folder).as_posix(), hashlib.file_digest(file, "sha256").hexdigest())
-            )
-    return digest(sorted(hashes))
-
-
 @cache
 def library_versions() -> dict[str, str]:
     found = {"dnlg": dnlg.__version__, "python": platform.python_version()}
@@ -42,12 +29,6 @@ def library_versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     return found
-
-
-@cache
-def source_version() -> str:
-    packages = Path(dnlg.__file__).parent, Path(__file__).parent
-    return digest([hash_files(package, package.rglob("*.py")) for package in packages])
 
 
 @cache

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from dnlg import installing
 from dnlg.errors import UsageError
 from dnlg.parsers import (
     choice,
@@ -16,7 +17,6 @@ from dnlg.parsers import (
     spacy_adapter,
     stanza_adapter,
     stanza_folder,
-    store,
 )
 from dnlg.parsers.stanza_folder import model_files
 
@@ -155,11 +155,11 @@ def test_installation_finds_the_models(both_models):
 
 def test_home_follows_dnlg_home_then_xdg(home, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert store.home() == home
+    assert installing.home() == home
     monkeypatch.delenv("DNLG_HOME")
-    assert store.home() == tmp_path / "dnlg"
+    assert installing.home() == tmp_path / "dnlg"
     monkeypatch.delenv("XDG_CACHE_HOME")
-    assert store.home() == Path.home() / ".cache/dnlg"
+    assert installing.home() == Path.home() / ".cache/dnlg"
 
 
 def test_a_stanza_tokenizer_gets_the_character_model_that_it_depends_on(tmp_path):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import OrderedDict, namedtuple
 from dataclasses import replace
+from pathlib import Path
 
 import apache_beam as beam
 import pyarrow as pa
@@ -29,6 +30,7 @@ from dnlg_pipelines.embedding.step import plan_step
 from dnlg_pipelines.engines.spark_engine import SparkEngine
 
 MR = "name[Kestrel], category[jacket], colour[red]"
+OLD_MODEL = Path(__file__).parents[1] / "fixtures" / "format-1" / "records-model"
 REASON = ("raw", "stage", "code", "message")
 OPTIONS = {"top": 3, "explain": True, "keep": ["warehouse"], "require": ["WAREHOUSE"], "ignore": "weight"}
 FLAGS = ["--top", 3, "--explain", "--keep", "warehouse", "--require", "WAREHOUSE", "--ignore", "weight"]
@@ -249,6 +251,26 @@ def test_beam_carries_the_model_and_loads_it_once(on_beam, model, tmp_path, monk
     for _ in range(2):
         assert len(on_beam([MR] * 3, transform)[0]) == 3
     assert len(loads) == 1
+
+
+@pytest.mark.parametrize("ship", [True, False])
+def test_beam_carries_the_copy_of_an_old_model(on_beam, own_home, tmp_path, monkeypatch, ship):
+    transform = GenerateTexts(OLD_MODEL, ship=ship)
+    expected = dnlg.load(OLD_MODEL).generate(MR).text
+    monkeypatch.setattr(stages, "_loaded", OrderedDict())
+    hidden = (own_home / "stages").rename(own_home / "hidden")  # as on another machine
+    try:
+        (text,), _ = on_beam([MR], transform)
+        assert not (own_home / "stages").exists()
+    finally:
+        shutil.copytree(hidden, own_home / "stages", dirs_exist_ok=True)
+        shutil.rmtree(hidden)
+    assert text["text"] == expected
+
+
+def test_spark_carries_the_copy_of_an_old_model(spark, generate_texts, own_home):
+    (row,) = generate_texts(spark.createDataFrame([(MR,)], ["mr"]), OLD_MODEL).collect()
+    assert (row.text, row.model) == (dnlg.load(OLD_MODEL).generate(MR).text, dnlg.load(OLD_MODEL).digest)
 
 
 def test_beam_workers_can_read_the_model_themselves(on_beam, model):

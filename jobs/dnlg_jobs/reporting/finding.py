@@ -20,7 +20,7 @@ from dnlg.treebank import TreeRow
 from dnlg_jobs.reporting.scanning import Stored
 from dnlg_pipelines.evaluation import outputs
 from dnlg_pipelines.inputs import reading
-from dnlg_pipelines.results.publishing import Manifest
+from dnlg_pipelines.results.publishing import Manifest, read_manifest
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ def find_model(manifest: Manifest, given: Place | None) -> tuple[RecordModel | T
     except (DnlgError, OSError):
         problem = "is gone or cannot be read"
     else:
-        if model.digest == manifest["model"]["digest"]:
+        # An old model opens as a copy, which has a digest of its own.
+        if manifest["model"]["digest"] in (model.digest, read_manifest(path).get("digest")):
             return model, ""
         problem = "is not the one that wrote these texts"
     return None, (

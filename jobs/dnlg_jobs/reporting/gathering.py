@@ -48,7 +48,8 @@ def gather(out: Place, manifest: Manifest, model_folder: Place | None) -> Findin
         notes.append(_lost(inputs.lost))
         found, said = 0, Counter()  # the files that are left may not be like the others
     choices = _choices(manifest["settings"])
-    samples = [make_sample(stored, rows[_key(stored)], model, choices) for stored in scan.samples]
+    digest = manifest["model"]["digest"]
+    samples = [make_sample(stored, rows[_key(stored)], model, choices, digest) for stored in scan.samples]
     return Findings(
         manifest,
         coverage(said, found, scan.omitted, manifest["counts"]["written"]),

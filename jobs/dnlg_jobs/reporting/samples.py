@@ -43,15 +43,20 @@ class Sample:
 
 
 def make_sample(
-    stored: Stored, row: Row | TreeRow | None, model: RecordModel | TreeModel | None, choices: Choices
+    stored: Stored,
+    row: Row | TreeRow | None,
+    model: RecordModel | TreeModel | None,
+    choices: Choices,
+    digest: str,
 ) -> Sample:
+    """`digest` names the output's own model."""
     text = _explained(stored, row, model, choices) if row and model else None
     spans = text.spans if text else [Span(**span) for span in stored.get("spans") or ()]
     facts = row.record.facts if isinstance(row, Row) else ()
     act = [("act", cut(row.record.act, VALUE), False)] if isinstance(row, Row) and row.record.act else []
     note = ""
     if row and model and not text:
-        kept = stored["model"] != model.digest
+        kept = stored["model"] != digest
         why = f"Kept from model {stored['model']}" if kept else "This version of dnlg words the row otherwise"
         note = f"{why}, so it is shown as it was stored."
     return Sample(

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 from dnlg import storage
 from dnlg.errors import DataError, DnlgError, RowError, UsageError
+from dnlg.integrity import source_version
 from dnlg.storage import Access, Place
 from dnlg.storage.retries import NO_ROOM
 from dnlg_pipelines import locks
-from dnlg_pipelines.versions import source_version
 
 _SCRATCH, _RUNNING, _FAILURE = "scratch-", "running", "failure"
 _ERRORS: dict[str, type[Exception]] = {

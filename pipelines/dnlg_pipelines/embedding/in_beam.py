@@ -8,7 +8,7 @@ from apache_beam.typehints.schemas import named_fields_from_element_type
 from apache_beam.utils.windowed_value import WindowedValue
 
 from dnlg import storage
-from dnlg.loading import load_model
+from dnlg.loading import current_folder, load_model
 from dnlg_pipelines.dataflow.stages import Broadcast
 from dnlg_pipelines.embedding.batches import answer_all
 from dnlg_pipelines.embedding.shipping import Location, read_model, shipped
@@ -35,6 +35,7 @@ class GenerateTexts(beam.PTransform):
     def __init__(self, model: Location, *, ship: bool = True, **options: Unpack[StepOptions]) -> None:
         super().__init__()
         folder = storage.place(model).absolute()
+        ship = ship or current_folder(folder) != folder  # an old model's copy is on this machine alone
         self._model, self._packed = read_model(folder) if ship else (load_model(folder), b"")
         self._in_place = None if ship else Broadcast(load_model, (folder,), self._model.digest)
         self._step = plan_step(self._model, "beam", options)

@@ -6,22 +6,19 @@ from os import PathLike
 
 from dnlg import storage
 from dnlg.errors import DnlgError
-from dnlg.loading import DATA_TO_TEXT, DEEP_GENERATION, load_model
+from dnlg.loading import current_folder, load_model
 from dnlg.record_model import RecordModel
 from dnlg.storage import Place
 from dnlg.tree_model import TreeModel
 from dnlg_pipelines.dataflow.packing import pack, unpacked
 from dnlg_pipelines.dataflow.stages import Broadcast
-from dnlg_pipelines.results.publishing import read_manifest
 
 Location = str | PathLike[str] | Place
 
 
 def read_model(location: Location) -> tuple[RecordModel | TreeModel, bytes]:
     """The model and its packed folder. It is loaded from those very bytes, as the workers will load it."""
-    folder, file = storage.place(location), BytesIO()
-    if read_manifest(folder).get("kind") not in (DATA_TO_TEXT, DEEP_GENERATION):
-        load_model(folder)  # says what is wrong, before some huge folder is packed
+    folder, file = current_folder(storage.place(location)), BytesIO()  # refuses one that is no model
     pack(folder, file)
     packed = file.getvalue()
     try:

@@ -13,7 +13,7 @@ from dnlg.choices import Choices
 from dnlg.formats import ReadOptions
 from dnlg.formats.columns import is_plain_table
 from dnlg.hashing import digest
-from dnlg.loading import load_model
+from dnlg.loading import current_folder, load_model
 from dnlg.record_model import RecordModel
 from dnlg.records import Row
 from dnlg.storage import Place
@@ -57,13 +57,13 @@ def generate(
     """
     start, done = time.monotonic(), len(engine.work)
     choices, options = choices or Choices(), options or ReadOptions()
-    shared = Broadcast(
-        load_model, (model.absolute(),), publishing.read_manifest(model).get("digest", str(model))
-    )
+    current = current_folder(model)
+    described = publishing.read_manifest(current)
+    shared = Broadcast(load_model, (current.absolute(),), described.get("digest", str(model)))
     loaded: RecordModel | TreeModel = shared.get()
     trees = isinstance(loaded, TreeModel)
     keep = tuple(dict.fromkeys(options.keep))
-    learned_from = publishing.read_manifest(model).get("inputs", [])
+    learned_from = described.get("inputs", [])
     pieces = planning.plan(inputs, replace(options, keep=keep), model, loaded, choices)
     schema = texts_table([], loaded.digest, keep, choices.explain, trees).schema
     trained = loaded.generator.survey.fields if isinstance(loaded, RecordModel) else {}
@@ -102,7 +102,7 @@ def generate(
                 "path": str((model_name or model).absolute()),
                 "digest": loaded.digest,
                 "text_column": loaded.columns.text if isinstance(loaded, RecordModel) else None,
-                "support": publishing.read_manifest(model)["settings"].get("support"),
+                "support": described["settings"].get("support"),
             },
             "inputs": reading.list_inputs(pieces),
             "settings": {

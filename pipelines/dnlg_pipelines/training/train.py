@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import chain
+from typing import Any
 
 from dnlg import integrity, storage
 from dnlg.data_to_text.settings import Settings
@@ -12,17 +13,18 @@ from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.hashing import digest
 from dnlg.lm import user
-from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSION
-from dnlg.parsers import ParserChoice, choose_parser
+from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSIONS
+from dnlg.parsers import ParserChoice, ParserSpec, choose_parser
 from dnlg.records import NO_TEXT
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import publishing, rejections
+from dnlg_pipelines.training import former_bans
 from dnlg_pipelines.training.learn import learn
 from dnlg_pipelines.training.learn_texts import count_kinds
-from dnlg_pipelines.versions import code_version, hash_files
+from dnlg_pipelines.versions import code_version
 
 KIND = DATA_TO_TEXT
 
@@ -72,35 +74,60 @@ def train(
             "id": reading.commonest([piece.id_column for piece in pieces]),
             "ignore": sorted(set(options.ignore)),
         }
-        with storage.filling(draft) as folder:
-            if lm:
-                _check_lm_applies(engine, corpus)
-                if user.adopt(lm, folder) != lm_checksum:
-                    raise DnlgError(f"{lm} changed while it was being read. Run the command again.")
-            statistics = learn(engine, corpus, held_out, spec, settings, folder)
-            learned = hash_files(folder, (folder / name for name in storage.listing(folder)))
-            # After the digest, which must not depend on the rows' order or ids.
-            write_training_rows(folder, corpus.read())
-            checksums = integrity.checksums(folder)
+        if lm:
+            _check_lm_applies(engine, corpus)
+        own_lm = (lm, lm_checksum) if lm and lm_checksum else None
+        learned = learn_into(
+            draft, engine, corpus, held_out, spec, settings, columns, replaced=model, lm=own_lm
+        )
         rejected = chain(corpus.read_rejected(), held_out.read_rejected() if held_out else ())
         return {
-            "format_version": FORMAT_VERSION,
-            "digest": digest(learned, columns),
-            "checksums": checksums,
-            "parser": spec.described(),
-            "lm": lm and {"path": str(lm), "sha256": lm_checksum},
-            "columns": columns,
+            **learned,
             "settings": {**asdict(settings), "limit": limit, "max_rejected": max_rejected},
             "inputs": reading.list_inputs(pieces),
             "dev": held_out and {"inputs": reading.list_inputs(dev_pieces), "counts": dev_counts},
             "counts": counts,
             "reasons": rejections.write_rejected(draft / "rejected", rejected),
-            "statistics": statistics,
             "work": [asdict(work) for work in engine.work[done:]],
             "timings": {"read": round(read_at - start, 2), "learn": round(time.monotonic() - read_at, 2)},
         }
 
     return publishing.produce(model, KIND, fingerprint, build, approve)
+
+
+def learn_into(
+    draft: Place,
+    engine: Engine,
+    corpus: Dataset,
+    dev: Dataset | None,
+    spec: ParserSpec,
+    settings: Settings,
+    columns: dict[str, Any],
+    *,
+    replaced: Place,
+    lm: tuple[Place, str] | None = None,
+) -> publishing.Manifest:
+    """Write a model's files, from rows that have been read. Returns what its manifest says of them.
+
+    `replaced` is where the model that this one follows may be, and `lm` comes with its checksum.
+    """
+    with storage.filling(draft) as folder:
+        if lm and user.adopt(lm[0], folder) != lm[1]:
+            raise DnlgError(f"{lm[0]} changed while it was being read. Run the command again.")
+        former_bans.inherit(replaced, folder)
+        statistics = learn(engine, corpus, dev, spec, settings, folder)
+        learned = integrity.hash_files(folder, (folder / name for name in storage.listing(folder)))
+        # After the digest, which must not depend on the rows' order or ids.
+        write_training_rows(folder, corpus.read())
+        return {
+            "format_version": FORMAT_VERSIONS[KIND],
+            "digest": digest(learned, columns),
+            "checksums": integrity.checksums(folder),
+            "parser": spec.described(),
+            "lm": lm and {"path": str(lm[0]), "sha256": lm[1]},
+            "columns": columns,
+            "statistics": statistics,
+        }
 
 
 def _check_lm_applies(engine: Engine, corpus: Dataset) -> None:

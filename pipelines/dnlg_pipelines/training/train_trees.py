@@ -8,8 +8,9 @@ from dataclasses import asdict
 from dnlg import integrity, storage
 from dnlg.deep_generation.deepening import Scheme
 from dnlg.hashing import digest
+from dnlg.integrity import hash_files
+from dnlg.loading import DEEP_GENERATION, FORMAT_VERSIONS
 from dnlg.loading import DEEP_GENERATION as KIND
-from dnlg.loading import FORMAT_VERSION
 from dnlg.parsers import ParserChoice
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
@@ -17,7 +18,7 @@ from dnlg_pipelines.evaluation.evaluate_steps import measure_steps
 from dnlg_pipelines.inputs import lessons, reading, reading_trees
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.training.learn_trees import learn
-from dnlg_pipelines.versions import code_version, hash_files
+from dnlg_pipelines.versions import code_version
 
 _log = logging.getLogger(__name__)
 
@@ -85,7 +86,7 @@ def train(
         rejected = rejections.in_input_order(pieces + deep_pieces, *results)
         read, used = results[0].rows + results[0].rejected, results[-1].rows
         return {
-            "format_version": FORMAT_VERSION,
+            "format_version": FORMAT_VERSIONS[DEEP_GENERATION],
             "digest": content,
             "checksums": checksums,
             "parser": spec and spec.described(),
