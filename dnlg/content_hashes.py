@@ -40,13 +40,13 @@ def content_hashes(records: Records) -> pa.Array:
     totals = np.full(len(records), _seed(""), np.uint64)
     for field, column in records.fields.items():
         starts = range(0, len(column.values), _CELLS_AT_ONCE)
-        hashes = [_cell_hashes(field, column.values.slice(start, _CELLS_AT_ONCE)) for start in starts]
+        hashes = [cell_hashes(field, column.values.slice(start, _CELLS_AT_ONCE)) for start in starts]
         totals += np.concatenate(hashes).take(column.codes)
     digits = pa.py_buffer(totals.astype(">u8").tobytes().hex().encode())
     return pa.Array.from_buffers(pa.binary(16), len(totals), [None, digits]).cast(pa.string())
 
 
-def _cell_hashes(field: str, cells: pa.Array) -> Hashes:
+def cell_hashes(field: str, cells: pa.Array) -> Hashes:
     """An empty cell holds no fact, and has 0."""
     bounds, content = bytes_of(cells)
     sizes = np.diff(bounds)

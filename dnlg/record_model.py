@@ -16,6 +16,7 @@ from dnlg.data_to_text.generator import Generator
 from dnlg.errors import RowError
 from dnlg.formats import ReadOptions, parse_record
 from dnlg.formats.batches import table_batches
+from dnlg.formats.column_types import Types, read_types
 from dnlg.formats.columnar import Records
 from dnlg.formats.columns import find_column, fold
 from dnlg.formats.reading import plan_table
@@ -38,6 +39,7 @@ class Columns:
     # A model that learned values as written needs them so. Another file's order of days is no guide.
     dates: str | None = None
     decimal: str | None = None
+    types: Types = ()
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class RecordModel:
             AS_WRITTEN if any(entry.get(key) == AS_WRITTEN for entry in manifest["inputs"]) else None
             for key in ("dates", "decimal")
         )
-        columns = Columns(named["text"], named["id"], tuple(named["ignore"]), dates, decimal)
+        types = read_types(named.get("types", {}))
+        columns = Columns(named["text"], named["id"], tuple(named["ignore"]), dates, decimal, types)
         return RecordModel(manifest["digest"], columns, Generator(folder))
 
     def unseen(self, columns: Iterable[str]) -> list[str]:
@@ -83,7 +86,9 @@ class RecordModel:
         """Read a record as the training data was read."""
         columns = self.columns
         hidden = (*columns.ignore, *ignore)
-        return parse_record(record, columns.text, hidden, columns.id, columns.dates, columns.decimal)
+        return parse_record(
+            record, columns.text, hidden, columns.id, columns.dates, columns.decimal, columns.types
+        )
 
     def id_in(self, record: str | Mapping[str, Any] | Record) -> str | None:
         if isinstance(record, str) and record.lstrip().startswith("{"):
@@ -100,7 +105,7 @@ class RecordModel:
         choices = Choices.of(top, options, trees=False)
         named = self.columns.id and find_column(table.column_names, self.columns.id)
         ignore = tuple(name for name in self.columns.ignore if find_column(table.column_names, name))
-        reading = ReadOptions(None, self.columns.text, named, ignore)
+        reading = ReadOptions(None, self.columns.text, named, ignore, types=self.columns.types)
         piece = plan_table(table, replace(reading, dates=self.columns.dates, decimal=self.columns.decimal))
         piece = replace(piece, ignore=self.columns.ignore)  # the others may be types or slots
         tables = []

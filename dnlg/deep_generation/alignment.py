@@ -5,7 +5,16 @@ from dataclasses import replace
 from dnlg.deep_generation.pairs import Pair
 from dnlg.deep_generation.trees import rearranged
 from dnlg.errors import RowError
-from dnlg.treebank import Node, Nodes, Sentence, dependents, is_punctuation, top_down
+from dnlg.treebank import (
+    Node,
+    Nodes,
+    Sentence,
+    dependents,
+    format_feats,
+    is_punctuation,
+    parse_feats,
+    top_down,
+)
 
 _ALIKE = 0.5  # the share of a deep tree's lemmas that its own sentence must have
 
@@ -92,10 +101,35 @@ def _adopt(deep: Nodes, words: Nodes, owner: dict[int, int]) -> None:
     owner |= {word: below[word] for word in loose}
 
 
-def without_blanks(sentence: Sentence) -> Sentence:
-    """Drop the rows that stand for no text, which follow a fixed expression in the 14-column format."""
-    kept = [word for word, node in enumerate(sentence.nodes, 1) if node.lemma or node.form or not node.head]
-    if len(kept) == len(sentence.nodes) or sentence.multiwords:
+def whole_words(sentence: Sentence) -> Sentence:
+    """With one node for each word.
+
+    The rest of a wrongly split word joins its first part. The rows that stand for no text, which follow a
+    fixed expression in the 14-column format, go.
+    """
+    if all(node.lemma for node in sentence.nodes):
         return sentence
-    ids = tuple(sentence.ids[word - 1] if sentence.ids else word for word in kept)
-    return replace(sentence, nodes=rearranged(sentence.nodes, kept), ids=ids)
+    nodes, kept = list(sentence.nodes), []
+    for word, node in enumerate(sentence.nodes, 1):
+        if node.relation == "goeswith" and node.head and not node.lemma:
+            nodes[node.head - 1] = _joined(nodes[node.head - 1], node)
+        elif node.lemma or node.form or not node.head or sentence.multiwords:
+            kept.append(word)
+    if len(kept) == len(nodes):
+        return sentence
+    moved = {old: new for new, old in enumerate(kept, 1) if nodes[old - 1] is sentence.nodes[old - 1]}
+    tokens = (t for t in sentence.multiwords if moved.keys() >= set(range(t.first, t.last + 1)))
+    return replace(
+        sentence,
+        nodes=rearranged(tuple(nodes), kept),
+        multiwords=tuple(replace(t, first=moved[t.first], last=moved[t.last]) for t in tokens),
+        ids=tuple(sentence.ids[word - 1] if sentence.ids else word for word in kept),
+    )
+
+
+def _joined(first: Node, rest: Node) -> Node:
+    """It is no typo any more, unless its parts were misspelt too."""
+    form = first.form + rest.form
+    spelt = not form or form.lower().startswith(first.lemma.lower()[:-1])
+    feats = {name: value for name, value in parse_feats(first.feats).items() if name != "Typo" or not spelt}
+    return replace(first, form=form, feats=format_feats(feats), space_after=rest.space_after)

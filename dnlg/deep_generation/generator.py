@@ -13,7 +13,7 @@ from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.choices import Choices
 from dnlg.deep_generation import baseline as rules
 from dnlg.deep_generation import store
-from dnlg.deep_generation.alignment import without_blanks
+from dnlg.deep_generation.alignment import whole_words
 from dnlg.deep_generation.batch.forest import Forest, batches
 from dnlg.deep_generation.cascade.lexemes import Lexemes
 from dnlg.deep_generation.cascade.transduce import transduce
@@ -90,7 +90,7 @@ class Generator:
                         "no_words", "No node of the tree has a lemma. Put each word's in column 3."
                     )
                 level = self._tables.levels.level_of(given.nodes)
-                trees[level][number] = unordered((given if level == DEEP else without_blanks(given)).nodes)
+                trees[level][number] = unordered((given if level == DEEP else whole_words(given)).nodes)
             except RowError as error:
                 errors[number] = error
         if deep := [*trees[DEEP].values()]:

@@ -13,7 +13,7 @@ from dnlg.formats import parquet
 from dnlg.formats.columnar import Cells, Column, Ints, Records, read_columns
 from dnlg.formats.nesting import is_nested
 from dnlg.formats.pieces import Entry, Piece
-from dnlg.formats.registry import format_named
+from dnlg.formats.registry import read_entries
 from dnlg.formats.rows import make_rows
 from dnlg.records import Rejected, Row
 
@@ -43,15 +43,17 @@ def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None 
 
     if piece.format == parquet.PARQUET.name:
         for table in parquet.read_tables(piece, _most_rows(width), _BATCH_BYTES):
+            for name, cell in piece.placement.cells:
+                table = table.append_column(name, pa.repeat(cell, table.num_rows))
             while table.num_rows and (count := size(_BATCH_CELLS)):
                 yield read_arrow(table[:count], replace(piece, first_row=position))
                 position, table = position + min(count, table.num_rows), table[count:]
             if position == end:
                 return
     else:
-        entries = format_named(piece.format).read(piece)
+        entries = read_entries(piece)
         while taken := list(islice(entries, size(_ENTRY_CELLS))):
-            yield read_entries(taken, replace(piece, first_row=position))
+            yield batch_of(taken, replace(piece, first_row=position))
             position += len(taken)
 
 
@@ -100,7 +102,7 @@ def _flat(column: pa.ChunkedArray) -> pa.Array:
     return cells
 
 
-def read_entries(entries: Sequence[Entry], piece: Piece) -> Batch:
+def batch_of(entries: Sequence[Entry], piece: Piece) -> Batch:
     rows = [{} if isinstance(entry.cells, RowError) else entry.cells for entry in entries]
     if piece.spellings is None or not (found := read_columns(transposed(rows), piece)):
         return _by_row(make_rows(entries, piece))

@@ -16,8 +16,8 @@ from dnlg.formats.evidence import is_ambiguous, lone_spellings
 from dnlg.formats.limits import MAX_FACTS, MAX_VALUE
 from dnlg.formats.parquet import python_values
 from dnlg.formats.pieces import Piece, Spelling
-from dnlg.formats.rows import kept_cell, own_id
-from dnlg.formats.spellings import ANSWERS, SETTLED, field_values
+from dnlg.formats.rows import id_column, kept_cell, own_id
+from dnlg.formats.spellings import ANSWERS, SETTLED, TEXT, field_values
 from dnlg.formats.values import GARBLED, check_string
 from dnlg.records import Fact, Record, Row
 
@@ -145,7 +145,7 @@ def read_columns(given: Sequence[tuple[str, Cells]], piece: Piece) -> tuple[Reco
         return _read(cells, lambda cell: read({fold(name): (name, cell)}) or "", _plain, coded=False)
 
     read = {name: _read_field(name, cells, piece) for name, cells in fields.values()}
-    ids = copy(piece.id_column or "id", partial(own_id, piece=piece))
+    ids = copy(id_column(piece), partial(own_id, piece=piece))
     kept = {name: copy(name, partial(kept_cell, column=name)) for name in piece.keep}
     facts = sum((_sizes(column)[column.codes] for column in read.values()), np.zeros(count, np.int32))
     bad = (facts == 0) | (facts > MAX_FACTS)
@@ -158,18 +158,27 @@ def read_columns(given: Sequence[tuple[str, Cells]], piece: Piece) -> tuple[Reco
 
 
 def _read_field(name: str, cells: Cells, piece: Piece) -> Column:
+    given = piece.types if piece.spellings is None else piece.spellings
+    spelling = next((each for each in given if each.column == fold(name)), None)
+    padded = bool(spelling and spelling.places)
+    unchanged = partial(_settled, places=spelling.places) if spelling and spelling.kind != TEXT else _plain
     if piece.spellings is None:
-        return _read(cells, partial(_lone_field, name, piece), _never_respelled)
-    spelling = next((each for each in piece.spellings if each.column == fold(name)), None)
-    return _read(cells, partial(_field, name, spelling), _settled if spelling else _plain)
+        return _read(
+            cells,
+            partial(_lone_field, name, piece),
+            unchanged if spelling else _never_respelled,
+            padded=padded,
+        )
+    return _read(cells, partial(_field, name, spelling), unchanged, padded=padded)
 
 
 def _plain(column: Column) -> Mask:
     return column.plain
 
 
-def _settled(column: Column) -> Mask:
-    return matches(column.values, f"^(?:{SETTLED.pattern})$")
+def _settled(column: Column, places: int = 0) -> Mask:
+    pattern = rf"[0-9]{{1,9}}\.[0-9]{{{places}}}" if places else SETTLED.pattern
+    return matches(column.values, f"^(?:{pattern})$") & (places < 3)  # `1.299` may be a whole number
 
 
 def _never_respelled(column: Column) -> Mask:
@@ -183,6 +192,7 @@ def _read(
     read: Callable[[object], str | None],
     unchanged: Callable[[Column], Mask],
     coded: bool = True,
+    padded: bool = False,
 ) -> Column:
     """The column as `read` has it, with null for a cell that it refuses. It skips the `unchanged` strings."""
 
@@ -200,7 +210,7 @@ def _read(
     copied = not coded and (pa.types.is_string(cells.type) or pa.types.is_integer(cells.type))
     column = Column(cells, np.arange(len(cells))) if copied else Column.of(cells)
     values = column.values
-    if pa.types.is_integer(values.type):
+    if pa.types.is_integer(values.type) and not padded:
         return replace(column, values=values.cast(pa.string()).fill_null(""))
     if not pa.types.is_string(values.type):
         return replace(column, values=pa.array(list(map(attempt, python_values(values))), pa.string()))
@@ -224,7 +234,7 @@ def _lone_field(name: str, piece: Piece, cell: object) -> str | None:
     cells = {fold(name): (name, cell)}
     if is_ambiguous(cells):
         return None
-    return _field(name, next(iter(lone_spellings(cells, piece.dates, piece.decimal)), None), cell)
+    return _field(name, next(iter(lone_spellings(cells, piece)), None), cell)
 
 
 def _sizes(column: Column) -> Ints:

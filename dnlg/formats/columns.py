@@ -65,10 +65,12 @@ def check_width(source: str, columns: int) -> None:
 def resolve_columns(piece: Piece) -> Piece:
     """Replace the text and id columns that the user asked for, if any, by those the file has."""
     id_column = find_column(piece.columns, piece.id_column or "id")
+    if not piece.id_column and find_column(piece.ignore, "id"):  # its values must not reach the output
+        id_column = None
     if piece.id_column and not id_column:
         raise _no_column("--id-column", piece.id_column, [piece])
     text_column = _text_column(piece)
-    if {fold(column) for column in piece.columns} <= {fold(id_column or ""), fold(text_column or "")}:
+    if {fold(column) for column in piece.columns} <= {"id", fold(id_column or ""), fold(text_column or "")}:
         raise DataError(
             f"{piece.source} has no facts: its columns are {listed(piece.columns)}. "
             "Add one column per field, or an 'mr' column."

@@ -2,6 +2,7 @@
 
 import datetime
 import numbers
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,13 +21,17 @@ from dnlg.formats.spellings import (
     DATE,
     ENGLISH_ANSWERS,
     NUMBER,
+    TEXT,
     ambiguity,
     is_no_value,
 )
+from dnlg.formats.values import Shown
 
 _FURTHER_SAMPLES = 100  # read only while a column is in doubt
 _LONGEST = 50  # characters in anything that could be respelled
 _OTHER, _NOT_A_NUMBER, _CODE = "other", "not a number", "code"
+_SERIAL = re.compile("[1-9][0-9]{4}")  # a spreadsheet's count of days, from 1927 on
+_UNIT = "\0"  # goes before a workbook's unit, which stands for a number shown with it
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class _Example:
 
 
 @dataclass
-class _Column:
+class Evidence:
     """What a column's values have shown so far."""
 
     name: str = ""
@@ -46,11 +51,56 @@ class _Column:
     # By kind: the first value that fits only one style, and the first that means something else in each.
     styles: dict[str, dict[str, _Example]] = field(default_factory=lambda: defaultdict(dict))
     ambiguous: dict[str, dict[bool, _Example]] = field(default_factory=lambda: defaultdict(dict))
+    units: set[str] = field(default_factory=set)
+    serial: _Example | None = None
+
+    def note(self, name: str, value: str, count: int, place: str = "", dates: str = "") -> None:
+        self.name = name
+        if not value or is_no_value(value):
+            return
+        readings: dict[str, str] = {}
+        if value.startswith(_UNIT):
+            kind = NUMBER
+            self.units.add(value.removeprefix(_UNIT))
+        elif value.casefold() in ANSWERS:
+            kind = ANSWER
+            self.answers.add(value)
+        elif readings := number_readings(value):
+            kind = _CODE if may_be_a_code(value) else NUMBER
+            if not self.serial and _SERIAL.fullmatch(value):
+                self.serial = _Example(place, value, readings)
+        elif readings := date_readings(value, short_years=bool(dates)):
+            kind = DATE
+        else:
+            kind = _NOT_A_NUMBER if is_numeral(value) else _OTHER
+        self.kinds[kind] += count
+        if len(readings) == 1:
+            self.styles[kind].setdefault(next(iter(readings)), _Example(place, value, readings))
+        elif len(set(readings.values())) > 1:
+            self.ambiguous[kind].setdefault(value in readings.values(), _Example(place, value, readings))
+
+    def kind(self, known: Spelling | None = None) -> str:
+        """The `known` kind if there is one, and otherwise what the values show; none if there are none."""
+        kinds, total = self.kinds, self.kinds.total()
+        # One `1.2.3` or `6,8,10` shows that the others are versions or lists too.
+        if known:
+            return TEXT if known.kind == NUMBER and kinds[_NOT_A_NUMBER] else known.kind
+        if not total:
+            return ""
+        if kinds[ANSWER] == total and _are_answers(self.answers, total):
+            return ANSWER
+        if kinds[NUMBER] and not kinds[_NOT_A_NUMBER] and 2 * (kinds[NUMBER] + kinds[_CODE]) >= total:
+            return NUMBER
+        return DATE if 2 * kinds[DATE] >= total else TEXT
 
 
 def sample_spellings(entries: Iterable[Entry], piece: Piece, rows: int) -> tuple[Spelling, ...]:
     """Go by the first `rows` entries, and by more only if they leave a doubt."""
-    columns: dict[str, _Column] = defaultdict(_Column)
+    columns: dict[str, Evidence] = defaultdict(Evidence)
+    known = {each.column for each in piece.types}
+    for name in piece.columns:
+        if fold(name) in known:  # even if the sample has no value for it
+            columns[fold(name)].name = name
     stream, spellings = _table_rows(entries, piece), tuple[Spelling, ...]()
     for _ in range(_FURTHER_SAMPLES):
         values: Counter[tuple[str, str]] = Counter()
@@ -59,22 +109,20 @@ def sample_spellings(entries: Iterable[Entry], piece: Piece, rows: int) -> tuple
             for seen in _values(cells):
                 values[seen] += 1
                 places.setdefault(seen, place)
-        if not values:
-            break
         for (name, value), count in values.items():
-            _note(columns[fold(name)], name, value, count, places[name, value], piece.dates)
-        spellings = _settle(columns, piece.dates, piece.decimal, piece.delimiter)
-        if not any(spelling.doubt for spelling in spellings):
+            columns[fold(name)].note(name, value, count, places[name, value], piece.dates)
+        spellings = _settle(columns, piece)
+        if not values or not any(spelling.doubt for spelling in spellings):
             break
     return spellings
 
 
-def lone_spellings(cells: Cells, dates: str = "", decimal: str = "") -> tuple[Spelling, ...]:
+def lone_spellings(cells: Cells, piece: Piece) -> tuple[Spelling, ...]:
     """For a record that comes alone. What it leaves in doubt stays as written."""
-    columns: dict[str, _Column] = defaultdict(_Column)
+    columns: dict[str, Evidence] = defaultdict(Evidence)
     for name, value in _values(cells):
-        _note(columns[fold(name)], name, value, 1, "", dates)
-    return _settle(columns, dates, decimal, "")
+        columns[fold(name)].note(name, value, 1, "", piece.dates)
+    return _settle(columns, piece)
 
 
 def is_ambiguous(cells: Cells) -> bool:
@@ -86,10 +134,16 @@ def is_ambiguous(cells: Cells) -> bool:
 def check_settled(pieces: Sequence[Piece]) -> None:
     """Stop at a column that could be read in two ways, unless it is hidden."""
     for piece in pieces:
-        hidden = {fold(name) for name in (*piece.ignore, piece.id_column, piece.text_column) if name}
-        for spelling in piece.spellings or ():
-            if spelling.doubt and hidden.isdisjoint(_with_objects(spelling.column, piece)):
+        for spelling in without_hidden(piece).spellings or ():
+            if spelling.doubt:
                 raise DataError(f"{piece.source}, {spelling.doubt}")
+
+
+def without_hidden(piece: Piece) -> Piece:
+    """Without the spellings of columns that are no facts, whose doubts quote their values."""
+    hidden = {fold(name) for name in (*piece.ignore, piece.id_column, piece.text_column) if name}
+    left = (each for each in piece.spellings or () if hidden.isdisjoint(_with_objects(each.column, piece)))
+    return replace(piece, spellings=piece.spellings and tuple(left))
 
 
 def _with_objects(column: str, piece: Piece) -> list[str]:
@@ -114,38 +168,14 @@ def _values(cells: Cells) -> Iterator[tuple[str, str]]:
                 yield name, item.strip() if len(item) <= _LONGEST else "…"
             elif isinstance(item, bool):
                 yield name, "yes" if item else "no"
-            elif isinstance(item, numbers.Number | datetime.date):
-                yield name, "2000-01-01" if isinstance(item, datetime.date) else "0"
-
-
-def _note(column: _Column, name: str, value: str, count: int, place: str, dates: str) -> None:
-    column.name = name
-    if not value or is_no_value(value):
-        return
-    if value.casefold() in ANSWERS:
-        kind, readings = ANSWER, {}
-        column.answers.add(value)
-    elif readings := number_readings(value):
-        kind = _CODE if may_be_a_code(value) else NUMBER
-    elif readings := date_readings(value, short_years=bool(dates)):
-        kind = DATE
-    else:
-        kind = _NOT_A_NUMBER if is_numeral(value) else _OTHER
-    column.kinds[kind] += count
-    if len(readings) == 1:
-        column.styles[kind].setdefault(next(iter(readings)), _Example(place, value, readings))
-    elif len(set(readings.values())) > 1:
-        column.ambiguous[kind].setdefault(value in readings.values(), _Example(place, value, readings))
-
-
-def _kind(column: _Column) -> str:
-    kinds, total = column.kinds, column.kinds.total()
-    if total and kinds[ANSWER] == total and _are_answers(column.answers, total):
-        return ANSWER
-    # One `1.2.3` or `6,8,10` shows that the others are versions or lists too.
-    if kinds[NUMBER] and not kinds[_NOT_A_NUMBER] and 2 * (kinds[NUMBER] + kinds[_CODE]) >= total:
-        return NUMBER
-    return DATE if total and 2 * kinds[DATE] >= total else ""
+            elif isinstance(item, datetime.date):
+                yield name, "2000-01-01"
+            elif isinstance(item, Shown) and item.unit:
+                yield name, _UNIT + item.unit
+            elif isinstance(item, numbers.Number | Shown):
+                huge = isinstance(item, int) and item.bit_length() > 64  # which Python may refuse to print
+                whole = "" if huge else str(item).removesuffix(".0")
+                yield name, whole if _SERIAL.fullmatch(whole) else "0"
 
 
 def _are_answers(values: set[str], count: int) -> bool:
@@ -156,34 +186,45 @@ def _are_answers(values: set[str], count: int) -> bool:
     return any(count > 1 or word.islower() or word.casefold() not in ENGLISH_ANSWERS for word in words)
 
 
-def _settle(columns: Mapping[str, _Column], dates: str, decimal: str, delimiter: str) -> tuple[Spelling, ...]:
-    kinds = {key: _kind(column) for key, column in columns.items()}
+def _settle(columns: Mapping[str, Evidence], piece: Piece) -> tuple[Spelling, ...]:
+    types = {each.column: each for each in piece.types}
+    kinds = {key: column.kind(types.get(key)) for key, column in columns.items()}
     shown: dict[str, set[str]] = defaultdict(set)  # by kind, the styles anywhere in the file
     for key, kind in kinds.items():
         shown[kind] |= _own_styles(columns[key], kind).keys()
     spellings = []
     for key, kind in kinds.items():
-        if kind == ANSWER:
-            spellings.append(Spelling(key, ANSWER))
-        elif kind == DATE and dates != AS_WRITTEN:
-            spellings.append(_settle_dates(columns[key], shown[DATE], dates))
-        elif kind == NUMBER and decimal != AS_WRITTEN:
-            spellings.append(_settle_numbers(columns[key], shown[NUMBER], decimal, delimiter))
+        column = columns[key]
+        if kind in (ANSWER, TEXT):
+            spellings.append(Spelling(key, kind))
+        elif kind == DATE and piece.dates != AS_WRITTEN:
+            spellings.append(_settle_dates(column, shown[DATE], piece.dates))
+        elif kind == NUMBER and piece.decimal != AS_WRITTEN:
+            # Texts that come with a workbook teach the model to say its column's one unit.
+            known = types.get(key) or Spelling(key, kind, unit=_only(column.units) if piece.texts else "")
+            settled = _settle_numbers(column, shown[NUMBER], piece.decimal, piece.delimiter)
+            spellings.append(replace(settled, places=known.places, unit=known.unit))
     return tuple(spellings)
 
 
-def _own_styles(column: _Column, kind: str) -> dict[str, _Example]:
+def _own_styles(column: Evidence, kind: str) -> dict[str, _Example]:
     return column.styles[kind] | (column.styles[_CODE] if kind == NUMBER else {})
 
 
-def _settle_dates(column: _Column, shown: set[str], asked: str) -> Spelling:
+def _settle_dates(column: Evidence, shown: set[str], asked: str) -> Spelling:
     own = set(column.styles[DATE])
     style = _only(own) or asked or _only(shown)
     doubt = "" if style else _doubt(column, DATE, column.ambiguous[DATE].get(False))
+    if column.serial and 2 * column.kinds[NUMBER] > column.kinds.total():  # only a known type gets here so
+        doubt = (
+            f"{column.serial.place}: the column {column.name!r} held dates in training, and "
+            f"{column.serial.value} may be one that has lost its format. Format the column as dates, or give "
+            f"--dates {AS_WRITTEN} to copy the numbers, or hide it with --ignore."
+        )
     return Spelling(fold(column.name), DATE, style, doubt, short_years=bool(asked))
 
 
-def _settle_numbers(column: _Column, shown: set[str], asked: str, delimiter: str) -> Spelling:
+def _settle_numbers(column: Evidence, shown: set[str], asked: str, delimiter: str) -> Spelling:
     key, own = fold(column.name), _own_styles(column, NUMBER)
     with_comma, with_point = (column.ambiguous[NUMBER].get(as_given) for as_given in (False, True))
     if own.keys() == {COMMA} and POINT in shown and delimiter == ",":  # `8,10` may then be two sizes
@@ -203,7 +244,7 @@ def _only(styles: Collection[str]) -> str:
     return next(iter(styles)) if len(styles) == 1 else ""
 
 
-def _doubt(column: _Column, kind: str, example: _Example | None) -> str:
+def _doubt(column: Evidence, kind: str, example: _Example | None) -> str:
     return (
         f"{example.place}: {ambiguity(column.name, example.value, kind, example.readings)}" if example else ""
     )

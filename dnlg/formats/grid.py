@@ -10,6 +10,7 @@ from dnlg.errors import DataError, RowError
 from dnlg.formats.columns import KNOWN_COLUMNS, fold
 from dnlg.formats.numbers import is_numeral
 from dnlg.formats.pieces import Entry
+from dnlg.formats.values import Shown
 
 HEAD_ROWS = 50
 _TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|totaux|sum|summe|gesamt)\s*:?", re.IGNORECASE)
@@ -65,7 +66,7 @@ def entries(grid: Grid, ragged: bool = False) -> Iterator[Entry]:
 def _texts(line: Line) -> list[str]:
     if isinstance(line.cells, RowError):
         return [line.raw or ""]
-    return ["" if cell is None else str(cell).strip() for cell in line.cells]
+    return ["" if c is None else c.number if isinstance(c, Shown) else str(c).strip() for c in line.cells]
 
 
 def _is_under_a_title(rows: list[list[str]], at: int, raw: str) -> bool:
@@ -122,7 +123,7 @@ def _units(line: Line, following: Line) -> RowError | None:
 
 
 def _totals(line: Line) -> RowError | None:
-    label, *figures = [cell for cell in _texts(line) if cell] or [""]
+    label, *figures = dict.fromkeys(filter(None, _texts(line))) or [""]  # a merged label repeats
     if (
         not _TOTAL.fullmatch(label)
         or not figures

@@ -1,13 +1,15 @@
 """What a written number may mean, with a decimal point and with a decimal comma."""
 
 import re
+import struct
 from decimal import Decimal
 
 POINT, COMMA = "point", "comma"
 
 _PLAIN = str.maketrans("０１２３４５６７８９．，−\u00a0\u202f\u2009’", "0123456789.,-   '")
 _NUMERAL = re.compile(r"[-+]?[0-9.,' ]*[0-9](?:[eE][-+][0-9]{1,2})?")
-_NOISY = re.compile(r"(?=.{17,22}$)-?[0-9]+\.[0-9]*(?:0{8}|9{8})[0-9]{1,2}")
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
+_NOISE = re.compile(r"(0{5,}|9{5,})([0-9]+)$")
 _LONG_CODE = re.compile(r"[0-9]{1,3}(?:[ .][0-9]{3}){2,}")
 
 
@@ -34,10 +36,32 @@ def number_readings(value: str) -> dict[str, str]:
 
 
 def _as_typed(number: str) -> str:
-    """Undo what programs do to a number: `1.2995E+03`, and binary noise as in `89.98999999999999`."""
-    if _NOISY.fullmatch(number):
-        number = f"{float(number):.15g}"
-    return f"{Decimal(number).normalize():f}" if "e" in number.lower() else number
+    """Undo what programs do to a number, such as `1.2995E+03`."""
+    return without_noise(f"{Decimal(number).normalize():f}" if "e" in number.lower() else number)
+
+
+def without_noise(number: str) -> str:
+    """The short decimal that binary arithmetic just missed, as in `89.98999999999999`; or else `number`."""
+    if len(number) < 14 or not (places := decimal_places(number)):
+        return number
+    digits = number.replace(".", "").lstrip("-0")
+    if not 13 <= len(digits) <= 19:  # more are no float's, and so are meant
+        return number
+    noise = _NOISE.search(digits[-places:]) if len(digits) >= 15 else None
+    if noise and len(noise[2]) < len(noise[1]):
+        return f"{round(Decimal(number), places - len(noise[2]) - 1).normalize():f}"
+    # Single precision that was widened: 21.99 comes out as 21.989999771118164.
+    short = f"{float(number):.6g}", f"{float(number):.7g}"
+    widened = (
+        each for each in short if struct.unpack("f", struct.pack("f", float(each)))[0] == float(number)
+    )
+    return f"{Decimal(found):f}" if (found := next(widened, "")) else number
+
+
+def decimal_places(number: str) -> int | None:
+    """Of a number in its one spelling; None for anything else, such as `007`."""
+    found = _DECIMAL.fullmatch(number)
+    return len(found[1] or "") if found else None
 
 
 def is_numeral(value: str) -> bool:

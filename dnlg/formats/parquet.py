@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dnlg.errors import DataError, RowError
 from dnlg.formats.columns import check_distinct, fold
@@ -16,8 +16,10 @@ from dnlg.formats.pieces import Entry, Format, Piece
 from dnlg.storage import is_passing
 
 if TYPE_CHECKING:
+    import numpy as np
     import pyarrow as pa
     import pyarrow.parquet as pq
+    from numpy.typing import NDArray
 
 BATCH_ROWS = 2_048
 _FRAME_INDEX = re.compile(r"__index_level_\d+__")  # written by pandas, not by the user
@@ -112,32 +114,64 @@ def _open(source: str, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
 
 def _plan(piece: Piece) -> list[Piece]:
     pieces = []
-    first_row = 0
+    first_row = start = 0
+    deleted = _bits(piece.placement.deleted)
     with _open(piece.source) as parquet:
-        piece = with_schema(piece, parquet.schema_arrow)
+        piece = with_schema(piece, _renamed(parquet.schema_arrow.empty_table(), piece).schema)
         for group in range(parquet.num_row_groups):
-            if rows := parquet.metadata.row_group(group).num_rows:
-                pieces.append(replace(piece, row_groups=(group,), first_row=first_row))
-                first_row += rows
+            stored = parquet.metadata.row_group(group).num_rows
+            gone = deleted[start : start + stored]
+            if rows := stored - int(gone.sum()):
+                placement = replace(piece.placement, deleted=_packed(gone))  # from the group's first row
+                pieces.append(replace(piece, row_groups=(group,), first_row=first_row, placement=placement))
+            first_row, start = first_row + rows, start + stored
     return pieces
 
 
 def _read(piece: Piece) -> Iterator[Entry]:
     with _open(piece.source) as parquet:
-        for batch in parquet.iter_batches(BATCH_ROWS, row_groups=list(piece.row_groups), use_threads=False):
+        for batch in _batches(parquet, piece, BATCH_ROWS):
             yield from batch_entries(batch)
 
 
 def read_tables(piece: Piece, most_rows: int, most_bytes: int) -> Iterator[pa.Table]:
     import pyarrow as pa
 
-    for number in piece.row_groups:
-        with _open(piece.source) as parquet:
-            group = parquet.metadata.row_group(number)
-        rows = rows_within(group.num_rows, group.total_byte_size, most_rows, most_bytes)
-        with _open(piece.source, _repetitive(group)) as parquet:
-            for batch in parquet.iter_batches(rows, row_groups=[number], use_threads=False):
-                yield pa.table(batch)
+    with _open(piece.source) as parquet:
+        group = parquet.metadata.row_group(*piece.row_groups)
+    rows = rows_within(group.num_rows, group.total_byte_size, most_rows, most_bytes)
+    with _open(piece.source, _repetitive(group)) as parquet:
+        yield from map(pa.table, _batches(parquet, piece, rows))
+
+
+def _batches(parquet: pq.ParquetFile, piece: Piece, rows: int) -> Iterator[pa.RecordBatch]:
+    """As the table that the file belongs to has them."""
+    import numpy as np
+
+    deleted = _bits(piece.placement.deleted)
+    for batch in parquet.iter_batches(rows, row_groups=list(piece.row_groups), use_threads=False):
+        gone, deleted = deleted[: len(batch)], deleted[len(batch) :]
+        live = batch.filter(~np.pad(gone, (0, len(batch) - len(gone)))) if gone.any() else batch
+        yield _renamed(live, piece)
+
+
+def _renamed(rows: pa.Table | pa.RecordBatch, piece: Piece) -> Any:
+    if not piece.placement.names:
+        return rows
+    names = {stored: name for stored, name in piece.placement.names if stored in rows.column_names}
+    return rows.select(list(names)).rename_columns(list(names.values()))
+
+
+def _bits(packed: bytes) -> NDArray[np.bool_]:
+    import numpy as np
+
+    return np.unpackbits(np.frombuffer(packed, np.uint8)).astype(np.bool_)
+
+
+def _packed(bits: NDArray[np.bool_]) -> bytes:
+    import numpy as np
+
+    return np.packbits(bits).tobytes().rstrip(b"\0")
 
 
 def _repetitive(group: pq.RowGroupMetaData) -> list[str]:

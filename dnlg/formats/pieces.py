@@ -7,6 +7,15 @@ from dnlg.errors import DataError, RowError
 
 
 @dataclass(frozen=True)
+class Placement:
+    """What the table that a file is a part of says about it."""
+
+    cells: tuple[tuple[str, str], ...] = ()  # the columns that partition the table, with the file's values
+    names: tuple[tuple[str, str], ...] = ()  # if any, the only columns: as stored, and as the user knows them
+    deleted: bytes = b""  # a bit for each row, set if it is no longer in the table
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """How to read the inputs. Column names match as `columns.fold` has it."""
 
@@ -20,17 +29,21 @@ class ReadOptions:
     sheets: tuple[str, ...] = ()  # of a workbook
     dates: str | None = None  # dmy or mdy, for columns that could be either; as-written to change none
     decimal: str | None = None  # likewise point, comma or as-written
+    types: tuple["Spelling", ...] = ()  # of the columns whose kind is known, as from a model
+    partitions: tuple[str, ...] | None = None  # the folders' keys that are columns, if that is settled
 
 
 @dataclass(frozen=True)
 class Spelling:
-    """How a table's column writes its numbers, dates or answers."""
+    """How a table's column writes its numbers, dates or answers, or that it holds text."""
 
     column: str  # folded
     kind: str
     style: str = ""  # its decimal mark, or the order of day and month; none if each value must show it
     doubt: str = ""  # where and why the column could be read in two ways
     short_years: bool = False
+    places: int = 0  # the decimals that the corpus's numbers all had, and that a shorter one is padded to
+    unit: str = ""  # a workbook's number that is shown with this one is read without it
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,8 @@ class Piece:
     objects: tuple[str, ...] = ()  # the nested objects whose parts are among `columns`
     dates: str = ""
     decimal: str = ""
+    types: tuple[Spelling, ...] = ()
+    placement: Placement = Placement()
     spellings: tuple[Spelling, ...] | None = None  # with None, each row is read by itself
 
 

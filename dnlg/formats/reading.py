@@ -6,21 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from dnlg import storage
 from dnlg.errors import DataError, RowError, UsageError
+from dnlg.formats.column_types import Types, pooled_types
 from dnlg.formats.columns import check_named_columns, find_column, fold, is_plain_table, resolve_columns
 from dnlg.formats.evidence import check_settled, sample_spellings
-from dnlg.formats.finding import find_files
+from dnlg.formats.finding import find_files, find_inputs
 from dnlg.formats.json_rows import parse_object
 from dnlg.formats.mr import parse_mr
 from dnlg.formats.opening import checksum, detect_encoding, is_binary, read_opening
 from dnlg.formats.parallel import with_texts
 from dnlg.formats.parquet import BATCH_ROWS, batch_entries, with_schema
-from dnlg.formats.pieces import Entry, Format, Piece, ReadOptions
-from dnlg.formats.registry import detect_format, format_named, format_names, format_of
+from dnlg.formats.partitions import placements
+from dnlg.formats.pieces import Entry, Format, Piece, Placement, ReadOptions
+from dnlg.formats.registry import detect_format, format_named, format_names, format_of, read_entries
 from dnlg.formats.rows import finish_record, index_cells, make_record, make_rows
 from dnlg.formats.tables import holds_table
 from dnlg.records import Record, Rejected, Row
@@ -39,14 +41,27 @@ def plan_pieces(inputs: Sequence[str], options: ReadOptions) -> list[Piece]:
     knows which columns it uses.
     """
     forced = format_named(options.format) if options.format else None
-    paths = find_files(inputs)
+    files = find_inputs(inputs)
     pieces = [
-        piece for path in paths for piece in storage.retrying(partial(_plan_file, path, forced, options))
+        piece
+        for file, placement in zip(files, placements(files, options), strict=True)
+        for piece in storage.retrying(partial(_plan_file, file.path, placement, forced, options))
     ]
     if not pieces:
-        raise _no_rows(paths[0])
+        raise _no_rows(files[0].path)
     check_named_columns(pieces)
-    return pieces
+    return _as_one_table(pieces) if options.texts and not options.types else pieces
+
+
+def _as_one_table(pieces: list[Piece]) -> list[Piece]:
+    """A small file's values can mislead about a column's kind, so the others outvote it."""
+    types = pooled_types(pieces)
+    agreed = {(each.column, each.kind, each.unit) for each in types}
+    files = [list(file) for _, file in groupby(pieces, lambda piece: piece.source)]
+    for number, file in enumerate(files):
+        if any((each.column, each.kind, each.unit) not in agreed for each in file[0].spellings or ()):
+            files[number] = _with_spellings([replace(piece, types=types) for piece in file])
+    return [piece for file in files for piece in file]
 
 
 def names_trees(inputs: Sequence[str], format: str | None = None) -> bool:
@@ -68,7 +83,7 @@ def holds_trees(pieces: Sequence[Piece]) -> bool:
 
 def read_piece(piece: Piece) -> Iterator[Row | Rejected]:
     """Stream a piece's rows. A bad row is rejected; damage to the file itself is a DataError."""
-    return make_rows(format_named(piece.format).read(piece), piece)
+    return make_rows(read_entries(piece), piece)
 
 
 def plan_table(table: pa.Table, options: ReadOptions) -> Piece:
@@ -96,6 +111,7 @@ def parse_record(
     id_column: str | None = None,
     dates: str | None = None,
     decimal: str | None = None,
+    types: Types = (),
 ) -> Record:
     """Read one record: an MR, a JSON object, or a mapping like a table's row. Raises RowError."""
     if isinstance(value, str):
@@ -106,27 +122,33 @@ def parse_record(
     if isinstance(value, Record):
         return finish_record(value, ignore)
     if isinstance(value, Mapping):
-        return make_record(
-            index_cells(value), text_column, id_column, ignore, None, dates or "", decimal or ""
+        options = ReadOptions(
+            None, text_column, id_column, tuple(ignore), dates=dates, decimal=decimal, types=types
         )
+        return make_record(index_cells(value), _new_piece("", "", options))
     raise RowError("not_a_record", f"A {type(value).__name__} is not a record. Give an MR string or a dict.")
 
 
-def _plan_file(path: Place, forced: Format | None, options: ReadOptions) -> list[Piece]:
+def _plan_file(path: Place, placement: Placement, forced: Format | None, options: ReadOptions) -> list[Piece]:
     source = str(path)
     opening = read_opening(source)
+    is_part = path.name.startswith("part-")  # engines leave parts with no rows among the others
     if not opening.strip():
+        if is_part:
+            return []
         raise _no_rows(path)
     format = forced or detect_format(path, opening)
     piece = replace(
         _new_piece(source, format.name, options), checksum=checksum(source), size=storage.size_of(path)
     )
+    if not format.trees:
+        piece = replace(piece, placement=placement)
     if not format.binary:
         if is_binary(opening):
             raise DataError(f"{source} is not a text file. Save the data as one of: {format_names()}.")
         piece = replace(piece, encoding=detect_encoding(source))
     pieces = format.plan(piece)
-    if not pieces and not format.binary:  # engines leave Parquet parts with no rows among the others
+    if not pieces and not format.binary and not is_part:
         raise _no_rows(path)
     if format.parallel and options.texts:
         pieces = [with_texts(piece, _text_file(path, options)) for piece in pieces]
@@ -134,17 +156,27 @@ def _plan_file(path: Place, forced: Format | None, options: ReadOptions) -> list
         pieces = [replace(piece, flat=True) for piece in pieces]
     if format.trees:
         return pieces
-    pieces = [resolve_columns(piece) for piece in pieces]
-    if pieces and is_plain_table(pieces[0]):
-        spellings = sample_spellings(_sample(format, pieces), pieces[0], format.sample)
-        pieces = [replace(piece, spellings=spellings) for piece in pieces]
-    return pieces
+    pieces = [resolve_columns(_with_partitions(piece)) for piece in pieces]
+    return _with_spellings(pieces) if pieces and is_plain_table(pieces[0]) else pieces
 
 
-def _sample(format: Format, pieces: list[Piece]) -> Iterator[Entry]:
+def _with_partitions(piece: Piece) -> Piece:
+    """A column that the file has too is read from the file."""
+    own = (*piece.columns, *piece.objects)
+    cells = tuple((name, cell) for name, cell in piece.placement.cells if not find_column(own, name))
+    columns = (*piece.columns, *(name for name, _ in cells))
+    return replace(piece, columns=columns, placement=replace(piece.placement, cells=cells))
+
+
+def _with_spellings(file: list[Piece]) -> list[Piece]:
+    spellings = sample_spellings(_sample(file), file[0], format_named(file[0].format).sample)
+    return [replace(piece, spellings=spellings) for piece in file]
+
+
+def _sample(pieces: list[Piece]) -> Iterator[Entry]:
     with suppress(DataError):  # damage further on is for the reading to report, if it gets that far
         for piece in pieces:
-            yield from format.read(piece)
+            yield from read_entries(piece)
 
 
 def _text_file(path: Place, options: ReadOptions) -> str:
@@ -180,6 +212,7 @@ def _new_piece(source: str, format: str, options: ReadOptions) -> Piece:
         sheets=tuple(options.sheets) if format == "xlsx" else (),
         dates=options.dates or "",
         decimal=options.decimal or "",
+        types=options.types,
     )
 
 

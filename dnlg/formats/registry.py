@@ -1,11 +1,13 @@
 """The formats, and which one a file is in. A new format is one module and one line here."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
-from dnlg.errors import UsageError
+from dnlg.errors import RowError, UsageError
 from dnlg.formats import delimited, text
 from dnlg.formats.opening import is_binary, read_opening
-from dnlg.formats.pieces import Format
+from dnlg.formats.pieces import Entry, Format, Piece
 from dnlg.storage import Place
 
 
@@ -52,6 +54,14 @@ def format_named(name: str) -> Format:
         if format.name == name.lower():
             return format
     raise UsageError(f"There is no format {name!r}. Give --format one of: {format_names()}.")
+
+
+def read_entries(piece: Piece) -> Iterator[Entry]:
+    """The piece's rows, with the cells that its folders give them."""
+    entries, cells = format_named(piece.format).read(piece), dict(piece.placement.cells)
+    if not cells:
+        return entries
+    return (e if isinstance(e.cells, RowError) else replace(e, cells={**e.cells, **cells}) for e in entries)
 
 
 def format_names() -> str:

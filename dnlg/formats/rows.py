@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dnlg.errors import RowError
-from dnlg.formats.columns import fold
+from dnlg.formats.columns import find_column, fold
 from dnlg.formats.evidence import lone_spellings
 from dnlg.formats.limits import MAX_FACTS, MAX_TEXT, MAX_VALUE
 from dnlg.formats.mr import format_record, parse_mr
 from dnlg.formats.nesting import Cells, Nested, field_cells, index_cells
 from dnlg.formats.pieces import Entry, Piece, Spelling
+from dnlg.formats.redacting import as_json, shown
 from dnlg.formats.spellings import field_values
 from dnlg.formats.tables import holds_table, read_table_cell, without
 from dnlg.formats.values import check_string, printable, write_value, write_values
@@ -33,24 +34,22 @@ def make_rows(entries: Iterable[Entry], piece: Piece) -> Iterator[Row | Rejected
             row_id = own_id(cells, piece) or row_id
             if piece.texts and piece.text_column:  # first, since nothing else then matters about the row
                 _check_has_text(*_cell(cells, piece.text_column))
-            record = make_record(
-                cells, piece.text_column, piece.id_column, piece.ignore, spellings, piece.dates, piece.decimal
-            )
+            record = make_record(cells, piece, spellings)
             kept = tuple((name, kept_cell(cells, name)) for name in piece.keep)
             row = Row(row_id, piece.source, position, record, None, kept)
             if not piece.texts or not piece.text_column:
                 yield row
             elif any(fact.subject for fact in record.facts):
-                yield from _with_each_text(row, cells, piece.text_column, entry)
+                yield from _with_each_text(row, cells, piece, entry)
             else:
                 yield replace(row, text=_text(*_cell(cells, piece.text_column)))
         except RowError as error:
-            yield _rejected(row_id, piece.source, position, entry, error)
+            yield _rejected(row_id, piece, position, entry, error)
 
 
-def _with_each_text(row: Row, cells: Cells, column: str, entry: Entry) -> Iterator[Row | Rejected]:
+def _with_each_text(row: Row, cells: Cells, piece: Piece, entry: Entry) -> Iterator[Row | Rejected]:
     """A scorer needs the category, and which entry each text is from."""
-    name, cell = _cell(cells, column)
+    name, cell = _cell(cells, piece.text_column or "")
     category = (("category", kept_cell(cells, "category")),) if "category" in cells else ()
     if not isinstance(cell, list | tuple) or not cell:
         yield replace(row, text=_text(name, cell), kept=row.kept + category)
@@ -60,26 +59,18 @@ def _with_each_text(row: Row, cells: Cells, column: str, entry: Entry) -> Iterat
         try:
             yield replace(row, text=_text(name, text), kept=kept)
         except RowError as error:
-            yield _rejected(row.id, row.source, row.row, entry, error)
+            yield _rejected(row.id, piece, row.row, entry, error)
 
 
-def _rejected(row_id: str, source: str, position: int, entry: Entry, error: RowError) -> Rejected:
-    message = printable(error.message, MAX_VALUE)
-    return Rejected(row_id, source, position, _raw(entry), "read", error.code, message)
+def _rejected(row_id: str, piece: Piece, position: int, entry: Entry, error: RowError) -> Rejected:
+    raw, message = shown(entry, error, piece)
+    return Rejected(row_id, piece.source, position, raw, "read", error.code, message)
 
 
-def make_record(
-    cells: Cells,
-    text_column: str | None,
-    id_column: str | None,
-    ignore: Iterable[str],
-    spellings: Mapping[str, Spelling] | None = None,
-    dates: str = "",
-    decimal: str = "",
-) -> Record:
-    """With no `spellings` from its table, a row settles its own, as far as `dates` and `decimal` let it."""
-    ignored = {fold(name) for name in ignore}
-    cells = field_cells(cells, (text_column, id_column, *ignored))
+def make_record(cells: Cells, piece: Piece, spellings: Mapping[str, Spelling] | None = None) -> Record:
+    """With no `spellings` from its table, a row settles its own, as far as the piece's options let it."""
+    ignored = {fold(name) for name in piece.ignore}
+    cells = field_cells(cells, (piece.text_column, piece.id_column, *ignored))
     act = write_value(*cells.pop("act", ("act", None))).strip()
     if "records" in cells and holds_table(cells["records"][1]):
         record = read_table_cell(cells["records"][1])
@@ -90,7 +81,7 @@ def make_record(
         record = parse_mr(mr) if mr.strip() else Record(())
     else:
         if spellings is None:
-            spellings = _by_column(lone_spellings(cells, dates, decimal))
+            spellings = _by_column(lone_spellings(cells, piece))
         facts = (
             Fact(name, value)
             for key, (name, cell) in cells.items()
@@ -155,8 +146,13 @@ def _cell(cells: Cells, name: str) -> tuple[str, object]:
     return name, cell.content if isinstance(cell, Nested) else cell
 
 
+def id_column(piece: Piece) -> str:
+    """A row may have an `id` that the first rows lacked. If that is ignored, this is no column's name."""
+    return piece.id_column or ("\0" if piece.ignore and find_column(piece.ignore, "id") else "id")
+
+
 def own_id(cells: Cells, piece: Piece) -> str:
-    given = write_value(*_cell(cells, piece.id_column or "id"))
+    given = write_value(*_cell(cells, id_column(piece)))
     return check_string("The id", given, MAX_VALUE) if given.strip() else ""
 
 
@@ -181,13 +177,5 @@ def _text(column: str, cell: object) -> str:
 def kept_cell(cells: Cells, column: str) -> str | None:
     name, cell = _cell(cells, column)
     cell = format_record(cell) if isinstance(cell, Record) else cell
-    kept = _as_json(cell) if isinstance(cell, list | tuple | Mapping) else write_value(name, cell)
+    kept = as_json(cell) if isinstance(cell, list | tuple | Mapping) else write_value(name, cell)
     return check_string(f"The value of {name!r}", kept, MAX_TEXT) or None
-
-
-def _raw(entry: Entry) -> str:
-    return printable(_as_json(entry.cells) if entry.raw is None else entry.raw, MAX_TEXT)
-
-
-def _as_json(content: object) -> str:
-    return json.dumps(content, ensure_ascii=False, default=str)

@@ -4,11 +4,11 @@ import re
 
 from dnlg.errors import RowError
 from dnlg.formats.dates import date_readings
-from dnlg.formats.numbers import number_readings
+from dnlg.formats.numbers import decimal_places, number_readings
 from dnlg.formats.pieces import Spelling
-from dnlg.formats.values import write_value
+from dnlg.formats.values import Shown, write_fact, write_value
 
-NUMBER, DATE, ANSWER = "number", "date", "answer"
+NUMBER, DATE, ANSWER, TEXT = "number", "date", "answer", "text"
 AS_WRITTEN = "as-written"
 
 ENGLISH_ANSWERS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
@@ -36,8 +36,10 @@ def field_values(column: str, cell: object, spelling: Spelling | None) -> list[s
     """The values of a table's field: none if the cell is empty, several if it is a list."""
     values = []
     for item in cell if isinstance(cell, list | tuple) else (cell,):
-        if not isinstance(item, str):
-            value = write_value(column, item).strip()
+        if isinstance(item, Shown):
+            value = item.number if spelling and spelling.unit == item.unit else item.text
+        elif not isinstance(item, str):
+            value = write_fact(column, item)
             value = ENGLISH_ANSWERS.get(value, value)
         elif (value := item.strip()) in _ERRORS:
             raise RowError(
@@ -45,11 +47,17 @@ def field_values(column: str, cell: object, spelling: Spelling | None) -> list[s
             )
         elif value == "#N/A":
             continue
-        elif spelling and value:
+        elif spelling and spelling.kind != TEXT and value:
             value = _respell(column, value, spelling)
         if value:
-            values.append(value)
+            values.append(_padded(value, spelling.places) if spelling and spelling.places else value)
     return values
+
+
+def _padded(value: str, places: int) -> str:
+    """A typed price has lost its last zero, and so has one that a spreadsheet saved."""
+    given = decimal_places(value)
+    return value if given is None else value + "." * (not given) + "0" * (places - given)
 
 
 def _respell(column: str, value: str, spelling: Spelling) -> str:

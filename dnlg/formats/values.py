@@ -4,18 +4,38 @@ import datetime
 import math
 import numbers
 import re
+from dataclasses import dataclass
 from decimal import Decimal
 from uuid import UUID
 
 from dnlg.errors import RowError
+from dnlg.formats.numbers import without_noise
 
 GARBLED = re.compile("[\x00\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A workbook's number. Unlike digits in a CSV file, it leaves no doubt about its decimal mark."""
+
+    text: str
+    number: str
+    unit: str = ""  # the currency or the words round it, without spaces
+
+    def __str__(self) -> str:
+        return self.text
 
 
 def write_values(column: str, cell: object) -> list[str]:
     """The values in a cell: none if it is empty, several if it is a list."""
     items = cell if isinstance(cell, list | tuple) else (cell,)
-    return [value for item in items if (value := write_value(column, item).strip())]
+    return [value for item in items if (value := write_fact(column, item))]
+
+
+def write_fact(column: str, cell: object) -> str:
+    """A value that a text may say. An id or a copy keeps every digit, and so goes to `write_value`."""
+    value = write_value(column, cell).strip()
+    return value if isinstance(cell, str) else without_noise(value)
 
 
 def write_value(column: str, cell: object) -> str:
@@ -39,7 +59,7 @@ def write_value(column: str, cell: object) -> str:
             return cell.date().isoformat() if cell.time() == datetime.time() else cell.isoformat()
         case datetime.date() | datetime.time():
             return cell.isoformat()
-        case datetime.timedelta() | UUID():
+        case datetime.timedelta() | UUID() | Shown():
             return str(cell)
         case RowError():  # left in the cell by a reader, so that it counts only if the cell is used
             raise cell

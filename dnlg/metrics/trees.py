@@ -25,7 +25,7 @@ def write_view(sentence: Sentence, view: View) -> str:
     words = [node for node in sentence.nodes if not _is_blank(node)]
     if view == "forms":
         return " ".join(node.form for node in words)
-    return " ".join(node.lemma for node in words if not is_punctuation(node))
+    return " ".join(node.lemma for node in words if node.lemma and not is_punctuation(node))
 
 
 def _spell_out(sentence: Sentence) -> str:

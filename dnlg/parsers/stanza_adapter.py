@@ -13,7 +13,7 @@ from typing import Any
 
 from dnlg.errors import UsageError
 from dnlg.installing import home
-from dnlg.parsers import stanza_folder
+from dnlg.parsers import stanza_download, stanza_folder
 from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, put_in_place
@@ -24,7 +24,6 @@ from dnlg.treebank import Node, Nodes, format_feats, parse_feats
 FETCH_UNASKED = False
 
 _PROCESSORS = "tokenize,pos,lemma,depparse"
-_DOWNLOAD = "import stanza, sys; stanza.download(sys.argv[1], sys.argv[2], processors=sys.argv[3])"
 _TIMEOUT = 1800  # seconds
 _BATCH = 2000  # tokens
 
@@ -161,17 +160,14 @@ def _resources_version() -> str:
 
 def _download(lang: str, folder: Path) -> Path:
     own_model = "pass a model of your own with `--parser-model DIR`"
-    no_model = UsageError(f"Stanza has no parser for the language '{lang}'. Check the code, or {own_model}.")
     log.info("Fetching Stanza's model for '%s', which may take several minutes", lang)
     try:
-        run_downloader([sys.executable, "-c", _DOWNLOAD, lang, str(folder), _PROCESSORS], _TIMEOUT)
+        run_downloader([sys.executable, "-P", stanza_download.__file__, lang, str(folder)], _TIMEOUT)
     except DownloadError as error:
-        if "UnknownLanguageError" in str(error):
-            raise no_model from None
         raise DownloadError(
             f"Could not fetch Stanza's model for '{lang}' ({error}). Check the network and run "
             f"`dnlg setup --parser stanza --lang {lang}` again, or {own_model}."
         ) from None
     if lang not in languages(folder):
-        raise no_model
+        raise UsageError(f"Stanza has no parser for the language '{lang}'. Check the code, or {own_model}.")
     return folder

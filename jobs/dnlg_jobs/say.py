@@ -6,6 +6,7 @@ from typing import Any
 
 from dnlg.choices import Choices
 from dnlg.errors import UsageError
+from dnlg.escaping import escaped
 from dnlg.formats.columns import fold, nearest
 from dnlg.formats.tables import is_named
 from dnlg.loading import load_model
@@ -23,7 +24,7 @@ def say(record: str, model: str, top: int, ignore: tuple[str, ...], options: dic
         parsed = loaded.parse(record, ignore)
         text = loaded.write(parsed, choices, loaded.id_in(record))
         for note in _notes(loaded, parsed, text, choices.require):
-            print(note, file=sys.stderr)
+            print(escaped(note), file=sys.stderr)
     elif options["require"] or ignore:
         raise UsageError(f"--require and --ignore name fields, and {model} takes trees. Leave them out.")
     elif len(record.split()) < 10:

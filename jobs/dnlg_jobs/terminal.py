@@ -12,6 +12,7 @@ from types import TracebackType
 from typing import Any, TextIO, cast
 
 from dnlg.errors import DnlgError
+from dnlg.escaping import escaped_lines
 from dnlg.garbage import collect_seldom
 from dnlg.storage import own_connections, scrub
 
@@ -23,7 +24,7 @@ class _Stderr(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + scrub(self.format(record)), file=sys.stderr, flush=True)
+        print(prefix + escaped_lines(scrub(self.format(record))), file=sys.stderr, flush=True)
 
 
 class _Scrubbed:
@@ -79,5 +80,5 @@ def exit_codes() -> Iterator[None]:
 
 
 def _fail(message: str, code: int) -> None:
-    print(f"Error: {scrub(message)}", file=sys.stderr)
+    print(f"Error: {escaped_lines(scrub(message))}", file=sys.stderr)
     sys.exit(code)

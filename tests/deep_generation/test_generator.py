@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 import dnlg
 from dnlg.choices import Choices
+from dnlg.deep_generation.alignment import whole_words
+from dnlg.deep_generation.deepening import Government, deepen
 from dnlg.deep_generation.trees import rearranged
 from dnlg.errors import RowError
 from dnlg.formats.trees import MAX_DEPENDENTS, MAX_WORDS, format_conllu, parse_tree
@@ -172,3 +174,38 @@ def test_a_table_of_trees(generator):
 def test_a_dropped_node_leaves_its_dependents_to_its_head():
     nodes = (Node("a", "X", 2, "dep"), Node("b", "X", 3, "dep"), Node("c", "X", 0, "root"))
     assert [(node.lemma, node.head) for node in rearranged(nodes, [3, 1])] == [("c", 0), ("a", 1)]
+
+
+SPLIT = """1 The the DET _ Definite=Def|PronType=Art 2 det _ _
+2 nurse nurse NOUN _ Number=Sing 3 nsubj _ _
+3 cleaned clean VERB _ Mood=Ind|Tense=Past|VerbForm=Fin 0 root _ _
+4 note {} NOUN _ Number=Sing{} 3 obj _ _
+5 book {} X _ _ 4 goeswith _ _
+""".replace(" ", "\t")
+
+
+@pytest.mark.parametrize(
+    "annotation",
+    [("notebook", "|Typo=Yes", "_"), ("notebook", "", "book"), ("note", "", "book"), ("note", "", "_")],
+)
+def test_each_part_of_a_split_word_is_said_once(generator, annotation):
+    surface = parse_tree(SPLIT.format(*annotation))
+    deep = deepen(whole_words(surface).nodes, Government.of({}), "dsynt").deep
+    for tree in surface, Sentence(deep):
+        text = generator.generate(tree).text.lower()
+        assert (text.count("note"), text.count("book")) == (1, 1), text
+
+
+def test_a_split_word_is_joined_beside_a_contraction():
+    lines = [
+        "1 en encore ADV _ Typo=Yes 5 advmod _ _",
+        "2 core _ X _ _ 1 goeswith _ _",
+        "3-4 du _ _ _ _ _ _ _ _",
+    ]
+    lines += ["3 de de ADP _ _ 5 case _ _", "4 le le DET _ _ 5 det _ _", "5 pain pain NOUN _ _ 0 root _ _"]
+    joined = whole_words(parse_tree("\n".join(lines).replace(" ", "\t")))
+    assert [(node.form, node.head, node.feats) for node in joined.nodes[:2]] == [
+        ("encore", 4, ""),
+        ("de", 4, ""),
+    ]
+    assert [(token.first, token.last) for token in joined.multiwords] == [(2, 3)]

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from table_rows import read_table
@@ -147,3 +148,30 @@ def test_names():
         "price",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("number", "said"),
+    [
+        (1.1 * 3, "3.3"),
+        (100.1 - 100, "0.1"),
+        (0.1 * 3 * 1000, "300"),
+        (-4.35 * 100, "-435"),
+        (1_000_000.1 - 1_000_000, "0.1"),
+        (float(np.float32(21.99)), "21.99"),
+        (1 / 3, "0.3333333333333333"),
+        (51.50735093452187, "51.50735093452187"),
+        (1_000_000_000_000.5, "1000000000000.5"),
+        (1.0000001, "1.0000001"),
+    ],
+)
+def test_binary_noise_reaches_no_fact_but_stays_in_a_copy(read, number, said):
+    table = pa.table({"v": [number]})
+    rows = [
+        *read_table(table, ReadOptions(keep=("v",))),
+        *read("a.jsonl", json.dumps({"v": number}), keep=("v",)),
+        *read("a.csv", f"w,v\n,{number!r}\n", keep=("v",)),
+    ]
+    assert [(row.record.facts[0].value, row.kept[0][1]) for row in rows] == [(said, repr(number))] * 3
+    for nested in {"triples": [["a", "v", number]]}, {"records": [{"type": "a", "v": number}]}:
+        assert parse_record(nested).facts[0].value == said

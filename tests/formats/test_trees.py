@@ -52,7 +52,7 @@ def test_conllu_round_trips():
         ("10 000", "10 000"),
         ("_", "_"),
         ("en", "encore"),
-        ("core", "core"),
+        ("core", ""),
     ]
     assert (sentence.nodes[3].space_after, sentence.nodes[3].misc) == (False, "Gloss=x|Translit=y")
     assert not sentence.ids

@@ -3,6 +3,8 @@
 import json
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 
@@ -72,3 +74,28 @@ def test_a_required_slot_may_be_absent_from_one_input(generate, save, caplog):
     generate(save("in.csv", [{"mr": "name[Tarn], colour[red]"}]), "--require", "price", "--require", "swell")
     assert "--require 'swell' is not a field" in caplog.text
     assert "--require 'price'" not in caplog.text
+
+
+def test_a_partitioned_table_gives_the_texts_of_one_file(cli, generate, demo, products, result, tmp_path):
+    pq.write_to_dataset(pa.Table.from_pylist(products), tmp_path / "in", partition_cols=["colour"])
+    generate(tmp_path / "in")
+    texts, clean = (
+        {row["id"]: row["text"] for row in result(at / "out").texts} for at in (tmp_path, demo[0])
+    )
+    assert texts == clean
+    cli("report", tmp_path / "out")
+    page = (tmp_path / "out/report.html").read_text()
+    assert "<bdi>colour</bdi>" in page and "has changed or gone" not in page
+
+
+@pytest.mark.parametrize("shard_rows", [3, 1_000])
+def test_repeated_ids_are_reported(
+    generate, products, save, result, tmp_path, caplog, monkeypatch, shard_rows
+):
+    monkeypatch.setattr("dnlg_pipelines.generation.repeats.SHARD_ROWS", shard_rows)
+    generate(save("a.csv", products))
+    assert result(tmp_path / "out").manifest["repeated_ids"] == {} and "share an id" not in caplog.text
+    generate(tmp_path / "a.csv", save("b.csv", [products[4], products[1], products[4]]))
+    examples = [products[1]["id"], products[4]["id"]]
+    assert result(tmp_path / "out").manifest["repeated_ids"] == {"ids": 2, "rows": 5, "examples": examples}
+    assert "5 rows of" in caplog.text and repr(examples[0]) in caplog.text

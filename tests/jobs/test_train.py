@@ -11,6 +11,7 @@ def test_the_manifest_describes_the_model(model, catalogue, result):
     trained = result(model)
     manifest = trained.manifest
     assert manifest["kind"] == "data-to-text"
+    assert manifest["columns"].pop("types")["waterproof"] == {"kind": "answer"}
     assert manifest["columns"] == {"text": "description", "id": "id", "ignore": []}
     assert manifest["counts"] == {"read": len(catalogue), "used": len(catalogue), "rejected": 0}
     assert manifest["settings"]["support"] == "strict"

@@ -93,7 +93,16 @@ def stanza_server(home, stanza_model, tmp_path, monkeypatch):
     files = {path.parent.name: path.read_bytes() for path in site.glob("en/*/tiny.pt")}
     listing = {step: {"tiny": {"md5": hashlib.md5(data).hexdigest()}} for step, data in files.items()}
     listing["packages"] = {"default": dict.fromkeys(files, "tiny")}
-    (site / "resources_0.json").write_text(json.dumps({"url": url + "/{lang}/{filename}", "en": listing}))
+    # As in Stanza's own list: a lemmatiser that has no file, and a language with nothing but a tokenizer.
+    shutil.copytree(site / "en", site / "vi")
+    steps = {step: entry for step, entry in listing.items() if step != "lemma"}
+    others = {
+        "vi": steps | {"packages": {"default": listing["packages"]["default"] | {"lemma": "identity"}}},
+        "vie": {"alias": "vi"},
+        "my": {"tokenize": listing["tokenize"], "packages": {"default": {"tokenize": "tiny"}}},
+    }
+    resources = {"url": url + "/{lang}/{filename}", "en": listing, **others}
+    (site / "resources_0.json").write_text(json.dumps(resources))
     (tmp_path / "stubs/stanza.py").unlink()
     (tmp_path / "stubs/spacy.py").unlink()
     monkeypatch.setenv("STANZA_RESOURCES_URL", url)
@@ -114,6 +123,12 @@ def test_stanza_downloads_a_model_that_auto_then_picks(stanza_server, home):
     assert [word.head for word in tree] == [3, 3, 0, 3]
 
 
-def test_a_language_that_stanza_lacks_is_a_usage_error(stanza_server):
-    with pytest.raises(UsageError, match="Stanza has no parser for the language 'tlh'"):
-        fetch_model("stanza", "tlh")
+def test_a_language_whose_words_are_their_own_lemmas(stanza_server):
+    (tree,) = load_parser(fetch_model("stanza", "vie")).parse([["Aromi", "is", "cheap", "."]])
+    assert [word.head for word in tree] == [3, 3, 0, 3]
+
+
+@pytest.mark.parametrize("lang", ["tlh", "my"])
+def test_a_language_with_no_parser_is_a_usage_error(stanza_server, lang):
+    with pytest.raises(UsageError, match=f"Stanza has no parser for the language '{lang}'"):
+        fetch_model("stanza", lang)

@@ -69,7 +69,10 @@ def parse_sentence(text: str, start: int, columns: Sequence[str], lemmas: bool =
         forms = any(row.form and row.lemma for row in rows)
     else:
         forms = lemmas  # in a file with no lemmas, column 2 holds them
-    nodes = tuple(_node(words[id], features[id], positions[heads[id]], forms) for id in ids)
+    nodes = tuple(
+        _node(words[id], features[id], positions[heads[id]], forms, _is_rest(words[id], words.get(heads[id])))
+        for id in ids
+    )
     return Sentence(
         _without_lexical_functions(nodes) if columns == CONLL09_COLUMNS else nodes,
         _multiwords(ranges, positions),
@@ -121,14 +124,24 @@ def _in_original_order(heads: dict[int, int], places: dict[int, int]) -> list[in
     return sorted(heads, key=lambda id: (keys[id], id))
 
 
-def _node(word: Line, features: Features, head: int, forms: bool) -> Node:
+def _is_rest(word: Line, head: Line | None) -> bool:
+    """Whether it is the rest of a wrongly split word, whose first part has the whole lemma, as UD asks."""
+    if word.relation != "goeswith" or not head or not head.lemma:
+        return False
+    whole = bool(head.form and word.form) and head.lemma.lower().startswith(
+        (head.form + word.form[0]).lower()
+    )
+    return whole or (not word.lemma and (head.lemma != head.form or "Typo=Yes" in head.feats))
+
+
+def _node(word: Line, features: Features, head: int, forms: bool, is_rest: bool) -> Node:
     if features.lin is not None and not _LIN.fullmatch(features.lin):
         cause = f"lin={printable(features.lin, 30)} gives no side and rank"
         raise problem("bad_lin", word.number, cause, "Write it as lin=+1 or lin=-2, or leave it out")
     # With neither form nor lemma, a row is a dropped pronoun, a blank row, or the word `_` itself.
-    form = word.form or ("" if word.lemma or word.upos in ("", "PRON") else "_")
+    form = word.form or ("" if word.lemma or word.upos in ("", "PRON") or is_rest else "_")
     space_after, misc = split_misc(word.misc)
-    lemma, lin = word.lemma or form, int(features.lin or 0)
+    lemma, lin = "" if is_rest else word.lemma or form, int(features.lin or 0)
     grammar = word.upos, head, word.relation, features.feats, word.tag
     return Node(lemma, *grammar, form if forms else "", lin, features.links, space_after, word.deps, misc)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from dnlg.formats.trees.features import join_feats, join_misc
-from dnlg.treebank import Node, Sentence
+from dnlg.treebank import Sentence
 
 
 def format_conllu(sentence: Sentence) -> str:
@@ -20,7 +20,7 @@ def format_conllu(sentence: Sentence) -> str:
         if token := tokens.get(position):
             span, misc = f"{ids[position]}-{ids[token.last]}", join_misc(token.space_after, token.misc)
             lines.append(_row(span, token.form, *[""] * 7, misc))
-        word = (node.form, _written_lemma(node), node.upos, node.tag, join_feats(node))
+        word = (node.form, node.lemma, node.upos, node.tag, join_feats(node))
         misc = join_misc(node.space_after, node.misc)
         lines.append(_row(str(ids[position]), *word, str(ids[node.head]), node.relation, node.deps, misc))
         lines += empty_after.pop(ids[position], ())
@@ -32,11 +32,6 @@ def _ascending_ids(sentence: Sentence) -> tuple[int, ...]:
     ids = (0, *sentence.ids)
     usable = sentence.ids and all(first < second for first, second in pairwise(ids))
     return ids if usable else tuple(range(len(sentence.nodes) + 1))
-
-
-def _written_lemma(node: Node) -> str:
-    """In UD, the rest of a wrongly split word has no lemma. Reading gave it its form."""
-    return "" if node.relation == "goeswith" and node.lemma == node.form else node.lemma
 
 
 def _row(*cells: str) -> str:

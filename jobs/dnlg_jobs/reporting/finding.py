@@ -8,7 +8,7 @@ from dnlg import storage
 from dnlg.errors import DnlgError
 from dnlg.formats import Piece
 from dnlg.formats.evidence import without_doubts
-from dnlg.formats.registry import format_named
+from dnlg.formats.registry import format_named, read_entries
 from dnlg.formats.rows import make_rows
 from dnlg.formats.trees import read_trees
 from dnlg.loading import load_model
@@ -83,6 +83,6 @@ def _read_some(piece: Piece, wanted: Mapping[int, Stored]) -> Iterator[Row | Tre
         yield from (row for at, row in zip(positions, read_trees(piece), strict=False) if at in wanted)
         return
     # Splitting a file into cells is quick, and making records of them is not.
-    for position, entry in zip(positions, format.read(piece), strict=False):
+    for position, entry in zip(positions, read_entries(piece), strict=False):
         if position in wanted:
             yield from make_rows([entry], replace(piece, first_row=position))

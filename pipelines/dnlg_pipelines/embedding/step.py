@@ -69,6 +69,7 @@ def plan_step(model: RecordModel | TreeModel, source: str, options: StepOptions)
         id_column=options.get("id_column"),
         ignore=as_names(options.get("ignore")),
         keep=as_names(options.get("keep")),
+        types=remembered.types,
     )
     taken = [*texts_table([], model.digest, (), choices.explain, trees).column_names, *REJECTED.names]
     for name in asked.keep:

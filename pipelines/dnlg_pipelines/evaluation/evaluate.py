@@ -18,7 +18,7 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.evaluation import evaluate_tallies, matching, matching_trees, outputs_trees
 from dnlg_pipelines.evaluation.evaluate_tallies import Lookups
-from dnlg_pipelines.evaluation.outputs import check_output, read_outputs
+from dnlg_pipelines.evaluation.outputs import check_output, read_outputs, types_of
 from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import rejections
 from dnlg_pipelines.results.publishing import Manifest
@@ -105,16 +105,19 @@ def _read_training(
 
 
 def _plan(references: Sequence[str], options: ReadOptions | None, manifest: Manifest) -> list[Piece]:
-    """Prefer the text and id columns that the output was made with, where the references have them."""
+    """Read the references' columns as the output's input was read, where they have the same ones."""
     options = replace(options or ReadOptions(), keep=(), texts=True)
     if not manifest or outputs_trees.is_of_trees(manifest):
         return plan_pieces(references, options)
+    options = replace(options, types=types_of(manifest))
     text_column = options.text_column or manifest["model"]["text_column"]
     id_column = options.id_column or reading.commonest([entry["id_column"] for entry in manifest["inputs"]])
     pieces = None
     with suppress(UsageError):
         pieces = plan_pieces(references, replace(options, text_column=text_column))
-    return reading.with_known_columns(pieces or plan_pieces(references, options), id_column, ())
+    return reading.with_known_columns(
+        pieces or plan_pieces(references, options), id_column, manifest["settings"]["ignore"]
+    )
 
 
 def _check_kinds(output: Place, manifest: Manifest, pieces: Sequence[Piece]) -> None:

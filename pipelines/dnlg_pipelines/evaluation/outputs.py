@@ -3,13 +3,14 @@
 import heapq
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
 from dnlg import storage
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, plan_pieces
+from dnlg.formats.column_types import Types, read_types
 from dnlg.formats.columns import TEXT_COLUMNS, fold
 from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, read_opening
 from dnlg.hashing import digest
@@ -133,19 +134,24 @@ def open_folder(path: Place, manifest: publishing.Manifest, pieces: Sequence[Pie
 
 def find_inputs(manifest: publishing.Manifest) -> list[Piece]:
     """A folder's inputs, or none if any has changed or gone."""
-    found = [_find_again(entry) for entry in manifest["inputs"]]
+    found = [_find_again(entry, types_of(manifest)) for entry in manifest["inputs"]]
     return [piece for file in found for piece in file] if all(found) else []
 
 
-def _find_again(entry: dict[str, str]) -> list[Piece]:
+def types_of(manifest: publishing.Manifest) -> Types:
+    """Those of the model's columns, by which a folder's inputs were read."""
+    return read_types(manifest["model"].get("types", {}))
+
+
+def _find_again(entry: dict[str, str], types: Types) -> list[Piece]:
     """Plan an input as it was read then, if it is unchanged: where it was, or by its relative name."""
-    options = reading.options_of(entry)
+    options = replace(reading.options_of(entry), types=types)
     for name in entry["path"], entry["source"]:
         try:
             pieces = plan_pieces([name], options)
         except DnlgError:  # also a store out of reach: a copied output must still be scored
             continue
-        if all(piece.checksum == entry["checksum"] for piece in pieces):
+        if reading.checksum_of(pieces) == entry["checksum"]:
             return pieces
     return []
 

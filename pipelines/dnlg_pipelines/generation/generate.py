@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from dnlg.choices import Choices
 from dnlg.formats import ReadOptions
+from dnlg.formats.column_types import describe_types
 from dnlg.formats.columns import is_plain_table
 from dnlg.hashing import digest
 from dnlg.loading import current_folder, load_model
@@ -27,6 +28,7 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Map
 from dnlg_pipelines.generation import planning
 from dnlg_pipelines.generation.previous import check_previous, with_published
+from dnlg_pipelines.generation.repeats import report_repeats
 from dnlg_pipelines.generation.searching import with_searches
 from dnlg_pipelines.generation.writing import Request, write_texts
 from dnlg_pipelines.inputs import reading, reading_columns, reading_trees
@@ -63,7 +65,6 @@ def generate(
     loaded: RecordModel | TreeModel = shared.get()
     trees = isinstance(loaded, TreeModel)
     keep = tuple(dict.fromkeys(options.keep))
-    learned_from = described.get("inputs", [])
     pieces = planning.plan(inputs, replace(options, keep=keep), model, loaded, choices)
     schema = texts_table([], loaded.digest, keep, choices.explain, trees).schema
     trained = loaded.generator.survey.fields if isinstance(loaded, RecordModel) else {}
@@ -76,7 +77,6 @@ def generate(
         else []
     )
     missing = planning.missing_columns(pieces, loaded) if isinstance(loaded, RecordModel) else []
-    planning.warn_of_serial_dates(pieces, learned_from)
 
     def build(draft: Place) -> publishing.Manifest:
         published = previous and check_previous(previous, out)
@@ -96,6 +96,7 @@ def generate(
         files = parts.gather(engine, texts)
         parts.copy_parts(files, draft / "texts", schema)
         totals = _summarise(engine, files, trees)
+        has_ids = trees or any(piece.id_column for piece in pieces)
         return {
             "format_version": FORMAT_VERSION,
             "model": {
@@ -103,6 +104,7 @@ def generate(
                 "digest": loaded.digest,
                 "text_column": loaded.columns.text if isinstance(loaded, RecordModel) else None,
                 "support": described["settings"].get("support"),
+                "types": describe_types(pieces[0].types),
             },
             "inputs": reading.list_inputs(pieces),
             "settings": {
@@ -123,6 +125,7 @@ def generate(
             "reasons": rejections.write_rejected(
                 draft / "rejected", rejections.in_input_order(pieces, rows, texts)
             ),
+            "repeated_ids": report_repeats(engine, files, reading.describe(pieces)) if has_ids else {},
             "unseen_columns": unseen,
             "missing_columns": missing,
             "work": [asdict(work) for work in engine.work[done:]],

@@ -3,14 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from dnlg.choices import Choices
 from dnlg.errors import UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, plan_pieces
 from dnlg.formats.columns import fold, is_plain_table, listed, nearest
 from dnlg.formats.evidence import without_doubts
-from dnlg.formats.spellings import NUMBER
 from dnlg.record_model import RecordModel
 from dnlg.storage import Place
 from dnlg.tree_model import TreeModel
@@ -60,10 +58,13 @@ def _plan(
     options = replace(
         options, dates=options.dates or columns.dates, decimal=options.decimal or columns.decimal
     )
-    options = replace(options, text_column=options.text_column or columns.text, texts=False)
+    options = replace(
+        options, text_column=options.text_column or columns.text, texts=False, types=columns.types
+    )
     pieces = plan_pieces(inputs, options)
     pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
-    unsaid = set(map(fold, model.unseen(reading.field_columns(pieces)))) - set(map(fold, require))
+    seldom = set(model.generator.fields.selection.unsaid()) - set(model.generator.survey.settings.require)
+    unsaid = set(map(fold, [*model.unseen(reading.field_columns(pieces)), *seldom])) - set(map(fold, require))
     pieces = [without_doubts(piece, unsaid) for piece in pieces]
     check_settled(pieces)
     return pieces
@@ -108,14 +109,3 @@ def missing_columns(pieces: list[Piece], model: RecordModel) -> list[str]:
             listed(missing),
         )
     return missing
-
-
-def warn_of_serial_dates(pieces: list[Piece], learned_from: list[dict[str, Any]]) -> None:
-    """A spreadsheet's date that has lost its format is a number such as 45356, and would be said as one."""
-    dates = {fold(name) for entry in learned_from for name in entry.get("date_columns", ())}
-    if changed := [name for name in reading.spelled_as(NUMBER, pieces) if fold(name) in dates]:
-        _log.warning(
-            "These columns held dates in training, and hold plain numbers in %s: %s. Format them as dates.",
-            reading.describe(pieces),
-            listed(changed),
-        )

@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 
 from dnlg import storage
 from dnlg.deep_generation import store
-from dnlg.deep_generation.alignment import align, without_blanks
+from dnlg.deep_generation.alignment import align, whole_words
 from dnlg.deep_generation.deepening import Government, Scheme, count_government, deepen
 from dnlg.deep_generation.training import Lesson
 from dnlg.errors import DataError, RowError, UsageError
@@ -144,4 +144,4 @@ def _written(sentence: Sentence) -> Sentence:
             "The tree has only one of the columns FORM and LEMMA, as an input for `dnlg generate` has. "
             "Give a treebank with forms and lemmas, in word order.",
         )
-    return without_blanks(sentence)
+    return whole_words(sentence)

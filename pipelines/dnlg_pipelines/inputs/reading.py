@@ -4,16 +4,16 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any
 
 from dnlg import storage
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, read_piece
 from dnlg.formats.columns import find_column, fold, is_plain_table, listed, nearest, suggestion
+from dnlg.formats.evidence import without_hidden
 from dnlg.formats.pieces import TextFile
-from dnlg.formats.spellings import DATE
-from dnlg.hashing import bucket
+from dnlg.hashing import bucket, digest
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
@@ -69,14 +69,16 @@ def stream(pieces: Sequence[Piece]) -> Iterator[Row | Rejected]:
 
 def with_known_columns(pieces: Sequence[Piece], id_column: str | None, ignore: Sequence[str]) -> list[Piece]:
     """Apply an earlier run's choice of columns. Unlike flags, it may name columns that are not there."""
-    return [
-        replace(
-            piece,
-            id_column=(id_column and find_column(piece.columns, id_column)) or piece.id_column,
-            ignore=tuple(dict.fromkeys((*piece.ignore, *ignore))),
+    found = []
+    for piece in pieces:
+        named = (
+            id_column and not find_column(piece.ignore, id_column) and find_column(piece.columns, id_column)
         )
-        for piece in pieces
-    ]
+        # A column that is the id only by its name gives way to being ignored.
+        own = None if fold(piece.id_column or "") == "id" and find_column(ignore, "id") else piece.id_column
+        hidden = tuple(dict.fromkeys((*piece.ignore, *ignore)))
+        found.append(without_hidden(replace(piece, id_column=named or own, ignore=hidden)))
+    return found
 
 
 def field_columns(pieces: Sequence[Piece]) -> list[str]:
@@ -149,26 +151,29 @@ def describe(pieces: Sequence[Piece]) -> str:
 
 def list_inputs(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
     """The files, for a manifest: enough to find each again, to know it unchanged and to read it alike."""
+    files = [list(file) for _, file in groupby(pieces, lambda piece: piece.source)]
     return [
         {
             "source": piece.source,
             "path": str(storage.place(piece.source).absolute()),
             "format": piece.format,
-            "checksum": piece.checksum,
+            "checksum": checksum_of(file),
             "text_column": piece.text_column,
             "id_column": piece.id_column,
             **{key: value for key in ("sheets", "dates", "decimal") if (value := getattr(piece, key))},
-            **({"date_columns": found} if (found := spelled_as(DATE, [piece])) else {}),
+            **({"partition": dict(piece.placement.cells)} if piece.placement.cells else {}),
             **({"texts": _list_texts(piece.text_file)} if piece.text_file else {}),
         }
-        for piece in {piece.source: piece for piece in pieces}.values()
+        for file in files
+        for piece in file[-1:]
     ]
 
 
-def spelled_as(kind: str, pieces: Sequence[Piece]) -> list[str]:
-    """The columns that hold this kind of value."""
-    found = {each.column for piece in pieces for each in piece.spellings or () if each.kind == kind}
-    return [name for name in field_columns(pieces) if fold(name) in found]
+def checksum_of(file: Sequence[Piece]) -> str:
+    """Of its bytes. But a table can delete a file's rows, or rename its columns, and leave those alone."""
+    changes = [(piece.row_groups, piece.placement.names, piece.placement.deleted) for piece in file]
+    changed = any(names or deleted for _, names, deleted in changes)
+    return digest(file[0].checksum, changes) if changed else file[0].checksum
 
 
 def options_of(entry: Mapping[str, Any]) -> ReadOptions:
@@ -180,6 +185,7 @@ def options_of(entry: Mapping[str, Any]) -> ReadOptions:
         sheets=tuple(entry.get("sheets", ())),
         dates=entry.get("dates"),
         decimal=entry.get("decimal"),
+        partitions=tuple(entry.get("partition", ())),
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 
 from dnlg.errors import DataError
+from dnlg.escaping import escaped
 from dnlg.formats import Piece
 from dnlg.hashing import digest
 from dnlg.records import Rejected
@@ -92,4 +93,4 @@ def explain(rows: Iterator[Rejected]) -> str:
             f"  {code} ({count:,}), first at {row.source} row {row.row} (from 0): {row.message}",
             f"    {raw[:100]}{'...' if len(raw) > 100 else ''}",
         ]
-    return "\n".join(lines)
+    return "\n".join(map(escaped, lines))

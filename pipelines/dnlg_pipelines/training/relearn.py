@@ -4,11 +4,12 @@ import logging
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from dnlg.data_to_text.settings import Settings
 from dnlg.errors import DnlgError, UsageError
+from dnlg.formats.column_types import describe_types, learned_types
 from dnlg.loading import DATA_TO_TEXT
 from dnlg.migration.training_rows import training_rows
 from dnlg.parsers import ParserSpec, choose_parser
@@ -32,8 +33,11 @@ def relearn(engine: Engine, old: Path, copy: Path) -> publishing.Manifest:
     def build(draft: Place) -> publishing.Manifest:
         planned = engine.create("model", [[(str(old), tuple(columns["ignore"]))]])
         corpus = engine.run(Map("read", _read, Row), planned)
+        # No number is padded, or `--previous` would no longer know its row.
+        types = learned_types((row.record for row in corpus.read()), ())
+        typed = columns | {"types": describe_types(tuple(replace(each, places=0) for each in types))}
         return {
-            **learn_into(draft, engine, corpus, None, spec, settings, columns, replaced=old),
+            **learn_into(draft, engine, corpus, None, spec, settings, typed, replaced=old),
             "migrated_from": {key: was[key] for key in ("format_version", "digest")},
             "settings": stored | asdict(settings),
             "inputs": was["inputs"],  # they say how its values were spelled

@@ -11,6 +11,7 @@ from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import write_training_rows
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
+from dnlg.formats.column_types import describe_types, learned_types, pooled_types
 from dnlg.hashing import digest
 from dnlg.lm import user
 from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSIONS
@@ -48,10 +49,10 @@ def train(
     settings = settings or Settings()
     options = replace(options or ReadOptions(), keep=(), texts=True)
     pieces = plan_pieces(data, options)
-    dev_pieces = plan_pieces(dev, replace(options, ignore=())) if dev else []
+    dev_pieces = plan_pieces(dev, replace(options, ignore=(), types=pooled_types(pieces))) if dev else []
     if holds_trees(pieces + dev_pieces):
         raise UsageError(f"{reading.describe(pieces)} holds trees, which `train_trees.train` learns from.")
-    dev_pieces = reading.with_known_columns(dev_pieces, None, options.ignore)
+    dev_pieces = reading.with_known_columns(dev_pieces, options.id_column, options.ignore)
     settings = replace(settings, require=reading.resolve_required(pieces, settings.require))
     publishing.check_target(
         model, KIND, [*reading.paths(pieces + dev_pieces), engine.cache, *filter(None, [lm])]
@@ -73,6 +74,7 @@ def train(
             "text": reading.commonest([piece.text_column for piece in pieces]),
             "id": reading.commonest([piece.id_column for piece in pieces]),
             "ignore": sorted(set(options.ignore)),
+            "types": describe_types(learned_types((row.record for row in corpus.read()), pieces)),
         }
         if lm:
             _check_lm_applies(engine, corpus)

@@ -1,0 +1,63 @@
+"""Finds the ids that several of an output's texts share, which would spoil a join on them."""
+
+import logging
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dnlg.content_hashes import cell_hashes
+from dnlg.formats.columns import listed
+from dnlg_pipelines.dataflow import encoding
+from dnlg_pipelines.dataflow.dataset import Dataset, Part
+from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey
+
+SHARD_ROWS = 2_000_000
+_EXAMPLES = 5
+_BETWEEN = "\0"  # ids travel joined, since a Python object for each would cost as much as its text did
+
+_Found = tuple[int, int, list[str]]  # the repeated ids, their rows, and the first few
+
+_log = logging.getLogger(__name__)
+
+
+def report_repeats(engine: Engine, files: Dataset, inputs: str) -> dict[str, Any]:
+    """Warn of them, and describe them for the manifest; empty if there are none."""
+    planned = engine.create("files", [[part] for part in files.parts], weight=files.rows // 100)
+    shards = Broadcast.of(files.rows // SHARD_ROWS + 1)
+    found = list(engine.run(ByKey("compare ids", _ids, _repeats, _Found, shards, item=str), planned).read())
+    if not found:
+        return {}
+    ids, rows, some = zip(*found, strict=True)
+    examples = sorted(chain.from_iterable(some))[:_EXAMPLES]
+    _log.warning(
+        "%s rows of %s share an id with another, such as %s. Each has its own text. "
+        "Remove the outdated rows, or name a column that tells them apart with --id-column.",
+        f"{sum(rows):,}",
+        inputs,
+        listed(examples),
+    )
+    return {"ids": sum(ids), "rows": sum(rows), "examples": examples}
+
+
+def _ids(files: list[Part], shards: int) -> Iterator[tuple[str, str]]:
+    for part in files:
+        with encoding.open_table(part.path) as file:
+            for batch in file.iter_batches(columns=["id"], use_threads=False):
+                ids = batch["id"]
+                of = cell_hashes("", ids) % np.uint64(shards)
+                for shard in np.unique(of).tolist():
+                    some = ids.filter(of == shard)
+                    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), _BETWEEN)
+                    yield str(shard), joined[0].as_py()
+
+
+def _repeats(_: str, joined: list[str], __: int) -> Iterator[_Found]:
+    counted = pc.split_pattern(pa.array(joined, pa.large_string()), _BETWEEN).flatten().value_counts()
+    if len(repeated := counted.filter(pc.greater(counted.field("counts"), 1))):
+        examples = repeated.field("values").sort()[:_EXAMPLES].to_pylist()
+        yield len(repeated), pc.sum(repeated.field("counts")).as_py(), examples
