@@ -140,7 +140,7 @@ def find_inputs(manifest: publishing.Manifest) -> list[Piece]:
 
 def types_of(manifest: publishing.Manifest) -> Types:
     """Those of the model's columns, by which a folder's inputs were read."""
-    return read_types(manifest["model"].get("types", {}))
+    return read_types(manifest.get("model", {}).get("types", {}))
 
 
 def _find_again(entry: dict[str, str], types: Types) -> list[Piece]:
