@@ -74,7 +74,7 @@ def main() -> None:
     old, copy, stages = map(Path, sys.argv[1:])
     logging.disable(logging.WARNING)
     try:
-        now = relearn(engine_named("beam")(stages), old, copy)["parser"]["model"]
+        now = relearn(engine_named("local")(stages), old, copy)["parser"]["model"]
     except DnlgError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_code)
