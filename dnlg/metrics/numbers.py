@@ -19,13 +19,13 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 
 _SMALL = {word: n for words in (_CARDINALS, _ORDINALS) for n, word in enumerate(words.split())}
 _ROUND = {form: 10 * n for n, word in enumerate(_TENS.split(), 2) for form in (word, f"{word[:-1]}ieth")}
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _UNITS = "|".join(word for word, n in _SMALL.items() if 0 < n < 10)
 _WORDS = re.compile(
     rf"\b(?:({'|'.join(_TENS.split())})[- ]({_UNITS})|({'|'.join([*_SMALL, *_ROUND])}))\b",
 )
 _SCALED = re.compile(
-    rf"\b(a|\d+(?:\.\d+)?)((?: (?:{'|'.join(_SCALES)}))+)\b(?: (?:and )?(\d\d?)\b(?![.,]\d))?"
+    rf"\b(a|\d+(?:\.\d+)?)((?: (?:{'|'.join(SCALES)}))+)\b(?: (?:and )?(\d\d?)\b(?![.,]\d))?"
 )
 _THOUSANDS = re.compile(r"(?<!\d)(?<!\d[.,])\d{1,3}(?:,\d{3})+(?!\d)")
 
@@ -50,5 +50,5 @@ def _read_words(match: re.Match[str]) -> str:
 def _multiply(match: re.Match[str]) -> str:
     value = Decimal(1 if match[1] == "a" else match[1])
     for scale in match[2].split():
-        value *= _SCALES[scale]
+        value *= SCALES[scale]
     return canonical(value + int(match[3] or 0))

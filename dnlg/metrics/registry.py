@@ -2,7 +2,7 @@
 
 from dnlg.errors import UsageError
 from dnlg.metrics.e2e import E2E
-from dnlg.metrics.plain import Plain
+from dnlg.metrics.plain import Plain, PlainLowerCase
 from dnlg.metrics.protocol import Protocol
 from dnlg.metrics.rnnlg import Rnnlg
 from dnlg.metrics.rnnlg_resources import read_resources
@@ -12,7 +12,8 @@ from dnlg.metrics.webnlg import WebNlg2017
 from dnlg.storage import Place
 
 _KINDS: dict[str, type[Protocol]] = {
-    kind.name: kind for kind in (E2E, Plain, Rnnlg, WebNlg2017, Atis, WeatherGov, RoboCup, Sr, SrLemma)
+    kind.name: kind
+    for kind in (E2E, Plain, PlainLowerCase, Rnnlg, WebNlg2017, Atis, WeatherGov, RoboCup, Sr, SrLemma)
 }
 PROTOCOLS = tuple(_KINDS)
 

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from dnlg.hashing import bucket, digest, is_sampled
-from dnlg.metrics import bootstrap, meteor_jar
+from dnlg.metrics import bootstrap, grounding, meteor_jar
 from dnlg.metrics.diversity import TRAINING, diversity_scores, tally_texts, whole
 from dnlg.metrics.items import Case, Item
 from dnlg.metrics.meteor import Meteor
 from dnlg.metrics.metric import Frequencies, Metric, look_up_in
 from dnlg.metrics.protocol import Protocol, group_by_key, with_subset
+from dnlg.metrics.survey import Pair, Survey, count_pairs, survey_of
 from dnlg.metrics.tokens import Ngram
 
 Scores = dict[str, Any]  # numbers by name, then `intervals` and `signature`
 Group = Sequence[Item]  # all the items of one key, in position order
 
 MOST_UNITS, BUCKETS = 5000, 1000  # past so many rows, the bootstrap resamples hash buckets of them
+LACKING = "lacking"  # among the units, but none: in how many texts each unsupported word is
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,13 @@ class Scorer:
     metrics: tuple[Metric, ...]
     rows: int  # in the whole corpus
     novelty: bool = False  # whether there is a tally of the training texts
+    records: bool = False  # whether texts are checked against their records, which trees lack
 
     @property
     def signature(self) -> str:
-        parts = (metric.signature for metric in self.metrics)
+        parts = [metric.signature for metric in self.metrics]
+        if self.records:
+            parts.append(grounding.SIGNATURE + ",training" * self.novelty)
         return "|".join([self.protocol.signature, *parts, bootstrap.SIGNATURE])
 
     def tally(self, groups: Iterable[Group]) -> dict[str, Counter[Ngram]]:
@@ -43,12 +48,27 @@ class Scorer:
                     total[ngram] = total.get(ngram, 0) + times * len(case.rows)
         return tallies
 
-    def count(self, groups: Iterable[Group], tallies: Mapping[str, Frequencies]) -> dict[str, Counter[str]]:
+    def survey(self, groups: Iterable[Group]) -> Counter[str]:
+        """Also in the first pass: the references' share of the counts that `survey_of` takes."""
+        pairs: Iterator[Pair] = (
+            (item.record, item.reference) for g in groups for item in g if item.reference
+        )
+        return count_pairs(pairs, self.rows, references=True)
+
+    def count(
+        self, groups: Iterable[Group], tallies: Mapping[str, Frequencies], survey: Survey
+    ) -> dict[str, Counter[str]]:
         """The second pass: the counts of each unit of the bootstrap, given the whole corpus's tallies."""
         units: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for group in groups:
             for case, names in self._named_cases(group):
-                for name, counts in zip(names, self._count_case(case, names, tallies), strict=True):
+                counted = self._count_case(case, names, tallies)
+                for at, (counts, words) in enumerate(
+                    grounding.count_case(case, survey) if self.records else ()
+                ):
+                    counted[at].update(counts)
+                    units[LACKING].update(words)
+                for name, counts in zip(names, counted, strict=True):
                     unit = name if self.rows <= MOST_UNITS else str(bucket(BUCKETS, name))
                     units[unit].update(with_subset(counts, case.subset))
         return units
@@ -57,6 +77,7 @@ class Scorer:
         self, units: Mapping[str, Mapping[str, int]], distinct: Mapping[str, int], totals: Mapping[str, int]
     ) -> Scores:
         """`distinct` is the number of entries in each tally, and `totals` their sum."""
+        units = {name: counts for name, counts in units.items() if name != LACKING}
         total: Counter[str] = Counter()
         for counts in units.values():
             total.update(counts)
@@ -75,6 +96,8 @@ class Scorer:
             for suffix, part in parts:
                 scores |= {name + suffix: value for name, value in metric.scores(part).items()}
         scores |= own
+        if self.records:
+            scores |= grounding.scores(counts)
         if self.novelty:
             written = own["rows"] - own["rows_without_text"]
             scores["novel"] = counts.get("novel", 0) / max(written, 1)
@@ -125,10 +148,11 @@ def score_in_full(
     """What `dnlg evaluate` gives, in one process. `training` holds the training set's texts."""
     groups = group_by_key(protocol, items)
     metrics = choose_metrics(protocol, meteor=meteor)
-    scorer = Scorer(protocol, metrics, sum(map(len, groups)), training is not None)
+    scorer = Scorer(protocol, metrics, sum(map(len, groups)), training is not None, protocol.scores_records)
     tallies = scorer.tally(groups) | {TRAINING: Counter(map(whole, training or ()))}
+    survey = survey_of(scorer.survey(groups)) if scorer.records else Survey()
     return scorer.report(
-        scorer.count(groups, {name: look_up_in(tally) for name, tally in tallies.items()}),
+        scorer.count(groups, {name: look_up_in(tally) for name, tally in tallies.items()}, survey),
         {name: len(tally) for name, tally in tallies.items()},
         {name: tally.total() for name, tally in tallies.items()},
     )

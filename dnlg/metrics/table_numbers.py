@@ -33,9 +33,13 @@ class Mention:
     supported: bool
 
 
+def without_idioms(text: str) -> str:
+    return _IDIOMS.sub(lambda match: match["date"] or " ", text)
+
+
 def check_numbers(record: Record, text: str) -> Iterator[Mention]:
-    numbers, times = _values(record)
-    text = _IDIOMS.sub(lambda match: match["date"] or " ", text.lower())
+    numbers, times = numbers_and_times(record)
+    text = without_idioms(text.lower())
     text = in_figures(_FRACTION.sub(lambda match: _FRACTIONS[match[0]], text))
     for match in _MENTION.finditer(text):
         if match["named"]:
@@ -50,7 +54,7 @@ def check_numbers(record: Record, text: str) -> Iterator[Mention]:
         yield Mention("number", match[0], supported)
 
 
-def _values(record: Record) -> tuple[set[str], set[int]]:
+def numbers_and_times(record: Record) -> tuple[set[str], set[int]]:
     """The record's numbers, and its times in minutes after midnight."""
     numbers, times = set(), set()
     timed = {fact.group for fact in record.facts if fact.value.endswith("time")}  # as in a comparison

@@ -86,3 +86,19 @@ def test_run_finds_mistakes_before_it_trains(cli, tmp_path, monkeypatch, change)
     (tmp_path / "conf.yaml").write_text(f"data: {CATALOGUE}\nreferences: {CATALOGUE}\nmodel: model\nout: out")
     cli("run", "conf.yaml", "--set", change, code=2)
     assert not (tmp_path / "model").exists()
+
+
+def test_evaluate_knows_the_training_rows_values_and_names_what_it_flags(cli, save, tmp_path, caplog):
+    references = save(
+        "test.csv", [{"name": name, "job": "rower", "text": f"{name} is a rower."} for name in ("ada", "bo")]
+    )
+    training = save(
+        "train.csv", [{"name": "cy", "job": "painter", "text": text} for text in ("cy is a painter.", "")]
+    )
+    (tmp_path / "texts.txt").write_text("ada is a painter.\nbo is a rower.\n")
+    command = "evaluate", tmp_path / "texts.txt", "--references", references, "--json"
+    assert json.loads(cli(*command).out)["unsupported"] == 0
+    done = cli(*command, "--training", training)
+    assert (json.loads(done.out)["unsupported"], json.loads(done.out)["coverage"]) == (50, 75)
+    assert "'painter' (1)" in caplog.text
+    cli(*command, "--training", training, "--max-score", "unsupported=2", code=3)

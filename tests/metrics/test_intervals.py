@@ -60,7 +60,9 @@ def test_every_metric_has_one_whatever_the_order_of_rows(name, metrics):
         score_in_full(protocol, [replace(item, position=at) for at, item in enumerate(each)])
         for each in (items, random.Random(2).sample(items, len(items)))
     )
-    assert list(ordered["intervals"]) == metrics.split()
+    grounding = [name for name in ordered if name.startswith(("unsupported", "coverage"))]
+    assert len(grounding) == (7 if protocol.scores_records else 0)
+    assert list(ordered["intervals"]) == metrics.split() + grounding
     assert ordered == shuffled
     assert (
         score(protocol, [replace(item, position=at) for at, item in enumerate(items)]).items()

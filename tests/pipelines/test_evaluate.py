@@ -76,7 +76,7 @@ def test_two_texts_for_one_reference_are_an_error(score):
 
 
 def test_an_unknown_protocol_lists_the_known(score):
-    with pytest.raises(UsageError, match="e2e, plain, rnnlg"):
+    with pytest.raises(UsageError, match="e2e, plain, plain-lc, rnnlg"):
         score("", "bleu")
 
 

@@ -231,7 +231,7 @@ def test_a_protocol_for_records_is_refused_for_trees(score, protocol):
 
 def test_trees_are_not_scored_against_records_or_raw_text(score, folder):
     records = "mr,ref\nname[Aromi],Aromi.\n"
-    with pytest.raises(UsageError, match=r"holds records\. Choose one of: e2e, plain, rnnlg"):
+    with pytest.raises(UsageError, match=r"holds records\. Choose one of: e2e, plain, plain-lc, rnnlg"):
         score("Aromi.", records, "sr", "references.csv")
     with pytest.raises(UsageError, match="was generated from trees"):
         score(folder(NAMED), records, None, "references.csv")

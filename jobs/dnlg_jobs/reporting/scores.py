@@ -15,6 +15,8 @@ _MAIN = {
     "cider": "CIDEr",
     "ter": "TER",
     "err": "Facts wrong, %",
+    "unsupported": "Unsupported texts, %",
+    "coverage": "Coverage, %",
     "exact": "Exact matches, %",
 }
 

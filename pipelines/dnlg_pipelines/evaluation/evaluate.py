@@ -12,7 +12,9 @@ from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.hashing import bucket, digest
 from dnlg.metrics import Item, Protocol, meteor_jar, open_protocol, protocols_for
 from dnlg.metrics.protocol import View, group_by_key
-from dnlg.metrics.scorer import Scorer, Scores, choose_metrics
+from dnlg.metrics.scorer import LACKING, Scorer, Scores, choose_metrics
+from dnlg.metrics.survey import Survey, count_pairs, survey_of
+from dnlg.records import NO_TEXT, Row
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
@@ -25,6 +27,8 @@ from dnlg_pipelines.results.publishing import Manifest
 
 # A corpus's own format implies its protocol.
 _DEFAULTS = {name: name for name in ("rnnlg", "atis", "weathergov", "robocup")} | {"webnlg": "webnlg2017"}
+_DEFAULTS |= dict.fromkeys(("fewshotwoz", "rel2text"), "plain-lc")
+_LACKING_SHOWN = 8
 
 _Unit = tuple[str, dict[str, int]]  # a row or a bucket of rows, with its counts in one shard
 
@@ -67,7 +71,7 @@ def evaluate(
 
     texts = [_read_training(engine, known, view, max_rejected)] if known else []
     try:
-        scores = _score(engine, Scorer(chosen, metrics, items.rows, bool(known)), items, texts)
+        scores = _score(engine, Scorer(chosen, metrics, items.rows, bool(known), not view), items, texts)
     finally:
         if meteor:
             meteor_jar.stop()
@@ -83,11 +87,32 @@ def _score(engine: Engine, scorer: Scorer, items: Dataset, training: Sequence[Da
     stage = ByKey("group", _by_shard, _group, list[Item], Broadcast.of((scorer.protocol, shards)), item=Item)
     groups = replace(engine.run(stage, items), weight=items.rows)
     tallies = evaluate_tallies.tally(engine, scorer, groups, training)
-    state = Broadcast(_load, (scorer, tallies), digest(scorer, tallies.fingerprint))
+    surveys = _survey(engine, scorer, groups, training) if scorer.records else []
+    state = Broadcast(_load, (scorer, tallies, surveys), digest(scorer, tallies, surveys))
     units: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for unit, counts in engine.run(Map("score", _count, _Unit, state, heavy=True), groups).read():
         units[unit].update(counts)
+    if lacking := sorted(units[LACKING].items(), key=lambda each: (-each[1], each[0]))[:_LACKING_SHOWN]:
+        shown = ", ".join(f"{words!r} ({count:,})" for words, count in lacking)
+        _log.info("The commonest things that the texts say and their records lack: %s", shown)
     return scorer.report(units, *evaluate_tallies.sizes(tallies))
+
+
+def _survey(engine: Engine, scorer: Scorer, groups: Dataset, training: Sequence[Dataset]) -> list[Dataset]:
+    of_references = Map("survey references", _survey_references, dict[str, int], Broadcast.of(scorer))
+    return [engine.run(of_references, groups)] + [
+        engine.run(Map("survey training rows", _survey_rows, dict[str, int], Broadcast.of(rows.rows)), rows)
+        for rows in training
+    ]
+
+
+def _survey_references(groups: list[list[Item]], scorer: Scorer) -> list[dict[str, int]]:
+    return [dict(sorted(scorer.survey(groups).items()))]
+
+
+def _survey_rows(rows: list[Row], total: int) -> list[dict[str, int]]:
+    counts = count_pairs(((row.record, row.text or "") for row in rows), total, references=False)
+    return [dict(sorted(counts.items()))]
 
 
 def _read_training(
@@ -99,6 +124,8 @@ def _read_training(
             "references are. Give --training the data that the system learned from."
         )
     rows = matching_trees.read_references(engine, pieces, view) if view else reading.read(engine, pieces)
+    if rows.rows:  # as in training, a row with no text is no fault
+        rows = rejections.without(rows, NO_TEXT)
     rejections.check_rejected(pieces, max_rejected, rows, need_rows=True)
     rejections.warn_rejected(pieces, rows)
     return rows
@@ -156,10 +183,12 @@ def _group(_: str, items: list[Item], state: tuple[Protocol, int]) -> list[list[
     return group_by_key(state[0], items)
 
 
-def _load(scorer: Scorer, tallies: Dataset) -> tuple[Scorer, Lookups]:
-    return scorer, evaluate_tallies.load(tallies)
+def _load(scorer: Scorer, tallies: Dataset, surveys: list[Dataset]) -> tuple[Scorer, Lookups, Survey]:
+    return scorer, evaluate_tallies.load(tallies), survey_of(matching.sum_counts(*surveys))
 
 
-def _count(groups: list[list[Item]], state: tuple[Scorer, Lookups]) -> Iterable[_Unit]:
-    scorer, lookups = state
-    return scorer.count(groups, lookups).items()
+def _count(groups: list[list[Item]], state: tuple[Scorer, Lookups, Survey]) -> Iterable[_Unit]:
+    scorer, lookups, survey = state
+    return (
+        (unit, dict(sorted(counts.items()))) for unit, counts in scorer.count(groups, lookups, survey).items()
+    )
