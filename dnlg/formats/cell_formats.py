@@ -116,11 +116,14 @@ def _figure(number: Decimal, section: _Section, negative: bool) -> Shown | str |
     if fraction := re.fullmatch(r"([0#?,]+ +)?[0#?]+ */ *([0-9#?]*)", mask + re.split("[^0-9/]", after)[0]):
         digits = _fraction(number, bool(fraction[1]), fraction[2])
         return f"{'-' * negative}{before}{digits}{after.lstrip('0123456789/')}".strip()
-    if any(not token.code for token in body) and "." not in mask:  # a code, such as a telephone number
-        return f"{'-' * negative}{before}{_masked(f'{_rounded(number, 0):f}', body)}{after}".strip()
-    digits = _digits(number, "".join(token.code for token in body))
-    sign = "-" * (negative and bool(digits.strip("0.")))
-    if not (unit := "".join((before + after).split())) or unit == "+":
+    codes = "".join(token.code for token in body)
+    digits = _digits(number, codes)
+    plus, before = "+" * ("+" in before), before.replace("+", "")
+    sign = ("-" if negative else plus) * bool(digits.strip("0."))
+    # Text among the digits makes a code, such as a telephone number; but `# ##0` only groups them.
+    if codes != mask and "." not in codes and not re.fullmatch(r"#[#\s]*0", mask):
+        return f"{sign}{before}{_masked(f'{_rounded(number, 0):f}', body)}{after}".strip()
+    if not (unit := "".join((before + after).split())):
         return Shown(sign + digits, sign + digits)
     whole, point, decimals = digits.partition(".")
     grouped = f"{int(whole):,}" if re.search("[0#?],[0#?]", mask) else whole

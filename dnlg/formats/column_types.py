@@ -46,7 +46,7 @@ def learned_types(records: Iterable[Record], pieces: Sequence[Piece]) -> Types:
     types = []
     for key, evidence in sorted(found.items()):
         if (kind := evidence.kind()) == NUMBER:
-            fixed = min(places[key]) if len(places[key]) == 1 else 0
+            fixed = min(places[key]) if len(places[key]) == 1 else None
             types.append(Spelling(key, kind, places=fixed, unit=units.get(key, "")))
         # Where yes and no stand beside a third answer, a file of only `TRUE` and `FALSE` means those two.
         elif kind and (kind != TEXT or 2 * evidence.kinds[ANSWER] < evidence.kinds.total()):
@@ -57,7 +57,10 @@ def learned_types(records: Iterable[Record], pieces: Sequence[Piece]) -> Types:
 def describe_types(types: Types) -> dict[str, dict[str, Any]]:
     """For a manifest."""
     keys = "kind", "places", "unit"
-    return {each.column: {key: value for key in keys if (value := getattr(each, key))} for each in types}
+    return {
+        each.column: {key: value for key in keys if (value := getattr(each, key)) not in (None, "")}
+        for each in types
+    }
 
 
 def read_types(described: Mapping[str, Mapping[str, Any]]) -> Types:

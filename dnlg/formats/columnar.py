@@ -176,9 +176,10 @@ def _plain(column: Column) -> Mask:
     return column.plain
 
 
-def _settled(column: Column, places: int = 0) -> Mask:
-    pattern = rf"[0-9]{{1,9}}\.[0-9]{{{places}}}" if places else SETTLED.pattern
-    return matches(column.values, f"^(?:{pattern})$") & (places < 3)  # `1.299` may be a whole number
+def _settled(column: Column, places: int | None = None) -> Mask:
+    fitted = rf"[0-9]{{1,9}}\.[0-9]{{{places}}}" if places else "[0-9]+"
+    settled = matches(column.values, f"^(?:{SETTLED.pattern if places is None else fitted})$")
+    return settled & ((places or 0) < 3)  # `1.299` may be a whole number
 
 
 def _never_respelled(column: Column) -> Mask:

@@ -42,7 +42,7 @@ class Spelling:
     style: str = ""  # its decimal mark, or the order of day and month; none if each value must show it
     doubt: str = ""  # where and why the column could be read in two ways
     short_years: bool = False
-    places: int = 0  # the decimals that the corpus's numbers all had, and that a shorter one is padded to
+    places: int | None = None  # the decimals that the corpus's numbers all had, and that zeros are fitted to
     unit: str = ""  # a workbook's number that is shown with this one is read without it
 
 

@@ -50,14 +50,16 @@ def field_values(column: str, cell: object, spelling: Spelling | None) -> list[s
         elif spelling and spelling.kind != TEXT and value:
             value = _respell(column, value, spelling)
         if value:
-            values.append(_padded(value, spelling.places) if spelling and spelling.places else value)
+            values.append(_fitted(value, spelling.places) if spelling else value)
     return values
 
 
-def _padded(value: str, places: int) -> str:
-    """A typed price has lost its last zero, and so has one that a spreadsheet saved."""
-    given = decimal_places(value)
-    return value if given is None else value + "." * (not given) + "0" * (places - given)
+def _fitted(value: str, places: int | None) -> str:
+    """A spreadsheet saves the price 3.30 as `3.3`, and a data frame the count 4 as `4.0`."""
+    if places is None or decimal_places(value) is None:
+        return value
+    whole, _, decimals = value.partition(".")
+    return f"{whole}.{decimals.rstrip('0').ljust(places, '0')}".removesuffix(".")
 
 
 def _respell(column: str, value: str, spelling: Spelling) -> str:

@@ -49,7 +49,7 @@ def generate(cli, games, result, tmp_path):
 def test_the_model_records_what_each_column_held(games):
     assert json.loads((games / "manifest.json").read_text())["columns"]["types"] == {
         "day": {"kind": "date"},
-        "hours": {"kind": "number", "unit": "h"},
+        "hours": {"kind": "number", "places": 0, "unit": "h"},
         "name": {"kind": "text"},
         "price": {"kind": "number", "places": 2},
         "solo": {"kind": "answer"},
@@ -57,8 +57,8 @@ def test_the_model_records_what_each_column_held(games):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_name_is_never_respelled_and_a_price_keeps_its_cents(generate, games, save, name):
-    row = {"name": name, "hours": 3, "price": 7}
+def test_a_name_is_never_respelled_and_numbers_get_the_usual_decimals(generate, games, save, name):
+    row = {"name": name, "hours": "3.0", "price": 7}
     model, packed = read_model(games)
     step, shared = plan_step(model, "beam", {}), shipped(model.digest, lambda: packed)
     texts = {
@@ -68,7 +68,7 @@ def test_a_name_is_never_respelled_and_a_price_keeps_its_cents(generate, games, 
         *(each.columns["text"] for count in (1, 12) for each in answer_all([row] * count, step, shared)),
     }
     (text,) = texts
-    assert name in text and "$7.00" in text
+    assert name in text and "$7.00" in text and "3.0" not in text
 
 
 def test_a_lone_value_is_read_as_its_column_was(games):

@@ -33,9 +33,9 @@ def relearn(engine: Engine, old: Path, copy: Path) -> publishing.Manifest:
     def build(draft: Place) -> publishing.Manifest:
         planned = engine.create("model", [[(str(old), tuple(columns["ignore"]))]])
         corpus = engine.run(Map("read", _read, Row), planned)
-        # No number is padded, or `--previous` would no longer know its row.
+        # No number gains or loses a zero, or `--previous` would no longer know its row.
         types = learned_types((row.record for row in corpus.read()), ())
-        typed = columns | {"types": describe_types(tuple(replace(each, places=0) for each in types))}
+        typed = columns | {"types": describe_types(tuple(replace(each, places=None) for each in types))}
         return {
             **learn_into(draft, engine, corpus, None, spec, settings, typed, replaced=old),
             "migrated_from": {key: was[key] for key in ("format_version", "digest")},
