@@ -29,7 +29,7 @@ lint: $(VENV)/.extras-ready
 test-corpora: $(VENV)/.extras-ready
 	$(BIN)/pytest -m corpora
 
-# For example: make bench ARGS="--corpora ~/corpora --tables scores beams --only e2e"
+# For example: make bench ARGS="--corpora ~/corpora --tables scores beams --only e2e"; --real DIR adds tables of your own
 bench: $(VENV)/.extras-ready
 	$(BIN)/python -m benchmarks $(ARGS)
 

@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks import data_to_text, deep_generation
+from benchmarks import data_to_text, deep_generation, real_tables
 from benchmarks.bench import Bench
-from benchmarks.corpora import CORPORA
+from benchmarks.corpora import CORPORA, OF_THE_PAPER
 from benchmarks.tables import Results, Table, failures, markdown, measure, save
 
 OF_CORPORA: dict[str, Callable[[Bench, Sequence[str]], Table]] = {
     "scores": data_to_text.scores,
+    "support": data_to_text.support,
     "metrics": data_to_text.metrics,
     "nearest": data_to_text.nearest,
     "shapes": data_to_text.shapes,
@@ -29,6 +30,8 @@ OF_TREEBANKS: dict[str, Callable[[Bench], Table]] = {
     "deepened": deep_generation.deepened,
     "steps": deep_generation.steps,
 }
+HEADLINES = ("scores", "support", "metrics")  # the other tables of corpora compare with the paper
+REAL = "real"
 GROUPS = {
     "baselines": ("nearest", "shapes", "paper"),
     "data-to-text": (*OF_CORPORA, "stanza"),
@@ -40,26 +43,38 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns 1 if any measurement failed."""
     parser = _parser()
     options = parser.parse_args(argv)
-    names = dict.fromkeys(name for each in options.tables for name in GROUPS.get(each, (each,)))
+    asked = options.tables or ["data-to-text", *([REAL] if options.real else []), "deep-generation"]
+    names = dict.fromkeys(name for each in asked for name in GROUPS.get(each, (each,)))
     jobs = options.jobs or max(_cores() // options.workers, 1)
     bench = Bench(options.work, jobs, options.workers, options.meteor)
     if names.keys() & OF_CORPORA.keys() and not options.corpora.is_dir():
         parser.error(f"{options.corpora} is not a folder. Give --corpora; docs/benchmarks.md has the layout.")
     if names.keys() & OF_TREEBANKS.keys() and not options.treebanks.is_dir():
         parser.error(f"{options.treebanks} is not a folder. Give --treebanks, or choose other --tables.")
-    for name, folder in ("corpora", options.corpora), ("treebanks", options.treebanks):
-        if folder.is_dir():
+    real = real_tables.names_in(options.real) if options.real else []
+    if REAL in names and not real:
+        parser.error("Give --real a folder that has NAME/train.* and NAME/test.* for each table.")
+    if unknown := set(options.only or ()) - {*CORPORA, *real}:
+        parser.error(f"--only {min(unknown)} is not one of: {', '.join([*CORPORA, *real])}.")
+    folders = {"corpora": options.corpora, "treebanks": options.treebanks, real_tables.LINK: options.real}
+    for name, folder in folders.items():
+        if folder and folder.is_dir():
             try:
                 bench.link(name, folder)
             except OSError as error:
                 parser.error(
                     f"Cannot make the link {bench.work / name}: {error.strerror}. Give another --work."
                 )
-    chosen = [corpus for corpus in CORPORA if corpus in options.only]
-    tables = {
-        name: OF_CORPORA[name](bench, chosen) if name in OF_CORPORA else OF_TREEBANKS[name](bench)
-        for name in names
-    }
+
+    def chosen(among: Sequence[str]) -> list[str]:
+        return [each for each in among if each in (options.only or among)]
+
+    def table_named(name: str) -> Table:
+        if name in OF_CORPORA:
+            return OF_CORPORA[name](bench, chosen(CORPORA if name in HEADLINES else OF_THE_PAPER))
+        return real_tables.real(bench, chosen(real)) if name == REAL else OF_TREEBANKS[name](bench)
+
+    tables = {name: table_named(name) for name in names}
     return int(not report(bench, {name: table for name, table in tables.items() if table.cells}))
 
 
@@ -85,7 +100,7 @@ def report(bench: Bench, tables: Mapping[str, Table]) -> bool:
 
 
 def _parser() -> argparse.ArgumentParser:
-    tables = [*OF_CORPORA, *OF_TREEBANKS, *GROUPS]
+    tables = [*OF_CORPORA, REAL, *OF_TREEBANKS, *GROUPS]
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
         description="Reproduce the tables of docs/benchmarks.md, in WORK/tables. Run it again to resume.",
@@ -93,10 +108,10 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--corpora", type=Path, default="corpora", metavar="DIR", help="default: %(default)s")
     add("--treebanks", type=Path, default="treebanks", metavar="DIR", help="default: %(default)s")
+    add("--real", type=Path, metavar="DIR", help="real tables, as NAME/train.* and NAME/test.*")
     add("--work", type=Path, default="runs/bench", metavar="DIR", help="default: %(default)s")
-    everything = ["data-to-text", "deep-generation"]
-    add("--tables", nargs="+", choices=tables, default=everything, metavar="NAME", help=", ".join(tables))
-    add("--only", nargs="+", choices=CORPORA, default=CORPORA, metavar="CORPUS", help=", ".join(CORPORA))
+    add("--tables", nargs="+", choices=tables, metavar="NAME", help=", ".join(tables))
+    add("--only", nargs="+", metavar="CORPUS", help=f"{', '.join(CORPORA)}, or a real table")
     add("--meteor", action="store_true", help="add METEOR to the scores; see docs/scoring.md for its set-up")
     add("--workers", type=_count, default=1, metavar="N", help="processes for each command (default: 1)")
     add("--jobs", type=_count, metavar="N", help="commands at a time (default: enough to fill the cores)")

@@ -1,4 +1,4 @@
-"""The nine corpora, as their files in conf/ describe them."""
+"""The public corpora, as their files in conf/ describe them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,9 @@ from dnlg_jobs.config import Config, from_file
 
 CONF = Path(__file__).resolve().parents[1] / "conf"
 DOMAINS = ("restaurant", "hotel", "tv", "laptop")
-CORPORA = (*DOMAINS, "e2e", "webnlg", "atis", "weathergov", "robocup")
+OF_THE_PAPER = (*DOMAINS, "e2e", "webnlg", "atis", "weathergov", "robocup")
+CORPORA = (*OF_THE_PAPER, "webnlg2020", "rel2text", "taxi")
+LENDERS = {"rel2text": "webnlg2020"}  # a corpus that is only tested on, and the one whose model writes for it
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ PAIRS = (("hotel", "restaurant"), ("tv", "laptop"))
 POOLS = (*PAIRS, ("atis", "weathergov", "robocup"))
 
 _BLEU, _ERR, _FALLBACK, _SECONDS = "{bleu:.2f}", "{err:.2f}%", "{fallback:.1f}%", "{train_seconds:.0f} s"
+_UNSUPPORTED, _COVERAGE = "{unsupported:.1f}%", "{coverage:.1f}%"
 
 
 def scores(bench: Bench, corpora: Sequence[str]) -> Table:
@@ -30,14 +31,40 @@ def scores(bench: Bench, corpora: Sequence[str]) -> Table:
         Column("CIDEr", "{cider:.2f}"),
         Column("TER", "{ter:.3f}"),
         Column("Facts wrong", _ERR),
+        Column("Unsupported", _UNSUPPORTED),
+        Column("Coverage", _COVERAGE),
         Column("`fallback`", _FALLBACK),
         Column("Distinct bigrams", "{distinct_2:.1%}"),
         Column("New texts", "{novel:.1%}"),
         Column("Train", _SECONDS),
         Column("Generate", "{generate_seconds:.0f} s"),
     )
-    note = f"Default settings and spaCy. Times are those of the first run, with `--workers {bench.workers}`."
+    note = (
+        f"`--support common` and spaCy. Times are those of the first run, with `--workers {bench.workers}`."
+    )
     return Table("Scores", note, "Corpus", _own(bench, corpora, ""), columns)
+
+
+def support(bench: Bench, corpora: Sequence[str]) -> Table:
+    parts = ("common", "strict")
+    cells = [
+        Cell(corpus, part, partial(runs.own, bench, corpus, part)) for corpus in corpora for part in parts
+    ]
+    columns = [
+        column
+        for part in parts
+        for column in (
+            Column(f"`{part}`: BLEU", _BLEU, part),
+            Column("Seen", "{bleu_seen:.2f}", part),
+            Column("Unseen", "{bleu_unseen:.2f}", part),
+            Column("Facts wrong", _ERR, part),
+            Column("Unsupported", _UNSUPPORTED, part),
+            Column("Coverage", _COVERAGE, part),
+        )
+    ]
+    return Table(
+        "Support", "With `--support common`, and with the default, `strict`.", "Corpus", cells, columns
+    )
 
 
 def metrics(bench: Bench, corpora: Sequence[str]) -> Table:

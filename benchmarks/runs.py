@@ -1,14 +1,16 @@
 """Training, generating and scoring with `dnlg run`, and the figures that each leaves."""
 
 import json
-from collections.abc import Mapping
+import tarfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks import train_stanza
 from benchmarks.bench import Bench
-from benchmarks.corpora import conf_file, conf_of
+from benchmarks.corpora import LENDERS, conf_file, conf_of
 
 Figures = dict[str, Any]
 
@@ -20,16 +22,25 @@ class Model:
     corpora: tuple[str, ...]
     method: str = "fragments"
     parser: str = "spacy"
+    support: str = "common"  # as in conf/, since the references say more than their records
 
     @property
     def name(self) -> str:
-        unusual = [each for each in (self.method, self.parser) if each not in ("fragments", "spacy")]
+        unusual = [
+            each
+            for each in (self.method, self.parser, self.support)
+            if each not in ("fragments", "spacy", "common")
+        ]
         return "-".join(["+".join(self.corpora), *unusual])
 
 
-def own(bench: Bench, corpus: str) -> Figures:
-    """The default run."""
-    return score(bench, Model((corpus,)), corpus)
+def own(bench: Bench, corpus: str, support: str = "common") -> Figures:
+    """The run of the corpus's file in conf/."""
+    return score(bench, _own_model(corpus, support), corpus)
+
+
+def _own_model(corpus: str, support: str) -> Model:
+    return Model((LENDERS.get(corpus, corpus),), support=support)
 
 
 def score(bench: Bench, model: Model, corpus: str, beam: int | None = None) -> Figures:
@@ -38,11 +49,15 @@ def score(bench: Bench, model: Model, corpus: str, beam: int | None = None) -> F
     out = out_of(model, corpus, beam)
     keys: dict[str, object] = {"model": f"models/{model.name}", "out": out, "beam": beam}
     keys |= dict.fromkeys(("data", "texts", "dev", "dev_texts"))
-    if model == Model((corpus,)) and not beam:  # only the default run's table shows these costly metrics
+    if model == _own_model(corpus, model.support) and not beam:  # only their tables show these costly metrics
         conf = conf_of(corpus)
-        keys |= {"training": list(conf.data), "training_texts": list(conf.texts), "meteor": bench.meteor}
-    scores = json.loads(run(bench, out, corpus, keys))
-    written = manifest(bench, out)
+        keys |= {"training": _unpacked(bench, conf.data), "training_texts": list(conf.texts)}
+        keys["meteor"] = bench.meteor and model.support == "common"
+    return figures(json.loads(run(bench, out, corpus, keys)), trained, manifest(bench, out))
+
+
+def figures(scores: Figures, trained: Figures, written: Figures) -> Figures:
+    """The scores, with what the model's and the output's manifests add."""
     seconds = sum(written["timings"].values())
     return {
         **scores,
@@ -60,6 +75,7 @@ def train(bench: Bench, model: Model) -> Figures:
     confs = [conf_of(corpus) for corpus in model.corpora]
     folder = f"models/{model.name}"
     keys: dict[str, object] = {"model": folder, "method": model.method, "parser": model.parser}
+    keys |= {"support": model.support, "data": _unpacked(bench, confs[0].data)}
     keys |= dict.fromkeys(("input", "references", "reference_texts"))
     if len(confs) > 1:
         keys["format"] = None
@@ -74,6 +90,20 @@ def train(bench: Bench, model: Model) -> Figures:
             train(bench, Model((corpus,)))
     run(bench, folder, model.corpora[0], keys)
     return manifest(bench, folder)
+
+
+def _unpacked(bench: Bench, names: Sequence[str]) -> list[str]:
+    """A folder that is there only as `NAME.tar.gz` is unpacked, but not among the corpora."""
+
+    def unpack(name: str) -> str:
+        archive, folder = bench.work / f"{name}.tar.gz", Path("unpacked", name)
+        if (bench.work / name).exists() or not archive.is_file():
+            return name
+        with tarfile.open(archive) as packed:
+            packed.extractall(bench.work / folder, filter="data")
+        return str(folder)
+
+    return [bench.once(("unpack", name), partial(unpack, name)) for name in names]
 
 
 def stanza(bench: Bench) -> Figures:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tarfile
 from importlib.util import find_spec
 
 import pytest
@@ -113,6 +114,56 @@ def test_widths_methods_and_parsers_reach_dnlg(work, stanza_model):
     (work / "stanza" / train_stanza.REPORT).write_text("{}")
     cell(data_to_text.parsers(bench, ["restaurant"]), "restaurant", "stanza")
     assert runs.manifest(bench, "models/restaurant-stanza")["parser"]["name"] == "stanza"
+
+
+def test_the_support_table_sets_the_default_beside_the_common_run(work):
+    bench = Bench(work)
+    both = data_to_text.support(bench, ["hotel"])
+    assert cell(both, "hotel", "common") == table(work, "scores")["hotel"][""]
+    assert cell(both, "hotel", "strict")["rows"] == 6
+    for model, support in ("hotel", "common"), ("hotel-strict", "strict"):
+        assert runs.manifest(bench, f"out/hotel/{model}")["model"]["support"] == support
+
+
+def test_rel2text_is_written_by_the_model_of_a_packed_webnlg_2020(tmp_path):
+    entries = "".join(
+        f"<entry><modifiedtripleset><mtriple>{who} | home | {where}</mtriple></modifiedtripleset>"
+        f"<lex>{who} lives in {where}.</lex></entry>"
+        for who, where in zip(["Ada", "Bo", "Cy", "Di"], ["Oslo", "Rome", "Bern", "Graz"], strict=True)
+    )
+    (tmp_path / "homes.xml").write_text(f"<benchmark><entries>{entries}</entries></benchmark>")
+    for corpus in "webnlg2020", "rel2text":
+        (tmp_path / "corpora" / corpus).mkdir(parents=True)
+    with tarfile.open(tmp_path / "corpora/webnlg2020/train.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "homes.xml", "train/1triples/homes.xml")
+    row = {"in": "<head> Eve <rel> home <tail> Lund", "out": "Eve lives in Lund."}
+    (tmp_path / "corpora/rel2text/test.json").write_text(json.dumps({"data": [row]}))
+    bench = Bench(tmp_path)
+    figures = runs.own(bench, "rel2text")
+    assert figures["model"] == runs.manifest(bench, "models/webnlg2020")["digest"]
+    assert (figures["rows"], figures["coverage"]) == (1, 100)
+    assert figures["signature"].startswith("plain-lc")
+    assert [path.name for path in (tmp_path / "corpora/webnlg2020").iterdir()] == ["train.tar.gz"]
+
+
+def test_a_real_table_has_default_settings_and_a_record_counts_once(tmp_path, capsys):
+    def rows(names):
+        for number, name in enumerate(names):
+            cells = {"id": name, "name": name, "age": 30 + number}
+            yield from (cells | {"text": f"{name} {verb} {30 + number}."} for verb in ("is", "has turned"))
+
+    (tmp_path / "real" / "people").mkdir(parents=True)
+    for split, names in ("train", ["Ada", "Bo", "Cy", "Di", "Eve", "Flo"]), ("test", ["Gus", "Hal"]):
+        (tmp_path / "real" / "people" / f"{split}.jsonl").write_text("\n".join(map(json.dumps, rows(names))))
+    flags = ["--tables", "real", "--work", str(tmp_path / "work")]
+    assert main([*flags, "--real", str(tmp_path / "real"), "--only", "people"]) == 0
+    figures = table(tmp_path / "work", "real")["people"][""]
+    assert (figures["rows"], figures["unsupported"], figures["coverage"]) == (2, 0, 100)
+    assert runs.manifest(Bench(tmp_path / "work"), "models/real/people")["settings"]["support"] == "strict"
+    assert "| people | 2 |" in capsys.readouterr().out
+    for wrong in [], ["--real", str(tmp_path / "real"), "--only", "films"]:
+        with pytest.raises(SystemExit, match="2"):
+            main([*flags, *wrong])
 
 
 def test_a_treebank_is_deepened_generated_and_scored(work):

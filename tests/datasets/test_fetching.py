@@ -156,7 +156,9 @@ def test_mistakes_are_named_before_anything_is_fetched(fetch, server, tmp_path):
 
 def test_the_catalogue_has_every_file_that_conf_names():
     paths = [f"{corpus.root}/{file.path}" for corpus in load_catalogue() for file in corpus.files]
-    keys = [yaml.safe_load(conf.read_text()) for conf in (Path(__file__).parents[2] / "conf").glob("*.yaml")]
+    confs = (Path(__file__).parents[2] / "conf").glob("*.yaml")
+    unfetched = ("webnlg2020", "rel2text", "taxi")  # docs/benchmarks.md says where to get these
+    keys = [yaml.safe_load(conf.read_text()) for conf in confs if conf.stem not in unfetched]
     named = {str(value) for each in keys for value in each.values()}
     named = {name for name in named if name.startswith(("corpora/", "treebanks/"))}
     assert len(named) > 20
