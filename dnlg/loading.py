@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
 from dnlg import integrity, storage
-from dnlg.errors import DataError, UsageError
+from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.storage import Place
 
 if TYPE_CHECKING:  # each is imported where it is used, so that a model loads without the other
@@ -75,7 +75,16 @@ def _checked(path: Place, manifest: dict[str, Any]) -> Iterator[Path]:
     except (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile) as error:
         if isinstance(error, OSError) and storage.is_passing(error):
             raise
+        check_digest(path, manifest.get("digest"))
         raise DataError(_damaged(path, str(error))) from error
+    check_digest(path, manifest.get("digest"))
+
+
+def check_digest(folder: Place, digest: str | None) -> None:
+    """After reading a model's files: were they those of this model? A draft has no manifest to say."""
+    with suppress(FileNotFoundError):
+        if json.loads(storage.retrying((folder / "manifest.json").read_bytes)).get("digest") != digest:
+            raise DnlgError("The model was replaced while it was in use. Run the command again.")
 
 
 def _damaged(path: Place, fault: str) -> str:

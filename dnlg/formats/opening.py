@@ -64,10 +64,21 @@ class _Lines(io.TextIOWrapper):
 @contextmanager
 def open_bytes(source: str) -> Iterator[IO[bytes]]:
     """Open the file's content. Damage that shows while it is being read becomes a DataError."""
+    with _explaining(source), storage.open_pinned(source) as file:
+        packed = cast(io.BufferedReader, file).peek(2)[:2] == b"\x1f\x8b"
+        yield io.BufferedReader(_Unpacking(file, source), _OPENING) if packed else file
+
+
+def pinned(source: str) -> storage.Pinned:
+    """The same name. Whatever opens it later, in any process, fails if the file has changed since now."""
+    with _explaining(source):
+        return storage.pin(source)
+
+
+@contextmanager
+def _explaining(source: str) -> Iterator[None]:
     try:
-        with cast(io.BufferedReader, storage.place(source).open("rb")) as file:
-            packed = file.peek(2)[:2] == b"\x1f\x8b"
-            yield io.BufferedReader(_Unpacking(file, source), _OPENING) if packed else file
+        yield
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise DataError(f"{source} is a damaged gzip file ({error}). Copy or compress it again.") from error
     except UnicodeError as error:
@@ -93,9 +104,9 @@ def open_text(source: str, encoding: str) -> Iterator[IO[str]]:
         yield text
 
 
-def checksum(source: str) -> str:
-    if isinstance(place := storage.place(source), storage.Remote) and (version := place.version()):
-        return hashlib.sha256(version.encode()).hexdigest()[:32]  # which spares a download
+def checksum(source: storage.Pinned) -> str:
+    if isinstance(version := source.stamp.get("etag"), bytes):
+        return hashlib.sha256(version).hexdigest()[:32]  # which spares a download
     with open_bytes(source) as file:
         digest = hashlib.sha256()
         while chunk := file.read(_CHUNK):

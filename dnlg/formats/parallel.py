@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import repeat
 
 from dnlg.errors import DataError, RowError
-from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, read_opening
+from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, pinned, read_opening
 from dnlg.formats.pieces import Entry, Format, Piece, TextFile
 from dnlg.records import Record
 
@@ -26,6 +26,7 @@ def line_format(
 
 def with_texts(piece: Piece, source: str) -> Piece:
     """Give the piece its file of texts, which must have a line for each of its own."""
+    source = pinned(source)
     if is_binary(read_opening(source)):
         raise DataError(f"{source} is not a text file. Give a file with one text a line.")
     encoding = detect_encoding(source)

@@ -17,7 +17,7 @@ from dnlg.formats.evidence import check_settled, sample_spellings
 from dnlg.formats.finding import find_files, find_inputs
 from dnlg.formats.json_rows import parse_object
 from dnlg.formats.mr import parse_mr
-from dnlg.formats.opening import checksum, detect_encoding, is_binary, read_opening
+from dnlg.formats.opening import checksum, detect_encoding, is_binary, pinned, read_opening
 from dnlg.formats.parallel import with_texts
 from dnlg.formats.parquet import BATCH_ROWS, batch_entries, with_schema
 from dnlg.formats.partitions import placements
@@ -130,7 +130,7 @@ def parse_record(
 
 
 def _plan_file(path: Place, placement: Placement, forced: Format | None, options: ReadOptions) -> list[Piece]:
-    source = str(path)
+    source = pinned(str(path))
     opening = read_opening(source)
     is_part = path.name.startswith("part-")  # engines leave parts with no rows among the others
     if not opening.strip():
@@ -138,9 +138,7 @@ def _plan_file(path: Place, placement: Placement, forced: Format | None, options
             return []
         raise _no_rows(path)
     format = forced or detect_format(path, opening)
-    piece = replace(
-        _new_piece(source, format.name, options), checksum=checksum(source), size=storage.size_of(path)
-    )
+    piece = replace(_new_piece(source, format.name, options), checksum=checksum(source), size=source.size)
     if not format.trees:
         piece = replace(piece, placement=placement)
     if not format.binary:

@@ -6,6 +6,7 @@ from dnlg.storage.files import (
     atomically,
     copy_file,
     filling,
+    is_temporary,
     listing,
     local_copy,
     naming,
@@ -14,24 +15,32 @@ from dnlg.storage.files import (
     remove_tree,
     scratch_for,
     size_of,
+    sync,
+    touch,
     write_file,
 )
+from dnlg.storage.pinning import Pinned, check_unchanged, open_pinned, pin
 from dnlg.storage.remote import Remote
 from dnlg.storage.retries import is_passing, retrying
 from dnlg.storage.scrubbing import scrub
 
 __all__ = [
     "Access",
+    "Pinned",
     "Place",
     "Remote",
     "atomically",
+    "check_unchanged",
     "copy_file",
     "filling",
     "is_passing",
+    "is_temporary",
     "listing",
     "local_copy",
     "naming",
+    "open_pinned",
     "own_connections",
+    "pin",
     "place",
     "put",
     "remove_tree",
@@ -39,5 +48,7 @@ __all__ = [
     "scratch_for",
     "scrub",
     "size_of",
+    "sync",
+    "touch",
     "write_file",
 ]

@@ -1,5 +1,6 @@
 """What dnlg does with files, the same way on disk and in a store."""
 
+import errno
 import os
 import re
 import shutil
@@ -19,6 +20,9 @@ from dnlg.storage.retries import NO_ROOM, retrying
 Place = Path | Remote
 
 _LARGEST_COPY = 5 << 30  # that S3 makes in one request
+_TEMPORARY = re.compile(r"\.[0-9a-f]{32}\.tmp$")
+# Some network disks sync no folders, and a folder may be writable and not readable.
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EACCES)
 # What `Path` makes of a URI.
 _FLATTENED = re.compile(r"(?i)(s3a?|gc?s|abfss?|hdfs|[a-z]\w+(?=:/[^/]*:.*@)):/")
 
@@ -112,27 +116,59 @@ def naming(folder: Place) -> Iterator[None]:
         raise OSError(error.errno, os.strerror(error.errno), str(folder)) from error
 
 
-def put(draft: Path, target: Place) -> None:
-    if isinstance(target, Path):
-        retrying(lambda: os.replace(draft, target))
-    else:
+def put(draft: Path, target: Place, durable: bool = True) -> None:
+    """Once this returns, a `durable` file outlasts a power cut. In a store every file does."""
+    if not isinstance(target, Path):
         target.upload(draft)
+        return
+    if durable:
+        sync(draft)
+    retrying(lambda: os.replace(draft, target))
+    if durable:
+        sync(target.parent)
+
+
+def sync(path: Path) -> None:
+    """Wait until a file's content, or a folder's list of names, is on the disk."""
+    try:
+        descriptor = retrying(lambda: os.open(path, os.O_RDONLY))
+        try:
+            os.fsync(descriptor)  # not retried: after a failure the system may call lost data written
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
 
 
 @contextmanager
-def atomically(target: Place) -> Iterator[Path]:
+def atomically(target: Place, durable: bool = True) -> Iterator[Path]:
     """Give a path to write to, which then becomes `target`: a task that dies leaves no half file."""
     with scratch_for(target.parent) as draft:
         yield draft
-        put(draft, target)
+        put(draft, target, durable)
 
 
-def write_file(target: Place, content: bytes) -> None:
+def write_file(target: Place, content: bytes, durable: bool = True) -> None:
     if isinstance(target, Remote):
         target.write_bytes(content)
         return
-    with atomically(target) as draft:
+    with atomically(target, durable) as draft:
         retrying(lambda: draft.write_bytes(content))
+
+
+def touch(target: Place) -> None:
+    """Make an empty file, whose name is all that it says."""
+    if isinstance(target, Remote):
+        target.write_bytes(b"")
+    else:
+        with naming(target.parent):
+            retrying(target.touch)
+
+
+def is_temporary(name: str) -> bool:
+    """Whether dnlg gave this name to a file while it wrote it."""
+    return bool(_TEMPORARY.search(name))
 
 
 def copy_file(source: Place, target: Place) -> None:

@@ -1,5 +1,6 @@
 """An object or a prefix in a store, with the methods of `Path` that dnlg uses."""
 
+import errno
 import io
 import re
 import uuid
@@ -101,13 +102,14 @@ class Remote:
     def read_text(self, encoding: str) -> str:
         return self.read_bytes().decode(encoding)
 
-    def open(self, mode: str = "rb") -> IO[bytes]:
-        return io.BufferedReader(_Reader(self), 1 << 16)
+    def open(self, mode: str = "rb", fetched: Callable[[], None] = lambda: None) -> IO[bytes]:
+        """Each request may meet another version of the object. `fetched` is called after it, to tell."""
+        return io.BufferedReader(_Reader(self, fetched), 1 << 16)
 
-    def version(self) -> str:
-        """The store's own name for this content, if it gives one."""
+    def metadata(self) -> dict[str, bytes]:
+        """Its `etag`, if there is one, is the store's own name for this content."""
         metadata = self.call(lambda store, path: store.open_input_file(path).metadata())
-        return next((value.decode() for name, value in metadata.items() if name.lower() == "etag"), "")
+        return {name.lower(): value for name, value in metadata.items()}
 
     def write_bytes(self, content: Any) -> None:
         """Arrow cannot abandon an upload: closing one publishes what it has. So it gets all in one write."""
@@ -138,14 +140,17 @@ def _passes(error: OSError) -> bool:
     return not lasting
 
 
-class _Reader(io.RawIOBase):
-    """Reads ahead by more and more while reading is sequential, since each request costs a round trip."""
+class Seekable(io.RawIOBase):
+    """A file of known size that is fetched a stretch at a time."""
 
-    def __init__(self, remote: Remote) -> None:
-        self._remote = remote
-        self._file = remote.call(lambda store, path: store.open_input_file(path))
+    def __init__(self, size: int) -> None:
+        self.size = size
         self._position = self._start = 0
         self._held = b""
+
+    def fetch(self, position: int, wanted: int) -> tuple[int, bytes]:
+        """A stretch that holds `position`, and where it starts."""
+        raise NotImplementedError
 
     def readable(self) -> bool:
         return True
@@ -153,19 +158,34 @@ class _Reader(io.RawIOBase):
     seekable = readable
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._file.size())[whence]
-        return self._position
+        if (position := offset + (0, self._position, self.size)[whence]) < 0:
+            raise OSError(errno.EINVAL, "A file has nothing before its start")
+        self._position = position
+        return position
 
     def readinto(self, buffer: Any) -> int:
-        if self._position >= self._file.size():
+        if self._position >= self.size:
             return 0
-        end = self._start + len(self._held)
-        if not self._start <= self._position < end:
-            size = max(len(buffer), min(4 * len(self._held), _LONGEST_READ) if self._position == end else 0)
-            self._held = self._remote.call(lambda *_: self._file.read_at(size, self._position))
-            self._start = self._position
+        if not self._start <= self._position < self._start + len(self._held):
+            self._start, self._held = self.fetch(self._position, len(buffer))
         offset = self._position - self._start
-        taken = self._held[offset : offset + len(buffer)]
+        taken = memoryview(self._held)[offset : offset + len(buffer)]
         buffer[: len(taken)] = taken
         self._position += len(taken)
         return len(taken)
+
+
+class _Reader(Seekable):
+    """Reads ahead by more and more while reading is sequential, since each request costs a round trip."""
+
+    def __init__(self, remote: Remote, fetched: Callable[[], None]) -> None:
+        self._remote, self._fetched = remote, fetched
+        self._file = remote.call(lambda store, path: store.open_input_file(path))
+        super().__init__(self._file.size())
+
+    def fetch(self, position: int, wanted: int) -> tuple[int, bytes]:
+        sequential = position == self._start + len(self._held)
+        size = max(wanted, min(4 * len(self._held), _LONGEST_READ) if sequential else 0)
+        stretch = self._remote.call(lambda *_: self._file.read_at(size, position))
+        self._fetched()
+        return position, stretch

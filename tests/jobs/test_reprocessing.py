@@ -209,8 +209,29 @@ def test_pruning_keeps_what_is_in_use_and_what_is_not_ours(cli, model, products,
         return new_rows(tmp_path / out, "generate")
 
     generate("used.csv", products[:3], "1"), generate("old.csv", products[3:7], "2")
-    (cache / "notes").mkdir()
-    (cache / "notes" / "mine.txt").touch()
+    cli(
+        "generate",
+        save("bad.csv", [{"mr": "no record"}]),
+        "--model",
+        model,
+        "--out",
+        tmp_path / "0",
+        "--cache",
+        cache,
+        code=3,
+    )
+    stage = next(cache.glob("generate-*"))
+    mine = [cache / "notes" / "mine.txt", cache / "backup-2024010112000000" / "part-00000.parquet"]
+    for path in [*mine, stage / "mine.txt"]:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    copy = shutil.copytree(stage, cache / "copy-0123456789abcdef")
+    (cache / "link-0123456789abcdef").symlink_to(copy)
+    kept = (
+        snapshot(copy)
+        | dict.fromkeys([*mine, stage / "mine.txt"], b"mine")
+        | {stage / f"{stage.name}.dnlg": b""}
+    )
     for path in cache.rglob("*"):
         os.utime(path, (time.time() - 10 * 86_400,) * 2)
     assert generate("used.csv", products[:3], "3") == 0
@@ -222,4 +243,5 @@ def test_pruning_keeps_what_is_in_use_and_what_is_not_ours(cli, model, products,
     cli("prune", "--cache", cache, "--older-than", 7)
     assert (generate("used.csv", products[:3], "4"), generate("old.csv", products[3:7], "5")) == (0, 4)
     cli("prune", "--cache", cache, "--older-than", 0)
-    assert os.listdir(cache) == ["notes"]
+    assert snapshot(cache) == kept
+    assert len(os.listdir(cache)) == 5

@@ -1,5 +1,6 @@
 """Stages on the local engine and on Beam. Workers cannot import this module, so stages use closures."""
 
+import itertools
 import logging
 import math
 import operator
@@ -15,10 +16,11 @@ from pathlib import Path
 
 import pytest
 
-from dnlg.errors import DataError, UsageError
+from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.records import Fact, Record, Rejected, Row
 from dnlg_jobs import batch, config
 from dnlg_jobs.demo import NEW_PRODUCTS
+from dnlg_pipelines.dataflow import cache
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map
 from dnlg_pipelines.engines.beam_engine import BeamEngine
 from dnlg_pipelines.engines.local_engine import LocalEngine
@@ -281,3 +283,26 @@ def test_a_failure_ends_the_tasks_that_are_still_running(tmp_path):
         engine.run(Map("work", work, int, heavy=True), engine.create("two", [[1], [2]]))
     with pytest.raises(ProcessLookupError):
         os.kill(int(next(tmp_path.glob("worker-*")).name.removeprefix("worker-")), 0)
+
+
+@pytest.mark.parametrize("stage", [remainders(), halves()])
+def test_a_key_whose_result_goes_missing_is_noticed(engine, monkeypatch, stage):
+    source, write, calls = numbers(engine, 1000), cache.write_receipt, itertools.count()
+    monkeypatch.setattr(cache, "write_receipt", lambda *given: next(calls) and write(*given))
+    with pytest.raises(DnlgError, match="results are missing"):
+        engine.run(stage, source)
+    assert engine.run(stage, source).rows == (3 if stage.name == "remainders" else 1000)
+
+
+def test_a_damaged_copy_of_a_shared_folder_is_made_again(engine, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "a").write_text("words")
+    engine.local, state = (
+        False,
+        Broadcast(lambda folder: (folder / "a").read_text(), (tmp_path / "model",), str(tmp_path)),
+    )
+    shared = engine.share(state)
+    shared.packed.write_bytes(shared.packed.read_bytes().replace(b"words", b"wards"))
+    with pytest.raises(DnlgError, match="damaged"):
+        shared.get()
+    assert engine.share(state).get() == "words"

@@ -47,6 +47,15 @@ def test_formats_are_read_and_a_change_is_noticed(s3):
     assert again[-1].checksum != pieces[-1].checksum
 
 
+def test_an_object_that_changes_during_one_request_is_noticed(s3, proxy):
+    s3.write("in.csv", b"id,name\n1,Aromi\n")
+    (piece,) = plan_pieces([proxy.store.uri("in.csv")], ReadOptions())
+    proxy.fault = lambda method, path: method == "GET" and s3.write("in.csv", b"id,name\n1,Zizzi\n")
+    with pytest.raises(DnlgError, match="changed") as caught:
+        next(read_piece(piece))
+    assert caught.value.exit_code == 1
+
+
 @pytest.mark.parametrize("size", [0, 5, LARGE])
 def test_a_file_goes_there_and_back(s3, tmp_path, size):
     content = os.urandom(size)

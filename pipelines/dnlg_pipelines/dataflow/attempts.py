@@ -16,8 +16,10 @@ from dnlg.integrity import source_version
 from dnlg.storage import Access, Place
 from dnlg.storage.retries import NO_ROOM
 from dnlg_pipelines import locks
+from dnlg_pipelines.dataflow import cache, encoding
 
-_SCRATCH, _RUNNING, _FAILURE = "scratch-", "running", "failure"
+_RUNNING, _FAILURE = "running", "failure"
+_TICK = re.compile(r"([a-z]+)\.(\d+)\.[0-9a-f]{32}")
 _ERRORS: dict[str, type[Exception]] = {
     kind.__name__: kind
     for kind in (RowError, DataError, UsageError, DnlgError, OSError, MemoryError, RuntimeError)
@@ -30,6 +32,7 @@ class Attempt:
     scratch: Place  # for spills, progress and failure
     run: str  # names the inputs
     done: frozenset[str]  # tasks that an interrupted attempt finished
+    shards: int  # tasks that finish a combine stage
     retried: bool  # the engine runs a failed task again, so only a DnlgError ends the attempt
     access: Access
     source: str
@@ -37,15 +40,26 @@ class Attempt:
     def tick(self, counter: str, amount: int) -> None:
         """Report progress in a file's name, which works on runners that have no metrics."""
         with suppress(OSError, DnlgError), self.access.granted():
-            storage.write_file(self.scratch / "progress" / f"{counter}.{amount}.{uuid.uuid4().hex}", b"")
+            storage.touch(self.scratch / "progress" / f"{counter}.{amount}.{uuid.uuid4().hex}")
 
     def share_done(self, rows: int, keyed: bool) -> float:
         counts: Counter[str] = Counter()
         for name in storage.listing(self.scratch / "progress"):
-            counter, amount, _ = name.split(".")
-            counts[counter] += int(amount) if counter else 0  # else it is being written
+            if tick := _TICK.fullmatch(name):  # a file system may show files of its own
+                counts[tick[1]] += int(tick[2])
         read = min(counts["read"] / max(rows, 1), 1.0)
         return 0.2 * read + 0.8 * min(counts["applied"] / max(counts["spilled"], 1), 1.0) if keyed else read
+
+    def announce(self, task: int, later: Iterable[str]) -> None:
+        """Name the tasks that will finish this one's keys. Only so can the driver miss a result."""
+        cache.write_note(self.scratch / f"later-{task:07}", sorted(later))
+
+    def announced(self, tasks: int) -> set[str]:
+        names = [f"later-{task:07}" for task in range(tasks)]
+        notes = cache.read_notes(self.scratch, names)
+        if lost := [name for name in names if name not in notes]:
+            raise encoding.damaged(self.scratch / lost[0])
+        return set().union(*notes.values())
 
     @contextmanager
     def working(self, stage: str) -> Iterator[None]:
@@ -53,6 +67,7 @@ class Attempt:
             if not (self.scratch / _RUNNING).is_file() or (self.scratch / _FAILURE).is_file():
                 raise DnlgError(
                     f"The stage '{stage}' was stopped, or a worker cannot see {self.folder}. "
+                    "Run the command again. "
                     "On a cluster, give --cache a folder or a bucket that the workers share."
                 )
             with self.reporting_errors():
@@ -72,13 +87,13 @@ class Attempt:
                 # An error that cannot be written still reaches the driver in the runner's own way.
                 with suppress(Exception), self.access.granted():
                     if not (self.scratch / _FAILURE).is_file():
-                        storage.write_file(self.scratch / _FAILURE, describe(error))
+                        storage.write_file(self.scratch / _FAILURE, describe(error), durable=False)
             raise
 
     def failure(self) -> Exception | None:
         try:
             return revive((self.scratch / _FAILURE).read_bytes())
-        except (OSError, ValueError, DnlgError):
+        except (OSError, ValueError, KeyError, DnlgError):
             return None
 
 
@@ -99,18 +114,20 @@ def describe(error: Exception) -> bytes:
 def clear_dead(folder: Place, names: Iterable[str]) -> None:
     """Remove the scratch folders, among a stage's files `names`, that killed runs have left."""
     for name in names:
-        if name.startswith(_SCRATCH) and locks.has_died(folder / name / _RUNNING):
+        if name.startswith(cache.SCRATCH) and locks.has_died(folder / name / _RUNNING):
             storage.remove_tree(folder / name)
 
 
 @contextmanager
-def attempting(folder: Place, run: str, done: frozenset[str], retried: bool) -> Iterator[Attempt]:
+def attempting(
+    folder: Place, run: str, done: frozenset[str], shards: int, retried: bool
+) -> Iterator[Attempt]:
     """Removing the scratch folder at the end also tells any tasks that are left to stop."""
-    scratch = folder / f"{_SCRATCH}{uuid.uuid4().hex}"
+    scratch = folder / f"{cache.SCRATCH}{uuid.uuid4().hex}"
     try:
         (scratch / "progress").mkdir(parents=True)
-        storage.write_file(scratch / _RUNNING, locks.this_process())
-        yield Attempt(folder, scratch, run, done, retried, Access.here(), source_version())
+        storage.write_file(scratch / _RUNNING, locks.this_process(), durable=False)
+        yield Attempt(folder, scratch, run, done, shards, retried, Access.here(), source_version())
     except Exception as error:
         if isinstance(error, DnlgError) or not (cause := _unwritten(error, folder)):
             raise

@@ -2,6 +2,7 @@
 
 A receipt names the parts that one task wrote, and is named by what that task read. An index gathers the
 receipts of one run, and is written again whenever it is reused, which is what keeps its parts from pruning.
+Nothing is trusted: a part is named by its bytes, and a receipt or an index carries a checksum.
 """
 
 import json
@@ -15,11 +16,16 @@ from typing import Any
 from dnlg import storage
 from dnlg.hashing import digest
 from dnlg.storage import Place
-from dnlg_pipelines.dataflow.dataset import Dataset, File
+from dnlg_pipelines.dataflow.dataset import Dataset, File, holds
 from dnlg_pipelines.versions import code_version
 
 INDEX, RECEIPT = ".index", ".done"
-_OURS = re.compile(r"[\w-]+-[0-9a-f]{16}/")
+SCRATCH, PACKED = "scratch-", "folder.zip"
+_MARK = ".dnlg"  # after the folder's own name, so that a user's copy of the folder is not marked
+_OUR_FILES = re.compile(
+    rf"[0-9a-f]{{32}}\.(parquet|arrow)|[\w-]+(\{INDEX}|\{RECEIPT})|{SCRATCH}[0-9a-f]{{32}}/.*|{PACKED}"
+    r"|part-\d+\.parquet"
+)
 _READERS = 16  # a store answers many small requests at once in the time of one
 
 
@@ -40,16 +46,37 @@ def locate(cache: Place, name: str, *causes: object) -> Place:
     return cache / f"{label}-{digest(name, causes, code_version())}"
 
 
+def claim(folder: Place) -> None:
+    """Make a folder of the cache, and mark it as one that `prune` may empty."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not _mark(folder).is_file():
+        storage.touch(_mark(folder))
+
+
 def write_receipt(folder: Place, receipt: Receipt) -> None:
-    storage.write_file(folder / (receipt.task + RECEIPT), json.dumps(vars(receipt)).encode())
+    """Its parts are on the disk by now."""
+    write_note(folder / (receipt.task + RECEIPT), vars(receipt))
 
 
 def read_receipts(folder: Place, present: Collection[str], tasks: Iterable[str]) -> dict[str, Receipt]:
     """Those of `tasks` that are done, and have all their parts among the files that are `present`."""
     names = [task + RECEIPT for task in dict.fromkeys(tasks) if task + RECEIPT in present]
-    with ThreadPoolExecutor(_READERS) as pool:
-        receipts = [_receipt(entry) for entry in pool.map(lambda name: _read(folder / name), names) if entry]
+    receipts = map(_receipt, read_notes(folder, names).values())
     return {receipt.task: receipt for receipt in receipts if all(name in present for name in receipt.names)}
+
+
+def intact(folder: Place, receipts: Collection[Receipt]) -> list[Receipt]:
+    """Those whose parts are still as they were written."""
+    bad = damaged(folder / file.name for receipt in receipts for file in (*receipt.parts, *receipt.rejected))
+    return [receipt for receipt in receipts if bad.isdisjoint(receipt.names)]
+
+
+def damaged(parts: Iterable[Place]) -> set[str]:
+    """The names of those files that are missing, or do not hold the bytes that they are named by."""
+    paths = list(dict.fromkeys(parts))
+    with ThreadPoolExecutor(_READERS) as pool:
+        sound = pool.map(lambda path: holds(path, path.name.partition(".")[0]), paths)
+        return {path.name for path, is_sound in zip(paths, sound, strict=True) if not is_sound}
 
 
 def tasks_among(present: Iterable[str], prefix: str = "") -> list[str]:
@@ -67,43 +94,77 @@ def seal(folder: Place, run: str, kind: Any, receipts: Sequence[Receipt]) -> Dat
 
 def keep(folder: Place, run: str, names: Sequence[str], receipts: Sequence[Any] = ()) -> None:
     """Mark the files `names` as used now."""
-    folder.mkdir(parents=True, exist_ok=True)
-    storage.write_file(folder / (run + INDEX), json.dumps({"names": names, "receipts": receipts}).encode())
+    claim(folder)
+    write_note(folder / (run + INDEX), {"names": names, "receipts": receipts})
 
 
 def reopen(folder: Place, present: Collection[str], run: str) -> list[Receipt] | None:
     """The receipts of a finished run, unless any of its files has been cleaned away."""
-    index = _read(folder / (run + INDEX)) if run + INDEX in present else None
+    index = _read_note(folder / (run + INDEX)) if run + INDEX in present else None
     if index is None or not all(name in present for name in index["names"]):
         return None
     return list(map(_receipt, index["receipts"]))
 
 
 def prune(cache: Place, days: float, dry_run: bool = False) -> tuple[int, int]:
-    """Remove what no run has used for `days`. Returns how many files and bytes that is."""
+    """Remove dnlg's own files that no run has used for `days`. Returns how many files and bytes that is."""
     cutoff, files, size = time.time() - days * 86_400, 0, 0
-    for label in filter(_OURS.fullmatch, storage.listing(cache, recursive=False)):
-        folder = cache / label.rstrip("/")
+    labels = (name for name in storage.listing(cache, recursive=False) if name.endswith("/"))
+    for folder in (cache / label.rstrip("/") for label in labels):
+        if not _is_claimed(folder):
+            continue
         present = storage.listing(folder)
         used = {name for name, info in present.items() if info.modified > cutoff}
-        for index in [name for name in used if name.endswith(INDEX)]:
-            used.update((_read(folder / index) or {"names": ()})["names"])
-        unused = [name for name in present if name not in used]
+        for index in read_notes(folder, [name for name in used if name.endswith(INDEX)]).values():
+            used.update(index["names"])
+        ours = (name for name in present if _OUR_FILES.fullmatch(name) or storage.is_temporary(name))
+        unused = [name for name in ours if name not in used]
         files, size = files + len(unused), size + sum(present[name].size for name in unused)
         if dry_run:
             continue
-        if not used:
+        if not used and present.keys() <= {*unused, _mark(folder).name}:
             storage.remove_tree(folder)
-        for name in unused if used else ():
+            continue
+        for name in unused:
             (folder / name).unlink(missing_ok=True)
     return files, size
 
 
-def _read(path: Place) -> Any:
+def write_note(path: Place, value: Any) -> None:
+    """One that a power cut spoils only costs its task again, so it is not waited for."""
+    text = json.dumps(value).encode()
+    storage.write_file(path, _checksum(path, text) + b"\n" + text, durable=False)
+
+
+def read_notes(folder: Place, names: Sequence[str]) -> dict[str, Any]:
+    """Leaves out any that is missing or damaged."""
+    with ThreadPoolExecutor(_READERS) as pool:
+        notes = pool.map(lambda name: _read_note(folder / name), names)
+        return {name: note for name, note in zip(names, notes, strict=True) if note is not None}
+
+
+def _read_note(path: Place) -> Any:
     try:
-        return json.loads(storage.retrying(path.read_bytes))
-    except (FileNotFoundError, ValueError):
+        checksum, _, text = storage.retrying(path.read_bytes).partition(b"\n")
+    except FileNotFoundError:
         return None
+    return json.loads(text) if checksum == _checksum(path, text) else None
+
+
+def _checksum(path: Place, text: bytes) -> bytes:
+    """With its place, so that another task's note cannot stand in for it."""
+    return digest(path.parent.name, path.name, text).encode()
+
+
+def _mark(folder: Place) -> Place:
+    return folder / f"{folder.name}{_MARK}"
+
+
+def _is_claimed(folder: Place) -> bool:
+    try:
+        return _mark(folder).is_file()
+    except OSError:  # such as another user's folder
+        return False
 
 
 def _receipt(entry: dict[str, Any]) -> Receipt:

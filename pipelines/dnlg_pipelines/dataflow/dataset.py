@@ -1,7 +1,9 @@
 """A stage's result: Parquet parts in the cache, each named by its content."""
 
 import hashlib
+import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
@@ -40,7 +42,17 @@ class Part:
     kind: Any = field(repr=False)
 
     def read(self) -> list[Any]:
-        return encoding.decode(encoding.read_table(self.path), self.kind)
+        return encoding.decode(self.table(), self.kind)
+
+    def table(self) -> pa.Table:
+        return encoding.parse_table(self.load())
+
+    def load(self) -> bytes:
+        """Its bytes, which must be those that it is named by."""
+        with suppress(FileNotFoundError):
+            if name_of(io.BytesIO(content := storage.retrying(self.path.read_bytes))) == self.content:
+                return content
+        raise encoding.damaged(self.path)
 
 
 @dataclass(frozen=True)
@@ -91,7 +103,24 @@ class Dataset:
 
     def read_rejected(self) -> Iterator[Rejected]:
         for part in self.rejected_parts:
-            yield from (Rejected(**row) for row in encoding.read_table(part.path).to_pylist())
+            yield from (Rejected(**row) for row in part.table().to_pylist())
+
+
+def name_of(content: Any) -> str:
+    """The name of what an open file holds."""
+    return hashlib.file_digest(content, "sha256").hexdigest()[:32]
+
+
+def holds(path: Place, content: str) -> bool:
+    """Whether the file is there, with the bytes of that name."""
+
+    def check() -> bool:
+        with path.open("rb") as file:
+            return name_of(file) == content
+
+    with suppress(FileNotFoundError):
+        return storage.retrying(check)
+    return False
 
 
 def create(cache: Place, name: str, parts: Sequence[Sequence[Any]], weight: int = 0) -> Dataset:
@@ -145,6 +174,6 @@ def _store(folder: Place, tables: Iterable[pa.Table]) -> File:
     with storage.scratch_for(folder) as draft:
         rows = encoding.write_tables(tables, draft)
         with draft.open("rb") as written:
-            file = File(hashlib.file_digest(written, "sha256").hexdigest()[:32], rows, draft.stat().st_size)
+            file = File(name_of(written), rows, draft.stat().st_size)
         storage.put(draft, folder / file.name)
     return file

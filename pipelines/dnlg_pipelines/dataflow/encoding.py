@@ -1,7 +1,8 @@
 """Typed rows in Parquet files: one column of JSON, so that any dataclass can pass between stages."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 from pydantic import ConfigDict, TypeAdapter
 
 from dnlg import storage
+from dnlg.errors import DnlgError
 from dnlg.records import Rejected
 from dnlg.storage import Place
 
@@ -70,26 +72,46 @@ def row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 @contextmanager
-def open_table(path: Place, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
+def open_table(path: Place) -> Iterator[pq.ParquetFile]:
     with (
         nullcontext(path) if isinstance(path, Path) else path.open("rb") as source,
-        pq.ParquetFile(source, read_dictionary=coded) as file,
+        pq.ParquetFile(source) as file,
     ):
         yield file
 
 
-def read_table(path: Place) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(storage.retrying(path.read_bytes))).read(use_threads=False)
+def parse_table(content: bytes, coded: Sequence[str] = (), columns: Sequence[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content), read_dictionary=coded).read(columns, use_threads=False)
 
 
 def write_spill(table: pa.Table, path: Place) -> None:
-    with storage.atomically(path) as draft:
+    """No later run reads a spill, so it need not outlast a power cut."""
+    with storage.atomically(path, durable=False) as draft:
         pq.write_table(table, draft, compression="zstd", row_group_size=_SPILL_ROWS, write_statistics=False)
 
 
 def read_stretch(path: Place, start: int, count: int) -> pa.Table:
     """Read `count` rows of a spill from `start`, and as little else as possible."""
     first, last = start // _SPILL_ROWS, (start + count - 1) // _SPILL_ROWS
-    with open_table(path) as file:
-        table = file.read_row_groups(range(first, last + 1), use_threads=False)
+    try:
+        with open_table(path) as file:
+            table = file.read_row_groups(range(first, last + 1), use_threads=False)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        if isinstance(error, MemoryError) or (isinstance(error, OSError) and storage.is_passing(error)):
+            raise
+        raise damaged(path) from error
     return table.slice(start - first * _SPILL_ROWS, count)
+
+
+def checksum(table: pa.Table) -> int:
+    """Of encoded rows, wherever they lie in a file."""
+    with suppress(KeyError, TypeError):  # damage may have taken the column, or emptied a cell
+        return zlib.crc32(b",".join(table["json"].to_pylist()))
+    return -1
+
+
+def damaged(path: Place) -> DnlgError:
+    return DnlgError(
+        f"{path} was damaged or removed while this run was using it. "
+        "Run the command again, which redoes that work and keeps the rest."
+    )

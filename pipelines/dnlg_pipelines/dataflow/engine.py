@@ -5,7 +5,7 @@ import os
 import queue
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -54,10 +54,6 @@ class Backlog:
     attempt: Attempt
     rows: int  # that the tasks stand for, which is more than they hold if they name files
 
-    @property
-    def shards(self) -> int:
-        return min(len(self.tasks), MOST_SHARDS)
-
 
 class Engine(ABC):
     """Runs stages somewhere, and keeps their results in `cache`, which the workers must be able to reach."""
@@ -99,19 +95,16 @@ class Engine(ABC):
         parts = [part for source in inputs for part in source.parts]
         rows, present = sum(part.rows for part in parts), storage.listing(folder, recursive=False)
         clear_dead(folder, present)
-        if (receipts := caching.reopen(folder, present, run)) is not None:
-            self.work.append(Work(stage.name, rows, 0))
-            return caching.seal(folder, run, stage.output, receipts)
-
-        def finished(present: Iterable[str]) -> dict[str, caching.Receipt]:
+        if (receipts := caching.reopen(folder, present, run)) is None:
             names = (
                 [part.content for part in parts]
                 if isinstance(stage, Map)
                 else caching.tasks_among(present, run)
             )
-            return caching.read_receipts(folder, set(present), names)
-
-        done = finished(present)
+            done = self._reusable(stage, caching.read_receipts(folder, present, names).values())
+        elif len(done := self._reusable(stage, receipts)) == len({each.task for each in receipts}):
+            self.work.append(Work(stage.name, rows, 0))
+            return caching.seal(folder, run, stage.output, receipts)
         if isinstance(stage, Map):
             groups = [
                 [part] for part in {part.content: part for part in parts if part.content not in done}.values()
@@ -125,16 +118,25 @@ class Engine(ABC):
             if self.dry_run and (stage.heavy or (isinstance(stage, ByKey) and stage.slow)):
                 raise DryRunOver
             weight = sum(source.weight or source.rows for source in inputs) * work.new_rows // rows
-            with attempting(folder, run, frozenset(done), self.retries) as attempt:
+            caching.claim(folder)
+            with attempting(
+                folder, run, frozenset(done), min(len(groups), MOST_SHARDS), self.retries
+            ) as attempt:
                 self._watch(Backlog(stage, list(enumerate(groups)), attempt, weight), work)
-            done = finished(storage.listing(folder, recursive=False))
-        if not isinstance(stage, Map):
-            return caching.seal(folder, run, stage.output, sorted(done.values(), key=lambda each: each.key))
-        if any(part.content not in done for part in parts):
-            raise DnlgError(
-                f"The stage '{stage.name}' ended, but results are missing from {folder}. Run it again."
-            )
-        return caching.seal(folder, run, stage.output, [done[part.content] for part in parts])
+                due = (
+                    {part.content for (part,) in groups}
+                    if isinstance(stage, Map)
+                    else attempt.announced(len(groups))
+                )
+            done |= caching.read_receipts(folder, storage.listing(folder, recursive=False), due - done.keys())
+            if not due <= done.keys():
+                raise DnlgError(
+                    f"The stage '{stage.name}' ended, but results are missing from {folder}. "
+                    "Run the command again."
+                )
+        if isinstance(stage, Map):
+            return caching.seal(folder, run, stage.output, [done[part.content] for part in parts])
+        return caching.seal(folder, run, stage.output, sorted(done.values(), key=lambda each: each.key))
 
     def unmet(self, stage: Map, source: Dataset) -> list[Any]:
         """The parts of which the cache shows no sign that this stage has met them."""
@@ -146,22 +148,28 @@ class Engine(ABC):
         folder = self._folder(stage)
         present = storage.listing(folder, recursive=False)
         receipts = caching.read_receipts(folder, present, caching.tasks_among(present))
-        return caching.seal(folder, "history", stage.output, list(receipts.values()))
+        sound = self._reusable(stage, receipts.values())
+        return caching.seal(folder, "history", stage.output, list(sound.values()))
 
     def share(self, state: Broadcast, names: Iterable[str] | None = None) -> Broadcast:
         """Send workers the folder that is `state`'s first argument, or its files `names`."""
         if self.local or self.dry_run:
             return state
         folder = caching.locate(self.cache, "shared", state.key)
-        packed = folder / "folder.zip"
+        packed = folder / caching.PACKED
         caching.keep(folder, "use", [packed.name])
-        if not packed.is_file():
-            with storage.atomically(packed) as draft:
-                pack(state.args[0], draft, names)
+        with storage.atomically(packed) as draft:  # each time, since checking an earlier copy costs as much
+            pack(state.args[0], draft, names)
         return replace(state, packed=packed)
 
     def _folder(self, stage: Stage) -> Place:
         return caching.locate(self.cache, stage.name, stage.state and stage.state.key)
+
+    def _reusable(self, stage: Stage, receipts: Collection[caching.Receipt]) -> dict[str, caching.Receipt]:
+        folder = self._folder(stage)
+        if len(sound := caching.intact(folder, receipts)) < len(receipts):
+            _log.info("%s: some results in %s are damaged, and are not used", stage.name, folder)
+        return {receipt.task: receipt for receipt in sound}
 
     def _watch(self, backlog: Backlog, work: Work) -> None:
         if work.new_rows < work.rows:

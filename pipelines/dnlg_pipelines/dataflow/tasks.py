@@ -19,7 +19,7 @@ from dnlg_pipelines.dataflow.stages import ByKey, Combine, Map, Stage
 T = TypeVar("T")
 
 Task = tuple[int, Sequence[Any]]  # input parts, with their position; a map's task has one
-Stretch = tuple[str, int, int]  # a spill file's name, a first row and a count
+Stretch = tuple[str, int, int, int]  # a spill file's name, a first row, a count and those rows' checksum
 # Calls `step(element, stage, attempt)` for each element, and gives the results in any order.
 Spread = Callable[[Callable[..., Any], Iterable[Any]], Iterable[Any]]
 
@@ -44,6 +44,7 @@ def fold_part(task: Task, stage: Combine, attempt: Attempt) -> list[tuple[str, A
         totals: dict[str, Any] = defaultdict(stage.empty)
         for key, item in _items(task, stage, state):
             totals[key] = stage.add(totals[key], item)
+        attempt.announce(task[0], {_task_of(_shard(bucket(attempt.shards, key)), attempt) for key in totals})
         return list(totals.items())
 
     totals = _work(stage, attempt, fold)
@@ -53,7 +54,7 @@ def fold_part(task: Task, stage: Combine, attempt: Attempt) -> list[tuple[str, A
 
 def finish_shard(shard: tuple[int, Iterable[tuple[str, Any]]], stage: Combine, attempt: Attempt) -> None:
     """Finish many keys in one task, since a file for each would be too many."""
-    key, totals = f"{shard[0]:07}", sorted(shard[1], key=lambda pair: pair[0])
+    key, totals = _shard(shard[0]), sorted(shard[1], key=lambda pair: pair[0])
 
     def finish(state: Any) -> None:
         rows = (row for name, total in totals for row in stage.finish(name, total, state))
@@ -70,17 +71,20 @@ def spill_part(task: Task, stage: ByKey, attempt: Attempt) -> list[tuple[str, St
         groups: dict[str, list[Any]] = defaultdict(list)
         for key, item in _items(task, stage, state):
             groups[key].append(item)
-        spilled: list[Any] = []
-        stretches = []
-        for key, items in sorted(groups.items()):  # a task that runs twice must write the same file
-            stretches.append((key, (name, len(spilled), len(items))))
-            spilled += items
-        encoding.write_spill(encoding.encode(spilled, stage.item), attempt.scratch / name)
+        keys = sorted(groups)  # a task that runs twice must write the same file
+        table = encoding.encode([item for key in keys for item in groups[key]], stage.item)
+        stretches, start = [], 0
+        for key in keys:
+            count = len(groups[key])
+            stretches.append((key, (name, start, count, encoding.checksum(table.slice(start, count)))))
+            start += count
+        encoding.write_spill(table, attempt.scratch / name)
+        attempt.announce(task[0], (_task_of(key, attempt) for key in keys))
         return stretches
 
     stretches = _work(stage, attempt, spill)
     attempt.tick("read", rows_of(task))
-    attempt.tick("spilled", sum(count for _, (_, _, count) in stretches))
+    attempt.tick("spilled", _count(stretch for _, stretch in stretches))
     return stretches
 
 
@@ -88,13 +92,17 @@ def apply_key(group: tuple[str, Iterable[Stretch]], stage: ByKey, attempt: Attem
     key, stretches = group[0], sorted(group[1])
 
     def apply(state: Any) -> None:
-        tables = (encoding.read_stretch(attempt.scratch / file, *rows) for file, *rows in stretches)
-        items = [item for table in tables for item in encoding.decode(table, stage.item)]
+        items = []
+        for file, start, count, checksum in stretches:
+            table = encoding.read_stretch(attempt.scratch / file, start, count)
+            if encoding.checksum(table) != checksum:
+                raise encoding.damaged(attempt.scratch / file)
+            items += encoding.decode(table, stage.item)
         _write(stage, attempt, _task_of(key, attempt), key, stage.apply(key, items, state), None)
 
     if _task_of(key, attempt) not in attempt.done:
         _work(stage, attempt, apply)
-    attempt.tick("applied", sum(count for _, _, count in stretches))
+    attempt.tick("applied", _count(stretches))
 
 
 def run_all(stage: Stage, tasks: Sequence[Task], shards: int, spread: Spread) -> None:
@@ -113,8 +121,16 @@ def run_all(stage: Stage, tasks: Sequence[Task], shards: int, spread: Spread) ->
     else:
         for key, stretch in chain.from_iterable(spread(spill_part, largest_first)):
             groups[key].append(stretch)
-        by_size = sorted(groups.items(), key=lambda group: -sum(count for _, _, count in group[1]))
+        by_size = sorted(groups.items(), key=lambda group: -_count(group[1]))
         list(spread(apply_key, by_size))
+
+
+def _count(stretches: Iterable[Stretch]) -> int:
+    return sum(stretch[2] for stretch in stretches)
+
+
+def _shard(number: int) -> str:
+    return f"{number:07}"
 
 
 def _task_of(key: str, attempt: Attempt) -> str:

@@ -119,7 +119,7 @@ def _expand(parts: Any, backlog: Backlog) -> None:
     if isinstance(stage, Map):
         _ = parts | beam.Map(tasks.map_part, stage, attempt)
     elif isinstance(stage, Combine):
-        shards = backlog.shards
+        shards = attempt.shards
         _ = (
             parts
             | beam.FlatMap(tasks.fold_part, stage, attempt)

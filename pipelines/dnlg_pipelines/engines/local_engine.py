@@ -35,7 +35,7 @@ class LocalEngine(Engine):
     @contextmanager
     def starting(self, backlog: Backlog) -> Iterator[Callable[[], None]]:
         stage, attempt = backlog.stage, backlog.attempt
-        run = partial(tasks.run_all, stage, backlog.tasks, backlog.shards)
+        run = partial(tasks.run_all, stage, backlog.tasks, attempt.shards)
         if (count := self.processes(stage, len(backlog.tasks), backlog.rows)) == 1:
             with on_one_thread():
                 yield partial(run, lambda step, elements: (step(each, stage, attempt) for each in elements))

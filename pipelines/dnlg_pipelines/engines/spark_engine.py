@@ -141,7 +141,7 @@ def _expand(context: Any, backlog: Backlog, shared: Any) -> Any:
         return context.parallelize(largest_first, len(backlog.tasks)).mapPartitions(each(tasks.map_part))
     parts = context.parallelize(backlog.tasks, len(backlog.tasks))
     if isinstance(backlog.stage, Combine):
-        shards, attempt, plain_merge = backlog.shards, backlog.attempt, backlog.stage.merge
+        shards, attempt, plain_merge = backlog.attempt.shards, backlog.attempt, backlog.stage.merge
 
         def merge(total: Any, other: Any) -> Any:
             with attempt.reporting_errors():

@@ -9,6 +9,7 @@ from dnlg.deep_generation.cascade.accuracy import count_steps, step_scores
 from dnlg.deep_generation.generator import Generator, load_generator
 from dnlg.deep_generation.pairs import Pair
 from dnlg.errors import UsageError
+from dnlg.loading import check_digest
 from dnlg.storage import Place
 from dnlg.tree_model import load_tree_model
 from dnlg_pipelines.dataflow.engine import Engine
@@ -51,15 +52,17 @@ def evaluate_steps(
 
 
 def measure_steps(engine: Engine, gold: Dataset, folder: Place, digest: str) -> dict[str, float | int]:
-    generator = engine.share(Broadcast(_load, (folder.absolute(),), digest))
+    generator = engine.share(Broadcast(_load, (folder.absolute(), digest), digest))
     return step_scores(
         sum_counts(engine.run(Map("score steps", _count, dict[str, int], generator, heavy=True), gold))
     )
 
 
-def _load(model: Place) -> Generator:
+def _load(model: Place, digest: str) -> Generator:
     with storage.local_copy(model) as folder:
-        return load_generator(folder)
+        generator = load_generator(folder)
+        check_digest(folder, digest)
+    return generator
 
 
 def _count(rows: list[lessons.LessonRow], generator: Generator) -> Iterator[dict[str, int]]:

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import Any
 
@@ -12,7 +12,7 @@ from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, plan_pieces
 from dnlg.formats.column_types import Types, read_types
 from dnlg.formats.columns import TEXT_COLUMNS, fold
-from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, read_opening
+from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, pinned, read_opening
 from dnlg.hashing import digest
 from dnlg.records import Record, Row
 from dnlg.storage import Place
@@ -52,6 +52,7 @@ class Folder:
     checksum: str
     sources: tuple[str, ...]
     pieces: tuple[Piece, ...]  # its inputs, or none if they have changed or gone
+    manifest: publishing.Manifest = field(repr=False)
 
 
 def check_output(path: Place) -> publishing.Manifest:
@@ -89,7 +90,8 @@ def read_lines(engine: Engine, path: Place) -> Outputs:
 
 def file_of(engine: Engine, path: Place) -> Dataset:
     """The input of a stage that calls `stream_lines`."""
-    return engine.create("lines", [[(str(path.absolute()), checksum(str(path)))]])
+    source = pinned(str(path.absolute()))
+    return engine.create("lines", [[(source, checksum(source))]])
 
 
 def stream_lines(files: list[tuple[str, str]]) -> Iterator[str]:
@@ -126,9 +128,10 @@ def _from_folder(engine: Engine, path: Place, manifest: publishing.Manifest) -> 
 def open_folder(path: Place, manifest: publishing.Manifest, pieces: Sequence[Piece] = ()) -> Folder:
     return Folder(
         str(path.absolute()),
-        digest([checksum(str(path / name)) for name in manifest["files"]]),
+        digest([checksum(pinned(str(path / name))) for name in manifest["files"]]),
         tuple(entry["source"] for entry in manifest["inputs"]),
         tuple(pieces),
+        manifest,
     )
 
 
@@ -159,11 +162,12 @@ def _find_again(entry: dict[str, str], types: Types) -> list[Piece]:
 def read_entries(folder: Folder, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
     """Texts and rejected rows together are the input's rows, in order, so they can be read beside it."""
     order = {source: position for position, source in enumerate(folder.sources)}
-    return heapq.merge(
-        parts.read_parts(storage.place(folder.path) / "texts", ["id", "source", "row", *columns]),
-        parts.read_parts(storage.place(folder.path) / "rejected", ["id", "source", "row"]),
-        key=lambda entry: (order[entry["source"]], entry["row"]),
-    )
+    with publishing.reading(path := storage.place(folder.path), folder.manifest):
+        yield from heapq.merge(
+            parts.read_parts(path / "texts", ["id", "source", "row", *columns]),
+            parts.read_parts(path / "rejected", ["id", "source", "row"]),
+            key=lambda entry: (order[entry["source"]], entry["row"]),
+        )
 
 
 def _read_folder(folders: list[Folder], _: None) -> Iterator[Output]:

@@ -167,10 +167,10 @@ def _summarise(engine: Engine, files: Dataset, trees: bool) -> dict[str, Counter
 
 
 def _count_values(files: list[Part], _: None) -> Iterator[tuple[str, str, int]]:
-    with encoding.open_table(files[0].path, coded=["status", "model"]) as file:
-        for batch in file.iter_batches(columns=["status", "model", "omitted"], use_threads=False):
-            columns: dict[str, Any] = {name: batch[name] for name in ("status", "model")}
-            for name, column in (columns | {"omitted": batch["omitted"].flatten()}).items():
-                yield from (
-                    (name, entry["values"], entry["counts"]) for entry in column.value_counts().to_pylist()
-                )
+    table = encoding.parse_table(files[0].load(), ["status", "model"], ["status", "model", "omitted"])
+    for batch in table.to_batches():
+        columns: dict[str, Any] = {name: batch[name] for name in ("status", "model")}
+        for name, column in (columns | {"omitted": batch["omitted"].flatten()}).items():
+            yield from (
+                (name, entry["values"], entry["counts"]) for entry in column.value_counts().to_pylist()
+            )

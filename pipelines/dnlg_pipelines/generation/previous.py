@@ -26,6 +26,7 @@ class _RowGroup:
     name: str
     number: int
     columns: tuple[str, ...]
+    manifest: publishing.Manifest = field(repr=False)
 
 
 def check_previous(previous: Place, out: Place) -> publishing.Manifest:
@@ -44,11 +45,12 @@ def with_published(
     """Each row with what `previous` holds for it, which `published_text` reads."""
     groups, name = [], f"{manifest['fingerprint']} {manifest['created']}"
     for path in parts.list_parts(previous.absolute() / "texts"):
-        with encoding.open_table(path) as file:
+        with publishing.reading(previous, manifest), encoding.open_table(path) as file:
             own = set(file.schema_arrow.names) - set(manifest["settings"]["keep"])
             columns = tuple(name for name in _CARRIED if name in own)
             groups += [
-                [_RowGroup(path, name, path.name, number, columns)] for number in range(file.num_row_groups)
+                [_RowGroup(path, name, path.name, number, columns, manifest)]
+                for number in range(file.num_row_groups)
             ]
     planned = engine.create("published", groups, weight=manifest["counts"]["written"])
     table = engine.run(Map("read published texts", _entries, lookups.Entry), planned)
@@ -82,7 +84,10 @@ def _keys(row: Any) -> list[str]:
 def _entries(groups: list[_RowGroup], _: None) -> Iterator[lookups.Entry]:
     (group,) = groups
     columns = group.columns
-    with encoding.open_table(group.path) as file:
+    with (
+        publishing.reading(group.path.parent.parent, group.manifest),
+        encoding.open_table(group.path) as file,
+    ):
         table = file.read_row_group(
             group.number, ["id", "source", "row", "content_hash", *columns], use_threads=False
         )

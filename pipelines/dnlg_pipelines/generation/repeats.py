@@ -17,7 +17,7 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey
 
 SHARD_ROWS = 2_000_000
-_EXAMPLES = 5
+_EXAMPLES, _BATCH_ROWS = 5, 1 << 16
 _BETWEEN = "\0"  # ids travel joined, since a Python object for each would cost as much as its text did
 
 _Found = tuple[int, int, list[str]]  # the repeated ids, their rows, and the first few
@@ -46,14 +46,13 @@ def report_repeats(engine: Engine, files: Dataset, inputs: str) -> dict[str, Any
 
 def _ids(files: list[Part], shards: int) -> Iterator[tuple[str, str]]:
     for part in files:
-        with encoding.open_table(part.path) as file:
-            for batch in file.iter_batches(columns=["id"], use_threads=False):
-                ids = batch["id"]
-                of = cell_hashes("", ids) % np.uint64(shards)
-                for shard in np.unique(of).tolist():
-                    some = ids.filter(of == shard)
-                    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), _BETWEEN)
-                    yield str(shard), joined[0].as_py()
+        for batch in encoding.parse_table(part.load(), columns=["id"]).to_batches(_BATCH_ROWS):
+            ids = batch["id"]
+            of = cell_hashes("", ids) % np.uint64(shards)
+            for shard in np.unique(of).tolist():
+                some = ids.filter(of == shard)
+                joined = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), _BETWEEN)
+                yield str(shard), joined[0].as_py()
 
 
 def _repeats(_: str, joined: list[str], __: int) -> Iterator[_Found]:

@@ -12,6 +12,7 @@ from dnlg.deep_generation.training import Lesson
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.formats.trees import is_deep, read_trees
+from dnlg.loading import check_digest
 from dnlg.records import Rejected
 from dnlg.storage import Place
 from dnlg.treebank import Sentence, TreeRow, is_universal
@@ -53,16 +54,19 @@ def counted_government(counted: Dataset) -> Broadcast:
 
 
 def stored_government(engine: Engine, model: Place, digest: str) -> Broadcast:
-    return engine.share(Broadcast(_from_model, (model.absolute(),), digest), [store.COUNTS])
+    state = Broadcast(_from_model, (model.absolute(), digest), digest)
+    return engine.share(state, [store.COUNTS, "manifest.json"])
 
 
 def _from_counts(counted: Dataset) -> Government:
     return Government.of(read_counts(counted))
 
 
-def _from_model(model: Place) -> Government:
+def _from_model(model: Place, digest: str) -> Government:
     with storage.local_copy(model) as folder:
-        return Government.of(store.read_counts(folder))
+        counts = store.read_counts(folder)
+        check_digest(folder, digest)
+    return Government.of(counts)
 
 
 def _government_events(row: TreeRow) -> Iterator[tuple[str, ...]]:

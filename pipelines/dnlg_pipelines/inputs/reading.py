@@ -140,8 +140,12 @@ def commonest(names: Sequence[str | None]) -> str | None:
 
 def paths(pieces: Sequence[Piece]) -> list[Place]:
     """Every file that the pieces read."""
+    return list(map(storage.place, _sources(pieces)))
+
+
+def _sources(pieces: Sequence[Piece]) -> list[str]:
     sources = [piece.source for piece in pieces] + [p.text_file.source for p in pieces if p.text_file]
-    return [storage.place(source) for source in dict.fromkeys(sources)]
+    return list(dict.fromkeys(sources))
 
 
 def describe(pieces: Sequence[Piece]) -> str:
@@ -150,7 +154,12 @@ def describe(pieces: Sequence[Piece]) -> str:
 
 
 def list_inputs(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
-    """The files, for a manifest: enough to find each again, to know it unchanged and to read it alike."""
+    """The files, for a manifest: enough to find each again, to know it unchanged and to read it alike.
+
+    It fails if one has changed: it may have been half written when it was read.
+    """
+    for source in _sources(pieces):
+        storage.check_unchanged(source)
     files = [list(file) for _, file in groupby(pieces, lambda piece: piece.source)]
     return [
         {

@@ -1,6 +1,6 @@
 """Generation's first stage for plain tables: records stay in columns, in Arrow files cut by position."""
 
-import hashlib
+import io
 import json
 import uuid
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from dnlg.hashing import digest
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow import cache
-from dnlg_pipelines.dataflow.dataset import File, Part, part_size, write_rows
+from dnlg_pipelines.dataflow.dataset import File, Part, name_of, part_size, write_rows
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 from dnlg_pipelines.inputs import reading
@@ -29,7 +29,7 @@ _Stored = tuple[File, bool]  # and whether it holds columns, or rows that did no
 @dataclass(frozen=True)
 class ColumnsPart(Part):
     def read(self) -> list[Records]:
-        content = storage.retrying(self.path.read_bytes)
+        content = self.load()
         batch = pa.ipc.open_stream(
             content, options=pa.ipc.IpcReadOptions(use_threads=False)
         ).read_next_batch()
@@ -56,11 +56,12 @@ def read(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
     )
     if all(piece.format == "parquet" for piece in pieces):
         tasks = replace(tasks, weight=tasks.weight // _EASE)
-    for again in ("", uuid.uuid4().hex):  # once more if some of the parts have been cleaned away
+    for again in ("", uuid.uuid4().hex):  # once more if some of the parts are gone or damaged
         listed = engine.run(Map("read", _read, _Stored, Broadcast.of(replace(state, again=again))), tasks)
         parts = tuple(_part(state.folder, *stored) for stored in listed.read())
         names = sorted({part.path.name for part in parts})
-        if storage.listing(state.folder).keys() >= set(names):
+        work = engine.work[-1]
+        if work.new_rows == work.rows or not cache.damaged(part.path for part in parts):
             break
     cache.keep(state.folder, listed.fingerprint, names)
     rows = replace(listed, parts=parts, fingerprint=digest(parts, listed.rejected_parts))
@@ -74,7 +75,7 @@ def _part(folder: Place, file: File, columns: bool) -> Part:
 
 
 def _read(pieces: list[Piece], state: _Reading) -> Iterator[_Stored | Rejected]:
-    state.folder.mkdir(parents=True, exist_ok=True)
+    cache.claim(state.folder)
     left = state.limit
     for piece in pieces:
         for batch in read_batches(piece, part_size, left) if left != 0 else ():
@@ -95,6 +96,6 @@ def _store(records: Records, folder: Place) -> File:
     with pa.ipc.new_stream(sink, batch.schema, options=options) as writer:
         writer.write_batch(batch)
     content = sink.getvalue().to_pybytes()
-    file = File(hashlib.sha256(content).hexdigest()[:32], len(records), len(content))
+    file = File(name_of(io.BytesIO(content)), len(records), len(content))
     storage.write_file(folder / f"{file.content}.arrow", content)
     return file

@@ -1,6 +1,7 @@
 """A published table: a folder of a few Parquet files, each of a bounded size."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -10,7 +11,7 @@ from dnlg import storage
 from dnlg.hashing import digest
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow import encoding
-from dnlg_pipelines.dataflow.dataset import Dataset, Part
+from dnlg_pipelines.dataflow.dataset import Dataset, Part, holds
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Map
 
@@ -43,12 +44,15 @@ def gather(engine: Engine, tables: Dataset) -> Dataset:
 
 
 def _tables(parts: list[Part], _: None) -> Iterator[pa.Table]:
-    return (encoding.read_table(part.path) for part in parts)
+    return (part.table() for part in parts)
 
 
 def copy_parts(files: Dataset, folder: Place, schema: pa.Schema) -> None:
     for number, part in enumerate(files.parts):
-        storage.copy_file(part.path, _name(folder, number))
+        with suppress(FileNotFoundError):
+            storage.copy_file(part.path, _name(folder, number))
+        if not holds(_name(folder, number), part.content):
+            raise encoding.damaged(part.path)
     if not files.parts:
         write_parts(folder, schema, ())
 
@@ -74,6 +78,14 @@ def write_parts(folder: Place, schema: pa.Schema, tables: Iterable[pa.Table]) ->
 def list_parts(folder: Place) -> list[Place]:
     names = storage.listing(folder)
     return [folder / name for name in names if name.startswith("part-") and name.endswith(".parquet")]
+
+
+def count_rows(folder: Place) -> int:
+    rows = 0
+    for path in list_parts(folder):
+        with encoding.open_table(path) as file:
+            rows += file.metadata.num_rows
+    return rows
 
 
 def read_parts(folder: Place, columns: Sequence[str]) -> Iterator[dict[str, Any]]:

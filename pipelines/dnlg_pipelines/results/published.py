@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from dnlg import storage
-from dnlg.errors import DataError, DnlgError, UsageError
+from dnlg.errors import DataError, UsageError
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.results import publishing
 
-KIND, FORMAT_VERSION = "texts", 1
+KIND, FORMAT_VERSION = publishing.TEXTS, 1
 _BATCH_ROWS = 8_192
 
 
@@ -33,25 +33,20 @@ class Published:
 
     def batches(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """Stream `texts` or `rejected`, in input order."""
-        try:
-            for path in self._files(table):
-                with encoding.open_table(path) as file:
-                    # Group by group, since Arrow otherwise holds on to all that it has read of a file.
-                    for group in range(file.num_row_groups):
-                        yield from file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
-        except (pa.ArrowInvalid, OSError) as error:
-            self._check_same()
-            if isinstance(error, OSError) and (error.errno or storage.is_passing(error)):
-                raise
-            raise self._damaged(error) from None
-        self._check_same()
+        with publishing.reading(self.folder, self.manifest):
+            try:
+                for path in self._files(table):
+                    with encoding.open_table(path) as file:
+                        # Group by group, since Arrow otherwise holds on to all that it has read of a file.
+                        for group in range(file.num_row_groups):
+                            yield from file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
+            except (pa.ArrowInvalid, OSError) as error:
+                if isinstance(error, OSError) and (error.errno or storage.is_passing(error)):
+                    raise
+                raise self._damaged(error) from None
 
     def _files(self, table: str) -> list[Place]:
         return [self.folder / name for name in sorted(self.manifest["files"]) if name.startswith(f"{table}/")]
-
-    def _check_same(self) -> None:
-        if publishing.read_manifest(self.folder) != self.manifest:
-            raise DnlgError(f"{self.folder} was replaced while it was being read. Run the command again.")
 
     def _damaged(self, error: Exception) -> DataError:
         return DataError(f"{self.folder} is damaged ({error}). Remove it, and run `dnlg generate` again.")
@@ -66,6 +61,9 @@ def open_published(folder: Place) -> Published:
         raise UsageError(
             f"{folder} has output format {version}, but this dnlg reads {FORMAT_VERSION}. Upgrade dnlg."
         )
-    if not publishing.is_whole(folder, manifest):
-        raise DataError(f"{folder} is not whole: files are missing or changed. Run `dnlg generate` again.")
+    with publishing.reading(folder, manifest):
+        if not publishing.is_whole(folder, manifest):
+            raise DataError(
+                f"{folder} is not whole: files are missing or damaged. Run `dnlg generate` again."
+            )
     return Published(folder, manifest)

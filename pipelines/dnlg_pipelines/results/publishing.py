@@ -3,23 +3,25 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from dnlg import storage
+from dnlg import integrity, storage
 from dnlg.errors import DnlgError, UsageError
 from dnlg.storage import Place
 from dnlg_pipelines import locks
-from dnlg_pipelines.results import swapping
+from dnlg_pipelines.results import parts, swapping
 from dnlg_pipelines.results.swapping import MANIFEST, SUCCESS
 from dnlg_pipelines.versions import code_version, library_versions
 
 Manifest = dict[str, Any]
 Approve = Callable[[Place], object]  # is shown a finished draft, and raises to keep it from being published
 
+TEXTS = "texts"  # an output's kind
 REPORT = "report.html"  # added to a published output, and so not among its manifest's files
 REPORT_START = "<!doctype html><!-- dnlg report -->"  # tells ours from a user's file of that name
 
@@ -49,6 +51,10 @@ def produce(
         try:
             with storage.naming(draft.parent):
                 draft.mkdir(parents=True)
+                if (
+                    isinstance(target, Path) and target.is_dir()
+                ):  # now, or a private result would show meanwhile
+                    Path(str(draft)).chmod(target.stat().st_mode | stat.S_IRWXU)
                 _seal(draft, {"kind": kind, "fingerprint": fingerprint, **build(draft)})
             if approve:
                 approve(draft)
@@ -77,10 +83,7 @@ def add_report(folder: Place, manifest: Manifest, page: bytes) -> Place:
         try:
             with storage.naming(draft.parent):
                 draft.mkdir()
-                with (draft / REPORT).open("wb") as file:
-                    file.write(page)
-                    file.flush()
-                    os.fsync(file.fileno())
+                (draft / REPORT).write_bytes(page)
                 storage.put(draft / REPORT, target / REPORT)
         finally:
             swapping.discard(draft)
@@ -108,14 +111,34 @@ def _tidy(target: Place) -> None:
 
 
 def _seal(draft: Place, described: Manifest) -> None:
+    """`_SUCCESS` comes last, or a power cut could leave it beside empty files."""
+    _check_counts(draft, described)
     manifest = {
         **described,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {**library_versions(), "code": code_version()},
         "files": _sizes(draft),
     }
+    if isinstance(draft, Path):
+        manifest["checksums"] = described.get("checksums") or integrity.checksums(
+            draft
+        )  # a model has its own
+        for path in draft.rglob("*"):
+            storage.sync(path)
     storage.write_file(draft / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
     storage.write_file(draft / SUCCESS, b"")
+
+
+def _check_counts(draft: Place, described: Manifest) -> None:
+    """Every row that was read must be in one of an output's two tables."""
+    if described["kind"] != TEXTS or not (counts := described.get("counts")):
+        return
+    written, rejected = (parts.count_rows(draft / table) for table in ("texts", "rejected"))
+    if counts != {"read": written + rejected, "written": written, "rejected": rejected}:
+        raise DnlgError(
+            f"{counts['read']:,} rows were read, but the new output holds {written:,} texts and {rejected:,} "
+            "rejected rows, so it replaces nothing. Run the command again with an empty --cache."
+        )
 
 
 def read_manifest(folder: Place) -> Manifest:
@@ -128,10 +151,30 @@ def read_manifest(folder: Place) -> Manifest:
     return manifest if ours else {}
 
 
+@contextmanager
+def reading(folder: Place, manifest: Manifest) -> Iterator[None]:
+    """Fails at the end unless all that the block read was of the result that `manifest` describes."""
+
+    def check() -> None:
+        if read_manifest(folder) != manifest:
+            raise DnlgError(f"{folder} was replaced while it was being read. Run the command again.")
+
+    try:
+        yield
+    except Exception:
+        check()
+        raise
+    check()
+
+
 def is_whole(folder: Place, manifest: Manifest) -> bool:
     sizes = _sizes(folder)
-    whole = all(sizes.get(name) == size for name, size in manifest["files"].items())
-    return whole and SUCCESS in sizes and swapping.REPLACING not in sizes
+    if SUCCESS not in sizes or swapping.REPLACING in sizes:
+        return False
+    if any(sizes.get(name) != size for name, size in manifest["files"].items()):
+        return False
+    # A store guards its objects' bytes itself, and reading them would be a download.
+    return not (isinstance(folder, Path) and integrity.damage(folder, manifest.get("checksums", {})))
 
 
 def up_to_date(folder: Place, fingerprint: str) -> Manifest | None:
@@ -161,7 +204,11 @@ def check_target(folder: Place, kind: str, needed: Iterable[Place] = ()) -> None
     ours = {*manifest["files"], MANIFEST, SUCCESS} if manifest else set()
     if manifest and _has_report(target):
         ours.add(REPORT)
-    others = sorted(name for name in _sizes(target).keys() - ours if Path(name).name not in _LITTER)
+    others = sorted(
+        name
+        for name in _sizes(target).keys() - ours
+        if Path(name).name not in _LITTER and not storage.is_temporary(name)
+    )
     if others and not swapping.is_half_done(target):
         listed = ", ".join(others[:3]) + (", ..." if len(others) > 3 else "")
         raise UsageError(

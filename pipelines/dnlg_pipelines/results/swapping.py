@@ -35,15 +35,13 @@ def swap(draft: Place, target: Place, check_lock: Check) -> None:
         storage.write_file(target / REPLACING, json.dumps({"draft": draft.name, "earlier": earlier}).encode())
         _copy_over(draft, target, earlier, check_lock)
         return
-    for name in storage.listing(draft):  # or a power cut could leave `_SUCCESS` beside empty files
-        with (draft / name).open("rb") as file:
-            os.fsync(file.fileno())
     if not target.exists():
         draft.rename(target)
     else:
         shutil.copymode(target, draft)
         if not _exchange(draft, target):
             _rename_twice(draft, target)
+    storage.sync(target.parent)  # before the earlier result is removed
 
 
 def discard(draft: Place) -> None:

@@ -1,0 +1,122 @@
+"""Holds a file to the bytes that it had when a run first met it.
+
+A run reads an input several times, on several machines, and names all results by one checksum. Comparing
+the file before and after would miss one that is rewritten with the same bytes, and is half written between.
+So every block is checked as it is read.
+"""
+
+import io
+import zlib
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from dnlg.errors import DnlgError
+from dnlg.storage.files import Place, place
+from dnlg.storage.remote import Remote, Seekable
+
+_SMALLEST_BLOCK, _MOST_BLOCKS = 1 << 18, 2_048  # their checksums travel with every task
+
+
+class Pinned(str):
+    """A file's name. It goes wherever the name does, and `open_pinned` then gives only these bytes."""
+
+    size: int
+    stamp: dict[str, object]  # what the file system says of the file, which any write changes
+    blocks: "array[int] | None"  # none for an object that its store gives an ETag, which spares a download
+
+
+def pin(name: str) -> Pinned:
+    pinned, path = Pinned(name), place(name)
+    try:
+        pinned.stamp = stamp = _stamp(path)
+        with path.open("rb") as file:
+            pinned.size = file.seek(0, io.SEEK_END)
+            pinned.blocks = None if "etag" in stamp else _checksums(file, pinned.size)
+    except FileNotFoundError:
+        raise _changed(name) from None
+    return pinned
+
+
+@contextmanager
+def open_pinned(name: str) -> Iterator[IO[bytes]]:
+    """Any other name is just opened."""
+    path = place(name)
+    if not isinstance(name, Pinned):
+        with path.open("rb") as file:
+            yield file
+        return
+    try:
+        if isinstance(path, Remote) and name.blocks is None:
+            file = path.open("rb", fetched=lambda: check_unchanged(name))
+        else:
+            file = path.open("rb")
+    except FileNotFoundError:
+        raise _changed(name) from None
+    with file:
+        if file.seek(0, io.SEEK_END) != name.size:
+            raise _changed(name)
+        file.seek(0)
+        try:
+            yield file if name.blocks is None else io.BufferedReader(_Checked(file, name), 1 << 16)
+        except Exception:
+            check_unchanged(name)  # a parser may have taken the failed read for damage
+            raise
+
+
+def check_unchanged(name: str) -> None:
+    """Whether a pinned file still holds what it did. One that was only touched does."""
+    if not isinstance(name, Pinned):
+        return
+    try:
+        if _stamp(place(name)) == name.stamp:
+            return
+    except FileNotFoundError:
+        raise _changed(name) from None
+    if name.blocks is None or ((now := pin(name)).size, now.blocks) != (name.size, name.blocks):
+        raise _changed(name)
+
+
+def _stamp(path: Place) -> dict[str, object]:
+    if not isinstance(path, Path):
+        return {**found} if "etag" in (found := path.metadata()) else {"modified": path.info().mtime_ns}
+    status = path.stat()
+    return {
+        "file": status.st_ino,
+        "size": status.st_size,
+        "modified": (status.st_mtime_ns, status.st_ctime_ns),
+    }
+
+
+def _block_size(size: int) -> int:
+    return max(_SMALLEST_BLOCK, size // _MOST_BLOCKS + 1)
+
+
+def _checksums(file: IO[bytes], size: int) -> "array[int]":
+    step = _block_size(size)
+    file.seek(0)
+    return array("I", (zlib.crc32(file.read(step)) for _ in range(0, size, step)))
+
+
+class _Checked(Seekable):
+    def __init__(self, file: IO[bytes], name: Pinned) -> None:
+        super().__init__(name.size)
+        self._file, self._name = file, name
+
+    def fetch(self, position: int, _wanted: int) -> tuple[int, bytes]:
+        number, step = position // _block_size(self.size), _block_size(self.size)
+        self._file.seek(number * step)
+        block = self._file.read(step)
+        whole = len(block) == min(step, self.size - number * step)
+        if not (whole and self._name.blocks) or zlib.crc32(block) != self._name.blocks[number]:
+            raise _changed(self._name)
+        return number * step, block
+
+
+def _changed(name: str) -> DnlgError:
+    return DnlgError(
+        f"{name} changed while this run was using it, so nothing was published. "
+        "Run the command again once the file has been written in full."
+    )
