@@ -95,17 +95,6 @@ def remove_tree(folder: Place) -> None:
 
 
 @contextmanager
-def scratch_for(folder: Place) -> Iterator[Path]:
-    """A local path to write a file to, which `put` can then move into `folder`."""
-    draft = (folder if isinstance(folder, Path) else Path(tempfile.gettempdir())) / f".{uuid.uuid4().hex}.tmp"
-    try:
-        with naming(draft.parent):
-            yield draft
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
 def naming(folder: Place) -> Iterator[None]:
     """A write that finds no room does not say where, and the user needs to know which disk is full."""
     try:
@@ -144,9 +133,14 @@ def sync(path: Path) -> None:
 @contextmanager
 def atomically(target: Place, durable: bool = True) -> Iterator[Path]:
     """Give a path to write to, which then becomes `target`: a task that dies leaves no half file."""
-    with scratch_for(target.parent) as draft:
-        yield draft
-        put(draft, target, durable)
+    folder = target.parent if isinstance(target, Path) else Path(tempfile.gettempdir())
+    draft = folder / f".{uuid.uuid4().hex}.tmp"
+    try:
+        with naming(folder):
+            yield draft
+            put(draft, target, durable)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def write_file(target: Place, content: bytes, durable: bool = True) -> None:

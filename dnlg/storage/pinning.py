@@ -9,7 +9,7 @@ import io
 import zlib
 from array import array
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -30,13 +30,10 @@ class Pinned(str):
 
 def pin(name: str) -> Pinned:
     pinned, path = Pinned(name), place(name)
-    try:
-        pinned.stamp = stamp = _stamp(path)
-        with path.open("rb") as file:
-            pinned.size = file.seek(0, io.SEEK_END)
-            pinned.blocks = None if "etag" in stamp else _checksums(file, pinned.size)
-    except FileNotFoundError:
-        raise _changed(name) from None
+    pinned.stamp = _stamp(path)
+    with path.open("rb") as file:
+        pinned.size = file.seek(0, io.SEEK_END)
+        pinned.blocks = None if "etag" in pinned.stamp else _checksums(file, pinned.size)
     return pinned
 
 
@@ -67,16 +64,15 @@ def open_pinned(name: str) -> Iterator[IO[bytes]]:
 
 
 def check_unchanged(name: str) -> None:
-    """Whether a pinned file still holds what it did. One that was only touched does."""
+    """Fail unless a pinned file still holds what it did. One that was only touched does."""
     if not isinstance(name, Pinned):
         return
-    try:
+    with suppress(FileNotFoundError):
         if _stamp(place(name)) == name.stamp:
             return
-    except FileNotFoundError:
-        raise _changed(name) from None
-    if name.blocks is None or ((now := pin(name)).size, now.blocks) != (name.size, name.blocks):
-        raise _changed(name)
+        if name.blocks is not None and ((now := pin(name)).size, now.blocks) == (name.size, name.blocks):
+            return
+    raise _changed(name)
 
 
 def _stamp(path: Place) -> dict[str, object]:

@@ -174,7 +174,10 @@ def test_a_cache_that_is_damaged_at_any_moment(model, products, tmp_path, job):
             with meddling(tmp_path, strikes):
                 code, err = ending(*command)
             if code:
-                assert (code, "Run the command again" in err, out.exists()) == (1, True, False), (seed, err)
+                assert (code, "run the command again" in err.lower(), out.exists()) == (1, True, False), (
+                    seed,
+                    err,
+                )
             else:
                 assert published(out) == right, seed
                 shutil.rmtree(out)

@@ -230,7 +230,7 @@ def test_pruning_keeps_what_is_in_use_and_what_is_not_ours(cli, model, products,
     kept = (
         snapshot(copy)
         | dict.fromkeys([*mine, stage / "mine.txt"], b"mine")
-        | {stage / f"{stage.name}.dnlg": b""}
+        | {stage / f"_{stage.name}.dnlg": b""}
     )
     for path in cache.rglob("*"):
         os.utime(path, (time.time() - 10 * 86_400,) * 2)

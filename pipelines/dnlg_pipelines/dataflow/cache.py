@@ -157,7 +157,7 @@ def _checksum(path: Place, text: bytes) -> bytes:
 
 
 def _mark(folder: Place) -> Place:
-    return folder / f"{folder.name}{_MARK}"
+    return folder / f"_{folder.name}{_MARK}"  # readers of Parquet pass over a name that starts so
 
 
 def _is_claimed(folder: Place) -> bool:

@@ -171,9 +171,8 @@ def write_rows(
 
 
 def _store(folder: Place, tables: Iterable[pa.Table]) -> File:
-    with storage.scratch_for(folder) as draft:
-        rows = encoding.write_tables(tables, draft)
-        with draft.open("rb") as written:
-            file = File(name_of(written), rows, draft.stat().st_size)
-        storage.put(draft, folder / file.name)
+    """Named before it meets a disk, so that whatever the disk does to it shows."""
+    rows = encoding.write_tables(tables, content := io.BytesIO())
+    file = File(name_of(content), rows, len(content.getbuffer()))
+    storage.write_file(folder / file.name, content.getvalue())
     return file

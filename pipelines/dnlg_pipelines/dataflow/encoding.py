@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -46,12 +46,12 @@ def encode_rejected(rows: Sequence[Rejected]) -> pa.Table:
     return pa.Table.from_pylist([vars(row) for row in rows], REJECTED)
 
 
-def write_tables(tables: Iterable[pa.Table], path: Path) -> int:
-    """Stream at least one table into a local file, and return how many rows there were."""
+def write_tables(tables: Iterable[pa.Table], target: Path | IO[bytes]) -> int:
+    """Stream at least one table into a file, and return how many rows there were."""
     rest = iter(tables)
     first, rows = next(rest), 0
     with pq.ParquetWriter(
-        path, first.schema, compression="zstd", use_dictionary=_REPEATED, write_statistics=["row"]
+        target, first.schema, compression="zstd", use_dictionary=_REPEATED, write_statistics=["row"]
     ) as writer:
         for group in row_groups(chain([first], rest)):
             writer.write_table(group, _GROUP_ROWS * 2)

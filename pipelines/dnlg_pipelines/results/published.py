@@ -64,6 +64,6 @@ def open_published(folder: Place) -> Published:
     with publishing.reading(folder, manifest):
         if not publishing.is_whole(folder, manifest):
             raise DataError(
-                f"{folder} is not whole: files are missing or damaged. Run `dnlg generate` again."
+                f"{folder} is not whole: a file is missing or is damaged. Run `dnlg generate` again."
             )
     return Published(folder, manifest)
