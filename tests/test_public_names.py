@@ -30,7 +30,7 @@ FLAGS = {
     "check": f"model limit json {_READING} {_WORDING}",
     "report": f"{_SCORING} {_READING} {_RUNNING}",
     "diff": "limit json",
-    "export": "",
+    "export": "force",
     "prune": "older-than cache dry-run",
     "datasets": "",
 }

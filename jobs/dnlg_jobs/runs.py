@@ -14,6 +14,7 @@ from dnlg_jobs import batch, inputs, summaries
 from dnlg_jobs.batch import needed
 from dnlg_jobs.config import INPUT_KEYS, Config
 from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.generation.previous import check_limit
 from dnlg_pipelines.results import publishing
 
 _log = logging.getLogger(__name__)
@@ -104,6 +105,7 @@ def check(config: Config) -> None:
         named = [getattr(config, key) for key in INPUT_KEYS]
         files = [path for names in named if names for path in find_files(names)]
         publishing.check_target(out, "texts", [*files, model])
+        check_limit(out, config.previous, config.limit)
         if model.resolve() in out.resolve().parents:
             raise UsageError(f"{out} is inside {model}, which dnlg replaces as a whole. Put it elsewhere.")
     config = inputs.with_format_for(config.references, config)

@@ -1,12 +1,14 @@
 import csv
 import json
 import shutil
+import stat
 
 import openpyxl
 import pytest
 from openpyxl.utils.escape import unescape
 
 from dnlg.formats.trees import parse_tree
+from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines.auditing import exporting_xlsx
 
 NOTES = ["=1+1", "+44 20", "-5", "@cell", "#N/A", 'café, "so"\nsaid', "a\x07b _x0041_"]
@@ -57,7 +59,7 @@ def test_a_cell_too_long_for_a_workbook_leaves_the_earlier_file(cli, generate, t
     out = generate(["short", "😀" * 2_000])
     monkeypatch.setattr(exporting_xlsx, "CELL_LENGTH", 3_999)
     (tmp_path / "a.xlsx").write_text("earlier")
-    assert "'=note' of row '001'" in cli("export", out, tmp_path / "a.xlsx", code=3).err
+    assert "'=note' of row '001'" in cli("export", out, tmp_path / "a.xlsx", "--force", code=3).err
     assert (tmp_path / "a.xlsx").read_text() == "earlier"
     assert not list(tmp_path.glob(".*.tmp"))
 
@@ -113,3 +115,38 @@ def test_only_a_whole_output_is_exported(cli, demo, model, tmp_path):
         part.write_bytes(damaged)
         assert message in cli("export", out, tmp_path / "a.csv", code=3).err
     assert not (tmp_path / "a.csv").exists()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "txt"])
+def test_only_an_earlier_export_is_replaced_and_it_keeps_its_mode(cli, generate, demo, tmp_path, suffix):
+    file, out = tmp_path / f"a.{suffix}", generate(NOTES)
+    file.write_text(mine := "id,source,row,text\n1,shop,2,A lamp.\n")
+    file.chmod(0o640)
+    assert "--force" in cli("export", out, file, code=2).err
+    assert file.read_text() == mine
+    cli("export", demo[0] / "out", file, "--force")
+    earlier = file.read_bytes()
+    cli("export", demo[0] / "out", file)
+    cli("export", out, file, code=2 if suffix == "txt" else 0)
+    assert (file.read_bytes() == earlier) == (suffix == "txt")
+    cli("export", demo[0] / "out", file, code=0 if suffix == "txt" else 2)  # it has a column more
+    assert stat.S_IMODE(file.stat().st_mode) == 0o640
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_workbook_that_gained_a_sheet_is_not_replaced(cli, demo, tmp_path):
+    cli("export", demo[0] / "out", file := tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(file)
+    book.create_sheet("notes").append(["Check row 3"])
+    book.save(file)
+    cli("export", demo[0] / "out", file, code=2)
+
+
+def test_an_export_that_became_the_corpus_is_not_replaced(cli, model, tmp_path):
+    model, file = shutil.copytree(model, tmp_path / "model"), tmp_path / "a.csv"
+    manifest = json.loads((model / "manifest.json").read_text())
+    manifest["inputs"][0]["path"] = str(file)
+    (model / "manifest.json").write_text(json.dumps(manifest))
+    cli("generate", NEW_PRODUCTS, "--model", model, "--out", tmp_path / "out")
+    cli("export", tmp_path / "out", file)
+    cli("export", tmp_path / "out", file, code=2)

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import time
+from collections import Counter, defaultdict
 
 import pyarrow.parquet as pq
 import pytest
@@ -120,6 +121,105 @@ def test_an_unchanged_record_keeps_its_text(cli, model, retrained, products, sav
     _, unbanned = generate(changed, retrained, tmp_path / "next", "--previous", out, "--ban", phrase)
     assert unbanned[6]["text"].upper() != phrase and unbanned[6]["model"] == reworded[0]["model"]
     assert unbanned[7:] == kept[7:]
+
+
+@pytest.mark.parametrize("retraining", [False, True])
+def test_a_fragment_that_is_banned_later_leaves_the_published_texts(
+    cli, model, retrained, tmp_path, result, retraining
+):
+    def generate(model, out, *flags):
+        cli("generate", NEW_PRODUCTS, "--model", model, "--out", tmp_path / out, "--top", 3, *flags)
+        return result(tmp_path / out).texts
+
+    def wordings(rows):
+        """For each fragment that is one stretch of several words, those words."""
+        found = defaultdict(set)
+        for row in rows:
+            for span in row["spans"]:
+                if span["origin"] == "learned" and span["fragment"]:
+                    found[span["fragment"]].add(row["text"][span["start"] : span["end"]].strip(" ,.").lower())
+        return {id: max(words, key=len) for id, words in found.items() if " " in max(words, key=len)}
+
+    later, out = retrained if retraining else model, tmp_path / "out"
+    explained, published = generate(model, "explained", "--explain"), generate(model, "out")
+    known = wordings(explained)
+    uses = Counter(id for row in explained for id in {span["fragment"] for span in row["spans"]})
+    fragment = min(
+        sorted(known.keys() & wordings(generate(later, "later", "--explain")).keys()), key=uses.get
+    )
+    banned = generate(later, "banned", "--ban", fragment)
+
+    kept = generate(later, "out", "--previous", out, "--ban", fragment)
+    spared = 0
+    for now, before, spans, afresh in zip(kept, published, explained, banned, strict=True):
+        if fragment in {span["fragment"] for span in spans["spans"]}:
+            assert now == afresh and now["text"] != before["text"]
+        elif known[fragment] not in before["text"].lower():
+            assert (now["text"], now["model"]) == (before["text"], before["model"])
+            spared += 1
+    assert spared
+    assert generate(later, "next", "--previous", out, "--ban", fragment) == kept
+    assert not new_rows(tmp_path / "next", "find banned wording")
+
+
+def test_a_fragment_of_unknown_wording_cannot_stay_unnoticed(cli, model, retrained, tmp_path, result, caplog):
+    def generate(model, out, *flags):
+        cli("generate", NEW_PRODUCTS, "--model", model, "--out", tmp_path / out, *flags)
+        return result(tmp_path / out).texts
+
+    published, flags = generate(model, "old"), ("--previous", tmp_path / "old", "--ban", "f-0123456789")
+    assert generate(model, "same", *flags) == published
+    assert "shows the wording" not in caplog.text
+    offered = generate(retrained, "offered", "--top", 50, *flags[2:])
+    for now, own in zip(generate(retrained, "new", *flags), offered, strict=True):
+        assert now["text"] in (own["text"], *own["alternatives"])
+    assert "shows the wording of f-0123456789" in caplog.text
+
+
+@pytest.mark.parametrize("by", ["flag", "model"])
+def test_a_text_follows_what_is_required_in_both_directions(cli, model, tmp_path, result, by):
+    out, insisting = tmp_path / "out", ("--model", model, "--require", "warehouse")
+    if by == "model":  # as `dnlg run` does
+        cli("train", CATALOGUE, "--limit", 90, "--model", tmp_path / "model", "--require", "warehouse")
+        insisting = "--model", tmp_path / "model"
+
+    def omitting(*flags):
+        cli("generate", NEW_PRODUCTS, "--out", out, "--previous", out, *flags)
+        return sum("warehouse" in row["omitted"] for row in result(out).texts)
+
+    usual = omitting("--model", model)
+    assert usual > omitting(*insisting) == 0
+    assert omitting("--model", model) == usual
+
+
+def test_a_field_that_is_said_anyway_may_cease_to_be_required(cli, model, retrained, tmp_path, result):
+    out = tmp_path / "out"
+    cli("generate", NEW_PRODUCTS, "--model", model, "--out", out, "--require", "name")
+    published = result(out).texts
+    cli("generate", NEW_PRODUCTS, "--model", retrained, "--out", out, "--previous", out)
+    assert result(out).texts == published
+
+
+def test_a_trial_on_a_few_rows_does_not_replace_published_texts(cli, model, tmp_path):
+    out = tmp_path / "out"
+    command = "generate", NEW_PRODUCTS, "--model", model, "--previous", out
+    cli(*command, "--out", out, "--limit", 2)
+    cli(*command, "--out", out)
+    before = snapshot(out)
+    for arguments in command, command[:-2]:
+        assert "another --out" in cli(*arguments, "--out", out, "--limit", 2, code=2).err
+    keys = {
+        "data": CATALOGUE,
+        "input": NEW_PRODUCTS,
+        "model": tmp_path / "model",
+        "out": out,
+        "previous": out,
+    }
+    (tmp_path / "job.yaml").write_text(json.dumps(keys, default=str))
+    assert "another --out" in cli("run", tmp_path / "job.yaml", "--set", "limit=2", code=2).err
+    assert not (tmp_path / "model").exists()
+    cli(*command, "--out", tmp_path / "trial", "--limit", 2)
+    assert snapshot(out) == before
 
 
 def test_trees_keep_their_texts_too(cli, tree_model, tmp_path, result):

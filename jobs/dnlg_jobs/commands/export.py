@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 
 def export(
@@ -10,6 +10,7 @@ def export(
     file: Annotated[
         str, Argument(metavar="FILE", help="A name that ends in .csv, .tsv, .xlsx, .jsonl, .txt or .conllu.")
     ],
+    force: Annotated[bool, Option("--force", help="Replace FILE even if it is no earlier export.")] = False,
 ) -> None:
     """Copy an output's texts into one file."""
     from dnlg import storage
@@ -17,7 +18,7 @@ def export(
     from dnlg_pipelines.results.published import open_published
 
     output, target = open_published(storage.place(out)), storage.place(file)
-    exporting.export(output, target)
+    exporting.export(output, target, force)
     counts = output.manifest["counts"]
     left_out = f" Rejected, and so left out: {counts['rejected']:,}, in {output.folder / 'rejected'}."
     print(

@@ -3,35 +3,56 @@
 import csv
 import json
 import logging
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+import stat
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
 from dnlg import storage
-from dnlg.errors import UsageError
+from dnlg.errors import DnlgError, UsageError
 from dnlg.storage import Place
+from dnlg_pipelines.auditing.exporting_earlier import is_export
 from dnlg_pipelines.auditing.exporting_xlsx import FORMULA_STARTS, Cell, write_workbook
+from dnlg_pipelines.dataflow.dataset import holds, name_of
 from dnlg_pipelines.results import publishing
 from dnlg_pipelines.results.published import Published
 
+_BARE = (".txt", ".conllu")  # with no header, an export is known only by being the same
 _LINE_BREAK = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 _log = logging.getLogger(__name__)
 
 
-def export(output: Published, file: Place) -> None:
-    """`file` appears, or replaces an earlier one, only once it is whole."""
-    write = _WRITERS.get(PurePath(file.name).suffix.lower())
+def export(output: Published, file: Place, force: bool = False) -> None:
+    """`file` appears only once it is whole. Without `force`, it replaces nothing but an earlier export."""
+    write = _WRITERS.get(suffix := PurePath(file.name).suffix.lower())
     if not write:
         raise UsageError(f"{file} names no format. End its name with one of {', '.join(_WRITERS)}.")
     target = file.resolve()
     _check_target(output, file, target)
+
+    def is_free() -> bool:
+        if force or not target.is_file() or not storage.size_of(target):
+            return True
+        return is_export(target, suffix, output.manifest["settings"]["keep"]) and not _is_corpus(
+            output, target
+        )
+
+    refusal = UsageError(
+        f"{file} is not plainly an earlier export. Choose another name, or replace it with --force."
+    )
+    if suffix not in _BARE and not is_free():
+        raise refusal
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with storage.atomically(target) as draft:
+        with storage.atomically(target) as draft, _with_rights_of(target, draft):
             write(output, draft)
+            if not is_free() and not (suffix in _BARE and _same(draft, target)):
+                raise refusal
     except (PermissionError, FileExistsError, NotADirectoryError):
         raise UsageError(
             f"Cannot write {file}: {target.parent} is not a folder that you can write to."
@@ -41,12 +62,47 @@ def export(output: Published, file: Place) -> None:
 def _check_target(output: Published, file: Place, target: Place) -> None:
     if target.is_dir():
         raise UsageError(f"{file} is a folder. Name a file.")
+    if target.exists() and not target.is_file():
+        raise UsageError(f"{file} is a pipe or a device. Name a file.")
     # A result's own folders are one level deep; looking further up could need rights that the user lacks.
     holders = [output.folder.resolve(), *filter(publishing.read_manifest, target.parents[:2])]
     if holder := next((folder for folder in holders if folder in target.parents), None):
         raise UsageError(f"{file} is inside {holder}, which dnlg replaces as a whole. Put it elsewhere.")
-    if any(storage.place(entry["path"]).resolve() == target for entry in output.manifest["inputs"]):
+    if _is_among(target, output.manifest["inputs"]):
         raise UsageError(f"{file} is the input that {output.folder} was written for. Choose another name.")
+
+
+def _is_among(target: Place, inputs: Sequence[Mapping[str, Any]]) -> bool:
+    return any(storage.place(entry["path"]).resolve() == target for entry in inputs)
+
+
+def _is_corpus(output: Published, target: Place) -> bool:
+    """An export whose texts were corrected, and then trained on, still has an export's columns."""
+    with suppress(DnlgError):  # the model may be out of reach
+        model = publishing.read_manifest(storage.place(output.manifest["model"]["path"]))
+        return _is_among(target, [*model.get("inputs", ()), *(model.get("dev") or {}).get("inputs", ())])
+    return False
+
+
+def _same(draft: Path, target: Place) -> bool:
+    with draft.open("rb") as file:
+        return holds(target, name_of(file))
+
+
+@contextmanager
+def _with_rights_of(target: Place, draft: Path) -> Iterator[None]:
+    """The new file keeps the old one's owner, group and mode, and nobody else reads it meanwhile."""
+    if not (isinstance(target, Path) and target.exists()):
+        yield
+        return
+    status = target.stat()
+    draft.touch(0o600)
+    yield
+    for owner, group in (-1, status.st_gid), (status.st_uid, -1):
+        with suppress(PermissionError):
+            os.chown(draft, owner, group)
+    strangers = stat.S_IRWXG if draft.stat().st_gid != status.st_gid else 0  # the rights were another group's
+    draft.chmod(stat.S_IMODE(status.st_mode) & ~strangers)
 
 
 def _rows(output: Published, columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:

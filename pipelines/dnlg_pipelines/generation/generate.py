@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, get_args
 
@@ -27,10 +27,11 @@ from dnlg_pipelines.dataflow.dataset import Dataset, Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Map
 from dnlg_pipelines.generation import planning
-from dnlg_pipelines.generation.previous import check_previous, with_published
+from dnlg_pipelines.generation.keeping import Rules
+from dnlg_pipelines.generation.previous import check_limit, check_previous, with_published
 from dnlg_pipelines.generation.repeats import report_repeats
 from dnlg_pipelines.generation.searching import with_searches
-from dnlg_pipelines.generation.writing import Request, write_texts
+from dnlg_pipelines.generation.writing import Request, find_clues, write_texts
 from dnlg_pipelines.inputs import reading, reading_columns, reading_trees
 from dnlg_pipelines.results import parts, publishing, rejections
 from dnlg_pipelines.results.published import FORMAT_VERSION, KIND
@@ -61,7 +62,8 @@ def generate(
     choices, options = choices or Choices(), options or ReadOptions()
     current = current_folder(model)
     described = publishing.read_manifest(current)
-    shared = Broadcast(load_model, (current.absolute(),), described.get("digest", str(model)))
+    files_name = digest(described.get("digest", str(model)), described.get("checksums"))
+    shared = Broadcast(load_model, (current.absolute(),), files_name)
     loaded: RecordModel | TreeModel = shared.get()
     trees = isinstance(loaded, TreeModel)
     keep = tuple(dict.fromkeys(options.keep))
@@ -69,7 +71,9 @@ def generate(
     schema = texts_table([], loaded.digest, keep, choices.explain, trees).schema
     trained = loaded.generator.survey.fields if isinstance(loaded, RecordModel) else {}
     choices = replace(choices, require=reading.resolve_required(pieces, choices.require, trained))
-    request = Request(shared, loaded.digest, choices, keep)
+    request = Request(shared, loaded.digest, choices, keep, cited=files_name if choices.explain else "")
+    always = described["settings"].get("require", [])
+    check_limit(out, previous, limit)
     publishing.check_target(out, KIND, [*reading.paths(pieces), model, engine.cache])
     unseen = (
         planning.unseen_columns(pieces, loaded, choices.require, keep)
@@ -86,10 +90,14 @@ def generate(
             engine, pieces, limit
         )
         rejections.check_rejected(pieces, max_rejected, rows)
-        read_at, given = time.monotonic(), rows
+        read_at, given, asked = time.monotonic(), rows, replace(request, model=engine.share(shared))
         if previous and published:
             given = with_published(engine, rows, TreeRow if trees else Row, previous, published)
-        texts = _write(engine, replace(request, model=engine.share(shared)), loaded, given)
+            if not trees:
+                asked = _with_rules(
+                    engine, asked, given, Rules.since(published, choices, always), published["models"]
+                )
+        texts = _write(engine, asked, loaded, given)
         rejections.check_rejected(pieces, max_rejected, rows, texts)
         rejections.warn_rejected(pieces, rows, texts)
 
@@ -104,6 +112,7 @@ def generate(
                 "digest": loaded.digest,
                 "text_column": loaded.columns.text if isinstance(loaded, RecordModel) else None,
                 "support": described["settings"].get("support"),
+                "require": always,
                 "types": describe_types(pieces[0].types),
             },
             "inputs": reading.list_inputs(pieces),
@@ -136,6 +145,16 @@ def generate(
     earlier = previous and (previous.resolve() == out.resolve() or _identity(check_previous(previous, out)))
     fingerprint = digest(pieces, request, limit, max_rejected, earlier, code_version())
     return publishing.produce(out, KIND, fingerprint, build, approve)
+
+
+def _with_rules(
+    engine: Engine, request: Request, rows: Dataset, rules: Rules, authors: Collection[str]
+) -> Request:
+    request = replace(request, rules=rules)
+    if not rules.banned:
+        return request
+    stage = Map("find banned wording", find_clues, tuple[str, str], Broadcast.of(request), heavy=True)
+    return replace(request, rules=rules.with_clues(engine.run(stage, rows).read(), authors, request.digest))
 
 
 def _write(engine: Engine, request: Request, model: RecordModel | TreeModel, rows: Dataset) -> Dataset:

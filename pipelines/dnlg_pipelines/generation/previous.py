@@ -14,7 +14,7 @@ from dnlg_pipelines.dataflow import encoding, lookups
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset, Map
 from dnlg_pipelines.results import parts, publishing
-from dnlg_pipelines.results.published import open_published
+from dnlg_pipelines.results.published import KIND, open_published
 
 _CARRIED = ("text", "alternatives", "score", "status", "omitted", "model", "spans", "tokens", "conll")
 
@@ -37,6 +37,18 @@ def check_previous(previous: Place, out: Place) -> publishing.Manifest:
         return open_published(previous).manifest
     except (DataError, UsageError) as error:
         raise type(error)(f"--previous {error}") from None
+
+
+def check_limit(out: Place, previous: Place | None, limit: int | None) -> None:
+    """A trial on a few rows must not replace texts that are carried over: their models may be gone."""
+    manifest = publishing.read_manifest(out) if limit else {}
+    if not limit or manifest.get("kind") != KIND or not (previous or manifest["settings"]["previous"]):
+        return
+    if limit < (rows := manifest["counts"]["read"]):
+        raise UsageError(
+            f"--limit {limit:,} would replace the published texts of {rows:,} rows in {out}, and the rest "
+            "could not be kept. Give the trial another --out, or leave --limit out."
+        )
 
 
 def with_published(

@@ -6,13 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from dnlg.bans import is_banned
 from dnlg.choices import Choices
 from dnlg.errors import DnlgError, RowError
 from dnlg.formats import format_record
 from dnlg.formats.columnar import Records
-from dnlg.formats.columns import fold
-from dnlg.formats.tables import is_named
 from dnlg.record_model import RecordModel
 from dnlg.records import Rejected, Row
 from dnlg.texts import Text
@@ -20,6 +17,7 @@ from dnlg.texts_table import texts_table
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
 from dnlg_pipelines.dataflow.stages import Broadcast
+from dnlg_pipelines.generation.keeping import Rules, clues_in, still_good
 from dnlg_pipelines.generation.previous import published_text
 from dnlg_pipelines.inputs import reading_trees
 
@@ -31,6 +29,8 @@ class Request:
     choices: Choices
     keep: tuple[str, ...]
     searched: Broadcast | None = field(default=None, repr=False)  # drafts that searching.py found
+    rules: Rules = field(default_factory=Rules)  # for published texts
+    cited: str = ""  # names the training rows that spans cite, which the model's digest leaves out
 
 
 def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Rejected]:
@@ -46,7 +46,7 @@ def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Reject
         yield from [texts] if texts.num_rows else ()
         return
     given = [each if isinstance(each, tuple) else (each, {}) for each in rows]
-    kept = [(row, _still_good(row, published_text(found), choices)) for row, found in given]
+    kept = [(row, _kept(model, row, found, request)) for row, found in given]
     written = model.write_each([row for row, good in kept if not good], choices)
     for row, good in kept:
         text, author = good or (next(written), model.digest)
@@ -74,24 +74,24 @@ def write_records(
     return model.write_table(records, request.choices, request.keep)
 
 
-def _still_good(row: Any, published: tuple[Text, str] | None, choices: Choices) -> tuple[Text, str] | None:
-    if not published:
+def _kept(
+    model: RecordModel | TreeModel, row: Any, found: dict[str, str], request: Request
+) -> tuple[Text, str] | None:
+    if not (published := published_text(found)):
         return None
-    text, author = published
-    if _holds_banned(text, choices.ban) or (choices.require and _omits_required(text, row, choices)):
-        return None
-    alternatives = [other for other in text.alternatives if not is_banned(other, choices.ban)]
-    return replace(text, alternatives=tuple(alternatives[: choices.top - 1])), author
+    text = still_good(model, row, published[0], request.choices, request.rules)
+    return (text, published[1]) if text else None
 
 
-def _holds_banned(text: Text, ban: tuple[str, ...]) -> bool:
-    return is_banned(text.text, ban) or any(span.fragment in ban for span in text.spans if span.fragment)
-
-
-def _omits_required(text: Text, row: Row, choices: Choices) -> bool:
-    required, omitted = set(map(fold, choices.require)), set(map(fold, text.omitted))
-    facts = (fact for fact in row.record.facts if is_named(fact, required))
-    return any(fold(fact.name) in omitted for fact in facts)
+def find_clues(rows: list[tuple[Any, dict[str, str]]], request: Request) -> list[tuple[str, str]]:
+    """How the newly banned fragments read: in the published spans, and in texts that are free to use them."""
+    banned = request.rules.banned
+    free = tuple(each for each in request.choices.ban if each.strip() not in banned)
+    published = [(row, pair[0]) for row, found in rows if (pair := published_text(found))]
+    choices = replace(request.choices, top=1, explain=True, ban=free)
+    written = model_of(request).write_each([row for row, _ in published], choices)
+    texts = [text for _, text in published] + [text for text in written if isinstance(text, Text)]
+    return sorted(set(clues_in(texts, banned)))
 
 
 def _reject(row: Row | TreeRow, error: RowError) -> Rejected:

@@ -1,0 +1,46 @@
+"""Tells an earlier export from a file of the user's own, by its columns."""
+
+import csv
+import json
+import re
+from collections.abc import Collection, Sequence
+from contextlib import closing
+
+from dnlg import storage
+from dnlg.storage import Place
+
+_FIRST, _ALWAYS = ["id", "source", "row", "text"], {"score", "status", "omitted", "model", "content_hash"}
+_SOMETIMES = re.compile(r"alternatives|alternative_\d+|tokens|conll|spans")
+_LONGEST_LINE = 1 << 24
+
+
+def is_export(file: Place, suffix: str, kept: Collection[str]) -> bool:
+    """One with a column that the new export lacks is not: someone may have added it. Lines have no header."""
+    try:
+        headers = _headers(file, suffix)
+    except Exception as error:  # a file of another kind can make its reader raise almost anything
+        if isinstance(error, OSError) and storage.is_passing(error):
+            raise
+        return False
+    own = {*_FIRST, *_ALWAYS, *kept, *(f"'{name}" for name in kept)}
+    return bool(headers) and all(
+        list(header[: len(_FIRST)]) == _FIRST
+        and set(header) >= _ALWAYS
+        and all(name in own or _SOMETIMES.fullmatch(str(name)) for name in header)
+        for header in headers
+    )
+
+
+def _headers(file: Place, suffix: str) -> list[Sequence[object]]:
+    with file.open("rb") as content:
+        if suffix == ".xlsx":
+            from openpyxl import load_workbook
+
+            with closing(load_workbook(content, read_only=True)) as book:
+                return [next(sheet.iter_rows(values_only=True), ()) for sheet in book.worksheets]
+        if suffix not in (".csv", ".tsv", ".jsonl"):
+            return []
+        line = content.readline(_LONGEST_LINE).decode("utf-8-sig")
+    if suffix == ".jsonl":
+        return [list(json.loads(line))]
+    return [next(csv.reader([line], delimiter="," if suffix == ".csv" else "\t"))]

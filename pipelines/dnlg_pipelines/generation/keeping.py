@@ -1,0 +1,101 @@
+"""Whether a published text still obeys the bans and the required fields, which may have changed since."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from dnlg.bans import SPARE_TEXTS, is_banned
+from dnlg.choices import Choices
+from dnlg.data_to_text.sources import is_fragment_id
+from dnlg.formats.columns import fold
+from dnlg.formats.tables import is_named
+from dnlg.record_model import RecordModel
+from dnlg.records import Row
+from dnlg.texts import Text
+from dnlg.tree_model import TreeModel
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What a published text is held to, besides the banned phrases."""
+
+    required: tuple[str, ...] = ()  # folded; by this run or by its model
+    released: tuple[str, ...] = ()  # required when the text was published, and no longer
+    banned: tuple[str, ...] = ()  # fragments that have been banned since
+    clues: tuple[str, ...] | None = ()  # a text with none of these phrases holds none of those fragments
+
+    @staticmethod
+    def since(published: Mapping[str, Any], choices: Choices, trained: Collection[str]) -> "Rules":
+        """`published` is an output's manifest, and `trained` the fields that the model itself requires."""
+        settings = published["settings"]
+        required = set(map(fold, (*choices.require, *trained)))
+        earlier = set(map(fold, (*settings["require"], *published["model"].get("require", ()))))
+        banned = set(map(str.strip, choices.ban)) - set(map(str.strip, settings["ban"]))
+        return Rules(
+            *(tuple(sorted(each)) for each in (required, earlier - required, filter(is_fragment_id, banned)))
+        )
+
+    def with_clues(self, found: Iterable[tuple[str, str]], authors: Collection[str], model: str) -> "Rules":
+        """`found` is what `clues_in` gave. The published texts are by the models `authors`."""
+        pairs = set(found)
+        if not (unknown := sorted(set(self.banned) - {fragment for fragment, _ in pairs})):
+            return replace(self, clues=tuple(sorted({phrase for _, phrase in pairs})))
+        if set(authors) - {model}:
+            _log.warning(
+                "No text of this model shows the wording of %s. So an earlier model's text is kept only "
+                "where this model can write it too without that fragment.",
+                ", ".join(unknown),
+            )
+        return replace(self, clues=None)
+
+
+def clues_in(texts: Iterable[Text], fragments: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each of these fragments that an explained text uses, with its longest stretch of words there."""
+    for text in texts:
+        for fragment in fragments:
+            spans = (span for span in text.spans if span.fragment == fragment and span.origin == "learned")
+            if words := max(
+                (text.text[span.start : span.end].strip() for span in spans), key=len, default=""
+            ):
+                yield fragment, words
+
+
+def still_good(
+    model: RecordModel | TreeModel, row: Any, text: Text, choices: Choices, rules: Rules
+) -> Text | None:
+    """The published `text` with the alternatives that are allowed; none if it must be written afresh."""
+
+    @cache
+    def afresh(top: int) -> Text | None:
+        (written,) = model.write_each([row], replace(choices, top=top, explain=False))
+        return written if isinstance(written, Text) else None
+
+    def allowed(words: str) -> bool:
+        if is_banned(words, choices.ban):
+            return False
+        if rules.clues is not None and not is_banned(words, rules.clues):
+            return True
+        # Only the model knows all the ways to make a fragment's wording, so it must offer this very text.
+        offered = afresh(SPARE_TEXTS)
+        return offered is not None and words in (offered.text, *offered.alternatives)
+
+    if any(span.fragment in rules.banned for span in text.spans) or not allowed(text.text):
+        return None
+    if isinstance(row, Row) and (rules.required or rules.released):
+        omitted = set(map(fold, text.omitted))
+        if omitted & _named(row, rules.required):
+            return None
+        # The model may say such a field unasked, and then the text can stay.
+        if said := _named(row, rules.released) - omitted:
+            fresh = afresh(1)
+            if fresh is None or said & set(map(fold, fresh.omitted)):
+                return None
+    return replace(text, alternatives=tuple(filter(allowed, text.alternatives))[: choices.top - 1])
+
+
+def _named(row: Row, names: Collection[str]) -> set[str]:
+    return {fold(fact.name) for fact in row.record.facts if is_named(fact, names)}
