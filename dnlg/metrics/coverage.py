@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from html import unescape
 
 from dnlg.metrics.terms import FUNCTION_WORDS, all_terms, core_of, field_terms
 from dnlg.records import Record
@@ -42,7 +43,7 @@ def values_of(record: Record) -> list[Value]:
             if words := [term for term in field_terms(fact.field) if term not in FUNCTION_WORDS]:
                 answers.append(Value(f"{' '.join(named)}={answer}", tuple(words)))
         else:
-            items = (item for item in fact.value.split(";") if not is_code(item))
+            items = (item for item in unescape(fact.value).split(";") if not is_code(item))
             cores |= {(" ".join(named), core_of(item)): None for item in items}
     uses = Counter(term for core in {core for _, core in cores} for term in set(core))
     return answers + [

@@ -139,6 +139,7 @@ def test_the_scores_are_shares_of_texts_and_of_usual_values(films):
         (FLAT, "Three bedrooms and Wi-Fi, from 4:45 pm.", ["wifi=yes", "bedroom", "check in"]),
         (TRIPLES, "Slate Tower sold 1,500,000.", ["(subject)", "sold"]),
         (ACT, "a white volvo", ["car"]),
+        ({"maker": "Ash &amp; Elm"}, "It is by Ash & Elm.", ["maker"]),
     ],
 )
 def test_which_values_are_said(record, text, said):
