@@ -11,6 +11,7 @@ from dnlg.deep_generation import fitting
 from dnlg.deep_generation.alignment import align
 from dnlg.deep_generation.cascade.accuracy import count_steps, step_scores
 from dnlg.deep_generation.cascade.lexemes import Lexemes
+from dnlg.deep_generation.deepening import Government, deepen
 from dnlg.deep_generation.linearisation.families import WIDTH
 from dnlg.deep_generation.linearisation.orders import best_orders, of_orders
 from dnlg.deep_generation.linearisation.templates import BITS
@@ -151,3 +152,20 @@ def test_function_words_may_be_heads(train_generator):
         "inter_hypernode_accuracy": 50,
         "inter_hypernode_decisions": 2,
     }
+
+
+def test_a_mood_that_was_seldom_met_keeps_its_auxiliary(train_generator):
+    def lesson(verb, *auxiliaries):
+        feats = "Tense=Past|VerbForm=Part" if "be" in auxiliaries else "VerbForm=Inf"
+        nodes = [Node("it", "PRON", len(auxiliaries) + 2, "nsubj", form="it")]
+        for number, lemma in enumerate(auxiliaries):
+            own = "Mood=Ind|Tense=Pres|VerbForm=Fin" if number == 0 else "VerbForm=Inf"
+            relation = "aux:pass" if lemma == "be" else "aux"
+            nodes.append(Node(lemma, "AUX", len(auxiliaries) + 2, relation, own, form=lemma))
+        nodes.append(Node(verb, "VERB", 0, "root", feats, form=verb))
+        return Lesson(Sentence(tuple(nodes)), deepen(tuple(nodes), Government.of({}), "dsynt").deep)
+
+    common = [lesson(verb, auxiliary) for verb in ("cut", "set", "hit") for auxiliary in ("be", "can")] * 20
+    model = train_generator([*common, lesson("put", "would"), lesson("let", "would")])
+    text = model.generate(Sentence(lesson("cut", "would", "be").deep))
+    assert sorted(word.lower() for word in text.tokens) == ["be", "cut", "it", "would"]

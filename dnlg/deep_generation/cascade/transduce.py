@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, count, islice
+from operator import itemgetter
 
 from dnlg.deep_generation.batch.forest import waves
 from dnlg.deep_generation.cascade.hypernodes import BESIDE, TOP, Arc, Attachment, Hypernode
-from dnlg.deep_generation.cascade.lexemes import Lexemes
+from dnlg.deep_generation.cascade.lexemes import AUX, Lexemes
 from dnlg.deep_generation.cascade.steps import SHAPE, Site, Sites, Slot, read_inner, read_outer, read_shape
 from dnlg.deep_generation.pairs import Pair
 from dnlg.deep_generation.svm.classifiers import Answers, Classifiers
@@ -27,6 +28,9 @@ def transduce(trees: Sequence[Nodes], classifiers: Classifiers, lexemes: Lexemes
         sites.reach(said)
         shapes = zip(said, choose_shapes(sites, said, classifiers), strict=True)
         _fill(sites, [(site, tags, (lemmas[site.row],)) for site, tags in shapes], classifiers, lexemes)
+        for site in said:
+            if required := lexemes.required(site.node):
+                site.settle(_with_auxiliaries(site.hypernode, required, lexemes.modals - required))
     several = [site for site in sites.all if len(site.hypernode.tags) > 1]
     for site, arcs in zip(several, choose_arcs(sites, several, classifiers), strict=True):
         site.settle(Hypernode(site.hypernode.tags, site.hypernode.lemmas, arcs))
@@ -48,6 +52,17 @@ def _fill(sites: Sites, slots: Sequence[Slot], classifiers: Classifiers, lexemes
             else (site, tags[: len(lemmas)] + tags[len(lemmas) + 1 :], lemmas)
             for (site, tags, lemmas), word in zip(slots, words, strict=True)
         ]
+
+
+def _with_auxiliaries(hypernode: Hypernode, required: set[str], rivals: set[str]) -> Hypernode:
+    """A classifier can miss a category that it seldom met. A rival that it chose instead gives way."""
+    own, *words = zip(hypernode.tags, hypernode.lemmas, strict=True)
+    if not (missing := required.difference(lemma for _, lemma in words)):
+        return hypernode
+    kept = dict.fromkeys((tag, lemma) for tag, lemma in words if lemma not in rivals)
+    words = sorted([*((AUX, lemma) for lemma in sorted(missing)), *kept], key=itemgetter(0))
+    tags, lemmas = zip(own, *words, strict=True)
+    return Hypernode(tags, lemmas, _ALONE)
 
 
 def choose_lemmas(
