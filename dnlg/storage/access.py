@@ -15,6 +15,8 @@ _PORTLESS = ("s3", "gs", "gcs")
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _CREDENTIALS = re.compile(r"([^/@:]*):([^@]*(?:@[^/@?]*(?=@))*)@")
 _PORT = re.compile(r"[^/@:]*:\d+/")
+# An Azure address that names no container, as `container@account.dfs.…` and `account@container` do.
+_ACCOUNT = re.compile(r"(?![^@]+@.*\.dfs\.)([^@]*@)?[^@]*[.:][^@]*")
 # A `?` without `=` is a glob's.
 _LOCATION = re.compile(r"(?P<host>[^/?]*)(?P<path>.*?)(?:\?(?P<query>\w+=.*))?", re.DOTALL)
 
@@ -38,11 +40,17 @@ def split_uri(name: str) -> tuple[str, str] | None:
             f"A URI names no bucket after {scheme}://. Write {scheme}://BUCKET/PATH; put credentials as "
             "KEY:SECRET@ before the bucket, and a server as ?endpoint_override=HOST:PORT after the path."
         )
-    bucket = f"{scheme}://{location['host']}"
+    root, path = location["host"], location["path"]
+    if scheme in ("abfs", "abfss") and _ACCOUNT.fullmatch(root):  # a container is to it as a bucket is to S3
+        container, _, path = path.lstrip("/").partition("/")
+        if not container:
+            raise UsageError(f"{scheme}://{root} names no container. Write {scheme}://{root}/CONTAINER/PATH.")
+        root = f"{root}/{container}"
+    bucket = f"{scheme}://{root}"
     if user or location["query"]:
         options = "&".join(sorted((location["query"] or "").split("&")))
-        _connect(bucket, f"{scheme}://{user}{location['host']}/?{options}")
-    return bucket, location["path"]
+        _connect(bucket, f"{scheme}://{user}{root}/?{options}")
+    return bucket, path
 
 
 def _connect(bucket: str, uri: str) -> None:

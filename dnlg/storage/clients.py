@@ -45,7 +45,7 @@ def _client(bucket: str, uri: str, small: bool, variables: tuple[str | None, ...
             # Or it tries for 15 minutes.
             uri += "&" * ("=" in uri.partition("?")[2]) + "retry_limit_seconds=60"
         store, root = fs.FileSystem.from_uri(uri.rstrip("?"))
-        return store, root.rstrip("/")
+        return store, root.strip("/")  # Arrow gives one form of Azure's URIs a leading slash, and refuses it
     except (pa.ArrowException, ValueError, ImportError) as error:
         problem = scrub(str(error).replace(uri.rstrip("?"), bucket))
     # Raised out here, so that Arrow's error, which may quote the credentials, is not its context.

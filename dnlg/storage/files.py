@@ -62,13 +62,16 @@ def listing(folder: Place, recursive: bool = True) -> dict[str, Info]:
     def select(store: Any, path: str) -> list[tuple[str, Info]]:
         from pyarrow.fs import FileSelector
 
-        return [
-            (info.path[len(path) + 1 :], Info(info.size, info.mtime_ns / 1e9))
-            if info.is_file
-            else (f"{info.base_name}/", Info(0, 0))
-            for info in store.get_file_info(FileSelector(path, allow_not_found=True, recursive=recursive))
-            if info.is_file or not recursive
-        ]
+        # Arrow lists only those of Google's folders that were made as such, so files must show the rest.
+        deep = recursive or store.type_name == "gcs"
+        found = []
+        for info in store.get_file_info(FileSelector(path, allow_not_found=True, recursive=deep)):
+            name = info.path[len(path) + 1 :]
+            if info.is_file and (recursive or "/" not in name):
+                found.append((name, Info(info.size, info.mtime_ns / 1e9)))
+            elif name and not recursive:
+                found.append((f"{name.partition('/')[0]}/", Info(0, 0)))
+        return found
 
     return dict(sorted(folder.call(select)))
 
@@ -89,7 +92,7 @@ def _scan(folder: Path, prefix: str, recursive: bool) -> Iterator[tuple[str, Inf
 def remove_tree(folder: Place) -> None:
     if isinstance(folder, Path):
         shutil.rmtree(folder, ignore_errors=True)
-    else:
+    elif folder.is_dir():
         with suppress(FileNotFoundError):
             folder.call(lambda store, path: store.delete_dir(path))
 

@@ -77,7 +77,7 @@ def check_unchanged(name: str) -> None:
 
 def _stamp(path: Place) -> dict[str, object]:
     if not isinstance(path, Path):
-        return {**found} if "etag" in (found := path.metadata()) else {"modified": path.info().mtime_ns}
+        return {**found} if "etag" in (found := path.version()) else {"modified": path.info().mtime_ns}
     status = path.stat()
     return {
         "file": status.st_ino,

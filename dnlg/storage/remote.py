@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 _LONGEST_READ = 1 << 24
 _SMALL = 1 << 22  # less than one part of an upload
+_SHOW_HALF = ("hdfs", "abfs")  # they empty a file as it is opened; the others show it only once it is closed
+_VERSION = ("etag", "last-modified", "generation")
 _FULL = re.compile(r"StorageFull|QuotaExceeded|InsufficientStorage|status 507")
 _REFUSED = re.compile(
     r"Error (ACCESS_DENIED|\w*ACCESS_KEY|\w*SIGNATURE|NO_SUCH_BUCKET)|PERMISSION_DENIED|status (301|40[13])"
@@ -106,21 +108,31 @@ class Remote:
         """Each request may meet another version of the object. `fetched` is called after it, to tell."""
         return io.BufferedReader(_Reader(self, fetched), 1 << 16)
 
-    def metadata(self) -> dict[str, bytes]:
-        """Its `etag`, if there is one, is the store's own name for this content."""
+    def version(self) -> dict[str, bytes]:
+        """What a write changes. Its `etag`, if there is one, is the store's own name for this content."""
         metadata = self.call(lambda store, path: store.open_input_file(path).metadata())
-        return {name.lower(): value for name, value in metadata.items()}
+        return {name.lower(): value for name, value in metadata.items() if name.lower() in _VERSION}
 
     def write_bytes(self, content: Any) -> None:
         """Arrow cannot abandon an upload: closing one publishes what it has. So it gets all in one write."""
 
-        def send(store: Any, path: str) -> None:
-            # A store shows an object only once it is closed; HDFS shows a file as it grows.
-            first = f"{path}.{uuid.uuid4().hex}.tmp" if store.type_name == "hdfs" else path
-            with store.open_output_stream(first, compression=None) as stream:
+        def write(store: Any, path: str) -> None:
+            with store.open_output_stream(path, compression=None) as stream:
                 stream.write(content)
-            if first != path:
-                store.move(first, path)
+
+        def send(store: Any, path: str) -> None:
+            if store.type_name not in _SHOW_HALF or not len(content):
+                return write(store, path)
+            draft = f"{path}.{uuid.uuid4().hex}.tmp"
+            try:
+                write(store, draft)
+                try:
+                    store.move(draft, path)
+                except NotImplementedError:  # on an Azure account without a hierarchical namespace
+                    store.copy_file(draft, path)
+            finally:
+                with suppress(OSError):
+                    store.delete_file(draft)
 
         # A large upload that was delayed and then failed to start would close as an empty object.
         self.call(send, small=len(content) <= _SMALL)

@@ -1,4 +1,4 @@
-"""The nightly job for Airflow 3. Copy this file and nightly.yaml into the DAGs folder."""
+"""The nightly job for Airflow 3.2 or later. Copy this file and nightly.yaml into the DAGs folder."""
 
 import os
 import subprocess

@@ -128,7 +128,7 @@ def test_the_cronjob_fits_the_kubernetes_schema(deploy, version):
 def airflow(job, tmp_path):
     """Run the DAG once with the given dnlg, and return whether it succeeded and its log."""
     if not (program := os.environ.get("DNLG_AIRFLOW")):
-        pytest.skip("set DNLG_AIRFLOW to the `airflow` command of an environment with Airflow 3")
+        pytest.skip("set DNLG_AIRFLOW to the `airflow` command of Airflow 3.2 or later")
     dag = job / "airflow_dag.py"
     dag.write_text(dag.read_text().replace("minutes=10", "seconds=1"))
     variables = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW")} | {

@@ -114,6 +114,23 @@ def test_kubernetes_gets_the_image_and_a_driver_that_needs_nothing_from_here(pri
     assert not any(sys.executable in word for word in words)
 
 
+def test_kubernetes_needs_a_place_for_an_environment(submit, caplog, monkeypatch, tmp_path):
+    name, flags = "spark.kubernetes.file.upload.path", ["--profile", PROFILES / "spark-kubernetes.yaml"]
+    monkeypatch.setenv("SPARK_CONF_DIR", str(tmp_path))
+
+    def asks(*more):
+        caplog.clear()
+        submit("--dry-run", *flags, *more)
+        return name in caplog.text
+
+    assert not asks()
+    flags += ["--environment", "env.tar.gz"]
+    assert asks()
+    assert not asks("--", f"{name}=s3a://bucket/uploads")
+    Path("spark-defaults.conf").write_text(f"{name} s3a://bucket/uploads\n")
+    assert not asks()
+
+
 @pytest.mark.parametrize("profile", sorted(PROFILES.glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_profile_gives_a_command(printed, profile):
     words = printed("--profile", profile)

@@ -6,6 +6,7 @@ import sys
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ IMAGE_DRIVER = "/opt/dnlg/lib/python3.11/site-packages/dnlg_jobs/submission/driv
 
 _MASTER = re.compile(r"yarn|k8s://.+|spark://[^/]+:\d+/?|local(-cluster)?(\[.*\])?")
 _POD_IMAGE = "spark.kubernetes.container.image"
+_UPLOADS = "spark.kubernetes.file.upload.path"
 _AS_SETTINGS = {
     "--master": "spark.master",
     "--deploy-mode": "spark.submit.deployMode",
@@ -75,6 +77,12 @@ def plan(config: Config, keys: Mapping[str, Any]) -> Plan:
     addresses = master.removeprefix("spark://").rstrip("/").split(",") if master.startswith("spark:") else []
     quiet = mode == "client" and "spark.log.level" not in given and not {"-v", "--verbose"} & set(flags)
     obstacles = list(_obstacles(config, master))
+    uploads = master.startswith("k8s") and mode == "cluster" and config.environment
+    if uploads and _UPLOADS not in settings and _UPLOADS not in _defaults(flags):
+        obstacles.append(
+            f"With --environment, Kubernetes' driver fetches its files from a store. Give {_UPLOADS}=URI "
+            "after `--`, naming a folder that Spark's own Hadoop libraries can open."
+        )
     return Plan(command, variables, nearby, obstacles, addresses, outcome, quiet, mode == "client")
 
 
@@ -164,6 +172,15 @@ def _home() -> Path:
         return Path(chosen)
     package = find_spec("pyspark")
     return Path(package.origin).parent if package and package.origin else Path("SPARK_HOME")
+
+
+def _defaults(flags: Sequence[str]) -> list[str]:
+    """The names of the settings that spark-submit takes from a file."""
+    usual = Path(os.environ.get("SPARK_CONF_DIR") or _home() / "conf", "spark-defaults.conf")
+    named = [Path(value) for flag, value in pairwise(flags) if flag == "--properties-file"]
+    files = [*named, usual] if "--load-spark-defaults" in flags else named or [usual]
+    texts = (file.read_text(errors="replace") for file in files if file.is_file())
+    return re.findall(r"(?m)^\s*(spark\.[\w.]+)", "\n".join(texts))
 
 
 def _obstacles(config: Config, master: str) -> Iterator[str]:
