@@ -140,6 +140,8 @@ def atomically(target: Place, durable: bool = True) -> Iterator[Path]:
     draft = folder / f".{uuid.uuid4().hex}.tmp"
     try:
         with naming(folder):
+            if not isinstance(target, Path):
+                draft.touch(0o600)  # every user can look into the folder for temporary files
             yield draft
             put(draft, target, durable)
     finally:

@@ -11,14 +11,19 @@ from dnlg.integrity import source_version
 
 _LIBRARIES = (
     "apache-beam",
+    "babel",
+    "charset-normalizer",
+    "deltalake",
     "kenlm",
     "numpy",
+    "openpyxl",
     "pyarrow",
     "sacrebleu",
     "scikit-learn",
     "scipy",
     "spacy",
     "stanza",
+    "wordninja",
 )
 
 

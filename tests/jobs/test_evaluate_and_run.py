@@ -102,3 +102,18 @@ def test_evaluate_knows_the_training_rows_values_and_names_what_it_flags(cli, sa
     assert (json.loads(done.out)["unsupported"], json.loads(done.out)["coverage"]) == (50, 75)
     assert "'painter' (1)" in caplog.text
     cli(*command, "--training", training, "--max-score", "unsupported=2", code=3)
+
+
+def test_an_output_whose_input_is_gone_is_matched_by_content_not_by_order(
+    cli, model, catalogue, save, tmp_path
+):
+    rows = [{name: cell for name, cell in row.items() if name != "id"} for row in catalogue[:12]]
+    source, out = save("in.csv", rows), tmp_path / "out"
+    cli("generate", source, "--model", model, "--out", out, "--ignore", "warehouse")
+
+    def bleu(references):
+        return json.loads(cli("evaluate", out, "--references", references, "--json").out)["bleu"]
+
+    right = bleu(source)
+    source.unlink()
+    assert bleu(save("references.csv", rows[::-1])) == right

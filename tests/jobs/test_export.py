@@ -14,6 +14,11 @@ from dnlg_pipelines.auditing import exporting_xlsx
 NOTES = ["=1+1", "+44 20", "-5", "@cell", "#N/A", 'café, "so"\nsaid', "a\x07b _x0041_"]
 
 
+@pytest.fixture(autouse=True)
+def home(demo, tmp_path, monkeypatch):
+    monkeypatch.setenv("DNLG_HOME", str(tmp_path / "home"))
+
+
 @pytest.fixture
 def generate(cli, model, products, save, tmp_path):
     def generate(notes):
@@ -126,20 +131,27 @@ def test_only_an_earlier_export_is_replaced_and_it_keeps_its_mode(cli, generate,
     assert file.read_text() == mine
     cli("export", demo[0] / "out", file, "--force")
     earlier = file.read_bytes()
-    cli("export", demo[0] / "out", file)
-    cli("export", out, file, code=2 if suffix == "txt" else 0)
-    assert (file.read_bytes() == earlier) == (suffix == "txt")
-    cli("export", demo[0] / "out", file, code=0 if suffix == "txt" else 2)  # it has a column more
+    cli("export", out, file)
+    assert file.read_bytes() != earlier
     assert stat.S_IMODE(file.stat().st_mode) == 0o640
+    file.write_bytes(edited := file.read_bytes() + b"\n")
+    cli("export", out, file, code=2)
+    assert file.read_bytes() == edited
     assert not list(tmp_path.glob(".*"))
 
 
-def test_a_workbook_that_gained_a_sheet_is_not_replaced(cli, demo, tmp_path):
-    cli("export", demo[0] / "out", file := tmp_path / "a.xlsx")
-    book = openpyxl.load_workbook(file)
-    book.create_sheet("notes").append(["Check row 3"])
-    book.save(file)
-    cli("export", demo[0] / "out", file, code=2)
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "txt"])
+def test_an_export_from_another_machine_is_known_by_its_columns(cli, generate, demo, tmp_path, suffix):
+    out = generate(NOTES)
+
+    def export(out, over, code):
+        cli("export", over, tmp_path / f"elsewhere.{suffix}", "--force")
+        shutil.rmtree(tmp_path / "home")
+        cli("export", out, tmp_path / f"elsewhere.{suffix}", code=code)
+
+    export(out, out, 0)
+    export(out, demo[0] / "out", 2 if suffix == "txt" else 0)
+    export(demo[0] / "out", out, 2)  # it has a column more
 
 
 def test_an_export_that_became_the_corpus_is_not_replaced(cli, model, tmp_path):
@@ -149,4 +161,5 @@ def test_an_export_that_became_the_corpus_is_not_replaced(cli, model, tmp_path):
     (model / "manifest.json").write_text(json.dumps(manifest))
     cli("generate", NEW_PRODUCTS, "--model", model, "--out", tmp_path / "out")
     cli("export", tmp_path / "out", file)
+    cli("generate", NEW_PRODUCTS, "--model", model, "--out", tmp_path / "out", "--top", 2)
     cli("export", tmp_path / "out", file, code=2)

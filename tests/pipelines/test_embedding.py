@@ -287,7 +287,9 @@ def test_beam_writes_an_empty_table_for_no_rows(model, tmp_path):
 
 
 def test_spark_writes_what_the_command_writes(spark, generate_texts, model, products, by_command):
-    frame = generate_texts(spark.createDataFrame(pa.Table.from_pylist(products)), model, **OPTIONS)
+    frame = generate_texts(
+        spark.createDataFrame(pa.Table.from_pylist(products).to_pandas()), model, **OPTIONS
+    )
     assert frame.columns == [*by_command[0], *REASON]
     assert comparable(rows_of(frame)) == comparable(by_command)
 
@@ -389,3 +391,11 @@ def test_beam_keeps_timestamps_from_batch_to_batch(on_beam, model, products, mon
     stamp = beam.Map(lambda row: TimestampedValue(row, row["id"])) | beam.WindowInto(FixedWindows(60))
     texts, _ = on_beam(elements, GenerateTexts(model), stamp, times=True)
     assert sorted(texts) == [[str(at), at, at // 60 * 60] for at in range(50, 90)]
+
+
+def test_local_spark_lets_no_stranger_in(spark):
+    settings = spark.sparkContext.getConf()
+    assert (settings.get("spark.driver.bindAddress"), settings.get("spark.authenticate")) == (
+        "127.0.0.1",
+        "true",
+    )

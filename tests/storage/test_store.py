@@ -76,6 +76,13 @@ def test_a_failed_upload_leaves_the_earlier_object(s3, proxy, tmp_path, step):
     assert s3.files() == {"a": b"earlier"}
 
 
+def test_a_file_on_its_way_to_a_store_is_private(s3):
+    with storage.atomically(s3 / "a") as draft:
+        draft.write_text("rows")
+        assert draft.stat().st_mode & 0o077 == 0
+    assert s3.files() == {"a": b"rows"}
+
+
 def test_passing_errors_are_retried(s3, proxy):
     turns = itertools.cycle([(503, "SlowDown"), (500, "InternalError"), (502, ""), None])
     proxy.fault = lambda method, path: method in ("PUT", "GET") and next(turns)

@@ -15,13 +15,12 @@ from typing import Any
 from dnlg import storage
 from dnlg.errors import DnlgError, UsageError
 from dnlg.storage import Place
-from dnlg_pipelines.auditing.exporting_earlier import is_export
+from dnlg_pipelines.auditing.exporting_earlier import is_export, remember
 from dnlg_pipelines.auditing.exporting_xlsx import FORMULA_STARTS, Cell, write_workbook
 from dnlg_pipelines.dataflow.dataset import holds, name_of
 from dnlg_pipelines.results import publishing
 from dnlg_pipelines.results.published import Published
 
-_BARE = (".txt", ".conllu")  # with no header, an export is known only by being the same
 _LINE_BREAK = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 _log = logging.getLogger(__name__)
@@ -35,24 +34,19 @@ def export(output: Published, file: Place, force: bool = False) -> None:
     target = file.resolve()
     _check_target(output, file, target)
 
-    def is_free() -> bool:
-        if force or not target.is_file() or not storage.size_of(target):
-            return True
-        return is_export(target, suffix, output.manifest["settings"]["keep"]) and not _is_corpus(
-            output, target
-        )
-
-    refusal = UsageError(
-        f"{file} is not plainly an earlier export. Choose another name, or replace it with --force."
-    )
-    if suffix not in _BARE and not is_free():
-        raise refusal
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with storage.atomically(target) as draft, _with_rights_of(target, draft):
             write(output, draft)
-            if not is_free() and not (suffix in _BARE and _same(draft, target)):
-                raise refusal
+            with draft.open("rb") as written:
+                content = name_of(written)
+            # Last, since someone may save the file while a long export runs.
+            if not force and _would_lose(target, content, suffix, output):
+                raise UsageError(
+                    f"{file} is not an earlier export, or has been changed since. "
+                    "Choose another name, or replace it with --force."
+                )
+        remember(target, content)
     except (PermissionError, FileExistsError, NotADirectoryError):
         raise UsageError(
             f"Cannot write {file}: {target.parent} is not a folder that you can write to."
@@ -84,9 +78,10 @@ def _is_corpus(output: Published, target: Place) -> bool:
     return False
 
 
-def _same(draft: Path, target: Place) -> bool:
-    with draft.open("rb") as file:
-        return holds(target, name_of(file))
+def _would_lose(target: Place, content: str, suffix: str, output: Published) -> bool:
+    if not target.is_file() or not storage.size_of(target) or holds(target, content):
+        return False
+    return _is_corpus(output, target) or not is_export(target, suffix, output.manifest["settings"]["keep"])
 
 
 @contextmanager

@@ -1,21 +1,45 @@
-"""Tells an earlier export from a file of the user's own, by its columns."""
+"""Tells an earlier export from a file of the user's own, and from an export that someone has edited."""
 
 import csv
 import json
 import re
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 from dnlg import storage
+from dnlg.hashing import digest
+from dnlg.installing import home
 from dnlg.storage import Place
+from dnlg_pipelines.dataflow.dataset import holds
 
 _FIRST, _ALWAYS = ["id", "source", "row", "text"], {"score", "status", "omitted", "model", "content_hash"}
 _SOMETIMES = re.compile(r"alternatives|alternative_\d+|tokens|conll|spans")
 _LONGEST_LINE = 1 << 24
 
 
+def remember(file: Place, content: str) -> None:
+    """`content` names the bytes that were exported to `file`."""
+    with suppress(OSError):  # a container's home may be read-only
+        _memory(file).parent.mkdir(parents=True, exist_ok=True)
+        storage.write_file(_memory(file), content.encode())
+
+
 def is_export(file: Place, suffix: str, kept: Collection[str]) -> bool:
-    """One with a column that the new export lacks is not: someone may have added it. Lines have no header."""
+    """By its bytes if it was exported from this machine, and otherwise by its columns."""
+    try:
+        content = _memory(file).read_text(errors="replace")
+    except OSError:
+        return _has_columns(file, suffix, kept)
+    return holds(file, content)
+
+
+def _memory(file: Place) -> Path:
+    return home() / "exports" / digest(str(file))
+
+
+def _has_columns(file: Place, suffix: str, kept: Collection[str]) -> bool:
+    """With a column that the new export lacks, someone may have added it. Plain lines have no header."""
     try:
         headers = _headers(file, suffix)
     except Exception as error:  # a file of another kind can make its reader raise almost anything

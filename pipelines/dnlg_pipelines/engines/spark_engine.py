@@ -34,6 +34,7 @@ _ON_THIS_MACHINE = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
 }
+_ALONE = re.compile(r"local(\[.*\])?")
 _LOOPBACK = re.compile(r"local(-cluster)?(\[.*\])?|spark://(localhost|127(\.\d+){3}):\d+/?")
 _PATIENCE = 60  # seconds without an executor
 
@@ -51,7 +52,7 @@ class SparkEngine(Engine):
         if "PYSPARK_GATEWAY_PORT" not in os.environ:  # else spark-submit has chosen
             self.settings.setdefault("spark.master", f"local[{self.workers or '*'},2]")
         master = self.settings.get("spark.master", "")
-        self.local = bool(re.fullmatch(r"local(\[.*\])?", master))
+        self.local = bool(_ALONE.fullmatch(master))
         self.parallel = not re.fullmatch(r"local(\[1(,.*)?\])?", master)
 
     @cached_property
@@ -70,6 +71,8 @@ class SparkEngine(Engine):
             nearby = on_this_machine(conf.get("spark.master", ""))
             for name, value in (_DEFAULTS | (_ON_THIS_MACHINE if nearby else {})).items():
                 conf.setIfMissing(name, value)
+            if _ALONE.fullmatch(conf.get("spark.master", "")):  # other users can reach its ports too
+                conf.setIfMissing("spark.authenticate", "true")
             return SparkContext.getOrCreate(conf)
         except Exception as error:
             raise DnlgError(

@@ -3,10 +3,12 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
+from dnlg.content_hashes import content_hash
 from dnlg.errors import DataError
 from dnlg.formats import Piece, format_record
 from dnlg.formats.columns import fold
@@ -20,7 +22,7 @@ from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Dataset, M
 from dnlg_pipelines.evaluation.outputs import Output, Outputs
 from dnlg_pipelines.inputs import reading
 
-By = Literal["id", "record", "position", "distinct"]
+By = Literal["id", "record", "content", "position", "distinct"]
 
 _ONE_TEXT = "read text"  # the stage of a rejected text whose entry is counted elsewhere
 
@@ -99,6 +101,8 @@ def match(
         by = "id"
     elif outputs.has_records:
         by = "record"
+    elif outputs.checksums and (items := _by_content(engine, path, outputs, references)):
+        return items
     else:
         by = _by_count(engine, path, outputs, pieces, references, protocol)
     return pair(engine, path, outputs, pieces, references, by)
@@ -114,8 +118,7 @@ def pair(
     """Make the items, and report the outputs that have no reference."""
     unsaid = tuple(map(fold, (*outputs.unsaid, *pieces[0].ignore)))
     pairing = _Pairing(by, unsaid, shard_count(references.rows), str(path))
-    stage = ByKey("match", _by_shard, _pair, Item, Broadcast.of(pairing), item=Reference | Output)
-    items = engine.run(stage, references, outputs.rows)
+    items = _items(engine, pairing, outputs, references)
     if items.rejected:
         example = next(items.read_rejected())
         detail = f"by {by}; for one, row {example.row} (from 0), {example.raw}, {example.message}"
@@ -128,6 +131,20 @@ def pair(
             "%s of the texts in %s match no reference and are not scored (%s)", items.rejected, path, detail
         )
     return items
+
+
+def _items(engine: Engine, pairing: _Pairing, outputs: Outputs, references: Dataset) -> Dataset:
+    stage = ByKey("match", _by_shard, _pair, Item, Broadcast.of(pairing), item=Reference | Output)
+    return engine.run(stage, references, outputs.rows)
+
+
+def _by_content(engine: Engine, path: Place, outputs: Outputs, references: Dataset) -> Dataset | None:
+    """A folder whose inputs are gone still knows its records, if the references have the same columns."""
+    pairing = _Pairing("content", tuple(map(fold, outputs.ignored)), shard_count(references.rows), str(path))
+    with suppress(DataError):  # equal records with different texts, which only their order can pair
+        if not (items := _items(engine, pairing, outputs, references)).rejected:
+            return items
+    return None
 
 
 def _by_count(
@@ -177,6 +194,10 @@ def _key(side: Reference | Output, pairing: _Pairing) -> str:
     row = side.row if isinstance(side, Reference) else side
     if pairing.by == "id":
         return row.id
+    if pairing.by == "content":
+        if isinstance(side, Output):
+            return side.content
+        return content_hash(replace(side.row.record, facts=without(side.row.record.facts, pairing.unsaid)))
     if pairing.by == "record":
         return repr((row.record.act, sorted(_values(row.record, pairing).items()))) if row.record else ""
     return str(side.distinct if pairing.by == "distinct" and isinstance(side, Reference) else side.position)
@@ -202,6 +223,8 @@ def _pair(_: str, sides: list[Reference | Output], pairing: _Pairing) -> Iterato
         references = [side for side in group if isinstance(side, Reference)]
         outputs = []
         for output in (side for side in group if isinstance(side, Output)):
+            if pairing.by == "content" and not output.content:  # a rejected row
+                continue
             if not references:
                 yield _unmatched(output, pairing, "is not among the references")
             elif pairing.by == "id" and all(_differ(output, each, pairing) for each in references):

@@ -31,6 +31,7 @@ class Output:
     texts: tuple[str, ...]  # best first; none if it wrote nothing
     id: str = ""
     record: Record | None = None
+    content: str = ""  # its record's `content_hash`, where a folder gives it
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Outputs:
     has_records: bool = False
     checksums: tuple[str, ...] = ()  # of the files that they were written for
     unsaid: tuple[str, ...] = ()  # fields that had no part in the texts
+    ignored: tuple[str, ...] = ()  # those of them that `content` leaves out
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ def _from_folder(engine: Engine, path: Place, manifest: publishing.Manifest) -> 
         has_ids=all(entry["id_column"] for entry in inputs),
         has_records=bool(pieces),
         checksums=tuple(entry["checksum"] for entry in inputs),
+        ignored=tuple(ignore),
         unsaid=(*ignore, *manifest["unseen_columns"]),
     )
 
@@ -172,8 +175,9 @@ def read_entries(folder: Folder, columns: Sequence[str]) -> Iterator[dict[str, A
 
 def _read_folder(folders: list[Folder], _: None) -> Iterator[Output]:
     (folder,) = folders
-    entries = read_entries(folder, ["text", "alternatives"])
+    entries = read_entries(folder, ["text", "alternatives", "content_hash"])
     rows = reading.stream(folder.pieces) if folder.pieces else repeat(None)
     for position, (entry, row) in enumerate(zip(entries, rows, strict=False)):  # --limit leaves rows over
         texts = (entry["text"], *entry["alternatives"]) if "text" in entry else ()
-        yield Output(position, texts, entry["id"], row.record if isinstance(row, Row) else None)
+        record = row.record if isinstance(row, Row) else None
+        yield Output(position, texts, entry["id"], record, entry.get("content_hash", ""))
