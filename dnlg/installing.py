@@ -21,6 +21,12 @@ def default_cache() -> Path:
     return home() / "stages"
 
 
+def make_default_cache() -> Path:
+    """It holds copies of rows, which other users may have no right to read."""
+    default_cache().mkdir(0o700, parents=True, exist_ok=True)
+    return default_cache()
+
+
 def install_command(extra: str) -> str:
     """It names the extra's own libraries, so it works wherever dnlg came from. dnlg is not on PyPI."""
     try:

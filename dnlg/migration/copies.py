@@ -17,8 +17,9 @@ from typing import Any
 from dnlg import integrity
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.hashing import digest
-from dnlg.installing import default_cache
+from dnlg.installing import default_cache, make_default_cache
 from dnlg.storage import Place
+from dnlg.storage.marks import claim
 
 # In a process of its own, since generating imports no parser and the library no pipeline.
 _RELEARN = "from dnlg_pipelines.training.relearn import main; main()"
@@ -60,7 +61,7 @@ def _copy_of(model: Path, manifest: Mapping[str, Any], name: Place) -> Path:
 
 def _writable(name: str) -> Path:
     with suppress(OSError):
-        (default_cache() / name).mkdir(parents=True, exist_ok=True)
+        claim(make_default_cache() / name)
         (default_cache() / name / "lock").open("a").close()
         return default_cache() / name
     return Path(_until_exit(name).name)  # a read-only container must still open its model

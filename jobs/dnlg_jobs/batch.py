@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from dnlg.errors import UsageError
 from dnlg.formats import names_trees
-from dnlg.installing import default_cache
+from dnlg.installing import default_cache, make_default_cache
 from dnlg.storage import Place
 from dnlg.storage.retries import NO_ROOM
 from dnlg_jobs import inputs, summaries
@@ -29,9 +28,7 @@ def cache_of(config: Config) -> Place:
 def open_engine(config: Config) -> Engine:
     cache = cache_of(config)
     try:
-        if config.cache is None:  # it holds copies of rows, which other users may have no right to read
-            Path(str(cache)).mkdir(0o700, parents=True, exist_ok=True)
-        cache.mkdir(parents=True, exist_ok=True)
+        (config.cache or make_default_cache()).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         if error.errno in NO_ROOM:  # which is no mistake of usage, and worth retrying
             raise

@@ -16,15 +16,16 @@ from typing import Any
 from dnlg import storage
 from dnlg.hashing import digest
 from dnlg.storage import Place
+from dnlg.storage.marks import claim, is_claimed, mark_of
 from dnlg_pipelines.dataflow.dataset import Dataset, File, holds
 from dnlg_pipelines.versions import code_version
 
 INDEX, RECEIPT = ".index", ".done"
 SCRATCH, PACKED = "scratch-", "folder.zip"
-_MARK = ".dnlg"  # after the folder's own name, so that a user's copy of the folder is not marked
 _OUR_FILES = re.compile(
     rf"[0-9a-f]{{32}}\.(parquet|arrow)|[\w-]+(\{INDEX}|\{RECEIPT})|{SCRATCH}[0-9a-f]{{32}}/.*|{PACKED}"
-    r"|part-\d+\.parquet"
+    r"|part-\d+\.parquet"  # rejected rows
+    r"|lock|model/.*|\.model\..*"  # an old model's copy
 )
 _READERS = 16  # a store answers many small requests at once in the time of one
 
@@ -44,13 +45,6 @@ class Receipt:
 def locate(cache: Place, name: str, *causes: object) -> Place:
     label = re.sub(r"\W", "-", name, flags=re.ASCII)
     return cache / f"{label}-{digest(name, causes, code_version())}"
-
-
-def claim(folder: Place) -> None:
-    """Make a folder of the cache, and mark it as one that `prune` may empty."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if not _mark(folder).is_file():
-        storage.touch(_mark(folder))
 
 
 def write_receipt(folder: Place, receipt: Receipt) -> None:
@@ -111,7 +105,7 @@ def prune(cache: Place, days: float, dry_run: bool = False) -> tuple[int, int]:
     cutoff, files, size = time.time() - days * 86_400, 0, 0
     labels = (name for name in storage.listing(cache, recursive=False) if name.endswith("/"))
     for folder in (cache / label.rstrip("/") for label in labels):
-        if not _is_claimed(folder):
+        if not is_claimed(folder):
             continue
         present = storage.listing(folder)
         used = {name for name, info in present.items() if info.modified > cutoff}
@@ -122,7 +116,7 @@ def prune(cache: Place, days: float, dry_run: bool = False) -> tuple[int, int]:
         files, size = files + len(unused), size + sum(present[name].size for name in unused)
         if dry_run:
             continue
-        if not used and present.keys() <= {*unused, _mark(folder).name}:
+        if not used and present.keys() <= {*unused, mark_of(folder).name}:
             storage.remove_tree(folder)
             continue
         for name in unused:
@@ -154,17 +148,6 @@ def _read_note(path: Place) -> Any:
 def _checksum(path: Place, text: bytes) -> bytes:
     """With its place, so that another task's note cannot stand in for it."""
     return digest(path.parent.name, path.name, text).encode()
-
-
-def _mark(folder: Place) -> Place:
-    return folder / f"_{folder.name}{_MARK}"  # readers of Parquet pass over a name that starts so
-
-
-def _is_claimed(folder: Place) -> bool:
-    try:
-        return _mark(folder).is_file()
-    except OSError:  # such as another user's folder
-        return False
 
 
 def _receipt(entry: dict[str, Any]) -> Receipt:

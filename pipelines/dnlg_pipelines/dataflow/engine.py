@@ -15,6 +15,7 @@ from dnlg import storage
 from dnlg.errors import DnlgError
 from dnlg.hashing import digest
 from dnlg.storage import Place
+from dnlg.storage.marks import claim
 from dnlg_pipelines.dataflow import cache as caching
 from dnlg_pipelines.dataflow import dataset
 from dnlg_pipelines.dataflow.attempts import Attempt, attempting, clear_dead
@@ -118,7 +119,7 @@ class Engine(ABC):
             if self.dry_run and (stage.heavy or (isinstance(stage, ByKey) and stage.slow)):
                 raise DryRunOver
             weight = sum(source.weight or source.rows for source in inputs) * work.new_rows // rows
-            caching.claim(folder)
+            claim(folder)
             with attempting(
                 folder, run, frozenset(done), min(len(groups), MOST_SHARDS), self.retries
             ) as attempt:

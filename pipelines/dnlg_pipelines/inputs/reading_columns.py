@@ -15,6 +15,7 @@ from dnlg.formats.columnar import Column, Records
 from dnlg.hashing import digest
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
+from dnlg.storage.marks import claim
 from dnlg_pipelines.dataflow import cache
 from dnlg_pipelines.dataflow.dataset import File, Part, name_of, part_size, write_rows
 from dnlg_pipelines.dataflow.engine import Engine
@@ -75,7 +76,7 @@ def _part(folder: Place, file: File, columns: bool) -> Part:
 
 
 def _read(pieces: list[Piece], state: _Reading) -> Iterator[_Stored | Rejected]:
-    cache.claim(state.folder)
+    claim(state.folder)
     left = state.limit
     for piece in pieces:
         for batch in read_batches(piece, part_size, left) if left != 0 else ():

@@ -13,7 +13,7 @@ from dnlg.formats import Piece
 from dnlg.hashing import digest
 from dnlg.records import Rejected
 from dnlg.storage import Place
-from dnlg_pipelines.dataflow import cache
+from dnlg.storage.marks import claim
 from dnlg_pipelines.dataflow.dataset import write_rows
 from dnlg_pipelines.dataflow.encoding import REJECTED, encode_rejected
 from dnlg_pipelines.dataflow.stages import Dataset
@@ -60,7 +60,7 @@ def check_rejected(pieces: Sequence[Piece], most: float, *results: Dataset, need
         return
     # Nothing gets published, so the rows are kept in the cache.
     folder = results[0].folder.with_name(f"rejected-{digest([result.fingerprint for result in results])}")
-    cache.claim(folder)
+    claim(folder)
     write_rejected(folder, in_input_order(pieces, *results))
     problem = (
         f"No row of {describe(pieces)} can be used: all {read:,} were rejected."
