@@ -16,6 +16,7 @@ class Span:
     field: str = ""  # the field whose value was copied, or which plain wording names
     fragment: str = ""  # the id of the learned fragment that it belongs to
     rows: tuple[str, ...] = ()  # the ids of a few training rows that show that fragment
+    support: str = ""  # why a record's text may have these words: `value`, `wording: price`, `grammar`, ...
 
 
 @dataclass(frozen=True)

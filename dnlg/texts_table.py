@@ -23,6 +23,7 @@ _SPAN = pa.struct(
         ("field", pa.string()),
         ("fragment", pa.string()),
         ("rows", _STRINGS),
+        ("support", pa.string()),
     ]
 )
 

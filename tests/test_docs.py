@@ -41,7 +41,9 @@ def test_the_readme_runs(run):
     printed = run("sh", "-ec", blocks(readme, "sh"))
     assert "Texts for 50 of 50 rows are in runs/out/texts" in printed
     assert "Texts for 12 of 12 rows are in runs/sentences/texts" in printed
-    assert re.search(r"Kiln .*party .*\$52.* learned$", run(sys.executable, "-c", blocks(readme, "python")))
+    assert re.search(
+        r"Kiln .*party .*\$52.* (learned|composed)$", run(sys.executable, "-c", blocks(readme, "python"))
+    )
 
 
 def test_the_english_tutorial_runs_and_prints_what_it_shows(run):

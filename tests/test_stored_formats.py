@@ -50,9 +50,7 @@ def test_a_data_to_text_model_says_the_same_facts(stored, cli, result):
     assert not any(name in text for name in ("Leeds", "Ghent") for text in written.values())
 
 
-@pytest.mark.parametrize(
-    ("id", "words"), [("P2006", "made from"), ("graph", "designed by"), ("move", "on the")]
-)
+@pytest.mark.parametrize(("id", "words"), [("P2006", "weighs"), ("graph", "designed by"), ("move", "on the")])
 def test_a_ban_on_a_stored_fragment_holds(stored, result, id, words):
     (row,) = (row for row in result(Path("records-out")).texts if row["id"] == id)
     (fragment,) = {s["fragment"] for s in row["spans"] if words in row["text"][s["start"] : s["end"]]}
@@ -81,7 +79,10 @@ def test_an_output_is_exported_reported_carried_over_and_compared(stored, cli, r
     assert not any(note in page for note in ("is not the one", "cannot be read", "Kept from model"))
     # A narrow beam would change some scores, so these rows can only have been carried over.
     cli("generate", given, "--model", model, "--out", "out", "--previous", out, "--beam", 1, *flags)
-    assert result(Path("out")).texts == texts
+    carried = result(Path("out")).texts
+    for span in (span for row in (*carried, *texts) for span in row.get("spans", ())):
+        span.setdefault("support", "")  # format 1 has none
+    assert carried == texts
     assert json.loads(cli("diff", out, "out", "--json").out)["counts"]["unchanged"] == len(texts)
 
 

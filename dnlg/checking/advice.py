@@ -3,18 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations
 
-from dnlg.data_to_text.drafts import Shape
-from dnlg.data_to_text.fields_writer import WINDOW
-from dnlg.data_to_text.fragment_writer import FragmentWriter
-from dnlg.data_to_text.generator import BEAM, Generator
+from dnlg.data_to_text.drafts import BEAM
+from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.kinds import kind_of
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.mr.fields import is_graph
+from dnlg.data_to_text.mr.labels import TOPIC, Label
 from dnlg.data_to_text.tokens import labels_in
 from dnlg.formats import format_record
-from dnlg.records import Record, Row
+from dnlg.records import BETWEEN_ACTS, Record, Row
 from dnlg.texts import Status, Text
 
 SUGGESTIONS = 5
@@ -71,40 +69,33 @@ def _most_wanted(needy: Sequence[tuple[Row, Gaps]]) -> Gaps:
 
 class _GapFinder:
     def __init__(self, generator: Generator, corpus: Iterable[Row]) -> None:
-        self._survey, self._writer = generator.survey, generator.fields.writer(BEAM)
-        self._plain = cache(self._find_plain)
-        self._properties: set[str] = set()
-        shapes: set[Gaps] = set()
-        for record in (row.record for row in corpus):
-            self._properties.update(fact.field for fact in record.facts if fact.subject)
-            if kind_of(record) == "fields":
-                shapes.add(_names(self._survey.labels(record)))
+        self._survey, self._writer = generator.survey, generator.writer
+        shapes = {_names(self._survey.labels(row.record)) for row in corpus if self._is_known(row.record)}
         self._together = {pair for names in shapes for pair in combinations(names, 2)}
 
+    def _is_known(self, record: Record) -> bool:
+        return kind_of(record, self._survey.row_types) == "fields" and not self._writer.model.paper
+
     def gaps(self, record: Record, text: Text) -> Gaps:
-        if kind_of(record) == "triples" and text.status == "fallback":
-            return tuple(sorted({fact.field for fact in record.facts} - self._properties))
-        if kind_of(record) != "fields" or not isinstance(self._writer, FragmentWriter):
+        if not self._is_known(record):
             return ()
-        said = [label for label in self._survey.labels(record) if label.field not in text.omitted]
-        acts = self._writer.reader.cues.stock
-        act = record.act if record.act and any(acts) else self._writer.composer.usual_act
-        if act not in acts:
-            return (f"{act}()",)
+        said = tuple(label for label in self._survey.labels(record) if label.field not in text.omitted)
+        shape = self._writer.content(said, (), record.act, selective=False).shape
+        if BETWEEN_ACTS not in shape.act and shape.act not in self._writer.model.checker.reader.cues.stock:
+            return (f"{shape.act}()",)
         if text.status == "fallback":
-            plain = self._plain(Shape.of(act, said))
+            draft = next(self._writer.drafts(shape, BEAM, 1))
+            plain = set(labels_in(draft.tokens[position] for position in draft.plain))
             # A value in the wrong unit is mended in the data, and not by an example.
-            gaps = _names(label for label in said if label.name in plain and not label.odd)
+            facts = (u for u in said if u.name in plain and u.field not in (self._survey.subject, TOPIC))
+            gaps = _names(label for label in facts if not label.odd)
+        elif is_graph(record):
+            return ()
         else:
             names = _names(said)
             pairs = (pair for pair in combinations(names, 2) if pair not in self._together)
             gaps = tuple(map(" + ".join, pairs)) or (" + ".join(names),)
-        return tuple(f"{act}({gap})" if act else gap for gap in gaps)
-
-    def _find_plain(self, shape: Shape) -> set[str]:
-        """The labels that the shape's best draft has in plain wording."""
-        draft = self._writer.drafts(shape, WINDOW)[0]
-        return set(labels_in(draft.tokens[position] for position in draft.plain))
+        return tuple(f"{shape.act}({gap})" if shape.act else gap for gap in gaps)
 
 
 def _names(labels: Iterable[Label]) -> Gaps:

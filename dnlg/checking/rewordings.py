@@ -5,10 +5,11 @@ The reader cannot do it, since it was fitted to these very pairs and has learned
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from dnlg.checking.substitutes import Pair
-from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.meaning.cues import Cues
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.support.cues import Cues
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot
 from dnlg.languages import Language
 from dnlg.languages.neutral import ANY, UNKNOWN
@@ -21,8 +22,8 @@ Sign = tuple[str, ...]  # one word, or a cue with its neighbours
 
 def find_rewordings(
     pairs: Sequence[Pair], cues: Cues, language: Language
-) -> Iterator[tuple[int, Label, str]]:
-    """The pair's position, its fact, and the value that its text seems to state."""
+) -> Iterator[tuple[int, Label, str, str]]:
+    """The pair's position, its fact, the words that say it, and the value that they seem to state."""
     facts = [
         (number, label, _signs(pair.words, cues.anchors.get(label.field, ()), language))
         for number, pair in enumerate(pairs)
@@ -37,7 +38,19 @@ def find_rewordings(
     for number, label, signs in facts:
         others = {sign: votes[label.field, sign] - Counter([label.key]) for sign in signs}
         if (said := _verdict(label.key, others)) and {said, label.key}.isdisjoint((ANY, UNKNOWN, "")):
-            yield number, label, said
+            yield number, label, _wording(pairs[number].words, cues.anchors[label.field], language), said
+
+
+def _wording(words: Tokens, anchors: Sequence[str], language: Language) -> str:
+    """From the negator, if there is one, to the last cue beside it."""
+    first = next(at for at, word in enumerate(words) if word in anchors)
+    before = list(takewhile("_".__ne__, _clause(words[max(0, first - NEGATED) : first][::-1])))
+    after = list(takewhile("_".__ne__, _clause(words[first + 1 : first + 1 + NEAR])))
+    start = max((size for size, word in enumerate(before, 1) if word in language.negators), default=0)
+    end = max(
+        (size for size, word in enumerate(after, 1) if word in {*anchors, *language.negators}), default=0
+    )
+    return " ".join(words[first - start : first + 1 + end])
 
 
 def _verdict(own: str, others: dict[Sign, Counter[str]]) -> str:

@@ -9,7 +9,7 @@ from math import isclose
 
 from dnlg.data_to_text.alignment.align import align
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, tokenise, words_of
 from dnlg.languages.numerals import DIGITS, WORDS, numerals
 from dnlg.records import Record

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.selection import SELDOM, Selection
+from dnlg.data_to_text.mr.selection import SELDOM, Selection
 from dnlg.formats.columns import fold, nearest
 from dnlg.records import Fact, Record, Row
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from dnlg.data_to_text.labelled import Sentence
+from dnlg.data_to_text.grammar.parsed import Sentence
 from dnlg.ragged import Floats
 
 LABELS = "labels"

@@ -1,24 +1,45 @@
 """What training counts for one parsed text, as (table, key) pairs whose integer sums make a model."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from dnlg.data_to_text import paper
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.content_plan import plan_events
-from dnlg.data_to_text.fragments.cut import cut_text
-from dnlg.data_to_text.fragments.encoding import encode_fragment
-from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.labels import role_of
-from dnlg.data_to_text.meaning.reader import Reader
-from dnlg.data_to_text.meaning.wording import find_wording
-from dnlg.data_to_text.ranking.consensus import encode_example
-from dnlg.data_to_text.selection import topics
+from dnlg.data_to_text.grammar.clauses import cut_clauses
+from dnlg.data_to_text.grammar.cut import cut_text
+from dnlg.data_to_text.grammar.fragment import encode_fragment
+from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.mr.labels import TOPIC, role_of
+from dnlg.data_to_text.mr.selection import topics
+from dnlg.data_to_text.ranking.consensus import encode_example, subject_label
+from dnlg.data_to_text.referring.habits import encode_vote, votes
+from dnlg.data_to_text.search.planner.bank import encode_cut
+from dnlg.data_to_text.search.planner.order import PLANS, order_events
+from dnlg.data_to_text.search.planner.topics import topic_events
+from dnlg.data_to_text.support.cues import Cues
+from dnlg.data_to_text.support.judging import Judged, granted, judge
+from dnlg.data_to_text.support.lexicon import NO_LEXICON, Lexicon
+from dnlg.data_to_text.support.reader import Reader
 from dnlg.data_to_text.tokens import Tokens
+from dnlg.hashing import is_sampled
+from dnlg.languages.relations import NOTHING
 
-ACTS, GIVEN, SAID, FRAGMENTS, EXAMPLES = "acts", "given", "said", "fragments", "examples"
+ACTS, GIVEN, SAID, EXAMPLES, SUPPORTS = "acts", "given", "said", "examples", "supports"
+FRAGMENTS, CLAUSE_CUTS, VOTES = "fragments", "clauses", "votes"
 
 _encoded = lru_cache(maxsize=1 << 15)(encode_fragment)  # most fragments recur
+
+
+@dataclass(frozen=True)
+class Teacher:
+    """What has been learned by the time that fragments are cut."""
+
+    survey: Survey
+    reader: Reader | None = None  # the paper's method has none
+    lexicon: Lexicon = NO_LEXICON
+    clause_share: float = 1.0  # of the rows' texts, those that are cut into clauses
 
 
 def lm_order(survey: Survey) -> int:
@@ -31,29 +52,64 @@ def lm_tokens(text: Parsed, survey: Survey) -> Tokens:
     return survey.style.join([text.words])
 
 
-def events(text: Parsed, survey: Survey, reader: Reader | None) -> Iterator[tuple[str, str]]:
+def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
+    survey, reader = teacher.survey, teacher.reader
     if reader is None:
         said = list(text.copied)
         yield from paper.events(text.sentences)
     else:
-        wordings = find_wording(text, reader, survey.subject)
-        said = [name for w in wordings for name in sorted(w.facts, key=lambda name: w.facts[name][0])]
-        # A text that fails to perform its act, as a denial with no `no`, lends only its phrases.
-        performs = reader.performs(text.words, text.act)
-        fragments = (fragment for fragment in cut_text(text, wordings) if performs or fragment.portable)
-        yield from ((FRAGMENTS, _encoded(fragment)) for fragment in fragments)
-        # A column that no text mentions must not make records differ.
-        spoken = [
-            label.name
-            for label in text.labels
-            if label.name in said or label.field in reader.cues.anchors or survey.fields[label.field].contexts
-        ]
-        yield (
-            EXAMPLES,
-            encode_example(text.act, spoken, survey.at_full_length(lm_tokens(text, survey), text.labels)),
-        )
+        judged = judge(text, survey, reader, teacher.lexicon)
+        facts = [each.wording.facts for each in judged]
+        said = [name for own in facts for name in sorted(own, key=lambda name: own[name][0])]
+        yield from ((SUPPORTS, key) for key in granted(judged))
+        yield from _fragments(text, judged, reader)
+        yield from _clauses(text, judged, teacher, reader.cues)
+        yield EXAMPLES, _example(text, said, survey, reader.cues)
         yield from plan_events([role_of(name) for name in said])
     yield ACTS, text.act
-    for label in text.labels:
+    for label in (label for label in text.labels if label.worded or label.form != NOTHING):
         yield from ((GIVEN, topic) for topic in topics(label))
         yield from ((SAID, topic) for topic in topics(label) if label.name in said)
+
+
+def _fragments(text: Parsed, judged: Sequence[Judged], reader: Reader) -> Iterator[tuple[str, str]]:
+    """Trees are reassembled only where the corpus has shown what can stand together, or an act needs it."""
+    if (reader.cues.closed or text.act) and not any(label.entity for label in text.labels):
+        # A text that fails to perform its act, as a denial with no `no`, lends only its phrases.
+        performs = reader.performs(text.words, text.act)
+        fragments = cut_text(text, [each.wording for each in judged])
+        yield from (
+            (FRAGMENTS, _encoded(fragment)) for fragment in fragments if performs or fragment.portable
+        )
+
+
+def _clauses(
+    text: Parsed, judged: Sequence[Judged], teacher: Teacher, cues: Cues
+) -> Iterator[tuple[str, str]]:
+    is_taken = any(label.entity for label in text.labels) or is_sampled(teacher.clause_share, text.example)
+    if not (is_taken and cues.is_statement(text.act)) or any(label.group for label in text.labels):
+        return
+    sentences = [each.resolved for each in judged]
+    lists = {label.field for label in text.labels if teacher.survey.field(label.field).list_style}
+    for each in judged:
+        cuts = cut_clauses(each, teacher.lexicon, lists)
+        yield from ((CLAUSE_CUTS, encode_cut(cut, each.resolved.graph)) for cut in cuts)
+    yield from ((PLANS, key) for key in order_events(sentences))
+    yield from topic_events([[name for _, (_, name, _) in each.said] for each in sentences])
+    yield from ((VOTES, encode_vote(vote)) for vote in votes(text, sentences))
+
+
+def _example(text: Parsed, said: Collection[str], survey: Survey, cues: Cues) -> str:
+    # A column that no text mentions must not make records differ.
+    spoken = [
+        label.name
+        for label in text.labels
+        if label.name in said or label.field in cues.anchors or survey.field(label.field).contexts
+    ]
+    spoken += (
+        name
+        for label in text.labels
+        if label.name == TOPIC and label.entity
+        for name in subject_label(label.value)
+    )
+    return encode_example(text.act, spoken, survey.at_full_length(lm_tokens(text, survey), text.labels))

@@ -1,31 +1,15 @@
-"""A shape is a record with its copied values blanked, and a draft is a text with its slots unfilled."""
+"""A draft is a candidate text, with its slots unfilled and the derivation that made it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from heapq import nlargest
+from itertools import accumulate
 
-from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.tokens import Tokens
+from dnlg.data_to_text.bans import NO_BANS, Bans
+from dnlg.data_to_text.tokens import Tokens, label_of
 from dnlg.texts import Branch, Status
 
-
-@dataclass(frozen=True)
-class Shape:
-    act: str
-    labels: tuple[Label, ...]
-
-    @staticmethod
-    def of(act: str, labels: Sequence[Label]) -> "Shape":
-        return Shape(
-            act,
-            tuple(label if label.worded else replace(label, key="", value="", items=()) for label in labels),
-        )
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(sorted(label.name for label in self.labels))
-
-    def only(self, names: Sequence[str]) -> "Shape":
-        return Shape(self.act, tuple(label for label in self.labels if label.name in names))
+BEAM = 20
 
 
 @dataclass(frozen=True)
@@ -55,6 +39,11 @@ class Draft:
     def then(self, other: "Draft") -> "Draft":
         return Draft.joined((self, other))
 
+    def renamed(self, names: Mapping[str, str]) -> "Draft":
+        """With other labels in its slots."""
+        tokens = (t.replace(u, names[u]) if (u := label_of(t)) in names else t for t in self.tokens)
+        return replace(self, tokens=tuple(tokens))
+
     def cut(self, start: int, stop: int | None = None) -> "Draft":
         """A stretch of the tokens, with the branches that still have words in it."""
         kept = range(len(self.tokens))[start:stop]
@@ -72,3 +61,26 @@ class Draft:
     @property
     def origins(self) -> tuple[str, ...]:
         return self.fragments or ("",) * len(self.tokens)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a proposer is asked."""
+
+    beam: int
+    most: int
+    bans: Bans = NO_BANS
+    traced: bool = False  # the drafts must know their fragments
+
+
+def in_a_row(parts: Sequence[Sequence[Draft]], most: int) -> list[Draft]:
+    """The best texts that have one draft of each part. Each part's come best first."""
+    rows: list[tuple[Draft, ...]] = [()]
+    for drafts in parts:
+        falling = accumulate((draft.score for draft in drafts), min)  # a proposer may put a lower score first
+        ranked = [
+            d if d.score == s else replace(d, score=s) for d, s in zip(drafts[:most], falling, strict=False)
+        ]
+        longer = ((*start, draft) for start in rows for draft in ranked)
+        rows = nlargest(most, longer, key=lambda row: sum([draft.score for draft in row]))
+    return list(map(Draft.joined, rows))

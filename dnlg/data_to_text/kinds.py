@@ -1,18 +1,37 @@
-"""The kinds of record. Each has its own way from facts to labels, and its own part of a model."""
+"""Tells a table of several records, whose texts pick among them, from every other record."""
 
-from pathlib import Path
+from collections.abc import Collection
 from typing import Literal
 
-from dnlg.records import Record
+from dnlg.records import Fact, Record
 
-Kind = Literal["fields", "triples", "tables"]  # a table row or dialogue act; a graph; several typed records
+Kind = Literal["fields", "tables"]
 
-
-def kind_of(record: Record) -> Kind:
-    if any(fact.subject for fact in record.facts):
-        return "triples"
-    return "tables" if any(fact.kind for fact in record.facts) else "fields"
+TABLES = "tables"  # the folder of what was learned from them
 
 
-def part_of(model: Path, kind: Kind) -> Path:
-    return model if kind == "fields" else model / kind
+def kind_of(record: Record, row_types: Collection[str] = ()) -> Kind:
+    return (
+        "tables" if any(fact.kind for fact in record.facts) and not row_type(record, row_types) else "fields"
+    )
+
+
+def types_in(record: Record) -> tuple[tuple[str, bool], ...]:
+    """Each type, and whether it is the table's only record, with some value."""
+    records = {(fact.group, fact.kind) for fact in record.facts if fact.kind}
+    is_alone = len(records) == 1 and all(fact.value for fact in record.facts)
+    return tuple(sorted({(kind, is_alone) for _, kind in records}))
+
+
+def row_type(record: Record, row_types: Collection[str]) -> str:
+    """A type whose records always came alone makes rows, like any other table's."""
+    kinds = {fact.kind for fact in record.facts} if row_types else set()
+    return kinds.pop() if len(kinds) == 1 and kinds <= set(row_types) else ""
+
+
+def as_row(record: Record) -> Record:
+    facts = (
+        Fact(fact.field, fact.value.replace("_", " ").strip() or fact.value, fact.group)
+        for fact in record.facts
+    )
+    return Record(tuple(fact for fact in facts if fact.value), record.act, selective=True)

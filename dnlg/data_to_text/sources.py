@@ -17,16 +17,20 @@ from dnlg.records import Fact, Record, Row
 from dnlg.texts import Text
 
 SOURCES, TRAINING_ROWS = "sources.parquet", "training_rows.parquet"
+FORMER_IDS = "former_ids.json"  # in a migrated model: the wording of the ids that it had before
 CITED = 3  # training rows that are kept for each fragment
 
 _ID = re.compile(r"f-[0-9a-f]{10}")
-_SOURCES = pa.schema({"fragment": pa.string(), "count": pa.int64(), "examples": pa.list_(pa.string())})
+_SOURCES = pa.schema(
+    {"fragment": pa.string(), "count": pa.int64(), "examples": pa.list_(pa.string()), "wording": pa.string()}
+)
 _ROWS = pa.schema(
     dict.fromkeys(["example", "id", "source"], pa.string())
     | {"row": pa.int64(), "record": pa.string(), "text": pa.string()}
 )
 
-Use = tuple[str, int, tuple[str, ...]]  # a fragment's id, how often it was seen, and in which examples
+# A fragment's id, how often it was seen, in which examples, and its words in runs.
+Use = tuple[str, int, tuple[str, ...], tuple[tuple[str, ...], ...]]
 
 
 @dataclass(frozen=True)
@@ -53,11 +57,16 @@ def write_sources(folder: Path, uses: Iterable[Use]) -> None:
     """A fragment may be listed several times."""
     counts: dict[str, int] = defaultdict(int)
     examples: dict[str, set[str]] = defaultdict(set)
-    for fragment, count, keys in uses:
+    wordings: dict[str, str] = {}
+    for fragment, count, keys, runs in uses:
+        wordings[fragment] = min(
+            encoded := json.dumps(runs, ensure_ascii=False), wordings.get(fragment, encoded)
+        )
         counts[fragment] += count
         examples[fragment].update(keys)
     names = sorted(counts)
     columns = [names, [counts[name] for name in names], [sorted(examples[name])[:CITED] for name in names]]
+    columns.append([wordings[name] for name in names])
     pq.write_table(pa.table(columns, schema=_SOURCES), folder / SOURCES, compression="zstd")
 
 
@@ -89,6 +98,15 @@ class Sources:
     def __init__(self, folder: Path) -> None:
         self._source_files = [path.read_bytes() for path in sorted(folder.rglob(SOURCES))]
         self._row_file = (folder / TRAINING_ROWS).read_bytes() if (folder / TRAINING_ROWS).exists() else b""
+        self._former = (folder / FORMER_IDS).read_bytes() if (folder / FORMER_IDS).exists() else b"{}"
+
+    def wordings(self, fragment: str) -> list[tuple[tuple[str, ...], ...]]:
+        """What an id stands for; nothing if the model never had it."""
+        found = [json.loads(self._former).get(fragment)]
+        for table in map(_table, self._source_files):
+            if (place := table["fragment"].index(fragment).as_py()) >= 0:
+                found.append(json.loads(table["wording"][place].as_py()))
+        return [tuple(map(tuple, runs)) for runs in found if runs]
 
     def training_rows(self) -> Iterator[Row]:
         for batch in self._rows.to_batches(1_000):
@@ -125,7 +143,7 @@ class Sources:
         return {
             fragment: (count, sorted(places[key] for key in examples if key in places))
             for file in self._source_files
-            for fragment, count, examples in zip(*_table(file).to_pydict().values(), strict=True)
+            for fragment, count, examples, _ in zip(*_table(file).to_pydict().values(), strict=True)
         }
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,33 @@ import pyarrow.parquet as pq
 
 from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.counting import EXAMPLES, FRAGMENTS
-from dnlg.data_to_text.fields import Field
-from dnlg.data_to_text.fragments.layout import index_table
-from dnlg.data_to_text.meaning.cues import Cues
-from dnlg.data_to_text.meaning.reader import Classifier, Reader
-from dnlg.data_to_text.ranking.consensus import examples_table
+from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
+from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, SAID, SUPPORTS, VOTES
+from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.mr.labels import Condition
+from dnlg.data_to_text.mr.terms import Term
+from dnlg.data_to_text.paper import Paper
+from dnlg.data_to_text.ranking.consensus import Consensus, examples_table
+from dnlg.data_to_text.ranking.rank import Ranker
+from dnlg.data_to_text.referring.habits import ARTICLE, Entity, entities, generalise
+from dnlg.data_to_text.referring.referents import Entities
+from dnlg.data_to_text.search.chart.index import Index
+from dnlg.data_to_text.search.chart.layout import index_table
+from dnlg.data_to_text.search.planner.bank import Bank, clauses_table
 from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.support.checker import Checker
+from dnlg.data_to_text.support.cues import NO_CUES, Cues
+from dnlg.data_to_text.support.lexicon import NO_LEXICON, Lexicon
+from dnlg.data_to_text.support.reader import Classifier, Reader
+from dnlg.data_to_text.support.subject import Reference, Tense
+from dnlg.data_to_text.support.vocabulary import Vocabulary
+from dnlg.languages import Language
+from dnlg.lm.batches import BatchModel
+from dnlg.lm.query import LanguageModel
+from dnlg.lm.user import UserModel
 
 SURVEY, READER, WEIGHTS = "survey.json", "reader.json", "weights.json"
+LEXICON, ENTITIES, CLAUSE_BANK = "lexicon.json", "entities.json", "clauses.parquet"
 COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (
     "counts.parquet",
     "fragments.arrow",
@@ -28,6 +46,54 @@ COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (
 )
 
 Counts = Mapping[str, Mapping[str, int]]  # by table, then key
+
+
+@dataclass(frozen=True)
+class Learned:
+    """All that generating needs. With nothing but a survey, it words every fact from its name."""
+
+    survey: Survey
+    counts: Counts
+    lexicon: Lexicon
+    checker: Checker
+    entities: Entities
+    bank: Bank
+    index: Index | None = None
+    ranker: Ranker | None = None
+    paper: Paper | None = None
+
+    @staticmethod
+    def untrained(survey: Survey) -> "Learned":
+        language = survey.language
+        checker = Checker(Reader({}, NO_CUES, language), Vocabulary((), NO_LEXICON, language), survey.subject)
+        return Learned(
+            survey, {}, NO_LEXICON, checker, Entities((), {}, language), Bank(clauses_table({}), {})
+        )
+
+
+def read(folder: Path) -> Learned:
+    """Read every file now, so that a model replaced on disk cannot mix with this one."""
+    survey, counts = read_survey(folder), read_counts(folder)
+    if not counts or survey.settings.method == "paper":
+        paper = Paper(counts, LanguageModel(folder / NGRAMS)) if counts else None
+        return replace(Learned.untrained(survey), counts=counts, paper=paper)
+    reader, lexicon, known = (
+        read_reader(folder, survey),
+        _read_lexicon(folder),
+        _read_entities(folder, survey),
+    )
+    ranker = Ranker(
+        Consensus(read_table(folder / EXAMPLE_TEXTS)),
+        ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {})),
+        BatchModel(folder / NGRAMS),
+        survey,
+        read_json(folder / WEIGHTS),
+        UserModel.of(folder),
+        reader.cues.closed,
+    )
+    checker = Checker(reader, Vocabulary(counts.get(SUPPORTS, ()), lexicon, survey.language), survey.subject)
+    bank, index = Bank(read_table(folder / CLAUSE_BANK), known.known), Index(map_index(folder))
+    return Learned(survey, counts, lexicon, checker, known, bank, index if len(index) else None, ranker)
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -42,14 +108,20 @@ def read_table(path: Path) -> pa.Table:
     return pq.ParquetFile(path).read()  # `read_table` would import Arrow's slow dataset layer
 
 
-def write_counts(folder: Path, counts: Counts) -> None:
-    rows = sorted((t, key, n) for t in counts.keys() - {FRAGMENTS, EXAMPLES} for key, n in counts[t].items())
+def write_counts(folder: Path, counts: Counts, closed: bool = True) -> None:
+    rows = sorted(
+        (t, key, n)
+        for t in counts.keys() - {FRAGMENTS, CLAUSE_CUTS, VOTES, EXAMPLES}
+        for key, n in counts[t].items()
+    )
     tables = {COUNTS: pa.table(list(zip(*rows, strict=True)) or [()] * 3, names=["table", "key", "count"])}
     if EXAMPLES in counts:
         index = index_table(counts.get(FRAGMENTS, {}))
         with pa.ipc.new_file(str(folder / FRAGMENT_INDEX), index.schema) as file:
             file.write_table(index)
         tables[EXAMPLE_TEXTS] = examples_table(counts[EXAMPLES])
+        # Where texts say more than their data, what is rare may be a misparse or true of that row only.
+        tables[CLAUSE_BANK] = clauses_table(counts.get(CLAUSE_CUTS, {}), None if closed else counts.get(SAID))
     for name, table in tables.items():
         pq.write_table(table, folder / name, compression="zstd")
 
@@ -69,7 +141,13 @@ def read_counts(folder: Path) -> Counts:
 def read_survey(folder: Path) -> Survey:
     saved = read_json(folder / SURVEY)
     fields = {name: Field(**_frozen(field)) for name, field in saved["fields"].items()}
-    return Survey(Settings(**_frozen(saved["settings"])), Style(**_frozen(saved["style"])), fields)
+    return Survey(
+        Settings(**_frozen(saved["settings"])),
+        Style(**_frozen(saved["style"])),
+        fields,
+        saved["subject"],
+        tuple(saved["row_types"]),
+    )
 
 
 def write_reader(folder: Path, reader: Reader) -> None:
@@ -80,6 +158,29 @@ def read_reader(folder: Path, survey: Survey) -> Reader:
     saved = read_json(folder / READER)
     classifiers = {question: Classifier(**_frozen(c)) for question, c in saved["classifiers"].items()}
     return Reader(classifiers, Cues(**_frozen(saved["cues"])), survey.language)
+
+
+def _read_lexicon(folder: Path) -> Lexicon:
+    saved = _frozen(read_json(folder / LEXICON))
+    reference, tense = saved["reference"], saved["tense"]
+    pronouns = {word: when and Condition(**when) for word, when in reference["pronouns"].items()}
+    saved["conditions"] = {name: Condition(**when) for name, when in saved["conditions"].items()}
+    saved["reference"] = Reference(pronouns, reference["animacy"])
+    saved["tense"] = Tense(**tense | {"ended": tuple(Condition(**when) for when in tense["ended"])})
+    return Lexicon(**saved)
+
+
+def write_entities(folder: Path, counts: Counts, language: Language) -> None:
+    """A row's value that was seen once only teaches about others."""
+    found = entities(counts.get(VOTES, {}))
+    kept = [each for each in found if each.votes.keys() != {ARTICLE} or sum(each.votes[ARTICLE].values()) > 1]
+    write_json(folder / ENTITIES, {"known": kept, "cues": generalise(found, language)})
+
+
+def _read_entities(folder: Path, survey: Survey) -> Entities:
+    saved = read_json(folder / ENTITIES)
+    known = (Entity(Term(**each["term"]), tuple(each["features"]), each["votes"]) for each in saved["known"])
+    return Entities(known, saved["cues"], survey.language)
 
 
 def _frozen(value: Any) -> Any:

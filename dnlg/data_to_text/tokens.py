@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
+from operator import eq
 from urllib.parse import unquote
 
 from dnlg.languages import Language
@@ -16,6 +17,9 @@ from dnlg.languages import Language
 Tokens = tuple[str, ...]
 
 STOPS = frozenset(".!?")
+_PAIRED = (("(", ")"), ("[", "]"), ("{", "}"), ("“", "”"))
+_PAUSES = frozenset(",;:")
+_BRACKETS = frozenset('()[]{}“”"')
 _TOKENS_KEPT = 1 << 17  # a look-up in a cache is quicker than any call
 _ENDING = re.compile(r"-[^\W\d_]+")
 
@@ -52,7 +56,7 @@ def label_of(token: str) -> str:
 
 
 def field_of(label: str) -> str:
-    return unquote(re.split("[@#=~]", label)[0])
+    return unquote(re.split(r"[@#=~[]", label)[0])
 
 
 def labels_in(tokens: Iterable[str]) -> list[str]:
@@ -66,13 +70,13 @@ def is_ending(token: str, previous: str) -> bool:
 
 def word_of(token: str) -> str:
     """The token as counts know it: no space, and no capitals outside a label."""
-    return token.lstrip(" ") if token[-1] == "⟧" else token.lstrip(" ").lower()
+    return token.lstrip(" ") if token[-1] in "⟧⟫" else token.lstrip(" ").lower()
 
 
 def shown(tokens: Iterable[str]) -> str:
     """The tokens as a person reads them, with `[field]` for a slot."""
     text = "".join(token for token in tokens if not is_mark(token)).strip()
-    return re.sub(r"⟦([^~⟧]*)[^⟧]*⟧", lambda found: f"[{unquote(found.group(1))}]", text)
+    return re.sub(r"⟦([^~⟧]*)[^⟧]*⟧", lambda found: f"[{field_of(found.group(1))}]", text)
 
 
 def words_of(tokens: Iterable[str]) -> Tokens:
@@ -92,3 +96,15 @@ def _printed_word(token: str) -> str:
 
 def is_currency(word: str) -> bool:
     return len(word) == 1 and unicodedata.category(word) == "Sc"
+
+
+def is_well_formed(words: Tokens) -> bool:
+    if any(map(eq, words, words[1:])):
+        return False
+    if not _PAUSES.isdisjoint(words) and any(
+        after in STOPS or after in _PAUSES for word, after in pairwise(words) if word in _PAUSES
+    ):
+        return False
+    return _BRACKETS.isdisjoint(words) or (
+        words.count('"') % 2 == 0 and all(words.count(left) == words.count(right) for left, right in _PAIRED)
+    )

@@ -1,34 +1,42 @@
-"""English: a or an, negation, and plain wording from a field's name."""
+"""English: articles, pronouns, negation and agreement."""
 
 import re
 import unicodedata
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar
 
-from dnlg.languages.en_words import DETERMINERS, UNITS, after_one
-from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
+from dnlg.languages import en_attributes, en_relations
+from dnlg.languages.en_words import (
+    ANAPHORS,
+    AUXILIARIES,
+    DETERMINERS,
+    IRREGULAR_PASTS,
+    PREPOSITIONS,
+    UNITS,
+    VERBS,
+    after_one,
+    is_participle,
+    is_plural,
+    stem,
+    without_s,
+)
+from dnlg.languages.neutral import Language
 from dnlg.languages.numerals import NTH, WORDS, EnglishNumerals
+from dnlg.languages.relations import DATE, PERSON, PLURAL, SINGULAR, THING, YEAR, Relation, Wordings
 
 _NUMERALS = EnglishNumerals()
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "come": "comes"}
 _SILENT_H = re.compile(r"hour|heir|hono|honest")
-_CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|uk|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim")
-_PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[nu]))[A-Za-z][a-z]|[02-9].|1[02-79]")
+_CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|u[fk]|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim")
+_PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[nu]|sr))[A-Za-z][a-z]|[02-9].|1[02-79]")
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
-_ADJECTIVE = re.compile(
-    r"(friendly|proof|free|resistant|ful|less|ous|safe|ready"
-    r"|\w\w[^e ]ed|\b(us|ag|dy|ic|r)ed|\w\w(?<!timet|turnt|veget)[ai]ble)$"  # but not `shed` or `cable`
-)
-
-_PREPOSITIONS = ("about", "at", "by", "for", "from", "in", "near", "on", "to")
-_PARTICIPLES = ("accepted", "allowed", "available", "included", "needed", "required", "supported")
-_VERBS = {"is": "is not", "has": "has no", "can": "cannot"} | {
-    f"{verb}s": f"does not {verb}"
-    for verb in ("accept", "allow", "contain", "include", "need", "require", "support")
-}
+_GENDERS = {"male": "he", "man": "he", "m": "he", "female": "she", "woman": "she", "f": "she"}
+_CAN_PRECEDE_BY = ("run", "runs", "lives", "flows", "lies")
+_CONTINUERS = ("which", "who", "whose", "where", "when", "but", "then", "later", "also", "including", "such")
+_PASTS = {"is": "was", "are": "were", "has": "had", "have": "had"}
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,38 @@ class English(Language):
         {"no", "not", "n't", "n’t", "non", "none", "never", "nor", "neither", "cannot", "without", "dont"}
     )
     never_last: ClassVar[frozenset[str]] = frozenset({"approx", "dr", "mr", "mrs", "vs"})
-    abbreviations: ClassVar[frozenset[str]] = never_last | {"inc", "ltd", "st"}
+    abbreviations: ClassVar[frozenset[str]] = never_last | {"inc", "jr", "ltd", "mt", "st"}
     singular_from: ClassVar[int] = 40
     small_numbers: ClassVar[tuple[str, ...]] = tuple(str(_NUMERALS.write(WORDS, n)) for n in range(21))
+
+    no_value: ClassVar[frozenset[str]] = Language.no_value | {
+        *("unknown", "not known", "not available", "not applicable", "not specified", "unspecified"),
+        *("none yet", "none known", "nil", "tbd", "tba", "tbc"),
+    }
+    titles: ClassVar[frozenset[str]] = Language.titles | {"title"}
+
+    date_notation: ClassVar[str] = "date MMMM d, y"
+    article: ClassVar[str] = "the"
+    agent: ClassVar[str] = "by"
+    genitive: ClassVar[str] = "'s"
+    have: ClassVar[frozenset[str]] = frozenset({"has", "have", "had"})
+    demonstratives: ClassVar[frozenset[str]] = frozenset({"this", "our", "my"})
+    determiners: ClassVar[frozenset[str]] = DETERMINERS
+    auxiliaries: ClassVar[frozenset[str]] = AUXILIARIES
+    prepositions: ClassVar[frozenset[str]] = PREPOSITIONS
+    relational: ClassVar[frozenset[str]] = frozenset({"of", "to"})
+    units: ClassVar[frozenset[str]] = frozenset(UNITS)
+    possessives: ClassVar[Mapping[str, str]] = {"it": "its", "he": "his", "she": "her", "they": "their"}
+    objects: ClassVar[Mapping[str, str]] = {"it": "it", "he": "him", "she": "her", "they": "them"}
+    animacy: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("he", "she", "who", "whom"), PERSON),
+        **dict.fromkeys(("it", "which", "where"), THING),
+    }
+    relatives: ClassVar[Mapping[str, str]] = {PERSON: "who", THING: "which"}
+    thing_pronoun: ClassVar[str] = "it"
+    pointer: ClassVar[str] = "this"
+    plural_pronoun: ClassVar[str] = "they"
+    anaphors: ClassVar[frozenset[str]] = ANAPHORS
 
     def base_form(self, word: str) -> str:
         return "a" if word == "an" else word
@@ -79,33 +116,65 @@ class English(Language):
     def day(self, number: int) -> str:
         return str(_NUMERALS.write(NTH, number))
 
-    def plain(self, field: str, code: str | None) -> str:
-        if code in (YES, NO):
-            return _clause(field, code == YES) or f"it has {'' if code == YES else 'no '}{field}"
-        question = f"what it is {field}" if field in _PREPOSITIONS else ""
-        if code in (ANY, UNKNOWN):
-            clause = _clause(field, True)
-            if question := f"whether {clause}" if clause else question:
-                return f"it does not matter {question}" if code == ANY else f"it is not known {question}"
-            return f"any {field} will do" if code == ANY else f"there is no information on the {field}"
-        if question:
-            return f"what is it {field}" if code == "" else f"it is {field}"
-        return f"what {_be(field)} the {field}" if code == "" else f"the {field} {_be(field)}"
+    def stated_pronoun(self, words: Sequence[str], value: str) -> str:
+        return _GENDERS.get(value.lower(), "") if {"gender", "sex"}.intersection(words) else ""
 
+    def number(self, verb: str, tag: str) -> str:
+        if verb in ("are", "were", "have") or tag in ("VBP", "VB"):
+            return PLURAL
+        return SINGULAR if verb in ("is", "was", "has") or tag == "VBZ" else ""
 
-def _be(noun: str) -> str:
-    return "are" if noun.endswith("s") and not noun.endswith(("ss", "us", "is")) else "is"
+    def in_plural(self, verb: str) -> str:
+        return without_s(verb)
 
+    def in_past(self, verb: str) -> str:
+        return _PASTS.get(verb, verb)
 
-def _clause(field: str, holds: bool) -> str:
-    """The clause that a name such as `has garden`, `pets allowed` or `washable` makes, if it makes one."""
-    (verb, _, rest), (noun, _, participle) = field.partition(" "), field.rpartition(" ")
-    negator = "" if holds else "not "
-    if rest and verb in _VERBS:
-        return f"it {field}" if holds else f"it {_VERBS[verb]} {rest}"
-    if noun and participle in _PARTICIPLES:
-        return f"{noun} {_be(noun)} {negator}{participle}"
-    return f"it is {negator}{field}" if _ADJECTIVE.search(field) or (rest and verb in _PREPOSITIONS) else ""
+    def looks_plural(self, name: str) -> bool:
+        return any(
+            is_plural(word)
+            for word in re.split(r" of | in | with | for | by |,| \(| - ", name.lower())[0].split()[-1:]
+        )
+
+    def is_slip(self, word: str, following: str) -> bool:
+        return following == "by" and without_s(word) in VERBS and word not in _CAN_PRECEDE_BY  # `is lead by`
+
+    def is_inflected(self, word: str) -> bool:
+        return is_participle(word)
+
+    def stem(self, word: str) -> str:
+        return stem(word)
+
+    def before_time(self, word: str, form: str) -> str:
+        return {("in", DATE): "on", ("on", YEAR): "in"}.get((word, form), word)
+
+    def classifies(self, words: Sequence[str]) -> bool:
+        return en_attributes.classifies(list(words))
+
+    def enumerates(self, words: Sequence[str]) -> bool:
+        return self.looks_plural(" ".join(words)) or " ".join(words) in en_attributes.SEVERAL_AT_ONCE
+
+    def opens_with_verb(self, value: str) -> bool:
+        first, second, third = (*value.split(), "", "", "")[:3]
+        is_verb = is_participle(first.lower()) or first.lower() in IRREGULAR_PASTS
+        is_governing = (
+            second in PREPOSITIONS or second in DETERMINERS or (first.islower() and second[:1].isupper())
+        )
+        return bool(third) and is_verb and is_governing
+
+    def continues(self, item: str) -> bool:
+        first = item.partition(" ")[0]
+        is_link = first in PREPOSITIONS or first in _CONTINUERS or (first.islower() and first.endswith("ly"))
+        return (is_link and first != item) or self.opens_with_verb(item)
+
+    def is_copula(self, word: str) -> bool:
+        return word in ("is", "are", "was", "were")
+
+    def shows_possession(self, word: str) -> bool:
+        return word in self.have or word == "with"
+
+    def wordings(self, relation: Relation, words: Sequence[str]) -> Wordings:
+        return en_relations.wordings(relation, words)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -127,5 +196,5 @@ def _starts_with_vowel(text: str) -> bool:
 def _is_spelled_out(word: str) -> bool:
     """Initials are read letter by letter: short capitals, or a start that no English word has."""
     lower = word.lower()
-    unsayable = re.match(r"[fhlmnrx][bcdfgjkmnpqstvwxz]|[hlmnrx][lr]|s[bdfgjrsvxz]|usb", lower)
+    unsayable = re.match(r"[fhlmnrx][bcdfgjkmnpqstvwxz]|[hlmnrx][lr]|s[bdfgjsvxz]|sr[^i]|usb", lower)
     return (word.isupper() and len(word) <= 3) or (bool(unsayable) and not lower.startswith("mc"))

@@ -16,7 +16,7 @@ from dnlg.languages.en_words import (
     with_s,
     without_s,
 )
-from dnlg.languages.grammar import (
+from dnlg.languages.relations import (
     BARE_OBJECT,
     DATE,
     OBJECT,

@@ -4,76 +4,78 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dnlg.languages.en import English
+from dnlg.languages.en_answers import answer, coded, is_question
+from dnlg.languages.en_attributes import attribute
 from dnlg.languages.en_predicates import predicate_of
 from dnlg.languages.en_words import (
     AUXILIARIES,
     DETERMINERS,
     INTRANSITIVE,
     LABELS,
+    MASS_NOUNS,
     NUMBERING,
     PARTICIPLE_OF,
     PREPOSITIONS,
     UNITS,
-    VERBS,
     after_one,
-    is_adjective,
     is_participle,
     is_plural,
     with_s,
     without_s,
 )
-from dnlg.languages.grammar import (
+from dnlg.languages.neutral import NO, YES
+from dnlg.languages.relations import (
     BARE_OBJECT,
+    CODE,
     DATE,
     NAME,
     NUMBER,
     OBJECT,
+    PERSON,
     PHRASE,
     QUANTITY,
+    REMARK,
     SUBJECT,
     TRUTH,
     YEAR,
     Relation,
     Wordings,
 )
-from dnlg.languages.neutral import NO, YES
 
 _COUNTED = (NUMBER, YEAR)  # a count can look like a year
 
 
 def wordings(relation: Relation, name: Sequence[str]) -> Wordings:
     words, value = _with_unit(list(name), relation)
-    if relation.form == TRUTH or (relation.value in (YES, NO) and _is_question(words)):
-        if predicate := _answer(words, relation.value == YES):
-            return _verbal(predicate, relation)
-        clause = English().plain(" ".join(words), relation.value)
-        if clause.startswith("it "):
-            return _verbal(clause.removeprefix("it "), relation)
-        return Wordings((f"for {SUBJECT} , {clause}",))
+    if relation.form == CODE:
+        return _apart(coded(words, relation.value))
+    if relation.form == REMARK:  # no sentence can be sure to fit it
+        return Wordings(
+            (),
+            stilted=(f"{SUBJECT} , {' '.join(words)} : {value}",),
+            sequels=(f"{' '.join(words)} : {value}",),
+        )
+    if relation.form == TRUTH or (relation.value in (YES, NO) and is_question(words)):
+        clause = answer(words, relation.value == YES)
+        if clause.startswith(SUBJECT):
+            return _verbal(clause.removeprefix(f"{SUBJECT} "), relation)
+        return _apart(clause)
     if counted := _counted(words, relation):
-        return _verbal(f"has {value} {_agreeing(counted, relation)}", relation)
+        there = "there is" if relation.value == "1" else "there are"
+        had = f"{value} {_agreeing(counted, relation)}"
+        return replace(_verbal(f"has {had}", relation), sequels=(f"{there} {had}",))
     if predicate := predicate_of(words, value, relation):
         return _verbal(predicate, relation)
     words = words[words[0] in ("has", "have") and len(words) > 1 :]
-    return replace(_nominal(words, value, relation), guesses=_guesses(words, value, relation))
+    nominal = _nominal(words, value, relation)
+    if predicate := attribute(words, value, relation):
+        return replace(_verbal(predicate, relation), stilted=nominal.clauses[:1])
+    return replace(nominal, guesses=_guesses(words, value, relation))
 
 
-def _is_question(words: list[str]) -> bool:
-    """Whether `no` answers a name. Of `language` it may be a code."""
-    is_quality = is_participle(words[-1]) or is_adjective(words[-1]) or words[-1] == "only"
-    return words[-1] not in PREPOSITIONS and (words[0] in AUXILIARIES or is_quality)
-
-
-def _answer(words: list[str], holds: bool) -> str:
-    """The predicate for a yes or a no, where the name is not something that one has."""
-    verb, rest, negator = words[0], words[1:], [] if holds else ["not"]
-    if rest and (verb in ("was", "will", "must", "does") or (verb == "has" and rest[0] == "been")):
-        return " ".join([verb, *negator, *rest])
-    if rest and verb not in VERBS and without_s(verb) in VERBS:
-        return " ".join(words if holds else ["does not", without_s(verb), *rest])
-    is_quality = words[-1] == "only" or (not rest and (is_adjective(verb) or is_participle(verb)))
-    return " ".join(["is", *negator, *words]) if is_quality and verb not in AUXILIARIES else ""
+def _apart(clause: str) -> Wordings:
+    """For a clause that has no place for the subject."""
+    return Wordings((), sequels=(clause,), stilted=(f"for {SUBJECT} , {clause}",))
 
 
 def _agreeing(noun: str, relation: Relation) -> str:
@@ -116,10 +118,11 @@ def _nominal(words: list[str], value: str, relation: Relation) -> Wordings:
     words = words[words[0] in DETERMINERS and len(words) > 1 :]
     words = _plural(words) if relation.many else words
     noun, is_many = " ".join(words), is_plural(words[_head(words)])
-    rest = f"{noun} {('are' if relation.many else 'include') if is_many else 'is'} {value}"
+    verbs = ("are", "include" if relation.form == NAME else "are") if is_many else ("includes", "is")
+    rest = f"{noun} {verbs[not relation.many]} {value}"
     of = "by" if len(words) > 1 and is_participle(words[-1]) else "of"  # `the post held by`
     clauses = [f"the {noun} {of} {SUBJECT} {rest.removeprefix(noun)}", f"{SUBJECT} 's {rest}"]
-    if relation.person or not PREPOSITIONS.isdisjoint(words):
+    if relation.animacy == PERSON or not PREPOSITIONS.isdisjoint(words):
         clauses.reverse()  # a person takes the genitive, and `the place of birth of` is heavy
     stilted: list[str] = []
     has = f"{SUBJECT} {'have' if relation.plural else 'has'}"
@@ -155,5 +158,5 @@ def _head(words: list[str]) -> int:
 
 def _plural(words: list[str]) -> list[str]:
     head = _head(words)
-    is_fixed = is_plural(words[head]) or is_participle(words[head])
+    is_fixed = is_plural(words[head]) or is_participle(words[head]) or words[head] in MASS_NOUNS
     return words if is_fixed else [*words[:head], with_s(words[head]), *words[head + 1 :]]

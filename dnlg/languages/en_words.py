@@ -19,11 +19,12 @@ DETERMINERS = _words("a an the its his her their")
 ANAPHORS = _words(
     "it its he him his she her they them their this these those here such same other another both either "
     "but however although though while whilst whereas because since so too not no n't i we you our your "
-    "only all most"
+    "only all most some any each every several then later after before until when if"
 )
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
+MASS_NOUNS = _words(
+    "access air breakfast coffee delivery education electricity equipment food furniture heat insurance "
+    "internet linen memory power protection security service software storage support "
+    "water wifi wi-fi fi bluetooth"
 )
 _ORDINALS = {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}
 ADVERBS = _words("also best first last not now often once well")

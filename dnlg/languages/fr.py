@@ -30,6 +30,9 @@ class French(Language):
     negators: ClassVar[frozenset[str]] = frozenset(
         {"pas", "non", "sans", "ni", "aucun", "aucune", "jamais", "ne", "n'", "n’"}
     )
+    no_value: ClassVar[frozenset[str]] = Language.no_value | {"inconnu", "inconnue", "n/d", "n.d", "néant"}
+    titles: ClassVar[frozenset[str]] = Language.titles | {"nom", "titre"}
+    spaced: ClassVar[str] = ":"
     singular_from: ClassVar[int] = 40
     never_last: ClassVar[frozenset[str]] = frozenset({"mme", "réf", "st", "ste"})
     abbreviations: ClassVar[frozenset[str]] = never_last | {"env"}
@@ -78,8 +81,8 @@ class French(Language):
     def day(self, number: int) -> str:
         return "1er" if number == 1 else str(number)
 
-    def plain(self, field: str, code: str | None) -> str:
-        return field if code == "" else f"{field} : {_CODES.get(code or '', '')}".rstrip()
+    def code_word(self, code: str) -> str:
+        return _CODES.get(code, code)
 
 
 def _starts_with_vowel(text: str) -> bool:

@@ -1,9 +1,11 @@
 """What the generator asks of a language, with answers that are safe in any."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import ClassVar
+
+from dnlg.languages.relations import CODE, OBJECT, SUBJECT, TRUTH, Relation, Wordings
 
 YES, NO, ANY, UNKNOWN = "yes", "no", "dontcare", "none"
 
@@ -35,6 +37,38 @@ class Language:
         5  # mentions of 1 from which its wording is learned, not left to `after_one`
     )
     small_numbers: ClassVar[tuple[str, ...]] = ()  # 0 to 20 as words, where those do not inflect
+
+    # What a cell holds in place of a value.
+    no_value: ClassVar[frozenset[str]] = frozenset(
+        {"-", "--", "---", "–", "—", "?", "??", "n/a", "#n/a", "n.a", "null", "nan", "none"}
+    )
+    titles: ClassVar[frozenset[str]] = frozenset({"name"})  # what the column that names a row is called
+
+    spaced: ClassVar[str] = ""  # the marks that follow a space
+    date_notation: ClassVar[str] = ""  # for triples, where a corpus shows none
+    article: ClassVar[str] = ""  # the definite article, if it has only one form
+    agent: ClassVar[str] = ""  # what marks the doer in a passive
+    genitive: ClassVar[str] = ""  # the ending that makes a name a possessor
+    have: ClassVar[frozenset[str]] = frozenset()  # predicates in a row can share this verb
+    demonstratives: ClassVar[frozenset[str]] = frozenset()
+    determiners: ClassVar[frozenset[str]] = frozenset()
+    auxiliaries: ClassVar[frozenset[str]] = frozenset()
+    prepositions: ClassVar[frozenset[str]] = frozenset()
+    relational: ClassVar[frozenset[str]] = frozenset()  # a noun before these relates two things: `part of`
+    units: ClassVar[frozenset[str]] = frozenset()
+    possessives: ClassVar[Mapping[str, str]] = {}  # by subject pronoun
+    objects: ClassVar[Mapping[str, str]] = {}  # likewise
+    animacy: ClassVar[Mapping[str, str]] = {}  # what a personal or relative pronoun shows of its entity
+    relatives: ClassVar[Mapping[str, str]] = {}  # by animacy
+    thing_pronoun: ClassVar[str] = ""
+    pointer: ClassVar[str] = ""  # opens a text that has no name for its subject
+    plural_pronoun: ClassVar[str] = ""
+    anaphors: ClassVar[frozenset[str]] = frozenset()  # words that lean on something said elsewhere
+
+    @property
+    def conjunction(self) -> str:
+        """What joins clauses and predicates. Without one, each is a sentence."""
+        return self.last_item.strip(", ")
 
     @cached_property
     def locale(self) -> str:
@@ -99,6 +133,80 @@ class Language:
         """A day of the month as an ordinal."""
         return f"{number}."
 
-    def plain(self, field: str, code: str | None) -> str:
-        """A sentence without capital or stop that gives a field's code, or else leads up to its value."""
-        return field if code == "" else f"{field}: {code or ''}".rstrip()
+    def stated_pronoun(self, words: Sequence[str], value: str) -> str:
+        """The pronoun that a property with these words, such as `gender`, gives its subject."""
+        return ""
+
+    def number(self, verb: str, tag: str) -> str:
+        """The number that a finite verb shows, if any."""
+        return ""
+
+    def in_plural(self, verb: str) -> str:
+        return verb
+
+    def in_past(self, verb: str) -> str:
+        """Only the verbs of plain wording need a past."""
+        return verb
+
+    def looks_plural(self, name: str) -> bool:
+        return False
+
+    def is_slip(self, word: str, following: str) -> bool:
+        """Whether two words in a row are a writer's mistake."""
+        return False
+
+    def is_inflected(self, word: str) -> bool:
+        return False
+
+    def stem(self, word: str) -> str:
+        return word
+
+    def before_time(self, word: str, form: str) -> str:
+        """The preposition to use in place of `word` before a value of this form."""
+        return word
+
+    def classifies(self, words: Sequence[str]) -> bool:
+        """Whether a field with these words tells what kind of thing its subject is."""
+        return False
+
+    def code_word(self, code: str) -> str:
+        return code
+
+    def enumerates(self, words: Sequence[str]) -> bool:
+        """Whether a field of this name takes commas to part the items of a list."""
+        return False
+
+    def opens_with_verb(self, value: str) -> bool:
+        return False
+
+    def continues(self, item: str) -> bool:
+        """Whether what follows a comma says more of what came before, and so is no item of a list."""
+        return False
+
+    def is_copula(self, word: str) -> bool:
+        return False
+
+    def shows_possession(self, word: str) -> bool:
+        return False
+
+    def is_country(self, name: str) -> bool:
+        return name.lower().removeprefix(f"{self.article} ") in self.countries
+
+    @property
+    def countries(self) -> frozenset[str]:
+        return _countries(self.code)
+
+    def wordings(self, relation: Relation, words: Sequence[str]) -> Wordings:
+        """`words` are those of the relation's name."""
+        said = f"{' '.join(words)} : {OBJECT}"
+        if relation.form in (TRUTH, CODE):
+            said = said.replace(OBJECT, self.code_word(relation.value)).rstrip(" :")
+        return Wordings((f"{SUBJECT} , {said}",), sequels=(said,))
+
+
+@cache
+def _countries(code: str) -> frozenset[str]:
+    from babel import Locale, localedata
+
+    names = Locale(code).territories.values() if localedata.exists(code) else ()
+    return frozenset(name.lower() for name in names)

@@ -22,7 +22,18 @@ def of_model(folder: Place, manifest: Mapping[str, Any]) -> str:
     )
     if manifest["kind"] == "deep-generation" and (steps := manifest["statistics"].get("dev")):
         summary += f"\nThe cascade's steps on the dev set:\n{of_scores(steps, as_json=False)}"
+    if explained := manifest["statistics"].get("explained"):
+        summary += f"\n{_explained(explained)}"
     return summary
+
+
+def _explained(explained: Mapping[str, Any]) -> str:
+    lines = [f"The data explains {explained['share']:.0%} of the texts' words, grammar aside."]
+    if constants := ", ".join(f'"{word}"' for word in explained["constants"]):
+        lines.append(f"Taken to be true of every row: {constants}. Generate with --ban to leave one out.")
+    if lacking := ", ".join(f'"{phrase}" ({share:.0%})' for phrase, share in explained["lacking"]):
+        lines.append(f"The texts often say what no column holds: {lacking}. Add a column to have it said.")
+    return "\n".join(lines)
 
 
 def of_deep_trees(folder: Place, manifest: Mapping[str, Any]) -> str:
@@ -93,5 +104,5 @@ def of_spans(text: Text) -> str:
         if span.origin == "learned" and span.fragment:
             origin += f" {span.fragment}"
         rows = f"  from {', '.join(span.rows)}" if span.origin == "learned" and span.rows else ""
-        lines.append(f"  {origin:<28} {text.text[span.start : span.end]!r}{rows}")
+        lines.append(f"  {origin:<28} {span.support or '':<21} {text.text[span.start : span.end]!r}{rows}")
     return "\n".join(lines)

@@ -19,7 +19,7 @@ import dnlg
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk import sharing, writer
 from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.fields import Field
+from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.tokens import mark, slot
 from dnlg.errors import RowError
 from dnlg.formats import ReadOptions, plan_pieces, read_piece
@@ -127,7 +127,7 @@ def test_only_the_best_draft_is_read_unless_a_value_spoils_it(lamps_folder, monk
             read.append(tokens)
             yield Draft(tokens, 0)
 
-    monkeypatch.setattr(model.generator.fields.drafter, "drafts", drafts)
+    monkeypatch.setattr(model.generator.writer, "drafts", drafts)
     assert model.generate_table(pa.table({"name": ["Vega", "Oak"]}))["text"].to_pylist() == [
         "Vega shines.",
         "Oak shines.",
@@ -166,7 +166,7 @@ WORDS = {
 def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
     """The drafts are random, so that every rule of `fill` meets every kind of value."""
     model, draw = dnlg.load(lamps_folder), random.Random(seed)
-    fields = model.generator.fields
+    fields = model.generator.writer
     made = [
         Field("name", genders=(("table", "f"), ("oak", "m")), only="lamp" * (seed % 2)),
         Field("maker", framed=(("york", "York"),), worded=("flat",), plurals=(("room", "rooms"),)),
@@ -175,7 +175,7 @@ def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
     settings = replace(fields.survey.settings, lang=lang)
     fields.survey = replace(fields.survey, settings=settings, fields={field.name: field for field in made})
 
-    def drafts(shape, beam, most, ban, traced):
+    def drafts(shape, *_):
         draw, found = random.Random(f"{seed}{shape}"), []
         for rank in range(14):
             tokens = []
@@ -187,7 +187,7 @@ def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
             found.append(Draft((*tokens, draw.choice([" lamp", " rooms", "."]), "."), -rank))
         return found
 
-    monkeypatch.setattr(fields.drafter, "drafts", drafts)
+    monkeypatch.setattr(fields, "drafts", drafts)
     usual = [{"name": "Vega", "maker": "Tamura", "grade": "3"}]
     table = awkward_table(draw, usual, draw.sample(sorted(usual[0]), 1 + seed % 2), 900)
     check(model, table, top=1 + seed % 3)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import dnlg
 from dnlg.errors import RowError
+from dnlg.languages import language
 
 
 def every_text(model, record, **options):
@@ -64,7 +65,7 @@ def test_what_is_true_of_one_product_stays_with_it(lamps, lamp):
 
 def test_a_later_sentence_can_open_a_text_by_naming_the_product(lamps):
     found = lamps.generate({"name": "Vega", "released": "2024-03-05"})
-    assert (found.text, found.status) == ("The Vega was released on 5 March 2024.", "composed")
+    assert (found.text, found.status) == ("The Vega was released on 5 March 2024.", "learned")
 
 
 def test_asking_for_more_texts_than_exist_gives_each_once(lamps):
@@ -85,7 +86,15 @@ def test_any_record_gets_its_values_unchanged_or_a_reason(lamps, record):
         return
     copied = {span.field: found.text[span.start : span.end] for span in found.spans if span.origin == "value"}
     for field, value in record.items():
-        is_code = value.strip().lower() in ("", "yes", "no", "true", "false", "none", "dontcare")
+        is_code = value.strip().lower() in {
+            "",
+            "yes",
+            "no",
+            "true",
+            "false",
+            "dontcare",
+            *language("en").no_value,
+        }
         assert is_code or copied[field] == value.strip()
 
 

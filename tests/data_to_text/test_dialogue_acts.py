@@ -56,4 +56,4 @@ def test_an_unknown_act_is_named_and_not_passed_off_as_another(dialogue):
 
 def test_triples_have_their_subject_and_object_said(dialogue):
     text = dialogue.generate({"triples": [["Zed", "birthPlace", "Ely"]]}).text
-    assert text == "the birth place of Zed is Ely"
+    assert text == "Zed was born in Ely"

@@ -6,7 +6,7 @@ from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.settings import Settings
 from dnlg.languages import language
-from dnlg.languages.neutral import YES
+from dnlg.languages.en_answers import answer
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_the_words_after_one(lang, plural, singular):
     ],
 )
 def test_a_noun_is_not_taken_for_an_adjective(field, verb):
-    assert language("en").plain(field, YES) == f"it {verb} {field}"
+    assert answer(field.split(), holds=True).split()[1] == verb
 
 
 def test_an_abbreviation_s_stop_brings_no_capital():

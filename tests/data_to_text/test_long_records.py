@@ -4,8 +4,8 @@ import pytest
 
 import dnlg
 from benchmarks.speed import catalogue
-from dnlg.data_to_text.fragments import search
-from dnlg.data_to_text.long_writer import LONG
+from dnlg.data_to_text.search.chart import search
+from dnlg.data_to_text.search.chart.proposer import LONG
 
 
 def filled(row):
@@ -61,7 +61,7 @@ def test_the_fields_of_a_topic_share_a_sentence(jackets):
     sentences = jackets.generate(row).text.split(". ")
     assert any("red" in each and "hemp" in each and "silk" in each for each in sentences)
     assert "Jura" in sentences[0]
-    assert "$90" in sentences[-1]
+    assert not any("$90" in each and "hemp" in each for each in sentences)
 
 
 def test_the_best_text_is_the_same_however_it_is_asked_for(jackets, folder, rows):
@@ -81,10 +81,10 @@ def test_a_ban_holds_in_every_sentence(jackets, rows):
         assert row.get("weight", "") in text
 
 
-def test_a_field_never_learned_comes_last_in_plain_words(jackets, rows):
+def test_a_field_never_learned_is_added_in_plain_words(jackets, rows):
     found = jackets.generate(rows[0] | {"shelf": "B7"}, require=["shelf"])
     assert found.status == "fallback"
-    assert found.text == f"{jackets.generate(rows[0]).text} The shelf is B7."
+    assert found.text.replace(" Its shelf is B7.", "") == jackets.generate(rows[0]).text != found.text
 
 
 def test_a_worded_fact_does_not_need_its_usual_neighbours(jackets):

@@ -27,7 +27,7 @@ def rewrite(pairs, value, lang="en"):
     survey = Survey(settings, PROSE, {"x": learn_field("x", counts["x"], settings)})
     (tokens,) = align(record(pairs[0][0]), pairs[0][1], survey).sentences
     (label,) = survey.labels(record(value))
-    return fill(Draft(tokens, 0.0), {label.name: label}, survey).text
+    return fill(Draft(tokens, 0.0), {"x": label}, survey).text
 
 
 @pytest.mark.parametrize(

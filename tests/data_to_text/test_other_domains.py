@@ -62,9 +62,10 @@ def test_two_facts_never_denied_together_share_a_sentence(campsites):
 
 
 def test_a_record_of_another_domain_is_not_called_what_the_corpus_is_about(campsites):
-    assert "zed is a campsite in rye" in texts(campsites, "inform(name=zed;town=rye)")
+    assert texts(campsites, "inform(name=zed;type=campsite)")[0] == "zed is a campsite"
     found = campsites.generate("inform(name=zed;town=rye;acceptsbicycles=no)")
-    assert found.text == "zed is in rye. it does not accept bicycles"
+    assert found.text.startswith("zed is in rye") and found.text.endswith(" does not accept bicycles")
+    assert "campsite" not in found.text
 
 
 @pytest.mark.parametrize(

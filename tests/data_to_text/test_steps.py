@@ -1,30 +1,32 @@
 """The steps of the method, each on a worked example."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.align import align
 from dnlg.data_to_text.alignment.mentions import find_value
-from dnlg.data_to_text.alignment.style import Style
+from dnlg.data_to_text.alignment.style import PROSE, Style
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.drafts import Shape
-from dnlg.data_to_text.fields import Field
-from dnlg.data_to_text.fragments.cut import Fragment, Gap
-from dnlg.data_to_text.fragments.encoding import encode_fragment
-from dnlg.data_to_text.fragments.index import Index
-from dnlg.data_to_text.fragments.layout import index_table
-from dnlg.data_to_text.fragments.search import Search
-from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.names import spell_out
+from dnlg.data_to_text.grammar.fragment import Fragment, Gap, encode_fragment
+from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.mr.labels import Label, Shape
+from dnlg.data_to_text.mr.names import spell_out
 from dnlg.data_to_text.ranking.consensus import Consensus, encode_example, examples_table
+from dnlg.data_to_text.ranking.ngrams import clipped_matches, corpus_of
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
-from dnlg.data_to_text.ranking.support import clipped_matches, corpus_of
 from dnlg.data_to_text.ranking.tune import Trial, fit_weights
+from dnlg.data_to_text.search.chart.index import Index
+from dnlg.data_to_text.search.chart.layout import index_table
+from dnlg.data_to_text.search.chart.search import Search
 from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.store import Learned
+from dnlg.data_to_text.writer import Writer
 from dnlg.formats import parse_record
 from dnlg.languages import language
 from dnlg.metrics import bleu
@@ -141,18 +143,21 @@ def test_a_or_an(article, words):
 
 
 @pytest.mark.parametrize(
-    ("field", "code", "words"),
+    ("mr", "words"),
     [
-        ("pets allowed", "no", "pets are not allowed"),
-        ("accepts cash", "no", "it does not accept cash"),
-        ("washable", "yes", "it is washable"),
-        ("garden", "no", "it has no garden"),
-        ("has lift", "dontcare", "it does not matter whether it has lift"),
-        ("ports", None, "the ports are"),
+        ("pets_allowed=no", "Pets are not allowed."),
+        ("accepts_cash=no", "It does not accept cash."),
+        ("pets_allowed", "Are pets allowed?"),
+        ("washable=yes", "It is washable."),
+        ("garden=no", "It has no garden."),
+        ("has_lift=dontcare", "It does not matter whether it has a lift."),
+        ("ports=4;battery=yes", "It has 4 ports and a battery."),
     ],
 )
-def test_plain_wording(field, code, words):
-    assert language("en").plain(field, code) == words
+def test_plain_wording(mr, words):
+    writer = Writer(Learned.untrained(Survey(Settings(), PROSE, {})))
+    record = replace(parse_record(f"inform({mr})"), act="")
+    assert next(writer.texts(record, Choices())).text == words
 
 
 _TEXTS = st.lists(st.lists(st.integers(0, 3), max_size=9), min_size=1, max_size=4)

@@ -2,12 +2,13 @@
 
 import pytest
 
-from dnlg.data_to_text.labelled import Node, Parsed
-from dnlg.data_to_text.labels import Label
-from dnlg.data_to_text.meaning.cues import ACT, CODE, Cues, cause
-from dnlg.data_to_text.meaning.reader import Reader
-from dnlg.data_to_text.meaning.wording import find_wording
+from dnlg.data_to_text.grammar.parsed import Node, Parsed
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.support.cues import ACT, Cues, cause
+from dnlg.data_to_text.support.reader import Reader
+from dnlg.data_to_text.support.wording import find_wording
 from dnlg.languages import language
+from dnlg.languages.relations import CODE
 
 THERE_ARE_TENTS = Parsed(
     "count",
@@ -24,8 +25,8 @@ THERE_ARE_TENTS = Parsed(
 )
 
 
-@pytest.mark.parametrize(("with_code", "act", "claims"), [(0.07, {1}, set()), (0.9, set(), {1})])
-def test_a_word_performs_its_act_unless_it_goes_more_with_a_code(with_code, act, claims):
+@pytest.mark.parametrize(("with_code", "act"), [(0.07, {1}), (0.9, set())])
+def test_a_word_performs_its_act_unless_it_goes_more_with_a_code(with_code, act):
     cues = Cues(
         causes={"are": {cause(ACT, "count"): 0.7, cause(CODE, "none"): with_code}},
         texts=dict.fromkeys(("there", "are", "tents"), 100),
@@ -36,4 +37,4 @@ def test_a_word_performs_its_act_unless_it_goes_more_with_a_code(with_code, act,
         verbs=False,
     )
     [wording] = find_wording(THERE_ARE_TENTS, Reader({}, cues, language("en")), "name")
-    assert (wording.act, wording.claims) == (act, claims)
+    assert wording.act == act

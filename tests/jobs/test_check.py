@@ -76,9 +76,9 @@ def test_contradictions_are_found_in_the_input_and_in_the_corpus(check, cli, cat
     ]
     expected = [
         (0, "price", "$194", "$149"),
-        (1, "waterproof", "yes", "no"),
+        (1, "waterproof", "yes", "not waterproof"),
         (2, "colour", "blue", "green"),
-        (3, "name", catalogue[5]["name"], "alder ridge"),
+        (3, "name", catalogue[5]["name"], "Alder Ridge"),
     ]
 
     def listed(found):
@@ -86,6 +86,8 @@ def test_contradictions_are_found_in_the_input_and_in_the_corpus(check, cli, cat
 
     found = check(save("in.csv", wrong))
     assert listed(found) == expected
+    assert all(each["said"] in each["text"] for each in found["contradictions"])
+    assert found["contradictions"][1]["means"] == "no"
     assert found["contradictions"][1]["text"] == catalogue[1]["description"]
     cli("train", save("noisy.csv", wrong[:3] + catalogue[3:]), "--model", tmp_path / "noisy")
     assert listed(check(CATALOGUE, "--limit", 1, model=tmp_path / "noisy")) == expected[:3]

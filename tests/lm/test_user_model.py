@@ -80,8 +80,8 @@ def test_what_cannot_use_one_refuses_it(cli, corpus, tmp_path, monkeypatch):
     assert "is not a file" in refusal(corpus, lm=tmp_path / "none")
     assert "--method paper has none" in refusal(corpus, "--method", "paper")
     assert "holds trees" in refusal(CATALOGUE.with_name("treebank.conllu"))
-    triples = {"triples": [["Ely", "country", "England"]], "text": "Ely is in England."}
-    (tmp_path / "triples.jsonl").write_text(json.dumps(triples))
-    assert "the data has none" in refusal(tmp_path / "triples.jsonl")
+    table = {"records": [{"type": "wind", "speed": 9}, {"type": "sky"}], "text": "The wind is 9 mph."}
+    (tmp_path / "tables.jsonl").write_text(json.dumps(table))
+    assert "the data has none" in refusal(tmp_path / "tables.jsonl")
     monkeypatch.setitem(sys.modules, "kenlm", None)
     assert "pip install" in refusal(corpus)

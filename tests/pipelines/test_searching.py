@@ -46,12 +46,12 @@ def in_turn(cache, parallel):
 @pytest.mark.parametrize("choices", [{}, {"top": 2, "vary": True}])
 def test_each_shape_is_searched_once(run, model, tmp_path, monkeypatch, choices):
     searched, loaded = Counter(), dnlg.load(model)
-    drafts = loaded.generator.fields.drafter.drafts
+    drafts = loaded.generator.writer.drafter.drafts
 
     def new_worker(_request):
         """It has searched nothing yet."""
         worker = dnlg.load(model)
-        worker.generator.fields.drafter.drafts = lambda shape, *rest: (
+        worker.generator.writer.drafter.drafts = lambda shape, *rest: (
             searched.update([shape]) or drafts(shape, *rest)
         )
         return worker

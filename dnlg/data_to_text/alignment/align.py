@@ -1,16 +1,17 @@
 """Alignment: replaces the values that a text quotes by their meaning labels."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import log
 
 from dnlg.data_to_text import notations
 from dnlg.data_to_text.alignment.agreement import ONE
+from dnlg.data_to_text.alignment.loose import find_loosely, find_parts, find_short_name, parts_of
 from dnlg.data_to_text.alignment.mentions import (
     Mention,
     find_form,
-    find_list,
     find_value,
     in_own_case,
     lowered,
@@ -18,10 +19,12 @@ from dnlg.data_to_text.alignment.mentions import (
 )
 from dnlg.data_to_text.alignment.style import split_sentences
 from dnlg.data_to_text.alignment.survey import Survey, clean, delexicalise
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.mr.fields import is_graph, is_whole_date
+from dnlg.data_to_text.mr.labels import Label, Shape, group_of, without_group
 from dnlg.data_to_text.sources import example_key
-from dnlg.data_to_text.tokens import Tokens, label_of
-from dnlg.records import Record
+from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, labels_in
+from dnlg.languages.relations import DATE, NAME, NOTHING, PHRASE, QUANTITY
+from dnlg.records import BETWEEN_ACTS, Record
 
 
 @dataclass(frozen=True)
@@ -30,21 +33,48 @@ class Aligned:
     labels: tuple[Label, ...]  # every fact of the record, said or not
     sentences: tuple[Tokens, ...]
     example: str = ""  # the pair's `example_key`
+    spellings: tuple[tuple[str, str], ...] = ()  # each mention of an entity: its label, and how it is written
 
 
 def align(record: Record, text: str, survey: Survey) -> Aligned:
     # A development set may have fields that the corpus lacks.
-    labels = tuple(label for label in survey.labels(record) if label.field in survey.fields)
+    labels = tuple(label for label in survey.labels(record) if label.field in survey.fields or label.entity)
     example, text = example_key(record, text), clean(text)
-    tokens = delexicalise(text, _place(labels, text, survey), survey.language)
+    if is_graph(record):  # round a name, quotation marks are one writer's habit
+        text = clean(re.sub('["“”‘]', " ", text).replace("’", "'"))
+    placed = _place(labels, text, survey)
+    tokens = delexicalise(text, placed, survey.language)
     _make_plural(tokens, labels, survey)
-    return Aligned(record.act, labels, tuple(split_sentences(tokens, survey.style, survey.language)), example)
+    sentences = tuple(split_sentences(tokens, survey.style, survey.language))
+    written = ((name, text[start:end]) for (start, end), name in sorted(placed.items()) if is_graph(record))
+    return Aligned(record.act, labels, sentences, example, tuple(written))
+
+
+def by_act(text: Aligned) -> list[Aligned]:
+    """A text of several acts as a text for each, if its sentences can be shared out among them in order."""
+    acts = text.act.split(BETWEEN_ACTS)
+    found = [{group_of(label) for label in labels_in(sentence)} for sentence in text.sentences]
+    if len(acts) == 1 or any(len(groups) > 1 for groups in found):
+        return [text]
+    quoted, owners = set().union(*found), [-1]
+    for groups in found:  # a sentence with no value is the next act's, unless that has one elsewhere
+        is_next = owners[-1] + 1 not in {*quoted, len(acts)}
+        owners.append(min(groups, default=owners[-1] + 1 if is_next else max(owners[-1], 0)))
+    if owners != sorted(owners) or len(set(owners[1:])) < len(acts):
+        return [text]
+    parts = []
+    for number, act in enumerate(acts):
+        shape, _ = Shape(act, text.labels).group(number)
+        own = (s for s, owner in zip(text.sentences, owners[1:], strict=True) if owner == number)
+        sentences = tuple(tuple(without_group(t) if is_slot(t) else t for t in sentence) for sentence in own)
+        parts.append(Aligned(act, shape.labels, sentences, text.example))
+    return parts
 
 
 def _make_plural(tokens: list[str], labels: Sequence[Label], survey: Survey) -> None:
     """`1 port` is learned as `ports`, which filling undoes."""
     ones = {
-        u.name: {f" {a}": f" {b}" for a, b in survey.fields[u.field].plurals} for u in labels if u.key == ONE
+        u.name: {f" {a}": f" {b}" for a, b in survey.field(u.field).plurals} for u in labels if u.key == ONE
     }
     for place, token in enumerate(tokens):
         if plurals := ones.get(label_of(token)):
@@ -55,28 +85,52 @@ def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mentio
     """Longer values go first, so that one is never found inside another."""
     sharing: dict[str, list[Label]] = defaultdict(list)
     for label in sorted(labels, key=lambda label: -len(label.key)):
-        if not label.worded:
+        if not label.worded and label.form != NOTHING:
             sharing[clean(label.key)].append(label)
     placed: dict[Mention, str] = {}
     text = lowered(written)
     for value, rivals in sharing.items():
         # Only a known value may take an ending: `highly` is a word, but any new value plus `ly` is not.
         known = all(label.framed and not label.borrowed for label in rivals)
-        units = any(survey.fields[label.field].touches_unit for label in rivals)
+        units = any(label.entity or survey.field(label.field).touches_unit for label in rivals)
         spans = find_value(value, text, [*placed], survey.language.endings if known else (), units)
         spans = _longest(
             [*spans, *(s for label in rivals for s in _rewritten(label, text, [*placed], survey))]
         )
         placed |= _share_out(rivals, in_own_case(spans, rivals[0].value, written), text, survey)
+    for rivals in sharing.values():
+        if len(rivals) == 1 and rivals[0].form in (NAME, PHRASE, QUANTITY):
+            placed |= dict.fromkeys(_loose(rivals[0], written, placed, survey), rivals[0].name)
     return placed
 
 
+def _loose(label: Label, written: str, placed: Mapping[Mention, str], survey: Survey) -> list[Mention]:
+    """What has a name may be named again. Any other value is said once."""
+    is_named = _is_entity(label) or label.field == survey.subject
+    if label.name in placed.values() and not is_named:
+        return []
+    text, language, taken = lowered(written), survey.language, [*placed]
+    spans = find_loosely(label.value, text, taken, language)
+    if is_named:
+        spans += find_short_name(label.value, written, [*taken, *spans], label.entity)
+    if not spans and label.name not in placed.values() and label.field != survey.subject:
+        parts = [part for item in label.items or [label.value] for part in parts_of(item, language)]
+        spans = find_parts(parts, text, taken, language) if len(parts) > 1 else []
+    return spans if is_named else spans[:1]
+
+
 def _rewritten(label: Label, text: str, taken: list[Mention], survey: Survey) -> Iterator[Mention]:
-    """The mentions of a value in the notations of its field."""
-    for notation in filter(None, survey.fields[label.field].notations):
-        yield from find_form(notations.write(label.key, notation, survey.language), text, taken)
-    if label.items:
-        yield from find_list(label.items, text, taken, survey.language.negators)
+    """The mentions of a value in the notations of its field, and of a date in any."""
+    field, language = survey.field(label.field), survey.language
+    names = list(filter(None, field.notations))
+    if label.form == DATE:  # `in 1950` teaches nothing of how to say a whole date
+        forms = notations.forms(label.key, language).items()
+        names = [
+            field.notation,
+            *(n[0] for _, n in forms if is_whole_date(n[0])),
+        ]
+    for form in {lowered(notations.write(label.key, name, language)) for name in names}:
+        yield from find_form(form, text, taken) if form in text else ()
 
 
 def _longest(spans: list[Mention]) -> list[Mention]:
@@ -87,7 +141,7 @@ def _longest(spans: list[Mention]) -> list[Mention]:
 
 def _share_out(rivals: list[Label], spans: list[Mention], text: str, survey: Survey) -> dict[Mention, str]:
     """Give each mention of one value to the field whose usual neighbours it has."""
-    if len(rivals) == 1 and (len(spans) == 1 or rivals[0].field == survey.subject):
+    if len(rivals) == 1 and (len(spans) == 1 or rivals[0].field == survey.subject or _is_entity(rivals[0])):
         return dict.fromkeys(_apart(spans), rivals[0].name)
     fields = sorted({label.field for label in rivals})
     won: dict[str, list[Mention]] = {field: [] for field in fields}
@@ -109,5 +163,9 @@ def _apart(spans: list[Mention]) -> list[Mention]:
 
 
 def _fit(field: str, text: str, span: Mention, survey: Survey) -> float:
-    contexts = dict(survey.fields[field].contexts)
+    contexts = dict(survey.field(field).contexts)
     return sum(log(contexts.get(word, 0.0) + 1e-3) for word in neighbours(text, span))
+
+
+def _is_entity(label: Label) -> bool:
+    return label.entity and label.form == NAME

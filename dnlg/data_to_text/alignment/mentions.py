@@ -27,24 +27,12 @@ def find_value(
 ) -> list[Mention]:
     """The places in a lowered text, clear of `taken`, where the value stands whole or before an ending."""
     spans = [span for form in _forms(value) if form in text for span in _find(form, text, endings, units)]
-    return _clear(spans, taken) if spans else []
+    return clear(spans, taken) if spans else []
 
 
 def find_form(form: str, text: str, taken: Sequence[Mention]) -> list[Mention]:
     """As `find_value`, but letter for letter."""
-    return _clear(_find(lowered(" ".join(form.split())), text, (), True), taken)
-
-
-def find_list(items: Sequence[str], text: str, taken: Sequence[Mention], breaks: Set[str]) -> list[Mention]:
-    """Where all the items stand together in any order, with only short words but no `breaks` between."""
-    wanted = {lowered(item) for item in items}
-    item = "|".join(map(re.escape, sorted(wanted, key=lambda item: -len(item))))
-    between = r"(?:,? (?:[^\W\d]{1,3} |& ){0,2}|/)"
-    runs = re.finditer(rf"\b(?:{item})(?:{between}(?:{item})){{{len(wanted) - 1}}}(?!\w)", text)
-    whole = (run for run in runs if set(re.findall(item, run.group())) == wanted)
-    return _clear(
-        (run.span() for run in whole if breaks.isdisjoint(re.sub(item, " ", run.group()).split())), taken
-    )
+    return clear(_find(lowered(" ".join(form.split())), text, (), True), taken)
 
 
 def in_own_case(spans: list[Mention], value: str, text: str) -> list[Mention]:
@@ -55,7 +43,7 @@ def in_own_case(spans: list[Mention], value: str, text: str) -> list[Mention]:
     return [(start, end) for start, end in spans if text[start:end] == value and start not in opening]
 
 
-def _clear(spans: Iterable[Mention], taken: Sequence[Mention]) -> list[Mention]:
+def clear(spans: Iterable[Mention], taken: Sequence[Mention]) -> list[Mention]:
     return sorted((a, b) for a, b in spans if not any(a < stop and begin < b for begin, stop in taken))
 
 
@@ -83,12 +71,12 @@ def _find(form: str, text: str, endings: Sequence[str], units: bool) -> Iterator
             if unit
             else (end + len(ending) for ending in ("", *endings) if text.startswith(ending, end))
         )
-        if not _joined_left(text, start) and not all(_JOINED_RIGHT.match(text, stop) for stop in stops):
+        if not is_joined_left(text, start) and not all(_JOINED_RIGHT.match(text, stop) for stop in stops):
             yield start, end
         start = text.find(form, start + 1)
 
 
-def _joined_left(text: str, start: int) -> bool:
+def is_joined_left(text: str, start: int) -> bool:
     if not start or text[start - 1] == " ":
         return False
     before = text[max(0, start - 2) : start]

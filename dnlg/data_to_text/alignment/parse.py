@@ -6,12 +6,15 @@ from functools import lru_cache
 
 from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.survey import Survey, stand_in
-from dnlg.data_to_text.labelled import Node, Parsed, Sentence
+from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
+from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of
+from dnlg.languages.relations import DATE, NUMBER, QUANTITY, YEAR
 from dnlg.parses import Tree
 
 MAX_WORDS = 200  # a longer sentence is no example to follow, and can exhaust a parser's memory
 
+_NAMES = ("Paris", "Boston", "Canada", "Oslo")
 _node = lru_cache(maxsize=1 << 16)(Node)  # most nodes recur, and finding one is quicker than making it
 
 
@@ -28,7 +31,7 @@ def sentences_of(text: Aligned, survey: Survey) -> list[Tokens]:
 
 def with_trees(text: Aligned, survey: Survey, tree_of: Callable[[Tokens], Tree]) -> Parsed:
     nodes = (_nodes(tokens, given, tree_of(given.words)) for tokens, given in _inputs(text, survey))
-    return Parsed(text.act, text.labels, tuple(nodes), text.example)
+    return Parsed(text.act, text.labels, tuple(nodes), text.example, text.spellings)
 
 
 def _inputs(text: Aligned, survey: Survey) -> list[tuple[Tokens, _Input]]:
@@ -50,11 +53,20 @@ def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
         word = token.strip()
         if is_slot(token):
             label = labels[label_of(token)]
-            word = stand_in(label.value) if label.framed else survey.fields[label.field].stand_in
+            word = _stand_in(label, sum(map(is_slot, tokens[:index])), survey)
         words.append(word)
         starts.append(index)
     words = [*map(survey.language.before, words, words[1:]), words[-1]]
     return _Input((words[0][0].upper() + words[0][1:], *words[1:]), tuple(starts))
+
+
+def _stand_in(label: Label, before: int, survey: Survey) -> str:
+    """An entity's does not depend on the entity, so that few sentences differ."""
+    if label.form in (DATE, YEAR):
+        return "1990"
+    if label.entity:
+        return "12" if label.form in (NUMBER, QUANTITY) else _NAMES[before % len(_NAMES)]
+    return stand_in(label.value) if label.framed else survey.fields[label.field].stand_in
 
 
 def _nodes(tokens: Tokens, given: _Input, tree: Tree) -> Sentence:

@@ -31,8 +31,10 @@ class Style:
 PROSE = Style(capitals=True, final_stop=True, spaced=(), spellings={})  # where no corpus shows a style
 
 
-def habits(tokens: Sequence[str]) -> Iterator[Habit]:
+def habits(tokens: Sequence[str], text: str = "") -> Iterator[Habit]:
     """What one text shows of the style."""
+    if text[:1].isalpha():
+        yield "opening", "", str(text[0].isupper())
     yield "final_stop", "", str(tokens[-1].strip() in STOPS)
     for previous, token in zip((".", *tokens), tokens, strict=False):
         word = token.strip()
@@ -54,9 +56,11 @@ def learn_style(counts: Counter[Habit]) -> Style:
     spaced = tuple(
         sorted(m for m in _MARKS if usual.get(("spaced", m), usual.get(("spaced", ","))) == "True")
     )
-    # Where every sentence starts with a value, only the texts' punctuation hints at their case.
+    # Where every sentence starts with a value, that or the texts' punctuation hints at their case.
     final_stop = usual.get(("final_stop", "")) == "True"
-    capitals = usual.get(("capitals", ""), str(final_stop and not spaced)) == "True"
+    capitals = (
+        usual.get(("capitals", ""), usual.get(("opening", ""), str(final_stop and not spaced))) == "True"
+    )
     return Style(capitals, final_stop, spaced, spellings)
 
 
@@ -64,10 +68,13 @@ def split_sentences(tokens: Sequence[str], style: Style, language: Language) -> 
     """Cut a text into sentences in the usual style: no capital for coming first, and a stop last."""
     sentences: list[Tokens] = []
     current: list[str] = []
+    was_initial = False
     for token in tokens:
         word = token.strip()
         previous = current[-1].strip() if current else ""
-        if word in STOPS and not (word == "." and previous.lower() in language.abbreviations):
+        is_short = previous.lower() in language.abbreviations or (was_initial and len(current) > 1)
+        was_initial = len(word) == 1 and word.isupper()
+        if word in STOPS and not (word == "." and is_short):
             sentences += _closed(current, style.punctuation(word))
             current = []
         elif word in _MARKS:

@@ -3,21 +3,37 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log
 
 from dnlg.data_to_text.alignment.agreement import ONE, genders, plurals
+from dnlg.data_to_text.alignment.loose import find_parts, parts_of
 from dnlg.data_to_text.alignment.mentions import Mention, find_value, in_own_case, lowered, neighbours
 from dnlg.data_to_text.alignment.style import Habit, Style, habits
-from dnlg.data_to_text.fields import NUMBER, Field, flat_facts, label_record, value_key
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.kinds import as_row, row_type
+from dnlg.data_to_text.mr.fields import (
+    FIGURES,
+    Field,
+    flat_facts,
+    is_graph,
+    is_whole_date,
+    label_graph,
+    label_record,
+    look_up,
+    value_key,
+)
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.mr.names import name_words, respelled
+from dnlg.data_to_text.mr.terms import form_of
+from dnlg.data_to_text.notations import dates
 from dnlg.data_to_text.notations.learn import find_written, usual_notations
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.tokens import Tokens, slot, tokenise
 from dnlg.formats.columns import fold
 from dnlg.languages import Language, language
+from dnlg.languages.relations import DATE, NAME, NUMBER, PHRASE, YEAR
 from dnlg.records import Fact, Record
 
 WORDED_BELOW = 0.3  # a value is worded if fewer of its texts than this hold any word of it
@@ -25,6 +41,10 @@ SURPRISE = 5.0  # and chance, given how often its field is quoted, explains that
 FRAME_EXAMPLES = 300  # a value needs this many mentions to learn wording of its own,
 FRAME_DISTANCE = 0.3  # and neighbours this far, in total variation, from those of the field's other values
 ONLY_FROM = 20  # mentions that show a field to have a single value
+RECURRING = 5  # texts for each value, on average, from which a field of many values can be worded
+LOWERED = 0.3  # the share of capitals that texts must drop, for a field to be written in lower case
+HEAD_IN, HEADED = 0.03, 0.75  # the shares of a field's values that one head word, and all of them, must be in
+REMARKS = 0.3  # if fewer of a field's values than this open with a verb, its wording is not for them
 MANY_VALUES = 15  # a field with more holds names, which share their wording
 
 
@@ -37,27 +57,40 @@ class Survey:
     settings: Settings
     style: Style
     fields: dict[str, Field]
+    subject: str = ""  # the field that rows' texts are about, such as a name; they may have none
+    row_types: tuple[str, ...] = ()  # the types of record that are learned as rows
 
     @cached_property
     def language(self) -> Language:
         return language(self.settings.lang)
 
     @cached_property
-    def subject(self) -> str:
-        """The field that texts are about, such as a name."""
-        return max(
-            self.fields.values(), key=lambda field: (field.prominence, field.name), default=Field("")
-        ).name
+    def _lookup(self) -> dict[str, Field]:
+        others = {spell(name): field for name, field in self.fields.items() for spell in (respelled, fold)}
+        return others | self.fields
 
     @cached_property
-    def _lookup(self) -> dict[str, Field]:
-        return {fold(name): field for name, field in self.fields.items()} | self.fields
+    def _usual(self) -> dict[str, str]:
+        """By form, the notation for a property that shows none."""
+        found = Counter(field.notation for field in self.fields.values() if is_whole_date(field.notation))
+        return {DATE: max(sorted(found), key=found.__getitem__, default=self.language.date_notation)}
+
+    def field(self, name: str) -> Field:
+        return look_up(name, self._lookup)
+
+    def as_learned(self, record: Record) -> Record:
+        return as_row(record) if row_type(record, self.row_types) else record
 
     def labels(self, record: Record) -> tuple[Label, ...]:
-        return label_record(record, self._lookup, self.language)
+        record = self.as_learned(record)
+        if is_graph(record):
+            return label_graph(record, self._lookup, self._usual, self.language)
+        return label_record(record, self._lookup, self.subject, self.language)
 
     def doubtful(self, labels: Sequence[Label]) -> list[str]:
         """What the corpus takes for granted, if this record shows that it is of another domain."""
+        if not any(field.only for field in self.fields.values()):
+            return []
         known = [self.fields.get(label.field) for label in labels]
         if all(field and field.only in ("", label.key) for field, label in zip(known, labels, strict=True)):
             return []
@@ -74,6 +107,18 @@ class Survey:
         return tuple(word for word in words for _ in range(sizes.get(word, 1)))
 
 
+def likeliest_subject(fields: Iterable[Field], language: Language) -> str:
+    """A first guess, from before there are parses."""
+    named = (
+        field for field in fields if not field.entity and (field.prominence or is_title(field, language))
+    )
+    return max(named, key=lambda f: (is_title(f, language), f.prominence, f.name), default=Field("")).name
+
+
+def is_title(field: Field, language: Language) -> bool:
+    return field.name.lower() in language.titles
+
+
 def clean(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
@@ -84,24 +129,44 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
     lower = lowered(text)
     words = set(re.findall(r"\w+", lower))
     taken: dict[Mention, str] = {}
-    facts = _with_lists_joined(flat_facts(record), lower, language)
+    facts = flat_facts(record, language)
+    if is_graph(record):
+        yield from ((fact.field, ("entity", "", "")) for fact in facts)
+    else:
+        joined = _with_lists_joined(facts, lower, record.selective, language)
+        for fact in (fact for fact in joined if fact not in facts):
+            yield fact.field, ("notation", "", f"list ;{language.joints[0]}")
+        facts = joined
     for (name, _), length in Counter((fact.field, fact.group) for fact in facts).items():
         yield name, ("length", "", str(length))
     for fact in sorted(facts, key=lambda fact: -len(fact.value)):
         key = value_key(fact.value, language)
         yield fact.field, ("seen", key, "")
+        if key in language.no_value - language.codes.keys():
+            continue
+        form = form_of(fact.value, language)
+        yield from [(fact.field, ("remark", "", ""))] * language.opens_with_verb(fact.value)
+        yield from [(fact.field, ("form", "", form))] * (key not in language.codes)
         spans, used = find_written(clean(key), lower, [*taken], language)
         if spans:
             yield fact.field, ("notation", "", used)
         elif key not in language.codes:
             spans = in_own_case(find_value(clean(key), lower, [*taken], language.endings), fact.value, text)
+        if not spans and key not in language.codes and form in (NAME, PHRASE) and not is_graph(record):
+            spans, used = _in_part(fact.value, lower, [*taken], language)
+            yield from [(fact.field, ("notation", "", used))] * bool(used)
         if spans or (key not in language.codes and words.intersection(re.findall(r"\w+", key))):
             yield fact.field, ("quoted", key, "")
         if spans:
             taken[spans[0]] = fact.field
             yield fact.field, ("case", "", str(fact.value[0].isalpha() and fact.value.split()[0].islower()))
+            yield from ((fact.field, habit) for habit in _capitals(fact.value, text, spans[0]))
         if len(spans) == 1:
-            yield fact.field, ("spelling", key, text[slice(*spans[0])])
+            written = text[slice(*spans[0])]
+            yield (
+                fact.field,
+                ("spelling", key, fact.value if form == NAME and written.lower() != key else written),
+            )
             if text[spans[0][1] - 1].isdigit():
                 yield (
                     fact.field,
@@ -109,22 +174,44 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
                 )
                 yield fact.field, ("unit", "after", _match(_UNIT, text[spans[0][1] :]))
             yield from ((fact.field, ("context", key, word)) for word in neighbours(lower, spans[0]))
-    yield from ((None, habit) for habit in habits(delexicalise(text, taken, language)))
+    yield from ((None, habit) for habit in habits(delexicalise(text, taken, language), text))
 
 
-def _with_lists_joined(facts: list[Fact], text: str, language: Language) -> list[Fact]:
+def _with_lists_joined(facts: list[Fact], text: str, is_row: bool, language: Language) -> list[Fact]:
     """Where the text runs a field's values together, they count as one cell that holds a list."""
     values: dict[tuple[str, int], list[Fact]] = defaultdict(list)
     for fact in facts:
         values[fact.field, fact.group].append(fact)
     for same in (same for same in values.values() if len(same) > 1):
         cell = "; ".join(fact.value for fact in same)
-        if find_written(clean(cell.lower()), text, [], language)[0]:
+        is_quoted = is_row and find_parts([fact.value for fact in same], text, [], language)
+        if is_quoted or find_written(clean(cell.lower()), text, [], language)[0]:
             joined = replace(same[0], value=cell)
             facts = [
                 joined if fact is same[0] else fact for fact in facts if fact is same[0] or fact not in same
             ]
     return facts
+
+
+def _in_part(value: str, text: str, taken: list[Mention], language: Language) -> tuple[list[Mention], str]:
+    """Where a text has some parts of a value, and the notation that it shows if it puts `and` among them."""
+    parts = parts_of(value, language)
+    spans = find_parts(parts, text, taken, language) if len(parts) > 1 else []
+    joint, marks = language.joints[0], [mark for mark in ";|,/" if mark in value]
+    is_list = spans and marks and joint.strip(", ") and joint in text[slice(*spans[0])] and joint not in value
+    return spans, f"list {marks[0]}{joint}" if is_list else ""
+
+
+def _capitals(value: str, text: str, span: Mention) -> Iterator[Habit]:
+    """For each word that has a capital in the cell, whether it keeps it inside a sentence."""
+    if dates.suits(value) and re.search(r"[^\W\d]", text[slice(*span)]):
+        yield "capital", "", str(not text[slice(*span)].islower())
+    if text.islower() or text[: span[0]].rstrip()[-1:] in ("", ".", "!", "?"):
+        return
+    given = {word.lower() for word in re.findall(r"\w\w+", value) if word.istitle()}
+    for word in re.findall(r"\w\w+", text[slice(*span)]):
+        if word.lower() in given:
+            yield "capital", word.lower(), str(not word.islower())
 
 
 def _match(pattern: re.Pattern[str], text: str) -> str:
@@ -159,8 +246,16 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     seen = {key: counted.total() for key, counted in tables["seen"].items()}
     quoted = {key: tables["quoted"][key].total() for key in seen}
     plain = seen.keys() - language(settings.lang).codes.keys()
-    worded = [key for key in seen if key not in plain] + _paraphrased(
-        {key: (seen[key], quoted[key]) for key in seen if key in plain}, copied
+    is_entity, form = bool(tables["entity"]), _usual_form(tables["form"][""])
+    worded = [key for key in seen if key not in plain]
+    if not is_entity and (
+        len(seen) <= MANY_VALUES or (form == NAME and sum(seen.values()) >= RECURRING * len(seen))
+    ):
+        worded += _paraphrased({key: (seen[key], quoted[key]) for key in seen if key in plain}, copied)
+    capitals = sum(tables["capital"].values(), Counter[str]())
+    is_lowered = capitals["False"] >= max(3, LOWERED * capitals.total())
+    is_class = language(settings.lang).classifies(name_words(name)) and 2 * copied.total() < sum(
+        seen.values()
     )
 
     def is_framed(key: str) -> bool:
@@ -170,13 +265,16 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
             attested, offsets = copied[key] >= FRAME_EXAMPLES and len(copied) <= MANY_VALUES, ["-1", "+1"]
         return attested and _distance(contexts[key], pooled - contexts[key], offsets) > FRAME_DISTANCE
 
-    candidates = copied.keys() - worded if settings.method != "paper" else ()
+    candidates = copied.keys() - worded if settings.method != "paper" and not is_entity else ()
     framed = sorted(filter(is_framed, candidates))
     units = tables["unit"]["after"]
     named = [quoted[key] for key in plain.difference(worded) if quoted[key] and key[0].isalpha()]
     shared = copied.total() - sum(copied[key] for key in framed)
     written = usual_notations(tables["notation"][""], language(settings.lang))
+    if form in (NAME, PHRASE) and language(settings.lang).enumerates(name_words(name)) and not is_entity:
+        written = written or _as_list(seen, language(settings.lang))
     is_list = any(notation.startswith("list ") for notation in written)
+    remarks = tables["remark"][""].total()
     return Field(
         name,
         worded=tuple(sorted(worded)),
@@ -184,19 +282,58 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         open=set(framed) <= {ONE} or shared >= FRAME_EXAMPLES / 3,
         longest=1 if is_list else max(map(int, tables["length"][""])),
         unit=(_usual(tables["unit"]["before"]), _usual(units)),
-        numeric=sum(n for key, n in copied.items() if NUMBER.fullmatch(key)) >= 0.95 * copied.total() >= 4,
+        numeric=sum(n for key, n in copied.items() if FIGURES.fullmatch(key)) >= 0.95 * copied.total() >= 4,
         touches_unit=sum(n for unit, n in units.items() if unit[:1].isalpha()) >= 0.15 * units.total() > 0,
-        only=next(iter(copied)) if len(copied) == 1 == len(seen) and copied.total() >= ONLY_FROM else "",
+        only=next(iter(copied))
+        if len(copied) == 1 == len(seen) and not is_entity and copied.total() >= ONLY_FROM
+        else "",
         words=round(sum(n * len(key.split()) for key, n in copied.items()) / max(copied.total(), 1)) or 1,
-        stand_in=_field_stand_in(copied, spellings),
+        stand_in=_field_stand_in(copied, spellings, language(settings.lang)),
         prominence=round(sum(named) * len(named) ** 0.5 * (not is_list), 2),
         contexts=tuple((word, count / copied.total()) for word, count in pooled.most_common(200)),
         notations=written,
+        heads=_heads(seen) if is_list else (),
+        binary=len(worded) == 2 and plain <= {*worded},
+        remarks=not is_entity and 0 < remarks < REMARKS * sum(seen.values()),
+        national=form == NAME and not is_entity and _is_national(seen, language(settings.lang)),
         whole=len(seen) > 1 and all(key.isdigit() for key in seen),
         plurals=() if ONE in framed else plurals(contexts),
         genders=genders(contexts, language(settings.lang)),
         lower=tables["case"][""]["True"] >= 0.9 * tables["case"][""].total() > 0,
+        form=NAME if is_list else form,
+        entity=is_entity,
+        lowered=not is_entity and (is_lowered or is_class),
+        cased=tuple(
+            w for w, n in tables["capital"].items() if is_lowered and n["False"] < LOWERED * n.total()
+        ),
     )
+
+
+def _as_list(keys: Collection[str], language: Language) -> tuple[str, ...]:
+    """A column whose name allows several values holds lists, though its texts may only paste them in."""
+    marks = Counter(mark for key in keys for mark in (";", "|", ", ") if mark in key)
+    return tuple(f"list {mark[0]}{language.joints[0]}" for mark, n in marks.most_common(1))
+
+
+def _heads(keys: Collection[str]) -> tuple[str, ...]:
+    items = [set(re.findall(r"\w{5,}", key)) for key in keys if "," not in key]
+    counts = Counter(word for words in items for word in words)
+    heads = {word for word, count in counts.items() if count >= max(5, HEAD_IN * len(items))}
+    return tuple(sorted(heads)) if sum(bool(heads & words) for words in items) >= HEADED * len(items) else ()
+
+
+def _is_national(seen: Mapping[str, int], language: Language) -> bool:
+    """Most values begin as a country's name does, and few are one."""
+    starts = {name[:4] for name in language.countries}
+    near = sum(count for key, count in seen.items() if key[:4] in starts and not language.is_country(key))
+    return len(seen) > 3 and 2 * near > sum(seen.values())
+
+
+def _usual_form(forms: Counter[str]) -> str:
+    forms = Counter(forms)
+    if forms[YEAR] < 9 * forms[NUMBER]:  # some numbers only look like years
+        forms[NUMBER] += forms.pop(YEAR, 0)
+    return max(sorted(forms), key=forms.__getitem__, default=NAME)
 
 
 def _paraphrased(values: dict[str, tuple[int, int]], copied: Counter[str]) -> list[str]:
@@ -227,15 +364,20 @@ def _distance(one: Counter[str], other: Counter[str], offsets: Sequence[str]) ->
     return max(gaps)
 
 
-def _field_stand_in(copied: Counter[str], spellings: dict[str, Counter[str]]) -> str:
+def _field_stand_in(copied: Counter[str], spellings: dict[str, Counter[str]], language: Language) -> str:
     if not copied:
         return "Acme"
     usual = spellings[copied.most_common(1)[0][0]].most_common(1)[0][0]
+    common = copied.most_common(MANY_VALUES)
+    if " " not in usual and usual.isalpha() and sum(n for _, n in common) > copied.total() / 2 > MANY_VALUES:
+        copied = Counter({key: n for key, n in common if key.isalpha()})  # ordinary words, and not names
     if len(copied) > MANY_VALUES and usual[0].isalnum():
         return "Acme" if usual[0].isalpha() else "12"
     # Not the commonest: a few more rows could change that, and every sentence would be parsed again.
-    common = min(key for key, count in copied.items() if 4 * count >= max(copied.values()))
-    return stand_in(spellings[common].most_common(1)[0][0])
+    # An inflected word, such as `printed`, is easily taken for the verb.
+    common_keys = (key for key, count in copied.items() if 4 * count >= max(copied.values()))
+    first = min(common_keys, key=lambda key: (language.is_inflected(key), key))
+    return stand_in(spellings[first].most_common(1)[0][0])
 
 
 def stand_in(value: str) -> str:

@@ -5,20 +5,18 @@ from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
 
 from dnlg.data_to_text.bulk.labelling import labelled, labels_at, shapes_of
-from dnlg.data_to_text.drafts import Shape
-from dnlg.data_to_text.fields_writer import FieldsWriter
+from dnlg.data_to_text.mr.labels import Shape
+from dnlg.data_to_text.writer import Writer
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Records
 
 
-def recurring_shapes(
-    batches: Iterable[Records], writer: FieldsWriter, require: Collection[str]
-) -> list[Shape]:
+def recurring_shapes(batches: Iterable[Records], writer: Writer, require: Collection[str]) -> list[Shape]:
     """Those in most batches come first."""
     counts: Counter[Hashable] = Counter()
     found: dict[Hashable, Shape] = {}
     for records in batches:
-        columns = labelled(records, writer)
+        columns = labelled(records, writer, require)
         shapes, keys = shapes_of(columns)
         counts.update(keys)
         for key, row in zip(keys, shapes.examples.tolist(), strict=True):

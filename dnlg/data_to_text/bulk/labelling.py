@@ -2,7 +2,7 @@
 labelled; any other value is labelled by itself.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dnlg.data_to_text.bulk.grouping import Coded, Groups, coded, group
-from dnlg.data_to_text.fields import Field, copying
-from dnlg.data_to_text.fields_writer import FieldsWriter
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.mr.fields import Field, copying
+from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.traits import Surroundings, traits
 from dnlg.data_to_text.tokens import STOPS, is_currency
+from dnlg.data_to_text.writer import Writer
 from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, values_in
 
 Labels = tuple[Label, ...]
@@ -23,12 +23,17 @@ Labels = tuple[Label, ...]
 class Labelled:
     """Its distinct cells are numbered with the copied ones first."""
 
-    def __init__(self, name: str, column: Column, writer: FieldsWriter) -> None:
+    def __init__(self, name: str, column: Column, writer: Writer, require: Collection[str]) -> None:
         self.name, self._writer, self._survey = name, writer, writer.survey
         self.field = self._survey.fields.get(known := self._labels("x")[0].field) or Field(known)
         self._assumed = {field.only for field in self._survey.fields.values() if field.only}
+        self._assumed |= writer.telling(known)
         lower = pc.utf8_lower(column.values)
-        copied = self._are_copied(column, lower)
+        copied = (
+            np.zeros(len(lower), np.bool_)
+            if writer.looks_at(self.field, require)
+            else self._are_copied(column, lower)
+        )
         self._copied, self._lower = column.values.filter(copied), lower.filter(copied)
         self._others = [self._labels(cell) for cell in column.values.filter(~copied).to_pylist()]
         self.codes: Ints = (
@@ -61,7 +66,14 @@ class Labelled:
     def _kind(self, labels: Labels) -> str:
         return repr(
             [
-                (each.name, each.borrowed, each.worded and each.value, each.key in self._assumed and each.key)
+                (
+                    each.blanked(),
+                    each.form,
+                    each.article,
+                    each.plural,
+                    bool(each.items),
+                    each.key in self._assumed and each.key,
+                )
                 for each in labels
             ]
         )
@@ -117,8 +129,8 @@ class Labelled:
         yield alone.cumsum() * alone
 
 
-def labelled(records: Records, writer: FieldsWriter) -> list[Labelled]:
-    return [Labelled(name, column, writer) for name, column in records.fields.items()]
+def labelled(records: Records, writer: Writer, require: Collection[str]) -> list[Labelled]:
+    return [Labelled(name, column, writer, require) for name, column in records.fields.items()]
 
 
 def labels_at(columns: Sequence[Labelled], row: int) -> Labels:

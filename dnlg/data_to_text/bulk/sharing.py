@@ -12,10 +12,10 @@ from dnlg.data_to_text.bulk.grouping import Coded, Groups, group
 from dnlg.data_to_text.bulk.joining import Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labels_at
 from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.fields_writer import FieldsWriter
 from dnlg.data_to_text.realisation.fill import GAP
 from dnlg.data_to_text.realisation.traits import Contact, contacts, surroundings
 from dnlg.data_to_text.variety import good_places
+from dnlg.data_to_text.writer import Writer
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints
 from dnlg.texts import Text
@@ -56,7 +56,7 @@ class KeptShape:
 
 
 class Sharer:
-    def __init__(self, writer: FieldsWriter) -> None:
+    def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self._kept_shapes: OrderedDict[Hashable, KeptShape] = OrderedDict()  # the least recently used first
         self._size = 0

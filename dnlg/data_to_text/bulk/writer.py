@@ -12,7 +12,8 @@ from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.labelling import labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, SharedTexts, Sharer
-from dnlg.data_to_text.generator import BEAM, Generator
+from dnlg.data_to_text.drafts import BEAM
+from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints, Records, as_mask
@@ -33,7 +34,7 @@ class Written:
 
 class BulkWriter:
     def __init__(self, generator: Generator) -> None:
-        self._generator, self._sharer = generator, Sharer(generator.fields)
+        self._generator, self._sharer = generator, Sharer(generator.writer)
 
     def write(self, records: Records, choices: Choices, lots: pa.Array | None) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
@@ -47,7 +48,7 @@ class BulkWriter:
         most = max(_BYTES_AT_ONCE // (asked.most * _text_size(records)), 1)
         if len(records) > most:
             return self._in_turns(np.arange(len(records)) // most, records, lots, asked)
-        columns = labelled(records, self._generator.fields)
+        columns = labelled(records, self._generator.writer, asked.require)
         shapes, keys = shapes_of(columns)
         if len(keys) > SHAPES_AT_ONCE:
             return self._in_turns(shapes.of // SHAPES_AT_ONCE, records, lots, asked)

@@ -23,7 +23,8 @@ def styles(language: Language) -> list[str]:
 
 def write(value: str, style: str, language: Language) -> str | None:
     found = items(value, style)
-    return join(found, style) if len(found) > 1 else None
+    is_dated = style[0] == "," and 0 < sum(map(str.isdigit, found)) < len(found)  # `Everest, 1973, K2, 1979`
+    return join(found, style) if len(found) > 1 and not is_dated else None
 
 
 def items(value: str, style: str) -> list[str]:
@@ -35,4 +36,7 @@ def items(value: str, style: str) -> list[str]:
 
 def join(found: Sequence[str], style: str) -> str:
     last = style[1:] if len(found) > 2 or style[1:] == ", " else style[1:].lstrip(",")
+    word = last.lstrip(",")
+    if word.strip() and word in f" {found[-1]}" and style[0] == ",":  # the cell has its own `and`
+        return ", ".join(found)
     return f"{', '.join(found[:-1])}{last}{found[-1]}"

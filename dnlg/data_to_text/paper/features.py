@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dnlg.data_to_text.labelled import Node, Sentence
+from dnlg.data_to_text.grammar.parsed import Node, Sentence
 
 DEPENDENCIES = "dependency_features"
 WORDS = "word_features"

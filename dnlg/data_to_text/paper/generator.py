@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner, label_events
-from dnlg.data_to_text.labelled import Sentence
+from dnlg.data_to_text.grammar.parsed import Sentence
 from dnlg.data_to_text.paper.features import (
     DEPENDENCIES,
     WORDS,

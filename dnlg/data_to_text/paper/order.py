@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dnlg.data_to_text.labelled import Sentence
+from dnlg.data_to_text.grammar.parsed import Sentence
 from dnlg.data_to_text.paper.lexicalise import Worded
 from dnlg.lm import LanguageModel
 

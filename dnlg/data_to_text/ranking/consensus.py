@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dnlg.data_to_text.drafts import Shape
-from dnlg.data_to_text.labels import role_of
-from dnlg.data_to_text.ranking.support import Corpus, Panel, corpus_of, precisions, weigh
+from dnlg.data_to_text.mr.labels import Shape, role_of
+from dnlg.data_to_text.ranking.ngrams import Corpus, Panel, corpus_of, precisions, weigh
 from dnlg.data_to_text.tokens import Tokens, slot
-from dnlg.hashing import digest
+from dnlg.hashing import bucket, digest
 from dnlg.lm.trie import ABSENT
 from dnlg.ragged import Floats, Ragged, as_numpy, numbered
 
 NEIGHBOURS = 500
+SUBJECT_LABELS = 512
 # Agreement is measured with one reference, and with any of several: the more texts a shape has had, the
 # more of its wordings are acceptable. This many references are added for each.
 PER_TEXT = 0.33
@@ -113,3 +113,8 @@ def _heaviest(weights: Floats, most: int) -> NDArray[np.intp]:
     least = np.partition(weights, -most)[-most] if len(weights) > most else 0.0
     heavy = np.flatnonzero(weights >= least)
     return heavy[np.argsort(-weights[heavy], kind="stable")[:most]]
+
+
+def subject_label(name: str) -> tuple[str, ...]:
+    """Texts about one entity are nearer each other. Names are hashed, to bound the memory that this takes."""
+    return (f"subject {bucket(SUBJECT_LABELS, name)}",) if name else ()

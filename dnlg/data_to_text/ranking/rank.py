@@ -1,7 +1,7 @@
 """Scores drafts by a weighted sum of consensus, tree, plan and language-model features."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -11,10 +11,10 @@ import numpy as np
 from dnlg.compiling import compiled
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.content_plan import ContentPlanner
-from dnlg.data_to_text.drafts import Draft, Shape
-from dnlg.data_to_text.labels import Label, role_of
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.mr.labels import Label, Shape, role_of
 from dnlg.data_to_text.ranking.consensus import Consensus
-from dnlg.data_to_text.ranking.support import ORDERS
+from dnlg.data_to_text.ranking.ngrams import ORDERS
 from dnlg.data_to_text.tokens import STOPS, field_of, is_mark, is_slot, label_of, word_of
 from dnlg.lm.batches import BatchModel
 from dnlg.lm.user import GAP, SILENT, UserModel
@@ -43,6 +43,7 @@ FEATURES: dict[str, tuple[float, float | None, float | None]] = {
     "composed": (-0.4, None, 0),
     "expected matches": (0.0, 0, None),
     "n-grams": (0.0, None, None),
+    "sentence plan": (1.0, 0.5, None),
 }
 DEFAULT_WEIGHTS = {name: weight for name, (weight, _, _) in FEATURES.items()}
 USER_LM_WEIGHT = 5.0  # not tuned, since the user chose that model to pull away from the corpus
@@ -54,6 +55,21 @@ def as_vector(weights: Mapping[str, float]) -> Floats:
 
 # What the ranker knows of a token, by column. A token's size is the number of words that it prints.
 _CONSENSUS, _LM, _SIZE, _ROLE, _STOP, _CONJUNCTION, _USER_LM = range(7)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the drafts are, as far as that bears on the corpus's say in them."""
+
+    planned: bool = False  # by the sentence planner, whose scores are on a scale of their own
+    trust: float = 1.0  # it fades with fields that the corpus lacks
+    is_part: bool = False  # of a text, so that no text's length is a guide
+
+
+WHOLE_TREES = Scope()
+_OF_LENGTH = np.array([name.endswith(("in length", "matches")) or name == "n-grams" for name in FEATURES])
+_OWN = np.array([name in ("repeated conjunctions", "sentence plan") for name in FEATURES])
+_IN_PLAN = np.array([name in ("tree", "plan", "sentences", "composed") for name in FEATURES])
 
 
 class Batch(NamedTuple):
@@ -75,8 +91,10 @@ class Ranker:
         survey: Survey,
         weights: dict[str, float],
         user_lm: UserModel | None = None,
+        closed: bool = True,
     ) -> None:
         self._user_lm = user_lm
+        self._closed = closed  # or else the corpus's texts are longer than their data warrant
         self.consensus, self.planner, self.lm, self.survey = consensus, planner, lm, survey
         self._weights = as_vector(weights)
         self._roles, transitions = planner.transitions()
@@ -93,26 +111,29 @@ class Ranker:
         own = np.array([(draft.score, draft.whole, draft.status != "learned") for draft in drafts])
         return Batch(tokens, self.lexicon(vocabulary), *own.reshape(-1, 3).T)
 
-    def features(self, shape: Shape, batch: Batch) -> Floats:
+    def features(self, shape: Shape, batch: Batch, scope: Scope = WHOLE_TREES) -> Floats:
         """A row for each draft, with the columns of `FEATURES`."""
         words, full, own = _read(batch.tokens, batch.lexicon, self._steps, self.survey.style.final_stop)
         agreement = self.consensus.measure(shape, full)
         ngrams = np.maximum(full.lengths[:, None] - np.arange(ORDERS), 0)
         matches = (agreement[:, 1 : 2 * ORDERS : 2] * ngrams).sum(1)
         tree, form = (batch.scores, own[:, 0]), (own[:, 1:], batch.whole, batch.composed)
-        return np.column_stack([agreement, *tree, self.lm.measure(words), *form, matches, ngrams.sum(1)])
+        columns = [agreement, *tree, self.lm.measure(words), *form, matches, ngrams.sum(1), batch.scores]
+        scales = np.where(_OWN, 1.0, scope.trust) * ~(_OF_LENGTH & (scope.is_part or not self._closed))
+        scales *= ~_IN_PLAN if scope.planned else np.arange(len(FEATURES)) < len(FEATURES) - 1
+        return np.asarray(np.column_stack(columns) * scales)
 
-    def scores(self, shape: Shape, batch: Batch, weights: Floats | None = None) -> Floats:
-        weighted = self.features(shape, batch) * (self._weights if weights is None else weights)
+    def scores(self, shape: Shape, batch: Batch, scope: Scope = WHOLE_TREES) -> Floats:
+        weighted = self.features(shape, batch, scope) * self._weights
         if self._user_lm:
             words = Ragged(batch.tokens.starts, batch.lexicon[batch.tokens.values, _USER_LM])
             weighted = np.column_stack([weighted, USER_LM_WEIGHT * self._user_lm.measure(words)])
         # Rounding keeps the order of near ties from depending on how the sum was vectorised.
         return np.asarray(weighted.sum(1).round(6))
 
-    def ranked(self, shape: Shape, drafts: Sequence[Draft], weights: Floats | None = None) -> list[Draft]:
+    def ranked(self, shape: Shape, drafts: Sequence[Draft], scope: Scope = WHOLE_TREES) -> list[Draft]:
         """The drafts with their scores, best first."""
-        scores = self.scores(shape, self.batch(drafts), weights).tolist() if drafts else []
+        scores = self.scores(shape, self.batch(drafts), scope).tolist() if drafts else []
         scored = [replace(draft, score=score) for draft, score in zip(drafts, scores, strict=True)]
         return sorted(scored, key=lambda draft: -draft.score)
 

@@ -8,11 +8,11 @@ from itertools import chain
 import numpy as np
 from scipy.optimize import minimize
 
-from dnlg.data_to_text.drafts import Shape
-from dnlg.data_to_text.fragment_writer import FragmentWriter
-from dnlg.data_to_text.labelled import Parsed
+from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.mr.labels import Shape
+from dnlg.data_to_text.ranking.ngrams import ORDERS, clipped_matches, corpus_of
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
-from dnlg.data_to_text.ranking.support import ORDERS, clipped_matches, corpus_of
+from dnlg.data_to_text.search.drafter import Drafter
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
 from dnlg.ragged import Floats, Ragged
 
@@ -31,9 +31,9 @@ class Trial:
     texts: int = 1
 
 
-def try_shape(shape: Shape, texts: Sequence[Parsed], writer: FragmentWriter) -> Trial | None:
+def try_shape(shape: Shape, texts: Sequence[Parsed], writer: Drafter) -> Trial | None:
     """Generate for held-out texts of one shape, which are each other's references."""
-    drafts = writer.candidates(shape)
+    drafts, features = writer.candidates(shape)
     if len(drafts) < 2:
         return None
     sizes = {label.name: len(label.value.split()) for label in texts[0].labels}
@@ -46,7 +46,7 @@ def try_shape(shape: Shape, texts: Sequence[Parsed], writer: FragmentWriter) -> 
         return [numbers.setdefault(f"{word} {place}", len(numbers)) for place in range(size)]
 
     def counted(texts: Iterable[Tokens]) -> Ragged:
-        words = (words_of(writer.survey.style.join([tokens])) for tokens in texts)
+        words = (words_of(writer.model.survey.style.join([tokens])) for tokens in texts)
         return Ragged.of([list(chain.from_iterable(map(spread, each))) for each in words])
 
     references = counted(tuple(node.word for s in text.sentences for node in s) for text in texts)
@@ -59,9 +59,10 @@ def try_shape(shape: Shape, texts: Sequence[Parsed], writer: FragmentWriter) -> 
             usual[abs(lengths - usual).argmin(1)],
         ]
     ).tolist()
-    features = writer.ranker.features(shape, writer.ranker.batch(drafts)).round(5).tolist()
     records = len({text.labels for text in texts})
-    return Trial(tuple(map(tuple, features)), tuple(map(tuple, counts)), records, len(texts))
+    return Trial(
+        tuple(map(tuple, features.round(5).tolist())), tuple(map(tuple, counts)), records, len(texts)
+    )
 
 
 def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.fields import Field
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.support.kinds import Support
 from dnlg.languages import Language
 
 
@@ -18,6 +19,7 @@ class Piece:
     label: Label | None
     plain: bool
     fragment: str
+    support: Support | None = None
 
 
 def agree(pieces: list[Piece], survey: Survey) -> bool:

@@ -4,16 +4,17 @@ A rule that looks at a value needs a trait in `traits.py`, or a table's rows wou
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.agree import Piece, agree
 from dnlg.data_to_text.sources import is_fragment_id
+from dnlg.data_to_text.support.kinds import CONDITION, VALUE, WORDING, Support
 from dnlg.data_to_text.tokens import STOPS, is_currency, is_mark, is_slot, label_of
 from dnlg.texts import Span
 
@@ -30,10 +31,17 @@ class Filled:
 
 
 def fill(
-    draft: Draft, labels: Mapping[str, Label], survey: Survey, explain: bool = False, blank: bool = False
+    draft: Draft,
+    labels: Mapping[str, Label],
+    survey: Survey,
+    supports: Sequence[Support | None] | None = None,
+    blank: bool = False,
 ) -> Filled:
-    """With `blank`, the text is a template: each value gives way to its label's name between two `GAP`s."""
-    pieces, awkward = _without_repeats(_pieces(draft, labels, survey))
+    """With each token's support, the text has spans.
+
+    With `blank`, the text is a template: each value gives way to its label's name between two `GAP`s.
+    """
+    pieces, awkward = _without_repeats(_pieces(draft, labels, survey, supports))
     language, capitals = survey.language, survey.style.capitals
     awkward |= agree(pieces, survey)
 
@@ -41,7 +49,9 @@ def fill(
     for place, piece in enumerate(pieces):
         word = piece.text
         if piece.label:
-            # A value is never changed, and `iPhone` needs no capital.
+            # A row's value is never changed, and `iPhone` needs no capital.
+            if starts_sentence and capitals and piece.label.entity and word.split()[0].isalpha():
+                word = word[0].upper() + word[1:] if word.split()[0].islower() else word
             awkward |= starts_sentence and capitals and is_lower(word)
             starts_sentence = False
         else:
@@ -57,7 +67,7 @@ def fill(
             if word == "." and not piece.space and last[-1:] in STOPS:
                 continue  # the value before it brought its own stop
         text += piece.space if last else ""
-        if explain:
+        if supports is not None:
             spans.append(_span(piece, len(text), len(text) + len(word)))
         text += f"{GAP}{piece.label.name}{GAP}" if blank and piece.label else word
         last = word
@@ -71,15 +81,18 @@ def read_token(token: str) -> tuple[str, str, str]:
     return " " * (token[0] == " "), word, label_of(token) if is_slot(token) else ""
 
 
-def _pieces(draft: Draft, labels: Mapping[str, Label], survey: Survey) -> list[Piece]:
+def _pieces(
+    draft: Draft, labels: Mapping[str, Label], survey: Survey, supports: Sequence[Support | None] | None
+) -> list[Piece]:
     pieces, origins, plain = [], draft.origins, set(draft.plain)
-    for position, (space, word, name) in enumerate(map(read_token, survey.style.join([draft.tokens]))):
-        if word:
-            pieces.append(Piece(space, word, None, position in plain, origins[position]))
-        elif name:
-            pieces.append(
-                Piece(space, labels[name].value, labels[name], position in plain, origins[position])
-            )
+    # A corpus of labels and lists may do without a last stop, but a plain sentence needs it.
+    is_prose = survey.style.capitals and len(draft.tokens) - 2 in plain
+    tokens = draft.tokens if is_prose else survey.style.join([draft.tokens])
+    for position, (space, word, name) in enumerate(map(read_token, tokens)):
+        if word or name:
+            label, support = labels[name] if name else None, supports[position] if supports else None
+            text = label.value if label else word
+            pieces.append(Piece(space, text, label, position in plain, origins[position], support))
     return pieces
 
 
@@ -134,10 +147,14 @@ def has_unit(value: str, unit: str) -> bool:
 def _span(piece: Piece, start: int, end: int) -> Span:
     learned = is_fragment_id(piece.fragment)
     if piece.label:
-        return Span(start, end, "value", piece.label.field, piece.fragment * learned)
-    if piece.plain or not learned:
-        return Span(start, end, "fallback" if piece.plain else "learned", piece.fragment * (not learned))
-    return Span(start, end, "learned", fragment=piece.fragment)
+        return Span(start, end, "value", piece.label.field, piece.fragment * learned, support=VALUE)
+    field, fragment = (
+        ("", piece.fragment) if learned and not piece.plain else (piece.fragment * (not learned), "")
+    )
+    kind, about = piece.support or ("", "")
+    because = (about or field) if kind in (WORDING, CONDITION) else about
+    support = f"{kind}: {because}" if because else kind
+    return Span(start, end, "fallback" if piece.plain else "learned", field, fragment, support=support)
 
 
 def _merged(spans: list[Span]) -> tuple[Span, ...]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.labels import Label
+from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.agree import gender, is_one
 from dnlg.data_to_text.realisation.fill import (
     has_unit,

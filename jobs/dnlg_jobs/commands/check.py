@@ -89,7 +89,9 @@ def _contradictions(found: "Forecast") -> Iterator[str]:
         [
             f"{each.source} row {each.row} (from 0)"
             f"{'' if is_made(each.id, each.source, each.row) else f', id {each.id}'}: "
-            f"{each.field} is {each.value!r}, but the text says {each.said!r}",
+            f"{each.field} is {each.value!r}, but the text says {each.said!r}"
+            + f", as others do for {each.means!r}"
+            * bool(each.means),
             each.text,
         ]
         for each in found.contradictions

@@ -12,16 +12,13 @@ from dnlg.checking.advice import Suggestion, suggest
 from dnlg.checking.contradictions import Contradiction, find_contradictions
 from dnlg.checking.unknowns import UnknownField, Unknowns, UnknownValues
 from dnlg.choices import Choices
-from dnlg.data_to_text.fragment_writer import FragmentWriter
-from dnlg.data_to_text.generator import BEAM
-from dnlg.data_to_text.kinds import kind_of
 from dnlg.errors import DataError, RowError
 from dnlg.formats import Piece, ReadOptions
 from dnlg.formats.registry import format_named
 from dnlg.hashing import digest
 from dnlg.loading import load_model
 from dnlg.record_model import RecordModel
-from dnlg.records import Rejected, Row
+from dnlg.records import Record, Rejected, Row
 from dnlg.storage import Place
 from dnlg.texts import Status, Text
 from dnlg_pipelines.generation import planning
@@ -77,7 +74,7 @@ def check(
     require = reading.resolve_required(pieces, choices.require, generator.survey.fields)
     choices = replace(choices, require=require)
     corpus = generator.sources.training_rows
-    unknowns = Unknowns(generator.survey, generator.fields.selection, corpus(), choices.require)
+    unknowns = Unknowns(generator.survey, generator.writer.selection, corpus(), choices.require)
 
     def counted() -> Iterator[Row | Rejected]:
         for row in reading.stream(pieces):
@@ -86,8 +83,7 @@ def check(
             yield row
 
     forecast, written, scale = _forecast(model, pieces, counted(), choices, limit)
-    pairs, writer = _pairs(corpus(), pieces), generator.fields.writer(BEAM)
-    reader = writer.reader if isinstance(writer, FragmentWriter) else None
+    pairs, reader = _pairs(corpus(), pieces), generator.writer.model.checker.reader
     return replace(
         forecast,
         unknown_fields=unknowns.fields(),
@@ -157,7 +153,7 @@ def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> list[Row]:
     """The table rows and acts that have texts: the corpus's, and the input's unless it repeats them."""
 
     def usable(rows: Iterable[Row | Rejected]) -> Iterator[Row]:
-        return (row for row in rows if isinstance(row, Row) and row.text and kind_of(row.record) == "fields")
+        return (row for row in rows if isinstance(row, Row) and row.text and _is_flat(row.record))
 
     trained = _sample(usable(corpus), MOST_PAIRS)
     known = {(row.record, row.text) for row in trained}
@@ -168,3 +164,7 @@ def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> list[Row]:
     ]
     own = (row for row in usable(reading.stream(with_texts)) if (row.record, row.text) not in known)
     return trained + _sample(own, MOST_PAIRS)
+
+
+def _is_flat(record: Record) -> bool:
+    return not any(fact.kind or fact.subject for fact in record.facts)

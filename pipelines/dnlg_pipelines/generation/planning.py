@@ -63,7 +63,7 @@ def _plan(
     )
     pieces = plan_pieces(inputs, options)
     pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
-    seldom = set(model.generator.fields.selection.unsaid()) - set(model.generator.survey.settings.require)
+    seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.survey.settings.require)
     unsaid = set(map(fold, [*model.unseen(reading.field_columns(pieces)), *seldom])) - set(map(fold, require))
     pieces = [without_doubts(piece, unsaid) for piece in pieces]
     check_settled(pieces)
@@ -101,7 +101,7 @@ def missing_columns(pieces: list[Piece], model: RecordModel) -> list[str]:
     """The fields that the corpus's texts mention and a table lacks. MRs differ from row to row anyway."""
     if not all(map(is_plain_table, pieces)):
         return []
-    unsaid = model.generator.fields.selection.unsaid()
+    unsaid = model.generator.writer.selection.unsaid()
     if missing := [name for name in _absent_fields(pieces, model) if name not in unsaid]:
         _log.warning(
             "Training had these fields, and %s lacks them: %s. Its texts will not mention them.",

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from dnlg.data_to_text.bulk.census import recurring_shapes
-from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.fields_writer import WINDOW, Query
-from dnlg.data_to_text.generator import BEAM
+from dnlg.data_to_text.drafts import BEAM, Draft
 from dnlg.data_to_text.variety import texts_wanted
+from dnlg.data_to_text.writer import WINDOW, Query
 from dnlg.formats.columnar import Records
 from dnlg.record_model import RecordModel
 from dnlg_pipelines.dataflow.dataset import Dataset, Part
@@ -36,7 +35,7 @@ def with_searches(engine: Engine, request: Request, model: RecordModel, parts: S
     ):
         return request
     most = texts_wanted(choices.top, choices.vary)
-    shapes = recurring_shapes(_sample(parts), model.generator.fields, choices.require)
+    shapes = recurring_shapes(_sample(parts), model.generator.writer, choices.require)
     if len(shapes) < FEWEST_SHAPES:
         return request
     queries = [(shape, choices.beam or BEAM, most) for shape in shapes[: _MOST_DRAFTS // (WINDOW + most)]]
@@ -56,7 +55,7 @@ def _search(queries: list[Query], request: Request) -> Iterator[_Found]:
     model = model_of(request)
     assert isinstance(model, RecordModel)
     with model.generator.searching:
-        yield from [(query, model.generator.fields.leading(*query)) for query in queries]
+        yield from [(query, model.generator.writer.leading(*query)) for query in queries]
 
 
 def _by_query(found: Dataset) -> dict[Query, list[Draft]]:

@@ -70,7 +70,7 @@ def write_records(
     model: RecordModel, records: Records, request: Request
 ) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
     if request.searched:
-        model.generator.fields.searched = request.searched.get()
+        model.generator.writer.searched = request.searched.get()
     return model.write_table(records, request.choices, request.keep)
 
 

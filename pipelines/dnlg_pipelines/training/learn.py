@@ -1,4 +1,4 @@
-"""Training a data-to-text model: each kind of record in the corpus trains its own part of it."""
+"""Training a data-to-text model. Tables of several records also train the proposer that picks among them."""
 
 from pathlib import Path
 from typing import Any
@@ -6,17 +6,14 @@ from typing import Any
 from dnlg.data_to_text import store
 from dnlg.data_to_text.alignment.style import PROSE
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.kinds import part_of
+from dnlg.data_to_text.kinds import TABLES
 from dnlg.data_to_text.settings import Settings
 from dnlg.parsers import ParserSpec
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.training.learn_fields import learn_fields
 from dnlg_pipelines.training.learn_tables import learn_tables
-from dnlg_pipelines.training.learn_texts import count_kinds, shard
-from dnlg_pipelines.training.learn_triples import learn_triples
-
-_LEARNERS = {"fields": learn_fields, "triples": learn_triples, "tables": learn_tables}
+from dnlg_pipelines.training.learn_texts import count_kinds, find_row_types, shard
 
 
 def learn(
@@ -24,18 +21,21 @@ def learn(
 ) -> dict[str, Any]:
     """Write a model's data files into `folder`, and return figures about it."""
     if settings.method == "paper":  # it knows only fields and values
-        return learn_fields(
-            engine, shard(engine, corpus), dev and shard(engine, dev), parser, settings, folder
-        )
-    sizes, dev_sizes = count_kinds(engine, corpus), count_kinds(engine, dev) if dev else {}
-    if "fields" not in sizes:  # a row or an act then gets plain wording
-        store.write_json(folder / store.SURVEY, Survey(settings, PROSE, {}))
-        store.write_counts(folder, {})
+        blank = Survey(settings, PROSE, {})
+        return learn_fields(engine, shard(engine, corpus), dev and shard(engine, dev), parser, blank, folder)
+    types = find_row_types(engine, corpus)
+    blank, sizes = Survey(settings, PROSE, {}, row_types=types), count_kinds(engine, corpus, types)
     statistics: dict[str, Any] = {}
-    for kind, size in sizes.items():
-        pairs = shard(engine, corpus, kind, size)
-        held_out = shard(engine, dev, kind, dev_sizes[kind]) if dev and kind in dev_sizes else None
-        part_of(folder, kind).mkdir(exist_ok=True)
-        learned = _LEARNERS[kind](engine, pairs, held_out, parser, settings, part_of(folder, kind))
-        statistics |= learned if kind == "fields" else {kind: learned}
+    if "fields" in sizes:
+        judges = count_kinds(engine, dev, types).get("fields") if dev else None
+        held_out = shard(engine, dev, "fields", judges, types) if dev and judges else None
+        pairs = shard(engine, corpus, "fields", sizes["fields"], types)
+        statistics = learn_fields(engine, pairs, held_out, parser, blank, folder)
+    else:  # any other record then gets plain wording
+        store.write_json(folder / store.SURVEY, blank)
+        store.write_counts(folder, {})
+    if "tables" in sizes:
+        (folder / TABLES).mkdir()
+        pairs = shard(engine, corpus, "tables", sizes["tables"], types)
+        statistics[TABLES] = learn_tables(engine, pairs, parser, settings, folder / TABLES)
     return statistics

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.counting import FRAGMENTS, events, lm_order, lm_tokens
-from dnlg.data_to_text.fragments.encoding import id_of_encoded
-from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.meaning.reader import Reader
+from dnlg.data_to_text.counting import CLAUSE_CUTS, FRAGMENTS, Teacher, events, lm_order, lm_tokens
+from dnlg.data_to_text.grammar.fragment import decode_fragment
+from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.search.planner.bank import clause_of
 from dnlg.data_to_text.sources import Use
 from dnlg.hashing import digest, is_sampled
 from dnlg.lm import ngrams, write_arpa
@@ -22,8 +21,10 @@ from dnlg_pipelines.training.citations import Seen, cited_tally
 HELD_OUT_SHARE, HELD_OUT_ROWS = 0.15, 4_000
 TUNED_FROM = 1_000  # a smaller corpus has too little to hold out, and keeps the ranker's default weights
 
+_CITED = (FRAGMENTS, CLAUSE_CUTS)
+
 Count = tuple[bool, tuple[str, ...], int]  # held out or not, what was counted, and how often
-State = tuple[Survey, Reader | None, float]
+State = tuple[Teacher, float]
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,9 @@ class Totals:
 
     def uses(self) -> Iterator[Use]:
         for (_, (table, key)), total, examples in self._events:
-            if table == FRAGMENTS:
-                yield id_of_encoded(key), total, examples
+            if table in _CITED:
+                fragment = decode_fragment(key) if table == FRAGMENTS else clause_of(key)
+                yield fragment.id, total, examples, fragment.wording
 
     def write_language_model(self, path: Path, with_held_out: bool) -> None:
         write_arpa(_summed(self._ngrams, with_held_out), self.order, path)
@@ -69,27 +71,27 @@ def is_held_out(text: Parsed, share: float) -> bool:
     return bool(text.labels) and is_sampled(share, "held out", text.act, text.labels)
 
 
-def count(engine: Engine, parsed: Dataset, survey: Survey, reader: Reader | None, share: float) -> Totals:
-    state = Broadcast.of((survey, reader, share))
+def count(engine: Engine, parsed: Dataset, teacher: Teacher, share: float) -> Totals:
+    state = Broadcast.of((teacher, share))
     return Totals(
         engine.run(
             cited_tally("count fragments", _events, tuple[bool, tuple[str, str]], state, heavy=True), parsed
         ),
         engine.run(tally("count n-grams", _ngrams, _rows, Count, state), parsed),
-        lm_order(survey),
+        lm_order(teacher.survey),
     )
 
 
 def _events(texts: list[Parsed], state: State) -> Iterator[tuple[str, Seen]]:
-    survey, reader, share = state
+    teacher, share = state
     for text in texts:
         held_out = is_held_out(text, share)
-        for event in events(text, survey, reader):
-            yield shard_of(event), ((held_out, event), text.example if event[0] == FRAGMENTS else "")
+        for event in events(text, teacher):
+            yield shard_of(event), ((held_out, event), text.example if event[0] in _CITED else "")
 
 
 def _ngrams(texts: list[Parsed], state: State) -> Iterator[tuple[str, tuple[bool, tuple[str, ...]]]]:
-    survey, _, share = state
+    survey, share = state[0].survey, state[1]
     order = lm_order(survey)
     for text in texts:
         held_out = is_held_out(text, share)

@@ -5,20 +5,26 @@ Each fit is one task, on a sample of bounded size that is drawn by content.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from dnlg.data_to_text import store
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.drafts import Shape
-from dnlg.data_to_text.fields_writer import FieldsWriter
-from dnlg.data_to_text.fragment_writer import FragmentWriter
-from dnlg.data_to_text.generator import BEAM
-from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.meaning.cues import Cues
-from dnlg.data_to_text.meaning.learn_cues import learn_cues
-from dnlg.data_to_text.meaning.learn_reader import Lesson, fit_classifier, lessons
-from dnlg.data_to_text.meaning.reader import Classifier, Reader
+from dnlg.data_to_text.counting import Teacher
+from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.mr.labels import Shape, keys_of
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS
 from dnlg.data_to_text.ranking.tune import Trial, fit_weights, try_shape
+from dnlg.data_to_text.support.cues import Cues
+from dnlg.data_to_text.support.judging import judge
+from dnlg.data_to_text.support.learn_cues import learn_cues
+from dnlg.data_to_text.support.learn_lexicon import learn_lexicon
+from dnlg.data_to_text.support.learn_reader import Lesson, fit_classifier, lessons
+from dnlg.data_to_text.support.learn_subject import find_subject
+from dnlg.data_to_text.support.lexicon import Lexicon
+from dnlg.data_to_text.support.reader import Classifier, Reader
+from dnlg.data_to_text.support.unexplained import Explained, explain_corpus
+from dnlg.data_to_text.writer import Writer
 from dnlg.errors import DataError
 from dnlg.hashing import bucket, digest, is_sampled
 from dnlg_pipelines.dataflow.dataset import Part
@@ -27,29 +33,50 @@ from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.training.learn_counts import is_held_out
 
 SAMPLE_ROWS = 25_000
+WORDING_ROWS, ROWS_PER_FIELD = 4_000, 60  # that show a corpus's wording well enough
+EXPLAINED_ROWS = 1_000
 TRIAL_SHARDS, TRIALS_PER_SHARD = 8, 75
 
 
-def learn_reader(engine: Engine, parsed: Dataset, survey: Survey) -> Reader:
+def learn_support(engine: Engine, parsed: Dataset, survey: Survey) -> tuple[Teacher, Explained]:
     if not parsed.rows:
         raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
     sample = parsed
     if parsed.rows > SAMPLE_ROWS:
         sample = engine.run(Map("sample", _sample, Parsed, Broadcast.of(SAMPLE_ROWS / parsed.rows)), parsed)
     whole = engine.create("sample", [sample.parts], weight=sample.rows)
-    [cues] = engine.run(Map("learn cue words", _cues, Cues, Broadcast.of(survey), heavy=True), whole).read()
+    stage = Map("learn cue words", _cues, tuple[str, Cues], Broadcast.of(survey), heavy=True)
+    [(subject, cues)] = engine.run(stage, whole).read()
+    survey = replace(survey, subject=subject)
     state = Broadcast.of((survey, cues))
-    stage = ByKey("fit the reader", _lessons, _classifier, Classifier, state, item=Lesson, slow=True)
-    classifiers = sorted(engine.run(stage, sample).read(), key=lambda classifier: classifier.question)
-    return Reader({classifier.question: classifier for classifier in classifiers}, cues, survey.language)
+    fit = ByKey("fit the reader", _lessons, _classifier, Classifier, state, item=Lesson, slow=True)
+    classifiers = sorted(engine.run(fit, sample).read(), key=lambda classifier: classifier.question)
+    reader = Reader({classifier.question: classifier for classifier in classifiers}, cues, survey.language)
+    rows = max(WORDING_ROWS, ROWS_PER_FIELD * len(survey.fields))
+    state = Broadcast.of((survey, reader, rows / sample.rows))
+    stage = Map("learn support", _lexicon, tuple[Lexicon, Explained], state, heavy=True)
+    [(lexicon, explained)] = engine.run(stage, whole).read()
+    return Teacher(
+        survey, reader, lexicon, min(1.0, (rows if cues.closed else SAMPLE_ROWS) / parsed.rows)
+    ), explained
 
 
 def _sample(texts: list[Parsed], share: float) -> list[Parsed]:
     return [text for text in texts if is_sampled(share, text)]
 
 
-def _cues(parts: list[Part], survey: Survey) -> list[Cues]:
-    return [learn_cues([text for part in parts for text in part.read()], survey)]
+def _cues(parts: list[Part], survey: Survey) -> list[tuple[str, Cues]]:
+    corpus = [text for part in parts for text in part.read()]
+    subject = find_subject(corpus, survey)
+    return [(subject, learn_cues(corpus, replace(survey, subject=subject)))]
+
+
+def _lexicon(parts: list[Part], state: tuple[Survey, Reader, float]) -> list[tuple[Lexicon, Explained]]:
+    survey, reader, share = state
+    corpus = [text for part in parts for text in part.read() if is_sampled(share, text.example)]
+    lexicon = learn_lexicon(corpus, survey, reader)
+    judged = [judge(text, survey, reader, lexicon) for text in corpus[:EXPLAINED_ROWS]]
+    return [(lexicon, explain_corpus(judged))]
 
 
 def _lessons(texts: list[Parsed], state: tuple[Survey, Cues]) -> list[tuple[str, Lesson]]:
@@ -71,34 +98,35 @@ def tune_weights(
     return next(fitted.read(), DEFAULT_WEIGHTS)
 
 
-def _trial_model(folder: Path, share: float) -> tuple[FieldsWriter, float]:
-    return FieldsWriter(folder), share
+def _trial_model(folder: Path, share: float) -> tuple[Writer, float]:
+    return Writer(store.read(folder)), share
 
 
-def _shape(text: Parsed, fields: FieldsWriter) -> Shape:
-    return Shape.of(text.act, fields.selection.select(text.labels, ()))
+def _shape(text: Parsed, writer: Writer) -> Shape:
+    said = text.labels if text.labels[0].entity else writer.selection.select(text.labels, ())
+    keys = keys_of(text.labels)
+    holds = tuple(condition for condition in writer.model.lexicon.tests if condition.holds(keys))
+    return Shape.of(text.act, said, holds)
 
 
 def _key(shape: Shape) -> str:
-    return digest(shape.act, shape.names)
+    return digest(shape.act, shape.names, *shape.holds, *(u.key for u in shape.labels if u.entity))
 
 
-def _held_out(texts: list[Parsed], state: tuple[FieldsWriter, float]) -> Iterator[tuple[str, Parsed]]:
+def _held_out(texts: list[Parsed], state: tuple[Writer, float]) -> Iterator[tuple[str, Parsed]]:
     fields, share = state
     for text in texts:
         if is_held_out(text, share):
             yield str(bucket(TRIAL_SHARDS, _key(_shape(text, fields)))), text
 
 
-def _trials(shard: str, texts: list[Parsed], state: tuple[FieldsWriter, float]) -> Iterator[Trial]:
+def _trials(shard: str, texts: list[Parsed], state: tuple[Writer, float]) -> Iterator[Trial]:
     fields, _ = state
-    writer = fields.writer(BEAM)
-    assert isinstance(writer, FragmentWriter)  # the paper's method has no ranker to tune
     shapes: dict[str, list[Parsed]] = defaultdict(list)
     for text in sorted(texts, key=digest):
         shapes[_key(_shape(text, fields))].append(text)
     for _, alike in sorted(shapes.items())[:TRIALS_PER_SHARD]:
-        if trial := try_shape(_shape(alike[0], fields), alike, writer):
+        if trial := try_shape(_shape(alike[0], fields), alike, fields.drafter):
             yield trial
 
 

@@ -3,8 +3,8 @@
 import base64
 import json
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -13,17 +13,19 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from dnlg.data_to_text.alignment.align import Aligned
+from dnlg.data_to_text.alignment.cells.aligner import Aligner, Said
+from dnlg.data_to_text.alignment.cells.learn import learn_aligner
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
+from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.search.neighbours.citing import is_aligned, uses_of
+from dnlg.data_to_text.search.neighbours.families import Kinds, family_of, find_families, kinds_of
+from dnlg.data_to_text.search.neighbours.learn_model import learn_model
+from dnlg.data_to_text.search.neighbours.patterns import Example, Pattern, pattern_of
+from dnlg.data_to_text.search.neighbours.store import FAMILIES, files_of
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import Use, example_key, write_sources
 from dnlg.data_to_text.store import write_json
-from dnlg.data_to_text.tables.citing import is_aligned, uses_of
-from dnlg.data_to_text.tables.families import Kinds, family_of, find_families, kinds_of
-from dnlg.data_to_text.tables.learn_lexicon import learn_aligner
-from dnlg.data_to_text.tables.learn_model import learn_model
-from dnlg.data_to_text.tables.lexicon import Aligner, Said
-from dnlg.data_to_text.tables.patterns import Example, Pattern, pattern_of
-from dnlg.data_to_text.tables.store import FAMILIES, files_of
+from dnlg.data_to_text.support.cells import learn_cell_supports
 from dnlg.data_to_text.tokens import Tokens
 from dnlg.errors import DataError
 from dnlg.hashing import digest, is_sampled
@@ -37,7 +39,7 @@ from dnlg_pipelines.training.learn_texts import Pair, parse_words, tree_of
 
 _log = logging.getLogger(__name__)
 
-ALIGNER_ROWS, MODEL_ROWS = 5_000, 40_000  # of each family
+ALIGNER_ROWS, SUPPORT_ROWS, MODEL_ROWS = 5_000, 3_000, 40_000  # of each family
 NAMED = 5  # record types in a warning
 
 _Unparsed = tuple[int, Record, Aligned, tuple[Said, ...], list[str], str]
@@ -67,13 +69,15 @@ class _Families:
                 yield family, pair
 
 
-_State = tuple[_Families, dict[int, Aligner]]
+_Labelled = tuple[Parsed, tuple[Said, ...]]
+_Supports = tuple[int, tuple[str, ...]]  # a family, and its words with their supports
+_State = tuple[_Families, dict[int, Aligner], Sequence[_Supports]]
 
 
 def learn_tables(
-    engine: Engine, pairs: Dataset, dev: Dataset | None, parser: ParserSpec, settings: Settings, folder: Path
+    engine: Engine, pairs: Dataset, parser: ParserSpec, settings: Settings, folder: Path
 ) -> dict[str, Any]:
-    """Write the model's files into `folder`, and return figures about it. Nothing is tuned on `dev`."""
+    """Write the model's files into `folder`, and return figures about it."""
     counted = engine.run(tally("count record types", _kinds, totals, tuple[Kinds, int], None), pairs)
     found = find_families(dict(counted.read()))
     numbers = {kind: number for number, kinds in enumerate(found) for kind in kinds}
@@ -81,9 +85,13 @@ def learn_tables(
 
     shared = Broadcast.of(families)
     stage = ByKey("fit the aligner", _sample, _aligner, tuple[int, Aligner], shared, item=Pair, slow=True)
-    state = Broadcast.of((families, dict(sorted(engine.run(stage, pairs).read(), key=itemgetter(0)))))
+    aligners = dict(sorted(engine.run(stage, pairs).read(), key=itemgetter(0)))
+    state = Broadcast.of((families, aligners, ()))
     aligned = engine.run(Map("align tables", _align, _Unparsed, state, heavy=True), pairs)
     parsed = with_parses(engine, aligned, _Unparsed, itemgetter(4), parse_words, load_parser, parser)
+    stage = ByKey("learn support", _labelled, _supports, _Supports, state, item=_Labelled, slow=True)
+    supports = dict(engine.run(stage, parsed).read())
+    state = Broadcast.of((families, aligners, sorted(supports.items())))
     stage = ByKey("fit selection and wording", _examples, _fit, _Fitted, state, item=Example, slow=True)
     learned, uses = set(), []
     for fitted in engine.run(stage, parsed).read():
@@ -126,13 +134,28 @@ def _aligner(family: str, pairs: list[Pair], families: _Families) -> list[tuple[
 
 
 def _align(pairs: list[Pair], state: _State) -> Iterator[_Unparsed]:
-    families, aligners = state
+    families, aligners, _ = state
     for family, pair in families.sample(pairs, MODEL_ROWS):
         text, said = aligners[family].align(pair.record, pair.text)
-        inputs = sentences_of(text, aligners[family].lexicon.survey)
+        inputs = sentences_of(text, aligners[family].cell_style.survey)
         if inputs and len(inputs) == len(text.sentences):  # no sentence was too long to parse
             key = example_key(pair.record, pair.text)
             yield family, pair.record, text, said, [json.dumps(words) for words in inputs], key
+
+
+def _labelled(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, _Labelled]]:
+    for (family, _, text, said, _, example), parses in rows:
+        if is_sampled(SUPPORT_ROWS / state[0].sizes[family], example):
+            survey = state[1][family].cell_style.survey
+            yield (
+                str(family),
+                (with_trees(replace(text, example=example), survey, partial(tree_of, parses)), said),
+            )
+
+
+def _supports(family: str, texts: list[_Labelled], state: _State) -> list[_Supports]:
+    texts = sorted(texts, key=lambda each: each[0].example)
+    return [(int(family), learn_cell_supports(texts, state[1][int(family)].cell_style.survey))]
 
 
 def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, Example]]:
@@ -142,13 +165,14 @@ def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> It
         for tokens, given in keys:
             if (tokens, given) not in patterns:
                 alone = Aligned("", text.labels, (tokens,))
-                parsed = with_trees(alone, state[1][family].lexicon.survey, partial(tree_of, parses))
+                parsed = with_trees(alone, state[1][family].cell_style.survey, partial(tree_of, parses))
                 patterns[tokens, given] = pattern_of(parsed.sentences[0])
         yield str(family), Example(record, tuple(patterns[key] for key in keys), said, example)
 
 
 def _fit(family: str, examples: list[Example], state: _State) -> Iterator[_Fitted]:
     with threadpool_limits(1):
-        model = learn_model(sorted(examples, key=digest), state[1][int(family)].lexicon)
+        model = learn_model(sorted(examples, key=digest), state[1][int(family)].cell_style)
+    model = replace(model, supports=dict(state[2]).get(int(family), ()))
     files = {name: base64.b64encode(content).decode() for name, content in files_of(model).items()}
     yield _Fitted(int(family), files, uses_of(examples, model), is_aligned(examples, model))

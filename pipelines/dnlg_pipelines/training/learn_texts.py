@@ -3,21 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import starmap
 from operator import itemgetter
 
-from dnlg.data_to_text.alignment.align import Aligned, align
+from dnlg.data_to_text.alignment.align import Aligned, align, by_act
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
 from dnlg.data_to_text.alignment.style import Habit, Style, learn_style
-from dnlg.data_to_text.alignment.survey import Survey, learn_field, observe
-from dnlg.data_to_text.fields import Field
-from dnlg.data_to_text.kinds import Kind, kind_of
-from dnlg.data_to_text.labelled import Parsed
-from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.alignment.survey import Survey, learn_field, likeliest_subject, observe
+from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.kinds import Kind, kind_of, types_in
+from dnlg.data_to_text.mr.fields import Field
 from dnlg.hashing import bucket
-from dnlg.languages import language
 from dnlg.parsers import Parser, ParserSpec, load_parser
 from dnlg.parses import Tree, Word
 from dnlg.records import Record, Row
@@ -40,27 +38,45 @@ class Pair:
     text: str
 
 
-def count_kinds(engine: Engine, rows: Dataset) -> dict[Kind, int]:
-    return dict(engine.run(tally("count kinds", _kinds, totals, tuple[Kind, int], None), rows).read())
+def find_row_types(engine: Engine, rows: Dataset) -> tuple[str, ...]:
+    counts = dict(
+        engine.run(tally("count types", _types, totals, tuple[tuple[str, bool], int], None), rows).read()
+    )
+    return tuple(sorted(kind for kind, is_alone in counts if is_alone and (kind, False) not in counts))
 
 
-def _kinds(rows: list[Row], state: None) -> Iterator[tuple[str, Kind]]:
-    return (("all", kind_of(row.record)) for row in rows)
+def _types(rows: list[Row], state: None) -> Iterator[tuple[str, tuple[str, bool]]]:
+    return (("all", found) for row in rows for found in types_in(row.record))
 
 
-def shard(engine: Engine, rows: Dataset, kind: Kind | None = None, size: int | None = None) -> Dataset:
+def count_kinds(engine: Engine, rows: Dataset, row_types: tuple[str, ...]) -> dict[Kind, int]:
+    stage = tally("count kinds", _kinds, totals, tuple[Kind, int], Broadcast.of(row_types))
+    return dict(engine.run(stage, rows).read())
+
+
+def _kinds(rows: list[Row], row_types: tuple[str, ...]) -> Iterator[tuple[str, Kind]]:
+    return (("all", kind_of(row.record, row_types)) for row in rows)
+
+
+def shard(
+    engine: Engine,
+    rows: Dataset,
+    kind: Kind | None = None,
+    size: int | None = None,
+    row_types: tuple[str, ...] = (),
+) -> Dataset:
     """Deal the pairs out by content, so that no later stage can tell what order or files they came in.
 
     With a `kind`, only the `size` pairs of that kind are taken.
     """
-    state = Broadcast.of((2 * ((size or rows.rows) // (2 * SHARD_ROWS) + 1), kind))
+    state = Broadcast.of((2 * ((size or rows.rows) // (2 * SHARD_ROWS) + 1), kind, row_types))
     return engine.run(ByKey("shard", _deal, _in_order, Pair, state, item=Pair), rows)
 
 
-def _deal(rows: list[Row], state: tuple[int, Kind | None]) -> Iterator[tuple[str, Pair]]:
-    shards, kind = state
+def _deal(rows: list[Row], state: tuple[int, Kind | None, tuple[str, ...]]) -> Iterator[tuple[str, Pair]]:
+    shards, kind, row_types = state
     for row in rows:
-        if kind in (None, kind_of(row.record)):
+        if kind in (None, kind_of(row.record, row_types)):
             yield str(bucket(shards, row.record, row.text)), Pair(row.record, row.text or "")
 
 
@@ -68,22 +84,24 @@ def _in_order(shard: str, pairs: list[Pair], state: object) -> list[Pair]:
     return sorted(pairs)
 
 
-def survey_corpus(engine: Engine, pairs: Dataset, settings: Settings) -> Survey:
-    stage = tally("survey", _observations, _conclude, Field | Style, Broadcast.of(settings))
+def survey_corpus(engine: Engine, pairs: Dataset, blank: Survey) -> Survey:
+    """`blank` has the settings, and the types that are rows."""
+    stage = tally("survey", _observations, _conclude, Field | Style, Broadcast.of(blank))
     found = list(engine.run(stage, pairs).read())
     fields = sorted((row for row in found if isinstance(row, Field)), key=lambda field: field.name)
     style = next(row for row in found if isinstance(row, Style))
-    return Survey(settings, style, {field.name: field for field in fields})
+    subject = likeliest_subject(fields, blank.language)
+    return replace(blank, style=style, fields={field.name: field for field in fields}, subject=subject)
 
 
-def _observations(pairs: list[Pair], settings: Settings) -> Iterator[tuple[str, Habit]]:
+def _observations(pairs: list[Pair], blank: Survey) -> Iterator[tuple[str, Habit]]:
     for pair in pairs:
-        for field, habit in observe(pair.record, pair.text, language(settings.lang)):
+        for field, habit in observe(blank.as_learned(pair.record), pair.text, blank.language):
             yield field or _STYLE, habit
 
 
-def _conclude(field: str, counts: Counter[Habit], settings: Settings) -> list[Field | Style]:
-    return [learn_style(counts) if field == _STYLE else learn_field(field, counts, settings)]
+def _conclude(field: str, counts: Counter[Habit], blank: Survey) -> list[Field | Style]:
+    return [learn_style(counts) if field == _STYLE else learn_field(field, counts, blank.settings)]
 
 
 def parse_corpus(engine: Engine, pairs: Dataset, survey: Survey, parser: ParserSpec) -> Dataset:
@@ -94,7 +112,7 @@ def parse_corpus(engine: Engine, pairs: Dataset, survey: Survey, parser: ParserS
 
 
 def _align(pairs: list[Pair], survey: Survey) -> Iterator[_Unparsed]:
-    for text in (align(pair.record, pair.text, survey) for pair in pairs):
+    for text in (part for pair in pairs for part in by_act(align(pair.record, pair.text, survey))):
         yield text, [json.dumps(words) for words in sentences_of(text, survey)]
 
 

@@ -24,7 +24,7 @@ from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.training import former_bans
 from dnlg_pipelines.training.learn import learn
-from dnlg_pipelines.training.learn_texts import count_kinds
+from dnlg_pipelines.training.learn_texts import count_kinds, find_row_types
 from dnlg_pipelines.versions import code_version
 
 KIND = DATA_TO_TEXT
@@ -133,9 +133,9 @@ def learn_into(
 
 
 def _check_lm_applies(engine: Engine, corpus: Dataset) -> None:
-    if "fields" not in count_kinds(engine, corpus):
+    if "fields" not in count_kinds(engine, corpus, find_row_types(engine, corpus)):
         raise UsageError(
-            "--lm ranks the texts of table rows and dialogue acts, and the data has none. Leave it out."
+            "--lm ranks the texts of rows, dialogue acts and triples, and the data has none. Leave it out."
         )
 
 

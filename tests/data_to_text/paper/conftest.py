@@ -2,7 +2,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from dnlg.data_to_text.labelled import Node
+from dnlg.data_to_text.grammar.parsed import Node
 from dnlg.data_to_text.paper import events, tagged
 from dnlg.lm import LanguageModel, ngrams, write_arpa
 

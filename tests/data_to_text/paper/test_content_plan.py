@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
-from dnlg.data_to_text.labelled import Node
+from dnlg.data_to_text.grammar.parsed import Node
 
 
 @pytest.fixture(scope="session")

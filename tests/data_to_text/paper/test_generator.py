@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dnlg.data_to_text.labelled import Node
+from dnlg.data_to_text.grammar.parsed import Node
 from dnlg.data_to_text.paper import Paper
 
 CORPUS = [

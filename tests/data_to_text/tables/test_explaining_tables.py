@@ -1,8 +1,10 @@
 import json
 import re
+from itertools import islice
 
 import pytest
 
+from dnlg.choices import Choices
 from dnlg.formats import parse_record
 
 FERRY = {"type": "ferry", "from": "Elby", "to": "Dun_Head", "line": "GW"}
@@ -18,7 +20,12 @@ TABLES = [
 
 
 def texts(model, records, ban=(), most=1):
-    return list(model.generator.tables.texts(parse_record({"records": records}), 20, most, (), True, ban))
+    asked, generator = Choices(most, explain=True, ban=tuple(ban)), model.generator
+    return list(
+        islice(
+            generator.tables.texts(parse_record({"records": records}), asked, generator.bans(asked.ban)), most
+        )
+    )
 
 
 def words(text):

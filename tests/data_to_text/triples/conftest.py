@@ -3,15 +3,17 @@
 import json
 import random
 from datetime import date
+from itertools import islice
 
 import pytest
 
+from dnlg.choices import Choices
+from dnlg.data_to_text import store
 from dnlg.data_to_text.alignment.style import PROSE
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.kinds import part_of
+from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.triples import store
-from dnlg.data_to_text.triples.writer import TriplesWriter
+from dnlg.data_to_text.writer import Writer
 from dnlg.records import Fact, Record
 
 GAMES = [f"{a} {b}" for a in ("Amber", "Copper", "Frost", "Harbour") for b in ("Road", "Crown", "Market")]
@@ -64,11 +66,13 @@ def game_model(train, game_rows):
     return train(game_rows, "--parser", "spacy", "--workers", 1)
 
 
-def _writing(writer):
+def _writing(generate):
     def write(*triples, most=0, beam=20, explain=False, ban=()):
         """The best text; or with `most`, a list of `Text`."""
         record = Record(tuple(Fact(name, value, subject=subject) for subject, name, value in triples))
-        texts = list(writer.texts(record, beam, most or 1, explain, ban))
+        texts = list(
+            islice(generate(record, Choices(most or 1, beam, explain=explain, ban=tuple(ban))), most or 1)
+        )
         return texts if most else texts[0].text
 
     return write
@@ -76,7 +80,13 @@ def _writing(writer):
 
 @pytest.fixture(scope="session")
 def writing():
-    return lambda model: _writing(TriplesWriter(store.read(part_of(model, "triples"))))
+    def writing(model):
+        generator = Generator(model)
+        return _writing(
+            lambda record, asked: generator.writer.texts(record, asked, generator.bans(asked.ban))
+        )
+
+    return writing
 
 
 @pytest.fixture(scope="session")
@@ -86,7 +96,9 @@ def games(writing, game_model):
 
 @pytest.fixture(scope="session")
 def untrained():
-    return lambda lang="en": _writing(TriplesWriter(store.untrained(Survey(Settings(lang=lang), PROSE, {}))))
+    return lambda lang="en": _writing(
+        Writer(store.Learned.untrained(Survey(Settings(lang=lang), PROSE, {}))).texts
+    )
 
 
 @pytest.fixture

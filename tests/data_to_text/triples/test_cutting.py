@@ -1,22 +1,30 @@
 """Cutting and alignment, on trees in Universal Dependencies' relations."""
 
+from collections import defaultdict
+
 import pytest
 
+from dnlg.data_to_text.alignment.align import align
+from dnlg.data_to_text.alignment.parse import with_trees
 from dnlg.data_to_text.alignment.style import PROSE
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.grammar.clauses import cut_clauses
+from dnlg.data_to_text.grammar.references import resolve
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.triples.cut import cuts
-from dnlg.data_to_text.triples.examples import mark_text, parsed
-from dnlg.languages import grammar_of
+from dnlg.data_to_text.support.judging import Judged, unresolved
+from dnlg.data_to_text.support.kinds import COMMON, Support
+from dnlg.data_to_text.support.lexicon import NO_LEXICON
+from dnlg.data_to_text.support.wording import Wording
+from dnlg.data_to_text.tokens import is_slot
 from dnlg.parses import Word
 from dnlg.records import Fact, Record
 
 FEATURES = {"is": "VerbForm=Fin", "wohnt": "VerbForm=Fin", "which": "PronType=Rel"}
 
 
-def _marked(text, triples, lang="en"):
+def _aligned(text, triples, lang="en"):
     survey = Survey(Settings(lang=lang), PROSE, {})
-    return mark_text(Record(tuple(Fact(p, o, subject=s) for s, p, o in triples)), text, survey), survey
+    return align(Record(tuple(Fact(p, o, subject=s) for s, p, o in triples)), text, survey), survey
 
 
 def _phrases(text, triples, analysis, lang="en"):
@@ -28,8 +36,19 @@ def _phrases(text, triples, analysis, lang="en"):
             Word(w, upos, upos, FEATURES.get(w, ""), int(head), rel) for w, (upos, head, rel) in rows
         )
 
-    found = cuts(parsed(*_marked(text, triples, lang), tree_of), grammar_of(lang))
-    return {(cut.phrase.site, " ".join(word or "_" for word, _ in cut.words)) for cut in found}
+    aligned, survey = _aligned(text, triples, lang)
+    parsed = with_trees(aligned, survey, tree_of)
+    [sentence] = parsed.sentences
+    wording = Wording(sentence, True, {node.label: [at] for at, node in enumerate(sentence) if node.label})
+    [each] = unresolved(parsed, [wording], survey)
+    resolve([each], ())
+    judged = Judged(wording, each, defaultdict(lambda: [Support(COMMON)]), {}, set())
+    found = (cut.fragment for cut in cut_clauses(judged, NO_LEXICON, ()))
+    return {(each.site, _blanked(each.tokens)) for each in found}
+
+
+def _blanked(tokens):
+    return " ".join("_" if is_slot(token) else token.strip() for token in tokens)
 
 
 def test_a_relative_clause_and_a_conjunct_are_cut_off():
@@ -40,7 +59,7 @@ def test_a_relative_clause_and_a_conjunct_are_cut_off():
         PROPN/9/acl:relcl PUNCT/4/punct"""
     assert _phrases(text, triples, analysis) >= {
         ("clause", "_ is in _"),
-        ("clause", "is run by _"),
+        ("clause", "_ is run by _"),
         ("tail", ", which is in _"),
     }
 
@@ -57,11 +76,11 @@ def test_another_languages_pronoun_is_never_reused(subject, upos, usable):
         ("São_Tomé", "sao tome"),
         ("Cork_(city)", "Cork"),
         ("J._K._Lund", "JK Lund"),
-        ('"1987-03-02"', "the 2nd of March 1987"),
+        ('"1987-03-02"', "2nd of March 1987"),
         ("12500.0", "12,500"),
         ("41.5 (metres)", "41.5 meters"),
     ],
 )
 def test_a_term_is_found_however_it_is_written(term, written):
-    marked, _ = _marked(f"Skerry has {written} now.", [("Skerry", "link", term)])
-    assert marked.sentences == ((" ⟦0⟧", " has", " ⟦1⟧", " now", "."),)
+    aligned, _ = _aligned(f"Skerry has {written} now.", [("Skerry", "link", term)])
+    assert list(map(_blanked, aligned.sentences)) == ["_ has _ now ."]

@@ -1,7 +1,5 @@
 import re
 
-from dnlg.data_to_text.kinds import part_of
-
 GAME = "Salt_Tower_(game)"
 
 
@@ -95,6 +93,13 @@ def test_generating_from_the_command_line(cli, game_model, save, result, tmp_pat
 def test_ten_pairs_train_the_same_model_in_any_order(train, game_rows, writing):
     rows = game_rows[:10]
     models = [train(order, "--parser", "spacy", "--workers", 1) for order in (rows, rows[::-1])]
-    one, other = ({path.name: path.read_bytes() for path in part_of(m, "triples").iterdir()} for m in models)
+    one, other = (
+        {
+            path.name: path.read_bytes()
+            for path in m.glob("*.*")
+            if path.stem not in ("manifest", "training_rows")
+        }
+        for m in models
+    )
     assert one == other
     assert writing(models[0])((GAME, "designer", "Ada")) == "Salt Tower was designed by Ada."

@@ -17,7 +17,8 @@ def _rows(number):
     yield [[mill, "leadTime", count]], f"{mill} has a lead-time of {count} days."
     yield [[mill, "start", year]], f"{mill} has been working since {year}."
     yield [[mill, "seat", town]], f"{mill} has offices in {town}."
-    yield [[mill, "seat", town]], f"{mill} is a landmark in {town}."
+    if number % 2:
+        yield [[mill, "seat", town]], f"{mill} is a landmark in {town}."
     yield [[mill, "parent", bank]], f"{mill} is owned by the {bank}."
     yield (
         [[mill, "parent", bank], [mill, "staff", count]],
@@ -103,7 +104,7 @@ def test_a_long_list_stays_in_one_sentence(mills):
     ("rows", "warning"),
     [
         (ROWS, "worded from their names: 'secret'."),
-        ([row for row in ROWS if "old." in row["text"]], "No wording was learned for triples"),
+        ([row for row in ROWS if "old." in row["text"]], "worded from their names: 'secret'."),
     ],
     ids=["one property", "all"],
 )

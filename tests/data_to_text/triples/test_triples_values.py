@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dnlg.data_to_text.triples.terms import read_term
+from dnlg.data_to_text.mr.terms import read_term
+from dnlg.languages import language
 
 GAME = "Salt_Tower"
 ODD = ["iPhone", "007", "Yahoo!", "(UK)", "£20-25", "東京", "Ελλάδα", "{name}", "⟦0⟧", "a[b], c", "Acme Inc."]
@@ -26,7 +27,9 @@ def test_any_graph_gets_a_text_with_every_term(games, triples):
     [text] = games(*triples, most=1, beam=4, explain=True)
     shown = {text.text[span.start : span.end] for span in text.spans if span.origin == "value"}
     for term in (term for triple in triples for term in triple[::2]):
-        if read_term(term).form == "name":  # a word in lower case takes a capital to open a sentence
+        if (
+            read_term(term, language("en")).form == "name"
+        ):  # a word in lower case takes a capital to open a sentence
             assert term in shown or (term.islower() and term.capitalize() in shown)
         else:
             assert term in shown or any(float(each) == float(term) for each in shown if each.isdigit())

@@ -65,7 +65,7 @@ def test_another_language_gets_no_english(untrained):
     text = untrained("de")(
         ("Skerry", "Bau", "1987-03-02"), ("Skerry", "Ort", "Kiel"), ("Skerry", "Ort", "Ulm")
     )
-    assert set(re.findall(r"[\w-]+", text)) == {"Skerry", "bau", "1987-03-02", "ort", "Kiel", "Ulm"}
+    assert set(re.findall(r"[\w-]+", text)) == {"Skerry", "Bau", "1987-03-02", "ort", "Kiel", "Ulm"}
 
 
 @pytest.mark.parametrize(

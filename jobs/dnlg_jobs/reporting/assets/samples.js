@@ -27,8 +27,16 @@ function describeFragment(id) {
   return rows.length ? [heading, cited, ban] : [heading, ban];
 }
 
+const SUPPORTS = {
+  condition: "Goes with some values of a column, and this row has one of them.",
+  constant: "Nearly every training text says this, so it is taken to be true of every row.",
+  act: "Performs the dialogue act.",
+  grammar: "Grammar: these words claim nothing.",
+  common: "Nothing in this row supports these words. They are common in the corpus, which --support common accepts.",
+};
+
 function describe(span) {
-  const { field, fragment } = span.dataset;
+  const { field, fragment, support } = span.dataset;
   const is = (origin) => span.classList.contains(origin);
   if (ofTrees) {
     return is("value")
@@ -42,6 +50,7 @@ function describe(span) {
     return [element("p", "Plain wording, made from the name of ", ...of, ". To improve it, train on a few texts that say it.")];
   }
   const says = field ? [element("p", "Says the field ", named(field), ".")] : [];
+  if (SUPPORTS[support]) says.push(element("p", SUPPORTS[support]));
   if (fragment) return [...says, ...learned];
   return [...says, element("p", "Wording that belongs to no one fragment. To avoid a phrase, generate with ", element("code", "--ban PHRASE"), ".")];
 }

@@ -1,0 +1,113 @@
+"""What `ban` rules out. An id stands for its wording, however that is assembled."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, product
+
+from dnlg.data_to_text.grammar.roles import ANY_NODE
+from dnlg.data_to_text.sources import is_fragment_id
+from dnlg.data_to_text.tokens import (
+    STOPS,
+    Tokens,
+    field_of,
+    is_mark,
+    is_slot,
+    label_of,
+    slot,
+    tokenise,
+    word_of,
+)
+from dnlg.languages import Language
+
+Runs = tuple[Tokens, ...]  # other words of a sentence may stand between two runs, but not inside one
+
+ANY_SLOT = "⟦⟧"
+
+
+@dataclass(frozen=True)
+class Bans:
+    ids: frozenset[str] = frozenset()
+    wordings: frozenset[Runs] = frozenset()  # of those ids
+    phrases: frozenset[Runs] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.ids or self.phrases)
+
+    def places(self, tokens: Tokens) -> frozenset[int]:
+        """Where learned tokens hold something banned."""
+        return _places(tokens, self.wordings | self.phrases) if self else frozenset()
+
+    def allows(self, tokens: Tokens, plain: Collection[int] = ()) -> bool:
+        if not self:
+            return True
+        learned = tuple("." if place in plain else token for place, token in enumerate(tokens))
+        return not (_places(learned, self.wordings) or _places(tokens, self.phrases))
+
+    def allows_plain(self, tokens: Tokens) -> bool:
+        """`A is B` is a part of `the owner of A is B`, which must remain if nothing else does."""
+        if not self:
+            return True
+        rest = tuple(filter(None, map(general, tokens[is_slot(tokens[0]) :])))
+        return (rest,) not in self.wordings and not _places(tokens, self.phrases)
+
+
+NO_BANS = Bans()
+
+
+def bans_of(ban: Collection[str], wording_of: Callable[[str], Iterable[Runs]], language: Language) -> Bans:
+    """`ban` holds phrases and fragments' ids."""
+    ids = frozenset(filter(is_fragment_id, ban))
+    wordings = (_core(runs, language) for name in ids for runs in wording_of(name))
+    phrases = (tuple(filter(None, map(general, tokenise(each, language)))) for each in ban if each not in ids)
+    return Bans(ids, frozenset(filter(None, wordings)), frozenset((words,) for words in phrases if words))
+
+
+@lru_cache(maxsize=1 << 16)
+def general(token: str) -> str:
+    """A word in lower case, or a slot under its field; nothing for punctuation."""
+    if token in (ANY_SLOT, ANY_NODE):
+        return ANY_SLOT
+    if is_slot(token):
+        return slot(field_of(label_of(token)), "")
+    return word_of(token) if any(map(str.isalnum, token)) and not is_mark(token) else ""
+
+
+def _core(runs: Runs, language: Language) -> Runs:
+    """Without a subject or a joining word, since the words can follow any. A bare value has no wording."""
+    first, *rest = [words for run in runs if (words := tuple(filter(None, map(general, run))))] or [()]
+    leads = first[:1] in [(word,) for word in (ANY_SLOT, language.conjunction, *language.relatives.values())]
+    core = tuple(filter(None, (first[leads:], *rest)))
+    return core if any(word[-1] != "⟧" for run in core for word in run) else ()
+
+
+@lru_cache(maxsize=1 << 16)
+def _places(tokens: Tokens, wordings: frozenset[Runs]) -> frozenset[int]:
+    found: set[int] = set()
+    sentences = [list(run) for _, run in groupby(range(len(tokens)), lambda at: tokens[at].strip() in STOPS)]
+    # A wording of one run may be a whole text, of several sentences.
+    for sentence in [*sentences, range(len(tokens))] if len(sentences) > 2 else sentences:
+        places = [at for at in sentence if general(tokens[at])]
+        words = [general(tokens[at]) for at in places]
+        for runs, start in product(wordings, range(len(words))):
+            if len(runs) == 1 or isinstance(sentence, list):
+                found.update(places[at] for at in _match(words, runs, start))
+    return frozenset(found)
+
+
+def _match(words: Sequence[str], runs: Runs, start: int) -> list[int]:
+    """The places of the runs, if the first is at `start` and the others follow in order."""
+
+    def fits(run: Tokens, at: int) -> bool:
+        pairs = zip(run, words[at:], strict=False)
+        return at + len(run) <= len(words) and all(
+            a == b or (a == ANY_SLOT and b[-1] == "⟧") for a, b in pairs
+        )
+
+    found: list[int] = []
+    for run in runs:
+        starts = range(found[-1] + 1, len(words)) if found else (start,)
+        if (at := next((at for at in starts if fits(run, at)), None)) is None:
+            return []
+        found += range(at, at + len(run))
+    return found

@@ -1,1 +1,0 @@
-"""Cuts training trees into fragments, and grows new trees from them."""

@@ -1,0 +1,1 @@
+"""Cuts training trees into fragments."""

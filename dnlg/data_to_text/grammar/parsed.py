@@ -1,0 +1,48 @@
+"""A parsed text in which meaning labels stand where the values were: what training learns from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain
+
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.tokens import Tokens, word_of
+
+
+@dataclass(frozen=True)
+class Node:
+    """A word or a meaning label in a sentence's dependency tree."""
+
+    word: str  # as written, with a leading space unless it touches the word before; a label's is ` ⟦label⟧`
+    label: str  # empty for an ordinary word
+    tag: str
+    head: int  # the head's index in the sentence, or -1 for the root
+    relation: str
+    upos: str = ""
+    feats: str = ""
+
+
+Sentence = tuple[Node, ...]
+
+_word_of = lru_cache(maxsize=1 << 16)(word_of)
+
+
+def words_in(sentence: Sentence) -> Tokens:
+    return tuple([_word_of(node.word) for node in sentence])
+
+
+@dataclass(frozen=True)
+class Parsed:
+    act: str
+    labels: tuple[Label, ...]  # every fact of the record, said or not
+    sentences: tuple[Sentence, ...]  # each ends in its stop
+    example: str = field(default="", repr=False)  # the pair's `example_key`; samples do not depend on it
+    spellings: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # as in `Aligned`
+
+    @property
+    def copied(self) -> set[str]:
+        """The labels that have a slot in the text."""
+        return {node.label for sentence in self.sentences for node in sentence if node.label}
+
+    @cached_property
+    def words(self) -> Tokens:
+        return tuple(chain.from_iterable(map(words_in, self.sentences)))

@@ -1,0 +1,1 @@
+"""The meaning representation: any record as an act and labelled facts."""

@@ -1,0 +1,128 @@
+"""The meaning representation of every kind of record: an act, and a label for each of its values."""
+
+import dataclasses
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from dnlg.languages.relations import COUNTRY, DATE, NAME, NOTHING, PHRASE, QUANTITY, REMARK
+
+TOPIC = "subject"  # the field of an entity that is no property's object
+
+
+@dataclass(frozen=True)
+class Label:
+    """A fact under its label: `field` if open, `field~value` if framed, `field=value` if worded.
+
+    A later group adds `@2` to the field, and a repeat within a group `#2`.
+    """
+
+    name: str
+    field: str
+    key: str  # the value, without case or alternative spellings
+    value: str  # the value as it is printed
+    group: int = 0
+    borrowed: bool = False  # a new value in a known one's frame
+    items: tuple[str, ...] = dataclasses.field(default=(), repr=False)  # of a list that fills one slot
+    form: str = dataclasses.field(default=NAME, repr=False)
+    entity: bool = dataclasses.field(default=False, repr=False)  # a graph's node, which texts may name again
+    # In a graph, each label that has this one as a property's object. A row's values are all its subject's.
+    owners: tuple[tuple[str, str], ...] = dataclasses.field(default=(), repr=False)
+    article: bool = dataclasses.field(default=False, repr=False)  # its name takes `the`
+    plural: bool = dataclasses.field(default=False, repr=False)  # a row's subject is, by the look of its name
+
+    @property
+    def worded(self) -> bool:
+        return is_worded(self.name)
+
+    @property
+    def odd(self) -> bool:
+        """A value that none of its field's wording fits. It is labelled `field~`, which no fragment has."""
+        return self.name.endswith("~")
+
+    @property
+    def framed(self) -> bool:
+        return "~" in self.name
+
+    @property
+    def sort(self) -> str:
+        """What sets its wording apart from that of the field's other values: `on` a date, but `in` a year."""
+        if self.worded or (self.framed and not self.odd):
+            return self.name[len(re.split("[=~]", self.name)[0]) :]
+        return self.form if self.form in (DATE, QUANTITY, PHRASE, COUNTRY, REMARK, NOTHING) else ""
+
+    def blanked(self) -> "Label":
+        """Without what only filling needs."""
+        if self.worded:
+            return self
+        return replace(self, key="", value="", items=("", "") if self.items else ())
+
+
+@dataclass(frozen=True, order=True)
+class Condition:
+    """A test of one field, on which some wording depends."""
+
+    field: str
+    values: tuple[str, ...]  # any one of these keys; `ABSENT` and `PRESENT` stand alone
+
+    def holds(self, keys: Mapping[str, str]) -> bool:
+        key = keys.get(self.field, ABSENT)
+        return key in self.values or (self.values == (PRESENT,) and key != ABSENT)
+
+    def __str__(self) -> str:
+        return f"{self.field} is {' or '.join(value.strip() for value in self.values)}"
+
+
+ABSENT, PRESENT = " empty", " given"  # no key starts with a space
+
+
+def keys_of(labels: Sequence[Label]) -> dict[str, str]:
+    """What conditions are asked of: by field, the first value that the main subject has."""
+    own = (u for u in reversed(labels) if not u.group and all(owner == TOPIC for owner, _ in u.owners))
+    return {label.field: label.key for label in own if label.form != NOTHING}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """All that a text's wording turns on. Rows of one shape share their candidates."""
+
+    act: str
+    labels: tuple[Label, ...]
+    holds: tuple[Condition, ...] = ()  # those of the model's conditions that the record meets
+
+    @staticmethod
+    def of(act: str, labels: Sequence[Label], holds: tuple[Condition, ...] = ()) -> "Shape":
+        return Shape(act, tuple(label if label.entity else label.blanked() for label in labels), holds)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(sorted(label.name for label in self.labels))
+
+    def only(self, names: Collection[str]) -> "Shape":
+        return replace(self, labels=tuple(label for label in self.labels if label.name in names))
+
+    def group(self, number: int) -> tuple["Shape", dict[str, str]]:
+        """One of several acts or compared items, as if alone; and each of its labels' name here."""
+        labels = [label for label in self.labels if label.group == number]
+        alone = tuple(replace(label, name=without_group(label.name), group=0) for label in labels)
+        return replace(self, labels=alone), {without_group(label.name): label.name for label in labels}
+
+
+def role_of(label: str) -> str:
+    """What framed values of one field share: a place in a plan."""
+    return label.partition("~")[0]
+
+
+def is_worded(label: str) -> bool:
+    return "=" in label
+
+
+@lru_cache(maxsize=4096)
+def group_of(label: str) -> int:
+    found = re.search(r"@(\d+)", label)
+    return int(found.group(1)) - 1 if found else 0
+
+
+def without_group(label: str) -> str:
+    return re.sub(r"@\d+", "", label)

@@ -1,0 +1,1 @@
+"""The proposers of candidate texts. All else is shared."""

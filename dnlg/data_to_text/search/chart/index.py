@@ -1,0 +1,55 @@
+"""The counted fragments, with the names that their numbers stand for."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from dnlg.data_to_text.grammar.fragment import pieces_of
+from dnlg.data_to_text.search.chart.layout import GAP, read_layout
+from dnlg.data_to_text.tokens import Tokens
+from dnlg.ragged import Ints
+
+Labels = tuple[str, ...]  # sorted
+
+
+@dataclass(frozen=True)
+class FragmentWords:
+    """A fragment in words."""
+
+    pieces: tuple[Tokens, ...]  # the words before, between and after the gaps
+    sites: tuple[str, ...]  # of the gaps
+
+
+class Index:
+    def __init__(self, table: pa.Table) -> None:
+        self.fragments, self.names = read_layout(table)
+        self.labels, self.sites, self.acts = ({u: n for n, u in enumerate(each)} for each in self.names[1:])
+
+    def __len__(self) -> int:
+        return len(self.fragments.counts)
+
+    def tokens(self, numbers: Ints) -> Tokens:
+        return tuple(map(self.names.tokens.__getitem__, numbers.tolist()))
+
+    def frame(self, fragment: int) -> FragmentWords:
+        parts, (first, last) = self.fragments.parts.at(fragment), self.fragments.first_gaps[fragment:][:2]
+        pieces = pieces_of(None if part == GAP else self.names.tokens[part] for part in parts.tolist())
+        return FragmentWords(
+            pieces, tuple(self.names.sites[s] for s in self.fragments.gap_sites[first:last].tolist())
+        )
+
+    def without(self, unwanted: Sequence[bool]) -> "Index":
+        """The same, but with no count for the unwanted fragments, so that no search finds them."""
+        counts = np.where(unwanted, 0, self.fragments.counts).astype(np.int32)
+        counts.flags.writeable = False  # like the mapped arrays, or the loops would be compiled again
+        rest = copy(self)
+        rest.fragments = self.fragments._replace(counts=counts)
+        return rest
+
+    def rows_at(self, site: str) -> slice:
+        if site not in self.sites:
+            return slice(0, 0)
+        return slice(*self.fragments.first_fragments[self.sites[site] :][:2].tolist())

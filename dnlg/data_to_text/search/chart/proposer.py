@@ -1,0 +1,152 @@
+"""The chart's drafts for a shape: search, rank, revise the leaders, and keep those that pass the check."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import chain, islice, pairwise
+
+import numpy as np
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.bans import Bans
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.grammar.fragment import wording_of
+from dnlg.data_to_text.grammar.sites import TEXT, WHOLE
+from dnlg.data_to_text.mr.labels import Label, Shape
+from dnlg.data_to_text.ranking.rank import Ranker
+from dnlg.data_to_text.search.chart.coordinate import coordinate
+from dnlg.data_to_text.search.chart.index import Index
+from dnlg.data_to_text.search.chart.nbest import Contest, Entrant
+from dnlg.data_to_text.search.chart.search import Search
+from dnlg.data_to_text.sources import fragment_id
+from dnlg.data_to_text.support.checker import Checker, ReadBack
+from dnlg.data_to_text.tokens import STOPS, Tokens, field_of, is_mark, slot
+from dnlg.ragged import Ints
+
+PER_BEAM = 5  # trees to rank for each unit of beam width
+ROUNDS, REVISED = 2, 6  # how often the leading trees are revised, and how many of them
+ENOUGH = 8  # with fewer faithful trees than this, conjoined ones compete too
+LONG = 10  # facts; a record with more is searched whole only if the corpus had its very fields
+FAMILIAR = 3  # in this many texts
+
+
+class ChartProposer:
+    def __init__(
+        self, survey: Survey, index: Index, checker: Checker, ranker: Ranker, beam: int, bans: Bans
+    ) -> None:
+        self.survey, self.checker, self.ranker, self.bans = survey, checker, ranker, bans
+        self.search = Search(_without(index, bans) if bans else index, beam)
+        self._contest = lru_cache(1)(self._hold_contest)  # no more, since the search tidies up between them
+
+    def knows(self, label: Label) -> bool:
+        return label.name in self.search.index.labels and not (label.odd or label.entity)
+
+    def suits(self, shape: Shape) -> bool:
+        """Opening sentences are built round the subject, so a statement with none is left to the planner."""
+        cues, fields = self.checker.reader.cues, frozenset(label.field for label in shape.labels)
+        if fields and cues.is_statement(shape.act) and cues.named and self.survey.subject not in fields:
+            return False
+        is_short = len(shape.labels) <= LONG or shape.act != cues.usual_act
+        return all(map(self.knows, shape.labels)) and (is_short or fields in self._familiar)
+
+    def candidates(self, shape: Shape) -> list[Draft]:
+        """The faithful single trees and whole training texts of this shape, with the search's scores."""
+        check = ReadBack(shape, self.checker)
+        faithful = (each for each in self._contest(shape) if check.is_faithful(each.draft.tokens))
+        return [replace(each.draft, score=each.tree_score) for each in faithful]
+
+    def drafts(self, shape: Shape, most: int, traced: bool = False) -> list[Draft]:
+        """Best first, and the same one first for any `most`."""
+        if not self.suits(shape):
+            return []
+        check = ReadBack(shape, self.checker)
+        entrants: Iterable[Entrant] = self._contest(shape)
+        if lower := self._lower_case(shape):  # a value never takes a capital
+            entrants = _put_last(entrants, lambda each: not lower.isdisjoint(_openers(each.draft.tokens)))
+        passed = (
+            each
+            for each in entrants
+            if check.holds(each.draft.tokens) and self.bans.allows(each.draft.tokens)
+        )
+        learned = (
+            self.search.traced(each.draft, each.derivation) if traced else each.draft for each in passed
+        )
+        if self.checker.reader.cues.is_statement(shape.act) or len(shape.labels) < 2:
+            return list(islice(learned, most))
+        # A denial or a question cannot go on in another sentence, so its facts are conjoined in one.
+        found = list(islice(learned, max(most, ENOUGH)))
+        if len(found) < ENOUGH:
+            taken = {draft.tokens for draft in found}
+            joined = [
+                d for d in coordinate(shape, self._sentences, self.survey.language) if d.tokens not in taken
+            ]
+            found += (draft for draft in self.ranker.ranked(shape, joined) if check.holds(draft.tokens))
+            found.sort(key=lambda draft: -draft.score)
+        return found[:most]
+
+    def _hold_contest(self, shape: Shape) -> Contest:
+        self.search.tidy()
+        search, act, names, most = self.search, shape.act, shape.names, PER_BEAM * self.search.beam
+        contest = Contest(shape, search, self.ranker, self._lexicon)
+        wholes = search.trees(WHOLE, act, names, most).hashes
+        contest.enter(search.trees(TEXT, act, names, most), wholes)
+        if len(wholes):
+            contest.enter(search.trees(WHOLE, act, names, most, contest.hashes), wholes)
+        revised: set[Tokens] = set()
+        for _ in range(ROUNDS):
+            # Variants of the leading trees are added, since the search knows nothing of consensus.
+            leaders = list(islice(contest, REVISED))
+            if new := [each.derivation for each in leaders if each.draft.tokens not in revised]:
+                contest.enter(search.revisions(new, search.beam // 2, contest.hashes))
+            revised.update(each.draft.tokens for each in leaders)
+        return contest
+
+    @cached_property
+    def _lexicon(self) -> Ints:
+        return self.ranker.lexicon(self.search.index.names.tokens)
+
+    @cached_property
+    def _familiar(self) -> set[frozenset[str]]:
+        """The sets of fields that whole training texts have said."""
+        index, said = self.search.index, Counter[frozenset[str]]()
+        rows, fields = index.rows_at(TEXT), [field_of(label) for label in index.names.labels]
+        masks, which = np.unique(index.fragments.under[rows], axis=0, return_inverse=True)
+        for mask, count in zip(masks, np.bincount(which.ravel(), index.fragments.counts[rows]), strict=True):
+            roles = np.flatnonzero(np.unpackbits(mask.view(np.uint8), bitorder="little"))
+            said[frozenset(fields[role] for role in roles.tolist())] += int(count)
+        return {fields for fields, count in said.items() if count >= FAMILIAR}
+
+    def _lower_case(self, shape: Shape) -> set[str]:
+        capitals = self.survey.style.capitals
+        return {slot(u.name) for u in shape.labels if capitals and self.survey.field(u.field).lower}
+
+    def _sentences(self, shape: Shape) -> list[Draft]:
+        check = ReadBack(shape, self.checker)
+        drafts = self.search.drafts(TEXT, shape.act, shape.names, self.search.beam)
+        return [draft for draft in drafts if check.holds(draft.tokens)]
+
+
+def _without(index: Index, bans: Bans) -> Index:
+    frames = (index.frame(fragment).pieces for fragment in range(len(index)))
+    return index.without(
+        [
+            fragment_id(*wording_of(pieces)) in bans.ids or not bans.allows(tuple(chain(*pieces)))
+            for pieces in frames
+        ]
+    )
+
+
+def _put_last(entrants: Iterable[Entrant], is_worse: Callable[[Entrant], bool]) -> Iterator[Entrant]:
+    worse = []
+    for entrant in entrants:
+        if is_worse(entrant):
+            worse.append(entrant)
+        else:
+            yield entrant
+    yield from worse
+
+
+def _openers(tokens: Tokens) -> list[str]:
+    shown = (token for token in (".", *tokens) if not is_mark(token))
+    return [token for before, token in pairwise(shown) if before.strip() in STOPS]

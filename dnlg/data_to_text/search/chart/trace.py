@@ -1,0 +1,49 @@
+"""Turns a grown tree into a draft that knows which fragment each token came from."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.grammar.fragment import wording_of
+from dnlg.data_to_text.grammar.sites import SENTENCE_SITES, relation_at
+from dnlg.data_to_text.search.chart.index import FragmentWords
+from dnlg.data_to_text.sources import fragment_id
+from dnlg.data_to_text.tokens import STOPS, Tokens, shown
+from dnlg.texts import Branch
+
+
+def traced(draft: Draft, frames: Iterable[FragmentWords | None]) -> Draft:
+    """`frames` are those of the draft's tree, parents first, with None for an empty gap."""
+    branches: list[Branch] = []
+    root, *rest = frames
+    fragments = _walk(root, iter(rest), -1, "", branches) if root else []
+    return replace(draft, fragments=tuple(fragments), tree=tuple(branches))
+
+
+def _walk(
+    frame: FragmentWords,
+    rest: Iterator[FragmentWords | None],
+    parent: int,
+    relation: str,
+    branches: list[Branch],
+) -> list[str]:
+    own, place, words = _id_of(frame.pieces), len(branches), frame.pieces[0]
+    branches += [Branch(own, "")] if own else []  # its words wait until the gaps are seen
+    fragments = [own] * len(words)
+    for site, piece in zip(frame.sites, frame.pieces[1:], strict=True):
+        if child := next(rest):
+            fragments += _walk(child, rest, place if own else parent, relation_at(site), branches)
+        words += (" …", *piece) if child else piece
+        # A text's root has only the stops, and each goes with its sentence.
+        owner = own or (_id_of(child.pieces) if child else "")
+        fragments += [owner] * (len(piece) - (not child and site in SENTENCE_SITES))
+    if own:
+        branches[place] = Branch(own, shown(words), parent, relation)
+    return fragments
+
+
+@lru_cache(maxsize=1 << 14)
+def _id_of(pieces: tuple[Tokens, ...]) -> str:
+    wording = wording_of(pieces)
+    return fragment_id(*wording) if any(word not in STOPS for words in wording for word in words) else ""

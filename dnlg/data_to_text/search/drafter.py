@@ -1,0 +1,170 @@
+"""Asks for a shape's drafts: the chart first, and the sentence planner for what that cannot say."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, combinations, groupby
+from operator import attrgetter
+
+import numpy as np
+
+from dnlg.data_to_text.bans import NO_BANS, Bans
+from dnlg.data_to_text.drafts import BEAM, Draft, Request, in_a_row
+from dnlg.data_to_text.mr.labels import Shape
+from dnlg.data_to_text.ranking.rank import WHOLE_TREES
+from dnlg.data_to_text.search.chart.proposer import LONG, ChartProposer
+from dnlg.data_to_text.search.planner.planner import Planner
+from dnlg.data_to_text.store import Learned
+from dnlg.data_to_text.tokens import Tokens, shown, tokenise
+from dnlg.languages.neutral import UNKNOWN
+from dnlg.languages.relations import CODE, NOTHING
+from dnlg.ragged import Floats
+from dnlg.records import BETWEEN_ACTS
+from dnlg.texts import Branch
+
+MOST_LEFT_OUT = 2  # facts that the chart may leave to the planner, besides those that it never learned
+
+
+class Drafter:
+    def __init__(self, model: Learned) -> None:
+        self.model, self.planner = model, Planner(model)
+        self._cues, self._subject = model.checker.reader.cues, model.survey.subject
+        self._chart = lru_cache(4)(self._open_chart)
+
+    def _open_chart(self, beam: int, bans: Bans) -> ChartProposer | None:
+        model = self.model
+        if model.index is None or model.ranker is None:
+            return None
+        return ChartProposer(model.survey, model.index, model.checker, model.ranker, beam, bans)
+
+    def candidates(self, shape: Shape) -> tuple[list[Draft], Floats]:
+        """For tuning: the drafts that one ranking decides among, with their features."""
+        chart, ranker = self._chart(BEAM, NO_BANS), self.model.ranker
+        scope, drafts = WHOLE_TREES, chart.candidates(shape) if chart and chart.suits(shape) else []
+        if not drafts and shape.labels and shape.act == self._cues.usual_act:
+            passage, *others = self.planner.passages(shape)
+            drafts = [] if others else list(self.planner.search(passage, BEAM, NO_BANS))
+            shape, scope = self.planner.judged_as(passage)
+        return drafts, ranker.features(shape, ranker.batch(drafts), scope) if ranker and drafts else np.zeros(
+            0
+        )
+
+    def drafts(self, shape: Shape, request: Request) -> list[Draft]:
+        """Best first, and the same one first however many are asked for. Only bans can leave none."""
+        if self.model.paper:
+            return self._by_the_paper(shape, request)
+        if BETWEEN_ACTS in shape.act:
+            return self._by_group(shape, dict(enumerate(shape.act.split(BETWEEN_ACTS))), request)
+        if shape.act not in self._cues.stock:
+            return self._after(self._act(shape.act), self.plainly(shape, request))
+        chart = self._chart(request.beam, request.bans)
+        found = chart.drafts(shape, request.most, request.traced) if chart else []
+        if not shape.labels:
+            return found or [self._act(shape.act)]
+        if len(found) < request.most and (not found or shape.act == self._cues.usual_act):
+            taken = {draft.tokens for draft in found}
+            others = self._composed(shape, chart, request)
+            found += (draft for draft in others if draft.tokens not in taken and not (taken and draft.plain))
+        return found[: request.most]
+
+    def _composed(self, shape: Shape, chart: ChartProposer | None, request: Request) -> list[Draft]:
+        cues, groups = self._cues, sorted({label.group for label in shape.labels})
+        if len(groups) > 1:
+            # Compared items can each be described as if alone. Bare values are choices, which need their act.
+            if len(shape.labels) < 2 * len(groups) or shape.act in cues.denying:
+                return self._after(self._named(shape), self.plainly(shape, request))
+            opening = Draft((), 0.0) if cues.is_statement(shape.act) else self._named(shape)
+            return self._after(opening, self._by_group(shape, dict.fromkeys(groups, cues.usual_act), request))
+        is_usual = shape.act == cues.usual_act and cues.is_statement(shape.act)
+        is_known = not chart or all(label.odd or chart.knows(label) for label in shape.labels)
+        planned = self.planner.drafts(shape, request) if is_usual else []
+        if planned and is_known and not planned[0].plain:
+            return planned
+        partly = self._partly(shape, chart, request) if chart and not shape.labels[0].entity else []
+        if partly and not (planned and len(planned[0].plain) < len(partly[0].plain)):
+            return partly
+        return planned if is_usual else self._after(self._named(shape), self.planner.drafts(shape, request))
+
+    def _partly(self, shape: Shape, chart: ChartProposer, request: Request) -> list[Draft]:
+        """The chart says as many of the facts as it can, and the planner the rest."""
+        subject = [label.name for label in shape.labels if label.field == self._subject][:1]
+        known = [label.name for label in shape.labels if chart.knows(label) and label.name not in subject]
+        for size in range(len(known), max(len(known) - MOST_LEFT_OUT, not subject) - 1, -1):
+            found = []
+            for kept in combinations(known, size) if len(known) <= LONG or size == len(known) else ():
+                rest = shape.only({*shape.names} - {*kept})
+                if len(rest.labels) > len(subject) and (kept or shape.act != self._cues.usual_act):
+                    openings = chart.drafts(shape.only([*subject, *kept]), request.most, request.traced)
+                    found += [self._finished(openings, rest, request)] if openings else []
+            if found := list(filter(None, found)):
+                return min(found, key=lambda drafts: (len(drafts[0].plain), -drafts[0].score))
+        return []
+
+    def _finished(self, openings: list[Draft], rest: Shape, request: Request) -> list[Draft]:
+        if self._cues.is_statement(rest.act):
+            return in_a_row([openings, self.planner.drafts(rest, request, continued=True)], request.most)
+        # The facts go inside a denial or a question, since a sentence of their own would assert them.
+        facts = [label for label in rest.labels if label.field != self._subject]
+        apart = [label for label in facts if label.form in (CODE, NOTHING) and label.worded]
+        inside, language = Draft((), 0.0), self.model.survey.language
+        for label in (label for label in facts if label not in apart):
+            if not (clause := self.plainly(replace(rest, labels=(label,)), request)):
+                return []
+            joint = tokenise(language.last_item.rstrip() if inside.tokens else language.where, language)
+            inside = Draft.joined([inside, _plain(tuple(joint), label.field), clause[0].cut(0, -1)])
+        after = self.plainly(replace(rest, labels=tuple(apart)), request)
+        return [
+            Draft.joined([d.cut(0, -1), inside, d.cut(len(d.tokens) - 1), *after[:1]])
+            for d in openings
+            if after
+        ]
+
+    def _by_group(self, shape: Shape, acts: Mapping[int, str], request: Request) -> list[Draft]:
+        parts = []
+        for number, act in acts.items():
+            alone, names = shape.group(number)
+            drafts = self.drafts(replace(alone, act=act), request)
+            parts.append([draft.renamed(names) for draft in drafts])
+        return in_a_row(parts, request.most)
+
+    def plainly(self, shape: Shape, request: Request) -> list[Draft]:
+        """Each group's facts in wording made from their names."""
+        groups = [list(same) for _, same in groupby(shape.labels, attrgetter("group"))]
+        parts = (
+            self.planner.drafts(replace(shape, labels=tuple(same)), request, learned=False) for same in groups
+        )
+        return in_a_row(list(parts), request.most)
+
+    def _named(self, shape: Shape) -> Draft:
+        """Plain wording asserts its facts, so any other act is named, unless they speak for themselves."""
+        evident = all(label.worded and label.key in (UNKNOWN, "") for label in shape.labels)
+        return Draft((), 0.0) if evident or shape.act == self._cues.usual_act else self._act(shape.act)
+
+    def _act(self, act: str) -> Draft:
+        """An act with no learned wording is named, since the same facts may mean the opposite under it."""
+        words = (f" {word}" for word in self.planner.plain.words(act))
+        return _plain((*words, self.model.survey.style.punctuation(".")), "") if act else Draft((), 0.0)
+
+    @staticmethod
+    def _after(opening: Draft, drafts: list[Draft]) -> list[Draft]:
+        return [opening.then(draft) for draft in drafts]
+
+    def _by_the_paper(self, shape: Shape, request: Request) -> list[Draft]:
+        """Only copied values have labels, and nothing is checked."""
+        assert self.model.paper
+        copied, drafts = [label.name for label in shape.labels if not label.worded], []
+        for found in self.model.paper.generate(copied, request.beam)[: request.most]:
+            draft = Draft(tuple(chain.from_iterable(found.sentences)), found.score)
+            left = [
+                replace(u, entity=False)
+                for u in shape.labels
+                if u.name in copied and u.name not in found.labels
+            ]
+            rest = self.plainly(replace(shape, labels=tuple(u.blanked() for u in left)), request)
+            drafts += self._after(draft, rest[:1]) if left else [draft]
+        return drafts or (self.plainly(shape, request) if shape.labels else [self._act(shape.act)])
+
+
+def _plain(tokens: Tokens, field: str) -> Draft:
+    places, tree = tuple(range(len(tokens))), (Branch("", shown(tokens)),) * (not field)
+    return Draft(tokens, 0.0, "fallback", plain=places, fragments=(field,) * len(tokens), tree=tree)

@@ -1,0 +1,1 @@
+"""For tables of several records, of which a text says only some: edits the texts of the nearest tables."""

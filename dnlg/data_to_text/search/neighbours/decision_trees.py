@@ -1,0 +1,54 @@
+"""Decision trees as plain arrays, all walked at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Trees:
+    roots: NDArray[np.int32]
+    column: NDArray[np.int32]
+    threshold: NDArray[np.float64]
+    children: NDArray[np.int32]  # two for each node; a leaf's are itself
+
+    @staticmethod
+    def of(fitted: Sequence[Any], columns: Sequence[int]) -> "Trees":
+        """Join scikit-learn's `tree_` objects, which were fitted on these columns."""
+        roots = np.cumsum([0, *(tree.node_count for tree in fitted)])
+        column, threshold, children = [np.zeros(0)], [np.zeros(0)], [np.zeros((0, 2))]
+        for root, tree in zip(roots, fitted, strict=False):
+            pairs = np.column_stack([tree.children_left, tree.children_right])
+            children.append(root + np.where(pairs < 0, np.arange(tree.node_count)[:, None], pairs))
+            column.append(np.asarray(columns)[tree.feature.clip(0)])
+            threshold.append(tree.threshold)
+        return Trees(
+            roots[:-1].astype(np.int32),
+            np.concatenate(column).astype(np.int32),
+            np.concatenate(threshold),
+            np.concatenate(children).astype(np.int32),
+        )
+
+    def within(self, groups: Sequence[str], most: int) -> "Trees":
+        """Each path cut short before it tests a column of more than `most` groups."""
+        children = self.children.copy()
+        waiting = [(int(root), frozenset[str]()) for root in self.roots]
+        while waiting:
+            node, tested = waiting.pop()
+            tested |= {groups[self.column[node]]}
+            if len(tested) > most:
+                children[node] = node
+            waiting += ((int(child), tested) for child in children[node] if child != node)
+        return replace(self, children=children)
+
+    def leaves(self, numbers: NDArray[np.float32]) -> NDArray[np.int32]:
+        """The leaf that one table reaches in each tree."""
+        nodes = self.roots
+        while True:
+            below = self.children[nodes, (numbers[self.column[nodes]] > self.threshold[nodes]).view(np.int8)]
+            if (below == nodes).all():
+                return nodes
+            nodes = below

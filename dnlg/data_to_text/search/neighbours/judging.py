@@ -1,0 +1,112 @@
+"""Reads a draft against its table: what it says, what it lacks, and how good it is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby, pairwise
+
+from dnlg.data_to_text.mr.cells import Cell, split_slot
+from dnlg.data_to_text.search.neighbours.editing import Line
+from dnlg.data_to_text.search.neighbours.meanings import sides_of
+from dnlg.data_to_text.search.neighbours.occasion import Occasion
+from dnlg.data_to_text.search.neighbours.usage import Opening, opening_of
+from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
+from dnlg.languages.numerals import DIGITS
+
+# What a draft loses, in the log of its expected BLEU, for each of these.
+UNSEEN_PAIR, UNSEEN_TRIPLE, MISFIT, REPEAT, ODD_SEQUEL = 0.3, 0.02, 0.4, 0.3, 0.2
+MISSING = 0.1  # for a required cell, while a phrase for it may still be found
+
+Lines = tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a sentence comes to for this table."""
+
+    words: Tokens
+    slots: frozenset[str]
+    says: frozenset[str]  # the labels of its slots, and of the cells whose cue words it has
+    cost: float
+    opening: Opening
+    coherent: bool  # its slots are of records that may share a sentence, and it has no banned wording
+
+
+class Judge:
+    def __init__(self, occasion: Occasion) -> None:
+        self.occasion, self.usage = occasion, occasion.stock.usage
+        self._cued: dict[str, list[str]] = {}
+        for label, habit in occasion.habits.items():
+            for cue in habit.cues:
+                self._cued.setdefault(cue, []).append(label)
+        self.read = cache(self._read)
+        self.scores: dict[Lines, float] = {}
+        self._missing: dict[Lines, list[str]] = {}
+
+    def missing(self, draft: Lines) -> list[str]:
+        if draft not in self._missing:
+            says = frozenset().union(*(self.read(line.tokens).says for line in draft))
+            self._missing[draft] = [label for label in self.occasion.required if label not in says]
+        return self._missing[draft]
+
+    def is_attested(self, draft: Lines) -> bool:
+        """Whether the corpus has shown each pair of its words, and each pair of its sentences."""
+        return not self._strangers(draft) and not any(self.usage.unseen(line.tokens)[0] for line in draft)
+
+    def _strangers(self, draft: Lines) -> int:
+        openings = (self.read(line.tokens).opening for line in draft)
+        return sum(not self.usage.follows(*pair) for pair in pairwise([(), *openings]))
+
+    def is_said(self, label: str, lines: Iterable[Line]) -> bool:
+        return any(label in self.read(line.tokens).says for line in lines)
+
+    def slots(self, lines: Iterable[Line]) -> frozenset[str]:
+        return frozenset().union(*(self.read(line.tokens).slots for line in lines))
+
+    def _read(self, tokens: Tokens) -> Reading:
+        places = {at: split_slot(label_of(token))[0] for at, token in enumerate(tokens) if is_slot(token)}
+        slots, habits = list(places.values()), self.occasion.habits
+        misfits = sum(
+            side in habits[label].misfits for at, label in places.items() for side in sides_of(tokens, at)
+        )
+        pairs, triples = self.usage.unseen(tokens)
+        repeats = self._repeats(tokens, places) + _returns([self.occasion.table[label] for label in slots])
+        return Reading(
+            tuple("".join(map(self.occasion.printed, tokens)).split()),
+            frozenset(slots),
+            frozenset(slots).union(*(self._cued.get(word_of(token), ()) for token in tokens)),
+            UNSEEN_PAIR * pairs + UNSEEN_TRIPLE * triples + MISFIT * misfits + REPEAT * repeats,
+            opening_of(tokens),
+            self.occasion.stock.company.allows(slots, self.occasion.table)
+            and not self.occasion.bans.places(tokens),
+        )
+
+    def _repeats(self, tokens: Tokens, places: dict[int, str]) -> int:
+        """Cells said twice, and ranges from a number to itself. One may end a range and start the next."""
+        repeats = len(places) - len(set(places.values()))
+        for one, other in pairwise(places):
+            if tokens[one].endswith(f"]{DIGITS}⟧") and places[one] == places[other]:
+                repeats -= other - one > 2
+            elif other - one == 2 and self.occasion.table[places[one]].number is not None:
+                repeats += self.occasion.printed(tokens[one]) == self.occasion.printed(tokens[other])
+        return repeats
+
+    def _score(self, draft: Lines) -> float:
+        if draft not in self.scores:
+            readings = [self.read(line.tokens) for line in draft]
+            words = self.occasion.closed(tuple(word for reading in readings for word in reading.words))
+            cost = sum(reading.cost for reading in readings) + MISSING * len(self.missing(draft))
+            cost += ODD_SEQUEL * self._strangers(draft)
+            self.scores[draft] = round(self.occasion.consensus.score(words) - cost, 6)
+        return self.scores[draft]
+
+    def best(self, drafts: Iterable[Lines], most: int) -> list[Lines]:
+        allowed = (d for d in dict.fromkeys(drafts) if all(self.read(line.tokens).coherent for line in d))
+        return sorted(allowed, key=lambda draft: -self._score(draft))[:most]
+
+
+def _returns(cells: list[Cell]) -> int:
+    """How often a sentence comes back to a record after another of its type, which may mix the two up."""
+    by_type = sorted(cells, key=lambda cell: cell.kind)
+    visits = [record for record, _ in groupby((cell.kind, cell.group) for cell in by_type)]
+    return len(visits) - len(set(visits))

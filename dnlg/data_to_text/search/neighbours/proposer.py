@@ -1,0 +1,225 @@
+"""A table's drafts: find its family and its neighbours, edit their texts, and word the rest plainly."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from dnlg.choices import Choices
+from dnlg.data_to_text.alignment.cells.aligner import CellStyle
+from dnlg.data_to_text.bans import Bans
+from dnlg.data_to_text.drafts import BEAM, Draft, Request
+from dnlg.data_to_text.mr.cells import NAME, Cell, is_name, key_of, split_slot, topic_of
+from dnlg.data_to_text.mr.fields import label_name
+from dnlg.data_to_text.mr.labels import Label, Shape
+from dnlg.data_to_text.mr.terms import form_of
+from dnlg.data_to_text.search.neighbours.drafting import Drafter
+from dnlg.data_to_text.search.neighbours.explaining import explained
+from dnlg.data_to_text.search.neighbours.families import family_of
+from dnlg.data_to_text.search.neighbours.features import NUMBER, VALUE, subject_of
+from dnlg.data_to_text.search.neighbours.further import ALWAYS, Further, further_records, write_further
+from dnlg.data_to_text.search.neighbours.judging import Judge, Lines
+from dnlg.data_to_text.search.neighbours.meanings import Meanings
+from dnlg.data_to_text.search.neighbours.occasion import Occasion
+from dnlg.data_to_text.search.neighbours.stock import Stock
+from dnlg.data_to_text.search.neighbours.store import FAMILIES, read_model
+from dnlg.data_to_text.store import Learned, read_json
+from dnlg.data_to_text.support.checker import Checker
+from dnlg.data_to_text.support.kinds import COMMON, CONDITION, Support
+from dnlg.data_to_text.tokens import is_slot, label_of, word_of
+from dnlg.data_to_text.writer import Content, Writer
+from dnlg.formats.columns import fold
+from dnlg.languages.neutral import NO, YES
+from dnlg.languages.relations import PHRASE, TRUTH
+from dnlg.records import Record
+from dnlg.texts import Text
+
+NEIGHBOURS = 10  # for each unit of beam width
+
+
+class NeighbourProposer:
+    def __init__(self, folder: Path) -> None:
+        """Read every file now, so that a model replaced on disk cannot mix with this one."""
+        self._families: dict[str, int] = read_json(folder / FAMILIES)
+        self._models = {
+            number: read_model(folder / str(number)) for number in sorted({*self._families.values()})
+        }
+        self._stock = cache(lambda family: Stock(self._models[family]))  # at its first table, being slow
+        self._writer = cache(self._open_writer)
+
+    def _open_writer(self, family: int) -> Writer:
+        """Each family has its own style, and its own words."""
+        model = Learned.untrained(replace(self._models[family].cell_style.survey, fields={}))
+        checker = Checker(model.checker.reader, self._stock(family).vocabulary, "")
+        return Writer(replace(model, checker=checker))
+
+    def texts(self, record: Record, choices: Choices, bans: Bans) -> Iterator[Text]:
+        """Distinct texts, the best first. A table with any record has one, unless it is banned."""
+        family = family_of(record, self._families)
+        number = min(self._models) if family is None else family
+        model, writer = self._models[number], self._writer(number)
+        table = model.cell_style.labelled(record)
+        whole = [label for label, cell in table.items() if not cell.part]
+        require = {fold(name) for name in (*choices.require, *model.cell_style.settings.require)}
+        forced = [label for label in whole if not require.isdisjoint(map(fold, _names(table[label])))]
+        request = Request(choices.beam or BEAM, 1, bans, choices.explain)
+        learned = () if family is None else self._edited(table, number, forced, request)
+        seen: set[str] = set()
+        for edited in chain(learned, [_Edited(Draft((), 0.0), {}, whole, set(), {})]):
+            if seen and not edited.draft.tokens:
+                return
+            for text in _finished(edited, table, model.cell_style, writer, request):
+                if text.text not in seen:
+                    seen.add(text.text)
+                    yield text
+
+    def _edited(
+        self, table: Mapping[str, Cell], family: int, forced: list[str], request: Request
+    ) -> Iterator["_Edited"]:
+        model, stock, beam = self._models[family], self._stock(family), request.beam
+        occasion = Occasion(table, model, stock, NEIGHBOURS * beam, forced, request.bans)
+        if records := further_records(occasion):
+            apart = {label for labels in records for label in labels}
+            rest = {label: cell for label, cell in table.items() if label not in apart}
+            occasion = Occasion(rest, model, stock, NEIGHBOURS * beam, rest.keys() & forced, request.bans)
+        further = [write_further(labels, table, forced, occasion, beam) for labels in records]
+        judge = Judge(occasion)
+        return (
+            _learned(lines, judge, further, table, request.traced) for lines in Drafter(judge, beam).drafts()
+        )
+
+
+@dataclass(frozen=True)
+class _Edited:
+    draft: Draft
+    labels: Mapping[str, Label]  # of its slots
+    plain: Sequence[str]  # the cells that must be said, and that it lacks
+    said: set[str]
+    holding: Mapping[str, Support]  # the words that the table's values warrant
+
+
+def _names(cell: Cell) -> tuple[str, ...]:
+    """What a user may call a cell; the last is what `omitted` does."""
+    return cell.kind, cell.field, f"{cell.kind} {cell.field}".strip()
+
+
+def _learned(
+    lines: Lines, judge: Judge, further: Sequence[Further], table: Mapping[str, Cell], explain: bool
+) -> _Edited:
+    occasion = judge.occasion
+    cell_style, meanings = occasion.model.cell_style, occasion.model.licences.meanings
+    sentences = [(line, judge.read(line.tokens).says) for line in lines]
+    for more in further:
+        kin = (
+            at for at, (_, says) in enumerate(sentences, 1) if any(table[s].kind == more.kind for s in says)
+        )
+        at = max(kin, default=len(sentences))
+        sentences[at:at] = more.sentences
+    tokens, labels = [], {}
+    for line, _ in sentences:
+        for index, token in enumerate(line.tokens):
+            if is_slot(token):
+                label, form = split_slot(label_of(token))
+                cell, value = table[label], str(cell_style.write(table[label], form))
+                # A value is never changed, but the words that spell it may open a sentence.
+                if not index and cell_style.style.capitals and key_of(value) != key_of(cell.value):
+                    value, token = value[0].upper() + value[1:], token.replace("⟧", "^⟧")
+                labels[label_of(token)] = Label(label_of(token), _names(cell)[-1], "", value)
+            tokens.append(token)
+    words = {word_of(token) for token in tokens}
+    subjects = {subject for word in words for subject in meanings.subjects.get(word, ())}
+    said = {label for _, says in sentences for label in says}
+    alluded = {label for label, cell in occasion.table.items() if subjects & {cell.topic, cell.kind}}
+    attested = judge.is_attested(lines) and not further
+    draft = Draft(tuple(tokens), judge.scores[lines], "learned" if attested else "composed")
+    if explain:
+        fields = {name.removesuffix("^"): label.field for name, label in labels.items()}
+        fragments, tree = explained([line for line, _ in sentences], occasion.stock.patterns, fields)
+        draft = replace(draft, fragments=fragments, tree=tree)
+    # A cell that only cue words could say is omitted, and not spelled out, if its type is spoken of.
+    spoken = {table[label].kind for label in said | alluded}
+    plain = [
+        label
+        for label in judge.missing(lines)
+        if label in occasion.forced or table[label].kind not in spoken or not occasion.habits[label].cues
+    ]
+    plain += [label for more in further for label in more.lacking]
+    if occasion.forced or occasion.stock.company.is_prose:
+        plain = _with_owners(plain, table, meanings)
+    # A word that only shows that there is such a record does not say its values.
+    said |= {label for label in alluded if not table[label].value} | _described(words, occasion)
+    sure = occasion.holding.union(*(more.holding for more in further))
+    holding = {word: Support(CONDITION, ", ".join(meanings.subjects[word][:1])) for word in words & sure}
+    if cell_style.settings.support == "common":
+        holding = dict.fromkeys(words, Support(COMMON)) | holding
+    return _Edited(draft, labels, plain, said, holding)
+
+
+def _with_owners(plain: Sequence[str], table: Mapping[str, Cell], meanings: Meanings) -> list[str]:
+    """Where a type has several records, put the name that texts call one by before its plain facts."""
+    ordered = []
+    for label in plain:
+        cell = table[label]
+        if any(other.kind == cell.kind and other.group != cell.group for other in table.values()):
+            ordered += [
+                name
+                for name, other in table.items()
+                if (other.group, other.kind) == (cell.group, cell.kind)
+                and is_name(other)
+                and (habit := meanings.habit(other)).said >= ALWAYS
+                and not habit.cues
+            ][:1]
+        ordered.append(label)
+    return list(dict.fromkeys(ordered))
+
+
+def _described(words: Collection[str], occasion: Occasion) -> set[str]:
+    """The cells whose values most decide one of these words, as the waves' height decides `rough`."""
+    model, found = occasion.model, set()
+    meanings, trees = model.licences.meanings, model.licences.trees
+    for word in meanings.subjects.keys() & words:
+        root = trees.roots[meanings.words.index(word)]
+        if trees.children[root, 0] == trees.children[root, 1]:
+            continue
+        name, absent = model.columns.names[trees.column[root]], model.columns.absent[trees.column[root]]
+        if name.startswith(VALUE):
+            found |= {label for label, cell in occasion.table.items() if cell.topic == subject_of(name)}
+        elif name.startswith(NUMBER) and trees.threshold[root] >= absent + 1 and "] - " not in name:
+            found.add(name.removeprefix(NUMBER))
+    return found
+
+
+def _finished(
+    edited: _Edited, table: Mapping[str, Cell], cell_style: CellStyle, writer: Writer, request: Request
+) -> Iterator[Text]:
+    """The text, with the cells that it lacks in wording made from their names; none if it fails the check."""
+    added = tuple(_plain(number, table[label], cell_style) for number, label in enumerate(edited.plain))
+    fields = {label.field: _names(table[cell])[-1] for label, cell in zip(added, edited.plain, strict=True)}
+    drafts = [edited.draft]
+    if added:
+        found = writer.drafter.plainly(Shape.of("", added), request)
+        drafts = [
+            edited.draft.then(replace(d, fragments=tuple(fields.get(f, f) for f in d.fragments)))
+            for d in found
+        ]
+    labels = (*edited.labels.values(), *(replace(label, field=fields[label.field]) for label in added))
+    # Either end of a range says it.
+    cells = (table[label] for label in (*edited.said, *edited.plain) if label in table)
+    named = {(cell.group, _names(cell)[-1]) for cell in cells}
+    omitted = dict.fromkeys(name for c in table.values() if (c.group, name := _names(c)[-1]) not in named)
+    topics = tuple(replace(label, field=topic_of(label.name)) for label in edited.labels.values())
+    content = Content(Shape("", topics), labels, tuple(omitted), edited.holding)
+    return writer.filled((d for d in drafts if all(writer.supports(d, content))), content, request.traced)
+
+
+def _plain(number: int, cell: Cell, cell_style: CellStyle) -> Label:
+    field = cell.field if key_of(cell.field).startswith(key_of(cell.kind)) else _names(cell)[-1]
+    name, language = label_name(field or "record", 0, number + 2), cell_style.survey.language
+    code = language.codes.get(cell.value.lower()) if cell.value else YES
+    if code in (YES, NO):  # a record with no fields says only that there is one
+        return Label(f"{name}={code}", field or "record", code, code, cell.group, form=TRUTH)
+    value = cell_style.write(cell, NAME) or cell.value
+    # With its type before it, a name no longer shows what a number counts: `player minutes`.
+    form = form_of(value, language) if field == cell.field else PHRASE
+    return Label(name, field or "value", "", value, cell.group, form=form)

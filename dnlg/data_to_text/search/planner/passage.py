@@ -1,0 +1,110 @@
+"""What is searched: a passage, and the options for saying its parts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from dnlg.data_to_text.grammar.clauses import MOST_TRIPLES
+from dnlg.data_to_text.grammar.roles import NOBODY, node_of
+from dnlg.data_to_text.mr.graph import UNNAMED, Triple, walk
+from dnlg.data_to_text.mr.labels import Condition, Shape
+from dnlg.data_to_text.referring.referents import Referent
+from dnlg.data_to_text.tokens import Tokens, is_slot
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A shape: a few triples, with referents in place of their terms."""
+
+    triples: tuple[Triple, ...]
+    referents: tuple[Referent, ...]
+    holds: tuple[Condition, ...] = ()
+    continued: bool = False  # what comes before it is about its subject, and names it
+    is_part: bool = False  # of a longer text
+
+    @cached_property
+    def hub(self) -> int:
+        """The subject of all its triples, if they have but one."""
+        subjects = {subject for subject, _, _ in self.triples}
+        return subjects.pop() if len(subjects) == 1 else NOBODY
+
+    @cached_property
+    def is_unnamed(self) -> bool:
+        return self.hub != NOBODY and self.referents[self.hub].label == UNNAMED
+
+    @cached_property
+    def shape(self) -> Shape:
+        """For checking and ranking."""
+        owners: dict[int, tuple[tuple[str, str], ...]] = defaultdict(tuple)
+        for subject, name, value in self.triples:
+            owners[value] += ((self.referents[subject].label.name, name),)
+        labels = (
+            replace(label, owners=owners[node])
+            for node, referent in enumerate(self.referents)
+            for label in referent.members or (referent.label,)
+        )
+        return Shape("", tuple(label for label in labels if label.name), self.holds)
+
+
+@dataclass(frozen=True)
+class Option:
+    """A phrase whose slots are the passage's nodes."""
+
+    site: str
+    tokens: Tokens
+    anchor: int
+    order: tuple[int, ...]  # the places of its triples in the passage, as it says them
+    end: int  # the node whose name ends it, if a tail may follow
+    share: float  # as a logarithm
+    agreement: float
+    plain: bool = False
+    weight: float = 0.0
+    fragment: str = ""  # the id of the learned phrase that it was made from
+
+    @cached_property
+    def mask(self) -> int:
+        return sum(1 << place for place in self.order)
+
+    @cached_property
+    def named(self) -> frozenset[int]:
+        return frozenset(node_of(token) for token in self.tokens if is_slot(token))
+
+
+def with_lists_folded(
+    triples: Sequence[Triple], referents: Sequence[Referent]
+) -> tuple[list[Triple], list[Referent]]:
+    """The triples in order. In a graph too large for one passage, a list becomes a node, to stay whole."""
+    order, extended = walk(triples), list(referents)
+    if len(order) <= MOST_TRIPLES:
+        return order, extended
+    alike: dict[tuple[int, str, int], list[int]] = defaultdict(list)
+    for subject, name, value in order:
+        alike[subject, name, value if referents[value].label.worded else NOBODY].append(value)
+    folded = []
+    for (subject, name, _), values in alike.items():
+        node = values[0]
+        if len(values) > 1:
+            node, last = len(extended), referents[values[-1]]
+            extended.append(
+                Referent(last.label, last.features, members=tuple(referents[v].label for v in values))
+            )
+        folded.append((subject, name, node))
+    return folded, extended
+
+
+def passages(
+    runs: Sequence[Sequence[Triple]],
+    referents: Sequence[Referent],
+    holds: tuple[Condition, ...],
+    continued: bool,
+) -> Iterator[Passage]:
+    """Each run of triples with nodes of its own, so that other records can share its search."""
+    topic = runs[0][0][0] if continued else NOBODY
+    for run in runs:
+        nodes = tuple(dict.fromkeys(node for triple in run for node in triple[::2]))
+        local = tuple((nodes.index(subject), name, nodes.index(value)) for subject, name, value in run)
+        subjects = {subject for subject, _, _ in run}
+        is_part = continued or len(runs) > 1
+        yield Passage(local, tuple(referents[node] for node in nodes), holds, subjects == {topic}, is_part)
+        topic = subjects.pop() if len(subjects) == 1 else NOBODY

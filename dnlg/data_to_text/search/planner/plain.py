@@ -1,0 +1,167 @@
+"""Options that word a property from its name. Every triple has some, so every graph has a text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+
+from dnlg.data_to_text.alignment.style import Style
+from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, SEQUEL, TAIL, node_of, node_slot
+from dnlg.data_to_text.mr.fields import SYNONYMS, Field
+from dnlg.data_to_text.mr.graph import UNNAMED, roots
+from dnlg.data_to_text.mr.names import name_words, spell_out
+from dnlg.data_to_text.search.planner.passage import Option, Passage
+from dnlg.data_to_text.support.lexicon import Lexicon, is_named_by
+from dnlg.data_to_text.tokens import Tokens, tokenise
+from dnlg.languages import Language
+from dnlg.languages.compounds import split_compound
+from dnlg.languages.neutral import NO, UNKNOWN, YES
+from dnlg.languages.relations import (
+    BARE_OBJECT,
+    CODE,
+    NOTHING,
+    NUMBER,
+    OBJECT,
+    PLURAL,
+    SUBJECT,
+    THING,
+    TRUTH,
+    Relation,
+)
+
+WEIGHT = 0.1  # beside learned phrases, plain wording counts as if it had been seen this often
+NEXT_BEST = 0.5  # each further wording's share, against the one before
+STILTED = 0.02
+AGREEMENT = 0.5
+
+
+@dataclass(frozen=True)
+class Plain:
+    language: Language
+    style: Style
+    lexicon: Lexicon
+    known: Collection[str]  # the corpus's words
+    fields: Mapping[str, Field]
+    has_acts: bool
+
+    def options(
+        self, passage: Passage, places: tuple[int, ...], learned: Sequence[Option]
+    ) -> Iterator[Option]:
+        """For one triple, or for several that differ only in their objects."""
+        subject, name, _ = passage.triples[places[0]]
+        values = [passage.triples[place][2] for place in places]
+        relation = self._relation(passage, places)
+        wordings = self.language.wordings(relation, self.words(name))
+        is_past = self.lexicon.tense.is_past(passage.holds) and subject == roots(passage.triples)[0]
+        slots = {SUBJECT: self.listed([subject]), OBJECT: self.listed(values)}
+        slots[BARE_OBJECT] = self.listed(values, bare=True)
+        if len(values) == 1 and passage.referents[values[0]].form == NUMBER:
+            slots |= dict.fromkeys((OBJECT, BARE_OBJECT), self._with_unit(values[0], name))
+        share = WEIGHT / (WEIGHT + sum(option.weight for option in learned))
+        stilted = (
+            STILTED if passage.referents[subject].label.entity else STILTED**3
+        )  # a row has more ways to go on
+        clauses = (*self._attested(wordings.guesses), *wordings.clauses, *wordings.stilted)
+        for site, texts in ((CLAUSE, clauses), (TAIL, wordings.tails), (SEQUEL, wordings.sequels)):
+            for rank, text in enumerate(texts):
+                words = [self.language.in_past(word) if is_past else word for word in text.split()]
+                tokens = tuple(token for word in words for token in slots.get(word) or self._token(word))
+                is_predicate = words[0] == SUBJECT and words[1] not in (",", self.language.genitive)
+                anchor = subject if is_predicate or site != CLAUSE else NOBODY
+                end = NOBODY if relation.many else node_of(tokens[-1])
+                own = share * NEXT_BEST**rank * (stilted if text in wordings.stilted else 1)
+                yield Option(site, tokens, anchor, places, end, log(own), AGREEMENT * share, plain=True)
+
+    def listed(self, nodes: Sequence[int], bare: bool = False) -> Tokens:
+        return self.conjoined([(node_slot(node, bare),) for node in nodes])
+
+    def conjoined(self, items: Sequence[Tokens]) -> Tokens:
+        joints: list[Tokens] = [(), *[(self.style.punctuation(","),)] * (len(items) - 1)]
+        if len(items) > 1 and self.language.conjunction:
+            joints[-1] = (f" {self.language.conjunction}",)
+        return tuple(token for joint, item in zip(joints, items, strict=True) for token in (*joint, *item))
+
+    def _attested(self, guesses: Sequence[str]) -> list[str]:
+        """The first of these clauses whose verb the corpus has with that preposition, if any."""
+        verbs = (guess.split()[-3:-1] for guess in guesses)
+        return [
+            guess
+            for guess, (verb, marker) in zip(guesses, verbs, strict=True)
+            if marker in self._markers[verb]
+        ][:1]
+
+    @cached_property
+    def _markers(self) -> dict[str, set[str]]:
+        markers: dict[str, set[str]] = defaultdict(set)
+        for verb, *found in map(str.split, self.lexicon.frames):
+            markers[verb].update(found)
+        return markers
+
+    def _with_unit(self, node: int, name: str) -> Tokens:
+        """The usual next word is a unit only if it touches the number or is the field's own wording."""
+        symbol, unit = self.fields[name].unit if name in self.fields else ("", "")
+        word = unit.strip().lower().partition("/")[0]
+        is_own = word in self.lexicon.wording.get(name, ()) and not is_named_by(word, name, self.language)
+        after = tokenise(unit, self.language) if is_own or unit[:1] != " " or not word.isalpha() else []
+        return (f" {symbol}", node_slot(node, space=""), *after) if symbol else (node_slot(node), *after)
+
+    def words(self, name: str) -> list[str]:
+        """A name's words, also where it runs them together as `maxload` does."""
+        spelled = (
+            word if not word.islower() else spell_out(word, self.known, self.language.endings) or word
+            for word in _words(name, self.language)
+        )
+        return [piece for word in " ".join(spelled).split() for piece in self._pieces(word)]
+
+    def _pieces(self, word: str) -> Sequence[str]:
+        """The corpus may have a word only because its writers pasted the name in."""
+        pieces = split_compound(word, self.language.code)
+        is_whole = word in self.known and not all(len(piece) > 3 and piece in self.known for piece in pieces)
+        return [word] if is_whole else pieces
+
+    def _relation(self, passage: Passage, places: Sequence[int]) -> Relation:
+        subject, name, value = passage.triples[places[0]]
+        owner, first = passage.referents[subject], passage.referents[value]
+        is_many = len(places) > 1 or first.is_list
+        form, code = first.form, "" if is_many else first.value
+        if form == TRUTH:
+            code = YES if code in SYNONYMS[0] else NO
+        if form == NOTHING and code == UNKNOWN and self.has_acts:  # there, it stands for a value not known
+            form = CODE
+        is_row = not (owner.label.entity or owner.label == UNNAMED)
+        is_adjective = name in self.lexicon.attributive and not first.label.entity
+        return Relation(
+            name, form, code, is_many, owner.number == PLURAL, owner.animacy or THING * is_row, is_adjective
+        )
+
+    def _token(self, word: str) -> Tokens:
+        if word in (",", ":"):
+            return (f" {word}" if word in self.language.spaced else self.style.punctuation(word),)
+        return (word if word == self.language.genitive else f" {word}",)
+
+
+def _words(name: str, language: Language) -> list[str]:
+    """`size (inner)` reads as `inner size`, and `old make/old model` as `old make or model`."""
+    name = re.sub(r"(?<=\w)[ _]*\([^()]*,[^()]*\)$", "", name)  # a list in brackets only gives examples
+    if (
+        (glossed := re.fullmatch(r"(\w+?)[ _]*\(([a-z]+)\)", name))
+        and language.units
+        and glossed[2] not in language.units
+    ):
+        name = f"{glossed[2]}_{glossed[1]}"
+    first, *others = [_split(part) for part in name.split("/") if part.strip()] or [["/"]]
+    for other in others:
+        first += [language.last_choice.strip(", ") or "/", *other[len(other) > 1 and other[0] == first[0] :]]
+    return first
+
+
+def _split(name: str) -> list[str]:
+    """Initials keep their capitals, and so does a name that is written out with spaces."""
+    if name.isupper() and name.isalnum() and len(name) < 5:
+        return [name]
+    capitals = {word.lower(): word for word in name.split()[1:] if word.istitle() and not name.istitle()}
+    return [capitals.get(word, word) for word in name_words(name)] or [
+        "".join(name.split()).strip("⟦⟧⟪⟫") or "-"
+    ]

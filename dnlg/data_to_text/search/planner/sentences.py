@@ -1,0 +1,180 @@
+"""Makes one draft of a search's steps: their conjunctions, commas, stops and shared verbs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dnlg.data_to_text.alignment.style import Style
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, is_bare, node_of, node_slot
+from dnlg.data_to_text.mr.labels import TOPIC
+from dnlg.data_to_text.search.planner.aggregation import is_possession
+from dnlg.data_to_text.search.planner.joins import (
+    ASIDE,
+    MODIFIER,
+    PREDICATE,
+    RESUMED,
+    SECOND_CLAUSE,
+    SENTENCE,
+    Joiner,
+    Step,
+)
+from dnlg.data_to_text.search.planner.passage import Option, Passage
+from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot, mark, shown, slot
+from dnlg.languages import Language
+from dnlg.languages.relations import CODE
+from dnlg.texts import Branch, Status
+
+_SHARED_VERB, _SAME_EVENT = "shared verb", "same event"  # has A and B; was born in A on B
+
+
+@dataclass
+class _Part:
+    join: str
+    words: Tokens
+    ends_in_list: bool = False
+
+
+def draft_of(
+    steps: Sequence[Step], passage: Passage, language: Language, style: Style, traced: bool
+) -> Draft:
+    """With the passage's labels in its slots."""
+    tokens: list[str] = []
+    plain: list[int] = []
+    origins: list[str] = []
+    for step, words in zip(steps, _pieces(steps, passage, language, style), strict=True):
+        option = step.option
+        words = labelled(words, option, passage, language, style)
+        plain += range(len(tokens), len(tokens) + len(words) * option.plain)
+        origins += [option.fragment or passage.triples[option.order[0]][1]] * len(words) * traced
+        tokens += words
+    status: Status = "fallback" if plain else "learned" if len(steps) == 1 else "composed"
+    tree = _tree(steps, passage, language, style) if traced else ()
+    return Draft(tuple(tokens), 0.0, status, plain=tuple(plain), fragments=tuple(origins), tree=tree)
+
+
+def labelled(tokens: Tokens, option: Option, passage: Passage, language: Language, style: Style) -> Tokens:
+    """Each node as its label, after its article; and a mark for each fact that has no slot."""
+    made: list[str] = []
+    for token in tokens:
+        if not is_slot(token):
+            made.append(token)
+            continue
+        referent = passage.referents[node_of(token)]
+        for place, label in enumerate(referent.members or (referent.label,), 1):
+            is_last = place == len(referent.members) and language.conjunction
+            made += [f" {language.conjunction}" if is_last else style.punctuation(",")] * (place > 1)
+            has_article = label.article and not is_bare(token) and token[0] == " "
+            made += [f" {language.article}"] * has_article
+            made.append(slot(label.name, " " * (token[0] == " " or place > 1)))
+    unsaid = (passage.triples[place][2] for place in option.order)
+    marks = [passage.referents[node].label for node in unsaid if node not in option.named]
+    end = len(made) - (made[-1].strip() in STOPS)
+    return (*made[:end], *(mark(label.name) for label in marks if label.worded), *made[end:])
+
+
+def _tree(steps: Sequence[Step], passage: Passage, language: Language, style: Style) -> tuple[Branch, ...]:
+    """A branch for each step. The first clause of a sentence is its root."""
+    grown: list[Branch] = []
+
+    def add(step: Step, parent: int = -1) -> int:
+        words = list(labelled(step.option.tokens, step.option, passage, language, style))
+        if step.join == RESUMED:
+            words.insert(1, " …")
+        if parent >= 0 and step.join != ASIDE and not grown[parent].words.endswith("…"):
+            grown[parent] = replace(grown[parent], words=f"{grown[parent].words} …")
+        said = shown(words).replace("[]", f"[{TOPIC}]")
+        grown.append(Branch(step.option.fragment, said, parent, step.join * (parent >= 0)))
+        return len(grown) - 1
+
+    last = clause = -1
+    for place, step in enumerate(steps):
+        if step.join in (SENTENCE, RESUMED):
+            last = clause = add(step)
+            if step.join == RESUMED:
+                add(steps[place - 1], clause)
+        elif step.join != ASIDE:
+            last = add(step, last if step.join == MODIFIER else clause)
+    return tuple(grown)
+
+
+def _pieces(steps: Sequence[Step], passage: Passage, language: Language, style: Style) -> list[Tokens]:
+    """Each step's tokens, with the words that join it on, and the stop if it ends a sentence."""
+    parts = [
+        _part(step, before, language, style) for step, before in zip(steps, (None, *steps), strict=False)
+    ]
+    if steps[0].pronoun == language.thing_pronoun and Joiner(passage, language).introduces(steps[0].option):
+        parts[0].words = (f" {language.pointer}", *parts[0].words[1:])
+    is_plural = False
+    for step, part in zip(steps, parts, strict=True):
+        if step.join in (SENTENCE, SECOND_CLAUSE, ASIDE, MODIFIER):
+            is_plural = step.pronoun == language.plural_pronoun != ""
+        if is_plural and part.join in (SENTENCE, SECOND_CLAUSE, PREDICATE):
+            at = part.join != PREDICATE
+            part.words = (
+                *part.words[:at],
+                f" {language.in_plural(part.words[at].strip())}",
+                *part.words[at + 1 :],
+            )
+        last = node_of(part.words[-1])
+        part.ends_in_list = last != NOBODY and passage.referents[last].is_list
+    stops = [part.join in (SENTENCE, ASIDE) for part in parts[1:]] + [True]
+    ends = ["?" if _asks(step.option, passage) else "." for step in steps]
+    return [
+        (
+            *_joint(parts, place, language, style),
+            *part.words,
+            *[style.punctuation(ends[place])] * stops[place],
+        )
+        for place, part in enumerate(parts)
+    ]
+
+
+def _asks(option: Option, passage: Passage) -> bool:
+    referent = passage.referents[passage.triples[option.order[-1]][2]]
+    return referent.form == CODE and not referent.value
+
+
+def _part(step: Step, before: Step | None, language: Language, style: Style) -> _Part:
+    join, words = step.join, step.option.tokens
+    if step.pronoun:
+        words = (f" {step.pronoun}", *words[1 + (words[1] == language.genitive) :])
+    if join == ASIDE:
+        words = (node_slot(step.option.anchor), *words, style.punctuation(","))
+    elif join in (RESUMED, PREDICATE):
+        words = words[1:]
+    if join == PREDICATE and before and before.option.site == CLAUSE and before.option.anchor != NOBODY:
+        earlier = before.option.tokens[1:]
+        if is_possession(earlier, language) and is_possession(words, language) and earlier[0] == words[0]:
+            join, words = _SHARED_VERB, words[1:]
+        elif _is_same_event(earlier, words, language):
+            join, words = _SAME_EVENT, words[-2:]
+    return _Part(join, words)
+
+
+def _is_same_event(one: Tokens, other: Tokens, language: Language) -> bool:
+    if len(one) < 3 or one[:-2] != other[:-2] or not (is_slot(one[-1]) and is_slot(other[-1])):
+        return False
+    prepositions = {one[-2].strip(), other[-2].strip()}
+    has_verb = one[-3].strip() not in language.auxiliaries
+    return has_verb and len(prepositions) == 2 and prepositions <= language.prepositions
+
+
+def _joint(parts: Sequence[_Part], place: int, language: Language, style: Style) -> Tokens:
+    join, comma, conjunction = parts[place].join, style.punctuation(","), f" {language.conjunction}"
+    if join in (SENTENCE, ASIDE, MODIFIER, RESUMED, _SAME_EVENT):
+        return ()
+    inner = (_SAME_EVENT, _SHARED_VERB) if join == PREDICATE else ()
+    following = next((part.join for part in parts[place + 1 :] if part.join not in inner), "")
+    if join != SECOND_CLAUSE and following == join:
+        return (comma,)
+    before = parts[place - 1]
+    is_nested = (
+        before.ends_in_list
+        or conjunction in before.words
+        or (before.join == _SHARED_VERB and join != _SHARED_VERB)
+    )
+    return (
+        (comma, conjunction)
+        if is_nested or (join == SECOND_CLAUSE and before.join == PREDICATE)
+        else (conjunction,)
+    )

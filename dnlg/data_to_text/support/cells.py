@@ -1,0 +1,39 @@
+"""The supports of the words in a family of tables, learned as those of any other record are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dnlg.data_to_text.alignment.cells.aligner import Said
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.mr.cells import LOOSE, topic_of
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.mr.terms import form_of
+from dnlg.data_to_text.support.cues import NO_CUES
+from dnlg.data_to_text.support.judging import granted, judge
+from dnlg.data_to_text.support.learn_lexicon import learn_lexicon
+from dnlg.data_to_text.support.reader import Reader
+from dnlg.languages import Language
+
+
+def learn_cell_supports(texts: Sequence[tuple[Parsed, Sequence[Said]]], survey: Survey) -> tuple[str, ...]:
+    """Each text comes with what stood in its slots. Conditions are left to each word's decision tree."""
+    survey = replace(survey, settings=replace(survey.settings, support="strict"), fields={})
+    corpus = [_by_topic(text, said, survey.language) for text, said in texts]
+    reader = Reader({}, NO_CUES, survey.language)
+    lexicon = learn_lexicon(corpus, survey, reader, conditioned=False)
+    return tuple(sorted({key for text in corpus for key in granted(judge(text, survey, reader, lexicon))}))
+
+
+def _by_topic(text: Parsed, said: Sequence[Said], language: Language) -> Parsed:
+    """With each slot's label under its cell's topic, and a quote of no cell as a word."""
+    slots = [node.label for sentence in text.sentences for node in sentence if node.label]
+    values = {name: each.value for name, each in zip(slots, said, strict=True) if not name.startswith(LOOSE)}
+    labels = tuple(Label(n, topic_of(n), v.lower(), v, form=form_of(v, language)) for n, v in values.items())
+    sentences = tuple(
+        tuple(
+            node if node.label in ("", *values) else replace(node, word=" 0", label="") for node in sentence
+        )
+        for sentence in text.sentences
+    )
+    return Parsed("", labels, sentences, text.example)

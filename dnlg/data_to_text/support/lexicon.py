@@ -1,0 +1,71 @@
+"""What the corpus has shown of its words: whose wording each is, and on what condition."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from dnlg.data_to_text.mr.labels import Condition
+from dnlg.data_to_text.mr.names import name_words
+from dnlg.data_to_text.support.government import ADJUNCT, CLASS, VERB, Governed, Use
+from dnlg.data_to_text.support.subject import Reference, Tense
+from dnlg.languages import Language
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    wording: dict[str, tuple[str, ...]]  # by topic, the words that govern its values
+    bare: dict[str, tuple[str, ...]]  # by topic, the markers that say it with no such word, as `in` does
+    chance: tuple[str, ...]  # links that mostly lead to something else: `directed by` a member of the cast
+    attributive: tuple[str, ...]  # the fields whose values are adjectives, and so no nouns
+    frames: tuple[str, ...]  # each verb with the prepositions that it has had together
+    classes: tuple[str, ...]  # the nouns that tell what a subject is
+    constants: tuple[str, ...]  # what nearly every text that could have it has
+    conditions: dict[str, Condition]  # by `entry`, for wording that goes with some values of a column
+    reference: Reference
+    tense: Tense
+
+    @cached_property
+    def _words(self) -> dict[str, frozenset[str]]:
+        return {topic: frozenset(words) for topic, words in self.wording.items()}
+
+    @cached_property
+    def frame_set(self) -> frozenset[str]:
+        return frozenset(self.frames)
+
+    @cached_property
+    def tests(self) -> tuple[Condition, ...]:
+        """Every condition whose outcome belongs to a shape."""
+        pronouns = (condition for condition in self.reference.pronouns.values() if condition)
+        return tuple(sorted({*self.conditions.values(), *pronouns, *self.tense.ended}))
+
+    def licenses(self, fact: Governed, use: Use, language: Language) -> bool:
+        if is_named_by(use.word, fact.triple[1], language):
+            return use.kind != ADJUNCT or use.head not in self.classes
+        words = (self._words.get(topic, ()) for topic in fact.topics)
+        return use.kind != CLASS and any(use.word in own for own in words)
+
+    def trusts(self, fact: Governed, licensed: Collection[Use]) -> bool:
+        """Whether a slot is where its field's values usually are, and so not there by luck."""
+        field = fact.triple[1]
+        verbs = [use for use in fact.uses if use.kind == VERB]
+        if fact.is_conjunct and verbs and not any(use in licensed for use in verbs):
+            return False  # `married to A and children B`
+        usual = bool(licensed) or fact.marker in self.bare.get(field, ())
+        return fact.label.worded or (usual and entry(field, fact.governor, fact.marker) not in self.chance)
+
+
+def entry(*parts: str) -> str:
+    return "\t".join(parts)
+
+
+@lru_cache(maxsize=1 << 16)
+def is_named_by(word: str, field: str, language: Language) -> bool:
+    """Whether a word is of the field's own name, which may run its words together."""
+    parts = [part.lower() for part in name_words(field)]
+    pieces = [language.stem(piece) for piece in re.findall(r"\w+", word)]
+    stems, joined = set(map(language.stem, parts)), "".join(parts)
+    return bool(pieces) and all(piece in stems or (len(piece) > 4 and piece in joined) for piece in pieces)
+
+
+NO_LEXICON = Lexicon({}, {}, (), (), (), (), (), {}, Reference({}, ""), Tense())

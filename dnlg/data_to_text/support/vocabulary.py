@@ -1,0 +1,115 @@
+"""The words that a model may write, each with the supports that it had in training."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from itertools import pairwise
+
+from dnlg.data_to_text.mr.labels import ABSENT, TOPIC, Condition, Shape
+from dnlg.data_to_text.support.kinds import (
+    COMMON,
+    CONDITION,
+    CONSTANT,
+    GRAMMAR,
+    OF_ACT,
+    STRONGEST_FIRST,
+    VALUE,
+    WORDING,
+    Support,
+)
+from dnlg.data_to_text.support.lexicon import Lexicon, entry
+from dnlg.data_to_text.support.subject import with_next
+from dnlg.data_to_text.tokens import Tokens, field_of, label_of, labels_in, sentences_of, word_of
+from dnlg.languages import Language
+
+SENTENCES_KEPT = 50_000
+
+
+@lru_cache(maxsize=1 << 15)
+def encode_support(word: str, support: Support) -> str:
+    return json.dumps([word, *support], ensure_ascii=False)
+
+
+class Vocabulary:
+    def __init__(self, granted: Iterable[str], lexicon: Lexicon, language: Language) -> None:
+        """`granted` come from `encode_support`."""
+        self._lexicon, self._language = lexicon, language
+        self._granted: dict[str, list[Support]] = defaultdict(list)
+        for word, kind, about in sorted(
+            map(json.loads, granted), key=lambda s: (STRONGEST_FIRST.index(s[1]), s)
+        ):
+            self._granted[word].append(Support(kind, about))
+        joining = (
+            language.conjunction,
+            language.article,
+            language.genitive,
+            language.pointer,
+            *language.relatives.values(),
+        )
+        self._closed = {*joining, *language.auxiliaries, *language.prepositions, *language.determiners}
+        self._pronouns = {
+            form: pronoun
+            for pronoun in (*language.possessives, *lexicon.reference.pronouns)
+            for form in (pronoun, language.possessives.get(pronoun), language.objects.get(pronoun))
+        }
+        self._tenses = frozenset(lexicon.tense.only_present), frozenset(lexicon.tense.only_past)
+        self._supports = lru_cache(SENTENCES_KEPT)(self._find_supports)
+
+    def words_for(self, fields: Collection[str]) -> set[str]:
+        """The words that some text of these fields could have."""
+        return {w for w, found in self._granted.items() if any(k != WORDING or a in fields for k, a in found)}
+
+    def are_supported(self, tokens: Tokens, shape: Shape, plain: Collection[int] = ()) -> bool:
+        return all(self.supports(tokens, shape, plain))
+
+    def supports(self, tokens: Tokens, shape: Shape, plain: Collection[int] = ()) -> list[Support | None]:
+        """One for each token. Those at `plain` were made from a field's name, and need no other."""
+        fields = {u.name: (u.field, *(name for _, name in u.owners)) for u in shape.labels}
+        found: list[Support | None] = []
+        for sentence in sentences_of(tuple(map(word_of, tokens))):
+            said = frozenset(field for label in labels_in(sentence) for field in fields.get(label, ()))
+            found += self._supports(sentence, said, shape.act, shape.holds)
+        for place in plain:
+            if not found[place] or found[place].kind in (COMMON, OF_ACT, CONSTANT):  # type: ignore[union-attr]
+                found[place] = Support(WORDING)
+        return found
+
+    def _find_supports(
+        self, words: Tokens, fields: frozenset[str], act: str, holds: tuple[Condition, ...]
+    ) -> list[Support | None]:
+        tense = self._lexicon.tense
+        fitting, unfit = self._tenses[:: -1 if tense.is_past(holds) else 1]
+        found: list[Support | None] = []
+        for word, following in pairwise((*words, ".")):
+            if label := label_of(word):
+                found.append(Support(VALUE, field_of(label)))
+            elif tense.ended and with_next(word, following) in unfit:
+                found.append(None)
+            elif tense.ended and with_next(word, following) in fitting and word in self._closed:
+                because = [c for c in tense.ended if c in holds] or [
+                    Condition(tense.ended[0].field, (ABSENT,))
+                ]
+                found.append(Support(CONDITION, str(because[0])))
+            else:
+                found.append(self._support(word, fields, act, holds))
+        return found
+
+    def _support(
+        self, word: str, fields: frozenset[str], act: str, holds: tuple[Condition, ...]
+    ) -> Support | None:
+        if pronoun := self._pronouns.get(word):
+            if not (condition := self._lexicon.reference.pronouns.get(pronoun)):
+                return Support(GRAMMAR)
+            return Support(CONDITION, str(condition)) if condition in holds or TOPIC in fields else None
+        if word in self._closed or not any(map(str.isalnum, word)):
+            return Support(GRAMMAR)
+        # The planner may have put a verb in the plural.
+        for kind, about in self._granted.get(word) or self._granted.get(f"{word}s", []):
+            if kind == WORDING and about in fields:
+                condition = self._lexicon.conditions.get(entry(about, word))
+                if not condition or condition in holds:
+                    return Support(CONDITION, str(condition)) if condition else Support(kind, about)
+            elif kind in (CONSTANT, GRAMMAR, COMMON) or (kind == OF_ACT and about == act):
+                return Support(kind, about)
+        return None

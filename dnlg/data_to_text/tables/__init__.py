@@ -1,1 +1,0 @@
-"""Texts for tables of several typed records, with learned content selection."""

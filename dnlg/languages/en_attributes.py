@@ -1,0 +1,59 @@
+"""Nouns that English does not leave as `the X is Y`: it has a verb for them, or a construction."""
+
+from dnlg.languages.relations import (
+    BARE_OBJECT,
+    DATE,
+    NAME,
+    NUMBER,
+    OBJECT,
+    PERSON,
+    QUANTITY,
+    THING,
+    YEAR,
+    Relation,
+)
+
+_CLASSES = ("type", "kind", "category")
+_TRADES = ("occupation", "profession", "job")
+SEVERAL_AT_ONCE = (*_TRADES, "nationality", "citizenship", "language", "genre")
+_PLACES = ("city", "town", "village", "district", "neighbourhood", "neighborhood", "location")
+_LOOKS = ("colour", "color", "shape", "size")
+_VERBS = {"price": "costs", "cost": "costs", "weight": "weighs"}
+_EVENTS = {"birth": "was born", "death": "died", "burial": "is buried"}
+_CIRCUMSTANCES = {"year": "in", "place": "in", "city": "in", "cause": "of"}
+# A `product type` classes the subject, but a `fuel type` does not.
+_WHOLES = ("item", "product", "property", "notable", "entity", "listing", "record", "main", "primary")
+
+
+def classifies(words: list[str]) -> bool:
+    return words[-1] in _CLASSES and (len(words) == 1 or (len(words) == 2 and words[0] in _WHOLES))
+
+
+def attribute(words: list[str], value: str, relation: Relation) -> str:
+    """The predicate for a name, if it has one."""
+    name, bare = " ".join(words), value.replace(OBJECT, BARE_OBJECT)
+    if event := _event(words, relation):
+        return f"{event} {value}"
+    if name in _VERBS and relation.form in (NUMBER, QUANTITY) and relation.animacy != PERSON:
+        return f"{_VERBS[name]} {value}"
+    if relation.form != NAME:
+        return ""
+    if name == "nationality" and relation.adjective:
+        return f"is {bare}"
+    if name in _TRADES:
+        return f"is a {bare}"
+    if relation.animacy != THING:
+        return ""
+    if classifies(words) and not relation.many:
+        return f"is a {bare}"
+    return f"is in {value}" if name in _PLACES else f"is {bare} in {name}" if name in _LOOKS else ""
+
+
+def _event(words: list[str], relation: Relation) -> str:
+    """`birth date`, and `date of birth`, as `was born on`. No preposition fits `between 1901 and 1905`."""
+    named = [word for word in words if word != "of"]
+    for event, circumstance in (named, named[::-1]) if len(named) == 2 else ():
+        times = {DATE: "on", YEAR: "in", NUMBER: "in"} if circumstance == "date" else {}
+        if event in _EVENTS and (preposition := times.get(relation.form) or _CIRCUMSTANCES.get(circumstance)):
+            return f"{_EVENTS[event]} {preposition}"
+    return ""

@@ -1,0 +1,38 @@
+"""A field as a language sees it when it has to word it from its name."""
+
+from dataclasses import dataclass
+
+# What a value looks like. A quantity has its unit with it, and a phrase is running text.
+NAME, PHRASE, NUMBER, YEAR, QUANTITY, DATE = "name", "phrase", "number", "year", "quantity", "date"
+TRUTH = "truth"  # yes or no
+CODE = "code"  # of a dialogue act: any value will do, none is known, or one is asked for
+COUNTRY = "country"  # in a field whose values are otherwise its adjectives
+REMARK = "remark"  # it opens with a verb, in a field whose values are otherwise nouns
+NOTHING = "no value"  # a mark for one, such as `N/A`
+
+PERSON, THING = "person", "thing"
+SINGULAR, PLURAL = "singular", "plural"
+SUBJECT, OBJECT = "⟦s⟧", "⟦o⟧"
+BARE_OBJECT = "⟦o!⟧"  # where a name takes no article
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    form: str  # of its value
+    value: str = ""  # if it is a code, or 1
+    many: bool = False  # the value is a list
+    plural: bool = False  # the subject is
+    animacy: str = ""  # the subject's; empty when unsure
+    adjective: bool = False  # the corpus uses the field's values so
+
+
+@dataclass(frozen=True)
+class Wordings:
+    """Ways to say a relation, the most natural first. Tokens are parted by spaces."""
+
+    clauses: tuple[str, ...]  # with `SUBJECT`
+    tails: tuple[str, ...] = ()  # to follow the subject's name
+    sequels: tuple[str, ...] = ()  # clauses that leave the subject understood
+    stilted: tuple[str, ...] = ()  # clauses for where nothing else joins well
+    guesses: tuple[str, ...] = ()  # clauses whose verb may not exist, unless the corpus has it
