@@ -15,7 +15,12 @@ RUNS = [("records", "records.jsonl", ("--top", 2, "--explain")), ("trees", "tree
 
 @pytest.fixture(params=sorted(path.name for path in FIXTURES.glob("format-*")))
 def stored(request, tmp_path, monkeypatch, own_home):
-    monkeypatch.chdir(shutil.copytree(FIXTURES / request.param, tmp_path / "stored"))
+    """What a format left as it was comes from the first."""
+    for part in (FIXTURES / "format-1").iterdir():
+        own = FIXTURES / request.param / part.name
+        copy = shutil.copytree if part.is_dir() else shutil.copy
+        copy(own if own.exists() else part, tmp_path / part.name)
+    monkeypatch.chdir(tmp_path)
 
 
 def without_scores(rows):
@@ -50,7 +55,7 @@ def test_a_data_to_text_model_says_the_same_facts(stored, cli, result):
     assert not any(name in text for name in ("Leeds", "Ghent") for text in written.values())
 
 
-@pytest.mark.parametrize(("id", "words"), [("P2006", "weighs"), ("graph", "designed by"), ("move", "on the")])
+@pytest.mark.parametrize(("id", "words"), [("P2006", "weighs"), ("graph", "designed"), ("move", "on the")])
 def test_a_ban_on_a_stored_fragment_holds(stored, result, id, words):
     (row,) = (row for row in result(Path("records-out")).texts if row["id"] == id)
     (fragment,) = {s["fragment"] for s in row["spans"] if words in row["text"][s["start"] : s["end"]]}

@@ -26,6 +26,7 @@ from dnlg.languages import Language
 from dnlg.languages.relations import DATE, NAME, NOTHING, NUMBER, PHRASE, QUANTITY, YEAR
 
 DERIVED = -0.5  # the log share of a relative clause that the corpus showed only as a predicate
+RAW_CODE = -15.0  # for `the season is all`, where some longer phrase has words for that value
 BESIDE_BEST = 0.4
 EQUATING = 0.4  # the share that a bare `A is B` needs
 
@@ -50,7 +51,10 @@ class Options:
             if not (
                 passage.referents[value].label.worded and any(_is_predicate(o, subject) for o in learned)
             ):
-                found += self.plain.options(passage, (place,), learned)
+                plain = self.plain.options(passage, (place,), learned)
+                is_coded = passage.referents[value].label.worded and passage.referents[value].form == NAME
+                cost = RAW_CODE * (is_coded and any(place in option.order for option in found))
+                found += [replace(option, share=option.share + cost) for option in plain]
             if not passage.referents[value].label.worded:
                 lists[subject, name].append(place)
         for members in (tuple(places) for places in lists.values() if len(places) > 1):
