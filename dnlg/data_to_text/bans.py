@@ -48,7 +48,8 @@ class Bans:
         """`A is B` is a part of `the owner of A is B`, which must remain if nothing else does."""
         if not self:
             return True
-        rest = tuple(filter(None, map(general, tokens[is_slot(tokens[0]) :])))
+        start = next((at for at, token in enumerate(tokens[:2], 1) if is_slot(token)), 0)  # after `the A`
+        rest = tuple(filter(None, map(general, tokens[start:])))
         return (rest,) not in self.wordings and not _places(tokens, self.phrases)
 
 
