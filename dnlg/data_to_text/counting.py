@@ -1,5 +1,6 @@
 """What training counts for one parsed text, as (table, key) pairs whose integer sums make a model."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -29,6 +30,7 @@ from dnlg.languages.relations import NOTHING
 ACTS, GIVEN, SAID, EXAMPLES, SUPPORTS = "acts", "given", "said", "examples", "supports"
 FRAGMENTS, CLAUSE_CUTS, VOTES = "fragments", "clauses", "votes"
 
+_PAIR = re.compile(r"\b(\d+) ?[-–:] ?(\d+)\b")
 _encoded = lru_cache(maxsize=1 << 15)(encode_fragment)  # most fragments recur
 
 
@@ -66,10 +68,18 @@ def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
         yield from _clauses(text, judged, teacher, reader.cues)
         yield EXAMPLES, _example(text, said, survey, reader.cues)
         yield from plan_events([role_of(name) for name in said])
+        said += _paired(text)
     yield ACTS, text.act
     for label in (label for label in text.labels if label.worded or label.form != NOTHING):
         yield from ((GIVEN, topic) for topic in topics(label))
         yield from ((SAID, topic) for topic in topics(label) if label.name in said)
+
+
+def _paired(text: Parsed) -> Iterator[str]:
+    """Two values as in `110-94`. They are said, but their order depends on them, so they get no slots."""
+    labels = {label.key: label.name for label in text.labels if label.key.isdigit() and not label.entity}
+    for pair in _PAIR.findall(" ".join(text.words)) if len(labels) > 1 else ():
+        yield from (labels[key] for key in pair if labels.keys() >= {*pair})
 
 
 def _fragments(text: Parsed, judged: Sequence[Judged], reader: Reader) -> Iterator[tuple[str, str]]:

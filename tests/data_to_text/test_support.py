@@ -85,7 +85,8 @@ def test_a_verb_that_depends_on_values_is_not_used(train):
     for _ in range(100):
         (host, guest), (own, other) = draw.sample(TOWNS, 2), draw.sample(range(20, 60), 2)
         day = draw.choice(["Monday", "Friday"])
-        text = f"{host} {'beat' if own > other else 'lost to'} {guest} on {day}."
+        verb, score = ("beat", f"{own}-{other}") if own > other else ("lost to", f"{other}-{own}")
+        text = f"{host} {verb} {guest} {score} on {day}."
         rows.append(
             {"host": host, "guest": guest, "scored": own, "conceded": other, "day": day, "text": text}
         )
@@ -93,6 +94,8 @@ def test_a_verb_that_depends_on_values_is_not_used(train):
     for own, other, wrong in (30, 50, "beat"), (50, 30, "lost"):
         row = {"host": "Oslo", "guest": "Riga", "scored": own, "conceded": other, "day": "Monday"}
         found = model.generate(row, top=10)
+        assert "30" in found.text and "50" in found.text
+        assert "it" not in found.text.lower().split()  # it would be taken for one of the teams
         assert all(wrong not in text and "Riga" in text for text in (found.text, *found.alternatives))
 
 

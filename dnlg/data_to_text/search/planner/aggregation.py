@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, node_of, node_slot
+from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, SEQUEL, node_of, node_slot
 from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.data_to_text.search.planner.plain import Plain
 from dnlg.data_to_text.tokens import Tokens, is_slot
@@ -21,17 +21,30 @@ def aggregated(options: Sequence[Option], passage: Passage, plain: Plain) -> Ite
     classing = [option for option in own if _classes(option.tokens, language)]
     for option in classing:
         yield from _with_adjective(option, passage, plain.lexicon.attributive)
-    best = {
+    by_order = {
         o.order: o for o in sorted(own, key=lambda option: option.share) if o.plain and o.anchor != NOBODY
-    }.values()
+    }
+    best = list(by_order.values())
     for option in (option for option in classing if option.plain):
         for other in (other for other in best if _places(other.tokens, language)):
             yield _merged([option, other], (*option.tokens, *other.tokens[2:]))
+    # `has the code B` is only a last resort, and several such make no list.
+    best = [option for option in best if option.tokens[2:3] != (f" {language.article}",)]
     had = sorted(
         (o for o in best if is_possession(o.tokens[1:], language)), key=lambda o: (-len(o.named), o.order)
     )
-    if len(had) > 1 and len({place for option in had for place in option.order}) == len(had):
-        yield _merged(had, (*had[0].tokens[:2], *plain.conjoined([option.tokens[2:] for option in had])))
+    yield from _listed(had, plain)
+    counts = [
+        o for o in options if o.site == SEQUEL and o.plain and len(o.tokens) > 3 and is_slot(o.tokens[2])
+    ]
+    yield from _listed([option for option in counts if option.tokens[:2] == counts[0].tokens[:2]], plain)
+
+
+def _listed(options: Sequence[Option], plain: Plain) -> Iterator[Option]:
+    """They open with the same two words, as in `A has` or `there are`."""
+    if len(options) > 1 and len({place for option in options for place in option.order}) == len(options):
+        items = plain.conjoined([option.tokens[2:] for option in options])
+        yield _merged(options, (*options[0].tokens[:2], *items))
 
 
 def is_possession(words: Tokens, language: Language) -> bool:

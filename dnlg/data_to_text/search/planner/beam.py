@@ -82,7 +82,6 @@ class Beam:
         self.triples = joiner.passage.triples
         self.root, passage = roots(self.triples)[0], joiner.passage
         self._given = {passage.hub} if passage.continued else set()
-        self._is_vague = passage.is_unnamed and not passage.referents[passage.hub].animacy
         self._is_personal_row = not passage.referents[0].label.entity and joiner.is_person(passage.hub)
         self.kinds = self._kinds(options, max(2, beam // 5) * (3 if len(self.triples) < 3 else 1))
         self._named, self._choices = cache(self._named_by), cache(self._choices_after)
@@ -147,7 +146,7 @@ class Beam:
             ("long sentence", step.join not in (SENTENCE, ASIDE) and state.length >= LONG_SENTENCE),
             ("after a list", state.heavy and step.join in (PREDICATE, SECOND_CLAUSE)),
             ("opens with its kind", not state.said and self.joiner.introduces(option)),
-            ("pronoun for nothing", bool(step.pronoun) and self._is_vague),
+            ("pronoun for nothing", bool(step.pronoun) and self.joiner.passage.is_vague),
             ("plain sequel alone", option.site == SEQUEL and option.plain and step.join == SENTENCE),
             ("sequel about a person", is_loose and self.joiner.is_person(option.anchor)),
             ("sequel about a row's person", option.site == SEQUEL and self._is_personal_row),

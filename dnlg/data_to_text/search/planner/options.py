@@ -9,6 +9,7 @@ from math import log
 from dnlg.data_to_text.grammar.roles import (
     CLAUSE,
     NOBODY,
+    SEQUEL,
     TAIL,
     is_bare,
     node_of,
@@ -66,6 +67,10 @@ class Options:
             found += [*listed, *self.plain.options(passage, members, listed)]
         found = [option for option in found if not option.plain or self.allows(option, passage)]
         found += [option for option in aggregated(found, passage, self.plain) if self.allows(option, passage)]
+        if passage.is_vague and any(r.form == NAME and not r.label.worded for r in passage.values):
+            # `It` would be taken for one of those names, so it is not used where a fact can do without.
+            spared = {place for option in found if option.site == SEQUEL for place in option.order}
+            found = [option for option in found if option.site == SEQUEL or spared.isdisjoint(option.order)]
         found += [tail for option in found if (tail := self._relative(option, passage))]
         return [option for option in found if not passage.is_unnamed or _needs_no_name(option, passage.hub)]
 

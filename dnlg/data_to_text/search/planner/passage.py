@@ -34,6 +34,15 @@ class Passage:
         return self.hub != NOBODY and self.referents[self.hub].label == UNNAMED
 
     @cached_property
+    def is_vague(self) -> bool:
+        """Its subject has no name, and the corpus never showed it to be a person or a thing."""
+        return self.is_unnamed and not self.referents[self.hub].animacy
+
+    @property
+    def values(self) -> list[Referent]:
+        return [self.referents[value] for _, _, value in self.triples]
+
+    @cached_property
     def shape(self) -> Shape:
         """For checking and ranking."""
         owners: dict[int, tuple[tuple[str, str], ...]] = defaultdict(tuple)
