@@ -13,6 +13,7 @@ import pytest
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS, TREEBANK
 
 ROWS = 600  # three tasks
+SUMMARY = ("Model ", "The data explains ", "Taken to be ", "The texts often ", "Texts for ", "The report is ")
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_the_model_and_the_texts_are_those_of_a_local_run(cluster, kind, demo, r
     out, err = cluster.submit(tmp_path, {"data": data, "input": given})
     assert result(tmp_path / "model").manifest["digest"] == result(local / "model").manifest["digest"]
     assert result(tmp_path / "out").texts == result(local / "out").texts
-    assert len(out.splitlines()) == 3, out
+    assert [line for line in out.splitlines() if not line.startswith(SUMMARY)] == []
     assert out.splitlines()[-1].endswith("report.html")
     assert "generate" in err
     assert " INFO " not in err
