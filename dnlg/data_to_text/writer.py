@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from dnlg.bans import is_banned
 from dnlg.choices import Choices
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.drafts import BEAM, Draft, Request
@@ -50,7 +51,7 @@ class Content:
 
 class Writer:
     def __init__(self, model: Learned) -> None:
-        self.model, self.survey, self.drafter = model, model.survey, Drafter(model)
+        self.model, self.survey, self.drafter = model, _as_sayable(model), Drafter(model)
         acts = model.counts.get(ACTS, {"": 0})
         self.selection = selection_of(model)
         # Where texts never name their subject, only its name can tell its number.
@@ -207,6 +208,22 @@ class _Shortlist:
     @cached_property
     def _all(self) -> list[Draft]:
         return self._find(self._request)
+
+
+def _as_sayable(model: Learned) -> Survey:
+    """An open corpus may just never quote a value. With no other words learned for it, it is copied."""
+    survey = model.survey
+    if model.checker.reader.cues.closed or model.paper:
+        return survey
+    learned = {name for names in model.bank.combinations for name in names}
+
+    def kept(field: Field) -> Field:
+        worded = (
+            k for k in field.worded if k in survey.language.codes or not k or f"{field.name}\t={k}" in learned
+        )
+        return field if field.binary else replace(field, worded=tuple(worded))
+
+    return replace(survey, fields={name: kept(field) for name, field in survey.fields.items()})
 
 
 def selection_of(model: Learned) -> Selection:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 from dnlg.languages import en_attributes, en_relations
+from dnlg.languages.compounds import split_compound
 from dnlg.languages.en_words import (
     ANAPHORS,
     AUXILIARIES,
@@ -35,7 +36,22 @@ _PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[nu]|sr))[A-Za-z][a-z]|[02-9].
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
 _GENDERS = {"male": "he", "man": "he", "m": "he", "female": "she", "woman": "she", "f": "she"}
 _CAN_PRECEDE_BY = ("run", "runs", "lives", "flows", "lies")
-_CONTINUERS = ("which", "who", "whose", "where", "when", "but", "then", "later", "also", "including", "such")
+_CONTINUERS = (
+    "aka",
+    "etc",
+    "etc.",
+    "which",
+    "who",
+    "whose",
+    "where",
+    "when",
+    "but",
+    "then",
+    "later",
+    "also",
+    "including",
+    "such",
+)
 _PASTS = {"is": "was", "are": "were", "has": "had", "have": "had"}
 
 
@@ -165,7 +181,23 @@ class English(Language):
     def continues(self, item: str) -> bool:
         first = item.partition(" ")[0]
         is_link = first in PREPOSITIONS or first in _CONTINUERS or (first.islower() and first.endswith("ly"))
-        return (is_link and first != item) or self.opens_with_verb(item)
+        return (is_link and (first != item or first in _CONTINUERS)) or self.opens_with_verb(item)
+
+    def is_coined(self, word: str, following: str) -> bool:
+        return word.endswith("ed") and following == "as"
+
+    def is_misspelled(self, word: str) -> bool:
+        """Only a verb is judged, since a trade has nouns that no word list does."""
+        return (
+            word.islower()
+            and word.isalpha()
+            and word.endswith("ed")
+            and len(split_compound(word, self.code)) > 1
+        )
+
+    @property
+    def countries(self) -> frozenset[str]:
+        return _with_short_names(super().countries)
 
     def is_copula(self, word: str) -> bool:
         return word in ("is", "are", "was", "were")
@@ -175,6 +207,11 @@ class English(Language):
 
     def wordings(self, relation: Relation, words: Sequence[str]) -> Wordings:
         return en_relations.wordings(relation, words)
+
+
+@lru_cache(maxsize=1)
+def _with_short_names(countries: frozenset[str]) -> frozenset[str]:
+    return countries | {"us", "u.s.", "usa", "u.s.a.", "uk", "u.k.", "ussr", "england", "scotland", "wales"}
 
 
 @lru_cache(maxsize=1 << 16)

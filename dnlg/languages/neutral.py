@@ -183,6 +183,12 @@ class Language:
         """Whether what follows a comma says more of what came before, and so is no item of a list."""
         return False
 
+    def is_coined(self, word: str, following: str) -> bool:
+        return False
+
+    def is_misspelled(self, word: str) -> bool:
+        return False
+
     def is_copula(self, word: str) -> bool:
         return False
 

@@ -151,3 +151,23 @@ def test_a_cell_that_opens_with_a_verb_is_not_made_a_verb_s_object(train):
     assert model.generate({"name": "Kim Day", "award": "knighted in 1963"}).text.endswith(
         ": knighted in 1963."
     )
+
+
+@pytest.fixture(scope="module")
+def lives(train):
+    """An open corpus: each text has a remark of its own. The writers misspell, and never quote one trade."""
+    draw, rows = random.Random(0), []
+    for number in range(150):
+        row = {"name": _person(draw), "trade": draw.choice(["baker", "painter", "nurse", "tailor", "clerk"])}
+        row |= {"partner": _person(draw), "town": draw.choice(TOWNS)}
+        remark = "".join(draw.choices("bdklmnprst", k=3)) + "ology"
+        trade = "" if row["trade"] == "clerk" else f"{row['name']} is a {row['trade']}. "
+        text = f"{trade}{row['name']} collaberated with {row['partner']}. The field is {remark} {number}."
+        rows.append(row | {"text": f"{text} {row['name']} lives in {row['town']}."})
+    return dnlg.load(train(rows, "--parser", "spacy", "--workers", 1))
+
+
+def test_an_open_corpus_s_misspelling_is_not_copied_and_its_unquoted_value_is(lives):
+    found = lives.generate({"name": "Kim Day", "trade": "clerk", "partner": "Al Yi", "town": "Oslo"}, top=10)
+    assert "a clerk" in found.text and "Al Yi" in found.text
+    assert not any("collaberated" in text for text in (found.text, *found.alternatives))

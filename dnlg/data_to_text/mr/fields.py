@@ -180,12 +180,12 @@ def is_whole_date(notation: str) -> bool:
 
 
 def _is_qualified(items: Sequence[str], field: Field, language: Language) -> bool:
-    """Whether the last comma only adds to an item, as in `Oslo University, Norway`."""
+    """Whether some comma only adds to an item, as in `Oslo University, Norway`."""
     if len(items) < 2:
         return False
     is_headless = field.heads and not any(head in items[-1].lower() for head in field.heads)
     is_placed = language.is_country(items[-1]) and not language.is_country(items[-2])
-    return bool(is_headless) or is_placed or language.continues(items[-1])
+    return bool(is_headless) or is_placed or any(map(language.continues, items[1:]))
 
 
 def _lowered(value: str, field: Field) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dnlg.data_to_text.grammar.roles import NOBODY, SEQUEL
 from dnlg.data_to_text.mr.graph import nodes_of, roots
+from dnlg.data_to_text.mr.labels import PRESENT
 from dnlg.data_to_text.search.planner.joins import (
     ASIDE,
     MODIFIER,
@@ -45,11 +46,12 @@ STEP_WEIGHTS = {
     "words repeated": -1.35,
     "long sentence": -1.5,
     "after a list": -1.5,
+    "after the end": -4.0,  # `died in 1950 and was a painter`
     "opens with its kind": 8.0,
     "pronoun for nothing": -7.0,
     "plain sequel alone": -0.7,
     "sequel about a person": -2.0,
-    "sequel about a row's person": -4.0,
+    "sequel about a row's person": -7.0,
     "sequel after a predicate": -0.8,
 }
 
@@ -83,6 +85,11 @@ class Beam:
         self.root, passage = roots(self.triples)[0], joiner.passage
         self._given = {passage.hub} if passage.continued else set()
         self._is_personal_row = not passage.referents[0].label.entity and joiner.is_person(passage.hub)
+        ended = {condition.field for condition in passage.holds if condition.values == (PRESENT,)}
+        self._ends = (
+            sum(1 << at for at, (_, name, _) in enumerate(self.triples) if name in ended)
+            * self._is_personal_row
+        )
         self.kinds = self._kinds(options, max(2, beam // 5) * (3 if len(self.triples) < 3 else 1))
         self._named, self._choices = cache(self._named_by), cache(self._choices_after)
         self._plan, self._moves = cache(self._planned), cache(self._moves_from)
@@ -145,11 +152,15 @@ class Beam:
             ("names repeated", repeats + (step.join == ASIDE and option.anchor in named)),
             ("long sentence", step.join not in (SENTENCE, ASIDE) and state.length >= LONG_SENTENCE),
             ("after a list", state.heavy and step.join in (PREDICATE, SECOND_CLAUSE)),
+            ("after the end", bool(state.said & self._ends and option.mask & ~self._ends)),
             ("opens with its kind", not state.said and self.joiner.introduces(option)),
             ("pronoun for nothing", bool(step.pronoun) and self.joiner.passage.is_vague),
             ("plain sequel alone", option.site == SEQUEL and option.plain and step.join == SENTENCE),
             ("sequel about a person", is_loose and self.joiner.is_person(option.anchor)),
-            ("sequel about a row's person", option.site == SEQUEL and self._is_personal_row),
+            (
+                "sequel about a row's person",
+                option.site == SEQUEL and self._is_personal_row and not self.joiner.is_remark(option),
+            ),
             ("sequel after a predicate", option.site == SEQUEL and state.context.opener != NOBODY),
         ]
 

@@ -85,9 +85,9 @@ class Joiner:
                 return
             yield (
                 Step(SENTENCE, option, pronoun),
-                Context(subject, end, about, subject, closed=self._is_remark(option)),
+                Context(subject, end, about, subject, closed=self.is_remark(option)),
             )
-            if not self.language.conjunction or self._is_remark(option):
+            if not self.language.conjunction or self.is_remark(option):
                 return
             if is_predicate and anchor == context.subject:
                 yield Step(PREDICATE, option), kept._replace(closed=context.closed)
@@ -117,7 +117,7 @@ class Joiner:
     def is_person(self, node: int) -> bool:
         return self.passage.referents[node].animacy == PERSON
 
-    def _is_remark(self, option: Option) -> bool:
+    def is_remark(self, option: Option) -> bool:
         """It is a label and not a clause, so nothing is joined to it."""
         return any(self.passage.referents[node].form == REMARK for node in option.named)
 

@@ -22,6 +22,7 @@ from dnlg.data_to_text.search.planner.aggregation import aggregated
 from dnlg.data_to_text.search.planner.bank import Bank
 from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.data_to_text.search.planner.plain import Plain
+from dnlg.data_to_text.support.lexicon import is_named_by
 from dnlg.data_to_text.tokens import Tokens, is_currency, is_slot
 from dnlg.languages import Language
 from dnlg.languages.relations import DATE, NAME, NOTHING, NUMBER, PHRASE, QUANTITY, YEAR
@@ -133,6 +134,8 @@ class Options:
                 found = [
                     o for o, word in zip(found, after, strict=True) if word.strip() != self.language.agent
                 ]
+        if not self.closed:
+            found = [o for o in found if not any(self._is_slip(o.tokens, name) for _, name, _ in part)]
         best = max((option.weight for option in found), default=0.0)
         return [option for option in found if self.closed or option.weight >= BESIDE_BEST * best]
 
@@ -165,6 +168,15 @@ class Options:
                     fragment=found.phrase.id,
                 )
                 yield from [option] * self.allows(option, passage)
+
+    def _is_slip(self, tokens: Tokens, name: str) -> bool:
+        """Writers who are shown a column's name make verbs of it, `labeled as`, and some misspell."""
+        words = [token.strip() for token in tokens if not is_slot(token)]
+        coined = (
+            self.language.is_coined(*pair) and is_named_by(pair[0], name, self.language)
+            for pair in pairwise(words)
+        )
+        return any(coined) or any(map(self.language.is_misspelled, words))
 
     def _agrees(self, tokens: Tokens, passage: Passage) -> bool:
         """A predicate that was cut from a conjunction may not have recorded its subject's number."""

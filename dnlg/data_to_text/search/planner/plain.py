@@ -24,6 +24,7 @@ from dnlg.languages.relations import (
     NOTHING,
     NUMBER,
     OBJECT,
+    PERSON,
     PLURAL,
     SUBJECT,
     THING,
@@ -63,7 +64,9 @@ class Plain:
         stilted = (
             STILTED if passage.referents[subject].label.entity else STILTED**3
         )  # a row has more ways to go on
-        clauses = (*self._attested(wordings.guesses), *wordings.clauses, *wordings.stilted)
+        clauses = (*self._attested(wordings.guesses), *wordings.clauses)
+        if not clauses or relation.animacy != PERSON or passage.referents[subject].label.entity:
+            clauses += wordings.stilted
         for site, texts in ((CLAUSE, clauses), (TAIL, wordings.tails), (SEQUEL, wordings.sequels)):
             for rank, text in enumerate(texts):
                 words = [self.language.in_past(word) if is_past else word for word in text.split()]
