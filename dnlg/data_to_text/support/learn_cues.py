@@ -30,7 +30,7 @@ MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
 MAX_CAUSES = 8
 RARE = 0.05  # a word in a smaller share of the texts, and in fewer than `JUDGED`
-OPEN = 0.15  # a corpus with more rare words than this for each quoted value says more than its data
+OPEN = 0.2  # a corpus with more rare words than this for each quoted value says more than its data
 RELIABLE = 0.5  # there, a word says a value only if this share of the value's texts have it
 STOCK_SHARE = 0.05  # a word in this share of an act's texts is its style
 
