@@ -21,7 +21,7 @@ def items(*rows):
 
 
 def test_an_unknown_protocol_lists_the_valid_ones():
-    with pytest.raises(UsageError, match=r"'e3e'.*e2e, plain, rnnlg"):
+    with pytest.raises(UsageError, match=r"'e3e'.*e2e, plain, .*rnnlg"):
         open_protocol("e3e", Path())
 
 

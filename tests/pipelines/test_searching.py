@@ -51,8 +51,8 @@ def test_each_shape_is_searched_once(run, model, tmp_path, monkeypatch, choices)
     def new_worker(_request):
         """It has searched nothing yet."""
         worker = dnlg.load(model)
-        worker.generator.writer.drafter.drafts = lambda shape, *rest: (
-            searched.update([shape]) or drafts(shape, *rest)
+        worker.generator.writer.drafter.drafts = lambda shape, request: (
+            searched.update([(shape, request.most)]) or drafts(shape, request)
         )
         return worker
 

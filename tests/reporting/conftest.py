@@ -69,6 +69,7 @@ def forge():
             shutil.rmtree(out / name)
             parts.write_parts(out / name, table.schema, [table])
         manifest["files"] = {str(path.relative_to(out)): path.stat().st_size for path in out.glob("*/*")}
+        manifest.pop("checksums")  # they are of the tables that it had
         (out / "manifest.json").write_text(json.dumps(manifest))
 
     return forge
