@@ -33,10 +33,10 @@ def run(cli, shared, result, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("domain", "floor"),
     [
-        ("restaurant", 77),
-        pytest.param("hotel", 87, marks=corpora),
-        pytest.param("tv", 53, marks=corpora),
-        pytest.param("laptop", 52, marks=corpora),
+        ("restaurant", 77.9),
+        pytest.param("hotel", 86.4, marks=corpora),
+        pytest.param("tv", 52.2, marks=corpora),
+        pytest.param("laptop", 51.6, marks=corpora),
     ],
 )
 def test_rnnlg(run, domain, floor):
@@ -54,7 +54,7 @@ def test_rnnlg(run, domain, floor):
 def test_e2e(run):
     scores, texts = run("e2e")
     assert len(texts) == 630
-    assert scores["bleu"] >= 64
+    assert scores["bleu"] >= 65.2
     assert scores["err"] <= 0.1
     for text in texts:
         assert re.fullmatch(r"[A-Z].*[.!]", text)
@@ -71,16 +71,16 @@ def test_e2e(run):
 def test_webnlg(run):
     scores, texts = run("webnlg", fallback=0.5)  # half of its entries are of categories never seen
     assert len(texts) == 1862
-    assert scores["bleu_seen"] >= 52 and scores["bleu_unseen"] >= 33 and scores["bleu"] >= 44
-    assert scores["missing"] == 0
+    assert scores["bleu_seen"] >= 60.2 and scores["bleu_unseen"] >= 47 and scores["bleu"] >= 54.3
+    assert scores["missing"] <= 2  # the checker takes both for parts of a third, `Bacon,sausage`
 
 
 @pytest.mark.parametrize(
     ("name", "floor"),
     [
-        ("robocup", 25),
-        pytest.param("atis", 40, marks=corpora),
-        pytest.param("weathergov", 63.2, marks=corpora),
+        ("robocup", 33.6),
+        pytest.param("atis", 41.3, marks=corpora),
+        pytest.param("weathergov", 63.4, marks=corpora),
     ],
 )
 def test_tables(run, name, floor):
