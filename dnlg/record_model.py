@@ -61,7 +61,7 @@ class RecordModel:
 
     def unseen(self, columns: Iterable[str]) -> list[str]:
         """Those of a table's columns that the corpus did not have, which go unsaid unless required."""
-        known = set(map(fold, self.generator.survey.fields))
+        known = set(map(fold, (*self.generator.survey.fields, *self.generator.survey.columns)))
         return [column for column in columns if fold(column) not in known]
 
     def generate(

@@ -1,8 +1,7 @@
 """What training counts for one parsed text, as (table, key) pairs whose integer sums make a model."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dnlg.data_to_text import paper
@@ -12,6 +11,7 @@ from dnlg.data_to_text.grammar.clauses import cut_clauses
 from dnlg.data_to_text.grammar.cut import cut_text
 from dnlg.data_to_text.grammar.fragment import encode_fragment
 from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.layout.counting import layout_events
 from dnlg.data_to_text.mr.labels import TOPIC, role_of
 from dnlg.data_to_text.mr.selection import topics
 from dnlg.data_to_text.ranking.consensus import encode_example, subject_label
@@ -30,7 +30,6 @@ from dnlg.languages.relations import NOTHING
 ACTS, GIVEN, SAID, EXAMPLES, SUPPORTS = "acts", "given", "said", "examples", "supports"
 FRAGMENTS, CLAUSE_CUTS, VOTES = "fragments", "clauses", "votes"
 
-_PAIR = re.compile(r"\b(\d+) ?[-–:] ?(\d+)\b")
 _encoded = lru_cache(maxsize=1 << 15)(encode_fragment)  # most fragments recur
 
 
@@ -64,22 +63,27 @@ def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
         facts = [each.wording.facts for each in judged]
         said = [name for own in facts for name in sorted(own, key=lambda name: own[name][0])]
         yield from ((SUPPORTS, key) for key in granted(judged))
-        yield from _fragments(text, judged, reader)
-        yield from _clauses(text, judged, teacher, reader.cues)
+        prose = replace(text, sentences=tuple(text.sentences[at] for at in text.prose), blocks=(), homes=())
+        if judged := [judged[at] for at in text.prose]:
+            yield from _fragments(prose, judged, reader)
+            yield from _clauses(prose, judged, teacher, reader.cues)
+        yield from _layout(text, facts, survey) if text.labels else ()
         yield EXAMPLES, _example(text, said, survey, reader.cues)
         yield from plan_events([role_of(name) for name in said])
-        said += _paired(text)
     yield ACTS, text.act
-    for label in (label for label in text.labels if label.worded or label.form != NOTHING):
+    for label in (u for u in text.labels if (u.worded or u.form != NOTHING) and not u.superseded):
         yield from ((GIVEN, topic) for topic in topics(label))
         yield from ((SAID, topic) for topic in topics(label) if label.name in said)
 
 
-def _paired(text: Parsed) -> Iterator[str]:
-    """Two values as in `110-94`. They are said, but their order depends on them, so they get no slots."""
-    labels = {label.key: label.name for label in text.labels if label.key.isdigit() and not label.entity}
-    for pair in _PAIR.findall(" ".join(text.words)) if len(labels) > 1 else ():
-        yield from (labels[key] for key in pair if labels.keys() >= {*pair})
+def _layout(
+    text: Parsed, facts: Sequence[Mapping[str, Sequence[int]]], survey: Survey
+) -> Iterator[tuple[str, str]]:
+    said: list[list[str]] = [[] for _ in text.blocks]
+    for home, own in zip(text.homes, facts, strict=False):
+        said[home] += sorted(own, key=lambda name: own[name][0])
+    if survey.style.laid_out and text.blocks:
+        yield from layout_events(text.blocks, said, TOPIC if text.labels[0].entity else survey.subject)
 
 
 def _fragments(text: Parsed, judged: Sequence[Judged], reader: Reader) -> Iterator[tuple[str, str]]:

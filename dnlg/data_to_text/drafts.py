@@ -4,12 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import accumulate
+from typing import NamedTuple
 
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.tokens import Tokens, label_of
 from dnlg.texts import Branch, Status
 
 BEAM = 20
+BREAK, LOWER_BREAK = "break", "lower break"  # a block starts, with a capital or without
+OPENING, CLOSING = "opening", "closing"  # they touch the word after them, and the word before
+
+
+class Markup(NamedTuple):
+    position: int  # of the token that it precedes
+    text: str
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ class Draft:
     plain: tuple[int, ...] = ()  # the positions of tokens that were not learned
     fragments: tuple[str, ...] = ()  # for each token, its fragment's id, or the field that it words plainly
     tree: tuple[Branch, ...] = ()
+    markup: tuple[Markup, ...] = ()  # in order
 
     @staticmethod
     def joined(parts: Iterable["Draft"]) -> "Draft":
@@ -28,13 +38,15 @@ class Draft:
         fragments: tuple[str, ...] = ()
         plain: list[int] = []
         tree: list[Branch] = []
+        markup: list[Markup] = []
         score = 0.0
         for part in parts:
+            markup += [each._replace(position=len(tokens) + each.position) for each in part.markup]
             plain += [len(tokens) + position for position in part.plain]
             tree += [b if b.parent < 0 else replace(b, parent=b.parent + len(tree)) for b in part.tree]
             tokens, fragments, score = tokens + part.tokens, fragments + part.origins, score + part.score
         status: Status = "fallback" if plain else "composed"
-        return Draft(tokens, score, status, plain=tuple(plain), fragments=fragments, tree=tuple(tree))
+        return Draft(tokens, score, status, False, tuple(plain), fragments, tuple(tree), tuple(markup))
 
     def then(self, other: "Draft") -> "Draft":
         return Draft.joined((self, other))

@@ -41,7 +41,12 @@ class Generator:
         # The best texts are much alike, so one banned phrase can spoil a good many.
         for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
             asked = Choices(
-                wanted + spare, choices.beam, choices.require, choices.explain or bool(bans.ids), ban=ban
+                wanted + spare,
+                choices.beam,
+                choices.require,
+                choices.explain or bool(bans.ids),
+                ban=ban,
+                as_of=choices.as_of,
             )
             with self.searching:
                 allowed = list(islice(self._texts(record, asked, bans), wanted))

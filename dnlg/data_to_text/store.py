@@ -13,8 +13,14 @@ from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, SAID, SUPPORTS, VOTES
+from dnlg.data_to_text.deriving.formulas import Formula
+from dnlg.data_to_text.deriving.respellings import Respelling, Unpacking
+from dnlg.data_to_text.deriving.rules import Ranking, Rules
+from dnlg.data_to_text.layout.counting import LAYOUT, LINES
+from dnlg.data_to_text.layout.habits import Layout
+from dnlg.data_to_text.mr.conditions import Condition, Statement
 from dnlg.data_to_text.mr.fields import Field
-from dnlg.data_to_text.mr.labels import Condition
+from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.mr.terms import Term
 from dnlg.data_to_text.paper import Paper
 from dnlg.data_to_text.ranking.consensus import Consensus, examples_table
@@ -61,6 +67,7 @@ class Learned:
     index: Index | None = None
     ranker: Ranker | None = None
     paper: Paper | None = None
+    layout: Layout | None = None
 
     @staticmethod
     def untrained(survey: Survey) -> "Learned":
@@ -91,9 +98,14 @@ def read(folder: Path) -> Learned:
         UserModel.of(folder),
         reader.cues.closed,
     )
-    checker = Checker(reader, Vocabulary(counts.get(SUPPORTS, ()), lexicon, survey.language), survey.subject)
+    subject = survey.subject or TOPIC
+    layout = Layout(counts[LAYOUT], counts.get(LINES, {}), subject) if LAYOUT in counts else None
+    granted = [*counts.get(SUPPORTS, ()), *(layout.granted() if layout else ())]
+    checker = Checker(reader, Vocabulary(granted, lexicon, survey.language), survey.subject)
     bank, index = Bank(read_table(folder / CLAUSE_BANK), known.known), Index(map_index(folder))
-    return Learned(survey, counts, lexicon, checker, known, bank, index if len(index) else None, ranker)
+    return Learned(
+        survey, counts, lexicon, checker, known, bank, index if len(index) else None, ranker, layout=layout
+    )
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -141,12 +153,21 @@ def read_counts(folder: Path) -> Counts:
 def read_survey(folder: Path) -> Survey:
     saved = read_json(folder / SURVEY)
     fields = {name: Field(**_frozen(field)) for name, field in saved["fields"].items()}
+    statements = (Statement(Condition(**s.pop("condition")), **s) for s in _frozen(saved["statements"]))
+    kinds = {"unpackings": Unpacking, "respellings": Respelling, "rankings": Ranking, "formulas": Formula}
+    rules = {
+        name: tuple(kinds[name](**rule) for rule in found) for name, found in _frozen(saved["rules"]).items()
+    }
     return Survey(
         Settings(**_frozen(saved["settings"])),
         Style(**_frozen(saved["style"])),
         fields,
         saved["subject"],
         tuple(saved["row_types"]),
+        Rules(**rules),
+        tuple(statements),
+        saved["head"],
+        tuple(saved["verbs"]),
     )
 
 
@@ -164,7 +185,8 @@ def _read_lexicon(folder: Path) -> Lexicon:
     saved = _frozen(read_json(folder / LEXICON))
     reference, tense = saved["reference"], saved["tense"]
     pronouns = {word: when and Condition(**when) for word, when in reference["pronouns"].items()}
-    saved["conditions"] = {name: Condition(**when) for name, when in saved["conditions"].items()}
+    for table in ("conditions", "times"):
+        saved[table] = {name: Condition(**when) for name, when in saved[table].items()}
     saved["reference"] = Reference(pronouns, reference["animacy"])
     saved["tense"] = Tense(**tense | {"ended": tuple(Condition(**when) for when in tense["ended"])})
     return Lexicon(**saved)

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from itertools import groupby, islice
@@ -13,17 +14,18 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.drafts import BEAM, Draft, Request
-from dnlg.data_to_text.mr.fields import Field, is_graph
+from dnlg.data_to_text.explaining import explained
+from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.graph import graph_of
 from dnlg.data_to_text.mr.labels import Label, Shape, keys_of
-from dnlg.data_to_text.mr.names import name_words
-from dnlg.data_to_text.mr.selection import SOMETIMES, Selection
+from dnlg.data_to_text.mr.names import is_derived, name_words
+from dnlg.data_to_text.mr.selection import SOMETIMES, DerivedFacts, Selection
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.referring.names import column_article, named_entities, with_article
 from dnlg.data_to_text.search.drafter import Drafter
 from dnlg.data_to_text.store import Learned
 from dnlg.data_to_text.support.kinds import Support
-from dnlg.data_to_text.tokens import word_of, words_of
+from dnlg.data_to_text.tokens import field_of, word_of, words_of
 from dnlg.errors import RowError
 from dnlg.formats.columns import fold
 from dnlg.languages import Language
@@ -59,6 +61,8 @@ class Writer:
             counts.get(self.survey.subject, 0) for counts in (self.selection.said, self.selection.given)
         )
         self._unquoted = self.survey.subject if said < SOMETIMES * given else None
+        self.tests = (*model.lexicon.tests, *(statement.condition for statement in self.survey.statements))
+        self._derived = DerivedFacts(self.survey.replaced, self.selection, _worded_fields(model))
         self._has_acts = any(acts)
         self._usual_act = model.checker.reader.cues.usual_act
         self.searched: Mapping[Query, Sequence[Draft]] = {}  # `leading` drafts that another process found
@@ -67,28 +71,52 @@ class Writer:
 
     def texts(self, record: Record, choices: Choices, bans: Bans = NO_BANS) -> Iterator[Text]:
         """Distinct texts, best first. The best comes from the same drafts, however many are asked for."""
-        content = self.content(self._labels(record), choices.require, record.act, record.selective)
-        # What is banned is left out of a second search only, so that other rows keep their texts.
-        for without in dict.fromkeys([NO_BANS, bans]):
-            drafts = self.drafts(content.shape, choices.beam or BEAM, choices.top, without, choices.explain)
-            allowed = (
-                d for d in drafts if bans.ids.isdisjoint(d.fragments) and bans.allows(d.tokens, d.plain)
-            )
-            found = self.filled(allowed if bans else drafts, content, choices.explain)
-            texts = (text for text in found if not is_banned(text.text, choices.ban))
-            if choices.explain and is_graph(record):  # a property is named as this record spells it
-                spelled = {self.survey.field(fact.field).name: fact.field for fact in record.facts}
-                texts = (_respelled(text, spelled) for text in texts)
-            if best := next(texts, None):
-                yield best
-                yield from texts
-                return
+        labels = self._labels(record)
+        for content in self._contents(labels, choices, record):
+            # What is banned is left out of a second search only, so that other rows keep their texts.
+            for without in dict.fromkeys([NO_BANS, bans]):
+                drafts = self.drafts(
+                    content.shape, choices.beam or BEAM, choices.top, without, choices.explain
+                )
+                allowed = (
+                    d for d in drafts if bans.ids.isdisjoint(d.fragments) and bans.allows(d.tokens, d.plain)
+                )
+                found = self.filled(allowed if bans else drafts, content, choices.explain)
+                texts = (text for text in found if not is_banned(text.text, choices.ban))
+                if choices.explain:
+                    texts = (explained(text, record, labels, self.survey) for text in texts)
+                if best := next(texts, None):
+                    yield best
+                    yield from texts
+                    return
+
+    def _contents(self, labels: tuple[Label, ...], choices: Choices, record: Record) -> Iterator[Content]:
+        """Only learned wording can say a derived fact. Where none fits, the text does with fewer of them."""
+        content = partial(self.content, labels, choices.require, record.act, record.selective, choices.as_of)
+        yield (whole := content())
+        derived = [label.field for label in whole.said if is_derived(label.field)]
+        stated = [label.field for label in whole.said if is_derived(label.field) and label.worded]
+        for left_out in dict.fromkeys(
+            [*((name,) for name in derived[::-1]), tuple(stated), tuple(self.survey.replaced)]
+        ):
+            with suppress(RowError):
+                yield from [content(left_out)] if left_out and derived else ()
 
     def content(
-        self, labels: tuple[Label, ...], require: Collection[str], act: str = "", selective: bool = True
+        self,
+        labels: tuple[Label, ...],
+        require: Collection[str],
+        act: str = "",
+        selective: bool = True,
+        as_of: str | None = None,
+        left_out: Collection[str] = (),
     ) -> Content:
-        said, required = labels, {*require, *self.survey.settings.require}
-        has_entities = bool(labels) and labels[0].entity
+        required, has_entities = {*require, *self.survey.settings.require}, bool(labels) and labels[0].entity
+        keys = keys_of(labels, self.survey.language, as_of or "") if self.tests else {}
+        if self.survey.replaced:
+            labels += self.survey.stated(keys, has_entities)
+            labels, required = self._derived.settle(labels, required, left_out)
+        said = labels
         if has_entities:
             said = self.selection.of_graph(labels, required)
         elif selective and self.selection.given:
@@ -99,9 +127,10 @@ class Writer:
         if not (act and (self._has_acts or not said)):
             act = self._usual_act
         names = {label.name for label in said}
-        omitted = tuple(dict.fromkeys(label.field for label in labels if label.name not in names))
-        keys = keys_of(labels) if self.model.lexicon.tests else {}
-        holds = tuple(condition for condition in self.model.lexicon.tests if condition.holds(keys))
+        omitted = tuple(
+            dict.fromkeys(u.field for u in labels if u.name not in names and not is_derived(u.field))
+        )
+        holds = self.model.lexicon.holding(keys)
         if not has_entities:
             return Content(Shape(act, tuple(map(_blanked, said)), holds), said, omitted)
         entities = self.model.entities
@@ -157,6 +186,7 @@ class Writer:
 
     def _labels(self, record: Record) -> tuple[Label, ...]:
         """A table's cells are labelled one by one, and most have been met before."""
+        record = self.survey.as_learned(record)
         cells = [(name, tuple(facts)) for name, facts in groupby(record.facts, attrgetter("field"))]
         apart = len({fold(name) for name, _ in cells}) == len(cells)
         if not apart or any(fact.group or fact.kind or fact.subject for fact in record.facts):
@@ -170,7 +200,7 @@ class Writer:
         return self._with_articles(Record(tuple(Fact(column, value) for value in values)))
 
     def _with_articles(self, record: Record) -> tuple[Label, ...]:
-        labels = self.survey.labels(record)
+        labels = self.survey.label(record)
         return tuple(label if label.entity else self._described(label) for label in labels)
 
     def _described(self, label: Label) -> Label:
@@ -185,13 +215,27 @@ class Writer:
                 fold(field.name) in map(fold, (*require, *self.survey.settings.require))
                 or not self.selection.given
             )
-        return field.name == self._unquoted or (
+        return field.name in (self._unquoted, self.survey.head) or (
             field.form == NAME and column_article(field.name, self.model.entities) is None
         )
 
+    @property
+    def consulted(self) -> set[str]:
+        """The fields that shape a text even where it does not say them."""
+        sources = (name for rule in self.survey.rules.in_order for name in rule.sources)
+        return {*sources, *(name for test in self.tests for name in (test.field, test.against))}
+
+    def tenses(self, record: Record, as_of: str | None) -> list[bool]:
+        """The outcomes of the conditions that change as time passes."""
+        times = self.model.lexicon.times.values()
+        keys = keys_of(self._labels(record), self.survey.language, as_of or "") if times else {}
+        return [condition.holds(keys) for condition in times]
+
     def telling(self, field: str) -> set[str]:
         """The keys on which some wording depends."""
-        return {key for test in self.model.lexicon.tests if test.field == field for key in test.values}
+        return {
+            key for test in self.tests if test.field == field and not test.is_numeric for key in test.values
+        }
 
 
 class _Shortlist:
@@ -241,8 +285,13 @@ def selection_of(model: Learned) -> Selection:
     return selection.topped_up(sum(counts[ACTS].values()), sayable, classes)
 
 
-def _respelled(text: Text, fields: Mapping[str, str]) -> Text:
-    return replace(text, spans=tuple(replace(s, field=fields.get(s.field, s.field)) for s in text.spans))
+def _worded_fields(model: Learned) -> set[str]:
+    """Those that have some learned wording."""
+    lines = (name for names in model.layout.lines for name in names) if model.layout else ()
+    return model.bank.properties | {
+        model.survey.subject,
+        *map(field_of, (*(model.index.labels if model.index else ()), *lines)),
+    }
 
 
 def _is_had(field: Field, language: Language) -> bool:
@@ -269,7 +318,9 @@ def _blanked(label: Label) -> Label:
 
 def _nothing_to_say(labels: Collection[Label], selection: Selection) -> str:
     given = ", ".join(dict.fromkeys(label.field for label in labels)) or "none"
-    known = ", ".join(sorted(topic for topic in selection.said if "\t" not in topic))
+    known = ", ".join(
+        sorted(topic for topic in selection.said if "\t" not in topic and not is_derived(topic))
+    )
     return (
         f"The model's texts mention none of this record's fields ({given}); they mention {known}. "
         "Rename the columns to match, or force one with --require."

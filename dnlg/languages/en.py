@@ -11,6 +11,7 @@ from typing import ClassVar
 from dnlg.languages import en_attributes, en_relations
 from dnlg.languages.compounds import split_compound
 from dnlg.languages.en_words import (
+    ADVERBS,
     ANAPHORS,
     AUXILIARIES,
     DETERMINERS,
@@ -22,6 +23,7 @@ from dnlg.languages.en_words import (
     is_participle,
     is_plural,
     stem,
+    with_s,
     without_s,
 )
 from dnlg.languages.neutral import Language
@@ -31,27 +33,20 @@ from dnlg.languages.relations import DATE, PERSON, PLURAL, SINGULAR, THING, YEAR
 _NUMERALS = EnglishNumerals()
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "come": "comes"}
 _SILENT_H = re.compile(r"hour|heir|hono|honest")
-_CONSONANT_SOUND = re.compile(r"eu|ewe|once|one\b|ouija|u[fk]|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim")
-_PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[nu]|sr))[A-Za-z][a-z]|[02-9].|1[02-79]")
+_CONSONANT_SOUND = re.compile(
+    r"eu|ewe|once|one\b|oax|ouija|u[fk]|ubi|uga|u[rst][aeiou]|uni(?![mn]|de)|unanim"
+)
+_PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[anu]|sr))[A-Za-z][a-z]|[02-9].|1[02-79]")
+# A country's name takes `the` if it is plural, or has a common noun for its head.
+_WITH_ARTICLE = re.compile(
+    r"^united |^u\.?(?:s\.?(?:a\.?|sr)?|k\.?)$|(?:lands|ines|republic|union|territor\w+)$"
+    r"|^(?:bahamas|maldives|seychelles|comoros|gambia|isle of man)$"
+)
+_SAID_AS_A_WORD = re.compile(r"(?!led|sos|mot|mas|rec)[fhlmnrs][aeiou][^aeiouvqh]")  # `RAW`, but not `SUV`
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
 _GENDERS = {"male": "he", "man": "he", "m": "he", "female": "she", "woman": "she", "f": "she"}
 _CAN_PRECEDE_BY = ("run", "runs", "lives", "flows", "lies")
-_CONTINUERS = (
-    "aka",
-    "etc",
-    "etc.",
-    "which",
-    "who",
-    "whose",
-    "where",
-    "when",
-    "but",
-    "then",
-    "later",
-    "also",
-    "including",
-    "such",
-)
+_CONTINUERS = frozenset("aka etc etc. which who whose where when but then later also including such".split())  # noqa: SIM905
 _PASTS = {"is": "was", "are": "were", "has": "had", "have": "had"}
 
 
@@ -78,6 +73,10 @@ class English(Language):
 
     date_notation: ClassVar[str] = "date MMMM d, y"
     article: ClassVar[str] = "the"
+    indefinite: ClassVar[str] = "a"
+    articles: ClassVar[frozenset[str]] = frozenset({"a", "an", "the"})
+    singulars: ClassVar[Mapping[str, str]] = {"these": "this", "they": "it", "them": "it", "their": "its"}
+    futures: ClassVar[frozenset[str]] = frozenset({"will", "shall", "'ll"})
     agent: ClassVar[str] = "by"
     genitive: ClassVar[str] = "'s"
     have: ClassVar[frozenset[str]] = frozenset({"has", "have", "had"})
@@ -142,6 +141,27 @@ class English(Language):
 
     def in_plural(self, verb: str) -> str:
         return without_s(verb)
+
+    def in_singular(self, verb: str, tag: str) -> tuple[str, str]:
+        if tag in ("VBP", "VB"):
+            return _SINGULAR_VERBS.get(verb) or with_s(verb), "VBZ"
+        return "was" if verb == "were" else verb, tag
+
+    def is_singular_verb(self, tag: str) -> bool:
+        return tag == "VBZ"
+
+    def is_adverb(self, word: str) -> bool:
+        return word in ADVERBS or word.endswith("ly")
+
+    def genitive_after(self, name: str, ending: str) -> str:
+        """`Acme Tools'`, `Moss's`, and `Levi's` with no more."""
+        lower = name.lower()
+        if lower.endswith(("'s", "’s", "s'", "s’")):
+            return ""
+        return ending[0] if lower.endswith("s") and not lower.endswith(("ss", "us", "is")) else ending
+
+    def takes_article(self, country: str) -> bool:
+        return bool(_WITH_ARTICLE.search(country))
 
     def in_past(self, verb: str) -> str:
         return _PASTS.get(verb, verb)
@@ -223,7 +243,7 @@ def _starts_with_vowel(text: str) -> bool:
     word = found.group()
     if word[0].isdigit():
         digits = word.replace(",", "")
-        return digits[0] == "8" or (digits[:2] in ("11", "18") and len(digits) % 3 == 2)
+        return digits[0] == "8" or (digits[:2] in ("11", "18") and (len(digits) % 3 == 2 or len(word) == 4))
     lower = word.lower()
     if len(word) == 1 or _is_spelled_out(word):
         return lower[0] in _VOWEL_LETTERS
@@ -234,4 +254,6 @@ def _is_spelled_out(word: str) -> bool:
     """Initials are read letter by letter: short capitals, or a start that no English word has."""
     lower = word.lower()
     unsayable = re.match(r"[fhlmnrx][bcdfgjkmnpqstvwxz]|[hlmnrx][lr]|s[bdfgjsvxz]|sr[^i]|usb", lower)
-    return (word.isupper() and len(word) <= 3) or (bool(unsayable) and not lower.startswith("mc"))
+    return (word.isupper() and len(word) <= 3 and not _SAID_AS_A_WORD.fullmatch(lower)) or (
+        bool(unsayable) and not lower.startswith("mc")
+    )

@@ -20,7 +20,7 @@ from dnlg.languages.en_words import (
     after_one,
     is_participle,
     is_plural,
-    with_s,
+    plural_of,
     without_s,
 )
 from dnlg.languages.neutral import NO, YES
@@ -54,6 +54,15 @@ def wordings(relation: Relation, name: Sequence[str]) -> Wordings:
             (),
             stilted=(f"{SUBJECT} , {' '.join(words)} : {value}",),
             sequels=(f"{' '.join(words)} : {value}",),
+        )
+    if relation.timeless:
+        noun = (
+            [word for word in words if word not in (*PREPOSITIONS, *AUXILIARIES)]
+            if words[-1] in PREPOSITIONS
+            else words
+        )
+        return _nominal(
+            ["date", *noun] if noun and is_participle(noun[-1]) else noun or words, value, relation
         )
     if relation.form == TRUTH or (relation.value in (YES, NO) and is_question(words)):
         clause = answer(words, relation.value == YES)
@@ -159,4 +168,4 @@ def _head(words: list[str]) -> int:
 def _plural(words: list[str]) -> list[str]:
     head = _head(words)
     is_fixed = is_plural(words[head]) or is_participle(words[head]) or words[head] in MASS_NOUNS
-    return words if is_fixed else [*words[:head], with_s(words[head]), *words[head + 1 :]]
+    return words if is_fixed else [*words[:head], plural_of(words[head]), *words[head + 1 :]]

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import inflect
 
 
 def _words(text: str) -> frozenset[str]:
@@ -72,7 +76,7 @@ PRESENT_OF = {
 }
 # As a name's last word, these give the unit of a number.
 UNITS = {
-    **{word: word for word in _words("m cm kg mg km mm ml kw mw mph kph feet inches percent")},
+    **{word: word for word in _words("m g lb oz cm kg mg km mm ml kw mw mph kph feet inches percent")},
     **{
         form: f"{word}s"
         for word in _words("metre meter kilometre kilometer centimetre mile gram kilogram litre tonne")
@@ -83,29 +87,26 @@ UNITS = {
     "ft": "feet",
 }
 
-_SINGULARS = {
-    "children": "child",
-    "people": "person",
-    "men": "man",
-    "women": "woman",
-    "feet": "foot",
-    "teeth": "tooth",
-    "buses": "bus",
-    "campuses": "campus",
-    "heroes": "hero",
-    "calories": "calorie",
-    "movies": "movie",
-    "halves": "half",
-    "lives": "life",
-    "shelves": "shelf",
-    "knives": "knife",
-    "loaves": "loaf",
-    "cookies": "cookie",
-    "lenses": "lens",
-    "niches": "niche",
-    "potatoes": "potato",
-    "tomatoes": "tomato",
-}
+_PLURALS = _words("children people men women feet teeth mice geese")  # that have no ending to show it
+
+
+@cache
+def _inflector() -> "inflect.engine":
+    import inflect  # it takes over a second, and most texts need no noun inflected
+
+    return inflect.engine()
+
+
+@lru_cache(maxsize=1 << 12)
+def plural_of(noun: str) -> str:
+    return str(_inflector().plural_noun(noun))
+
+
+@lru_cache(maxsize=1 << 12)
+def singular_of(noun: str) -> str:
+    if noun.endswith("s") and not noun.endswith("es"):
+        return noun[:-1]
+    return str(_inflector().singular_noun(noun) or noun)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -125,7 +126,7 @@ def is_plural(noun: str) -> bool:
     regular = noun.endswith("s") and not noun.endswith(
         ("ss", "us", "is", "ics", "series", "species", "alias", "bps", "fps")
     )
-    return regular or noun in _SINGULARS
+    return regular or noun in _PLURALS
 
 
 def after_one(words: Sequence[str]) -> list[str]:
@@ -138,7 +139,7 @@ def after_one(words: Sequence[str]) -> list[str]:
         following = words[place + 1] if place + 1 < len(words) else ""
         # `sports teams`.
         if is_plural(word) and word.islower() and len(word) > 2 and not _is_counted(following):
-            return [*words[:place], _SINGULARS.get(word) or without_s(word), *words[place + 1 :]]
+            return [*words[:place], singular_of(word), *words[place + 1 :]]
     return list(words)
 
 
@@ -147,8 +148,8 @@ def _is_counted(word: str) -> bool:
 
 
 def with_s(word: str) -> str:
-    """A noun's plural, or a verb's third person."""
-    if irregular := {"child": "children", "person": "people", "have": "has"}.get(word):
+    """A verb's third person."""
+    if irregular := {"have": "has", "do": "does", "go": "goes"}.get(word):
         return irregular
     if re.search(r"[^aeiou]y$", word):
         return f"{word[:-1]}ies"

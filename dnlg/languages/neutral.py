@@ -47,6 +47,10 @@ class Language:
     spaced: ClassVar[str] = ""  # the marks that follow a space
     date_notation: ClassVar[str] = ""  # for triples, where a corpus shows none
     article: ClassVar[str] = ""  # the definite article, if it has only one form
+    indefinite: ClassVar[str] = ""  # likewise, in the form that `before` starts from
+    articles: ClassVar[frozenset[str]] = frozenset()  # two of these never stand together
+    singulars: ClassVar[Mapping[str, str]] = {}  # of the plural pronouns and demonstratives
+    futures: ClassVar[frozenset[str]] = frozenset()  # the auxiliaries of that tense
     agent: ClassVar[str] = ""  # what marks the doer in a passive
     genitive: ClassVar[str] = ""  # the ending that makes a name a possessor
     have: ClassVar[frozenset[str]] = frozenset()  # predicates in a row can share this verb
@@ -143,6 +147,27 @@ class Language:
 
     def in_plural(self, verb: str) -> str:
         return verb
+
+    def in_singular(self, verb: str, tag: str) -> tuple[str, str]:
+        """A finite verb, and its tag."""
+        return verb, tag
+
+    def is_singular_verb(self, tag: str) -> bool:
+        return False
+
+    def is_adverb(self, word: str) -> bool:
+        return False
+
+    def ends_phrase(self, word: str) -> bool:
+        """Whether a name before this word is a whole noun phrase, and no modifier."""
+        is_closed = word in self.prepositions or word in self.auxiliaries or word == self.conjunction
+        return is_closed or word in ".,;:!?()"
+
+    def genitive_after(self, name: str, ending: str) -> str:
+        return ending
+
+    def takes_article(self, country: str) -> bool:
+        return False
 
     def in_past(self, verb: str) -> str:
         """Only the verbs of plain wording need a past."""

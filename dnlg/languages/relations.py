@@ -25,6 +25,7 @@ class Relation:
     plural: bool = False  # the subject is
     animacy: str = ""  # the subject's; empty when unsure
     adjective: bool = False  # the corpus uses the field's values so
+    timeless: bool = False  # the value is a date that may be still to come
 
 
 @dataclass(frozen=True)

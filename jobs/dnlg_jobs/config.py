@@ -18,7 +18,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from dnlg import storage
-from dnlg.choices import Choices, Options
+from dnlg.choices import Choices, Options, as_day
 from dnlg.errors import UsageError
 from dnlg.parsers import ParserChoice
 from dnlg.parsers.choice import PARSERS
@@ -92,6 +92,7 @@ class Config(BaseModel):
     baseline: bool = False
     ban: Names = ()
     vary: bool = False
+    as_of: Annotated[str | None, BeforeValidator(as_day)] = None
 
     protocol: str | None = None
     meteor: bool = False

@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from dnlg.storage import Place
 from dnlg.texts import Text
+
+MOST_LISTED = 8
 
 _FOUR_PLACES = re.compile(r"(?:nist|rouge_l|cider|meteor|ter|novel|distinct_\d)(?:_\w+)?")
 
@@ -24,7 +26,19 @@ def of_model(folder: Place, manifest: Mapping[str, Any]) -> str:
         summary += f"\nThe cascade's steps on the dev set:\n{of_scores(steps, as_json=False)}"
     if explained := manifest["statistics"].get("explained"):
         summary += f"\n{_explained(explained)}"
+    if found := manifest["statistics"].get("found"):
+        summary += "".join(f"\n{line}" for line in _found(found))
     return summary
+
+
+def _found(found: Mapping[str, Any]) -> Iterator[str]:
+    titles = {"formulas": "Computed", "conditions": "Wording", "cells": "Read as the texts write it"}
+    for key, title in titles.items():
+        yield from (f"{title}: {each}." for each in found[key][:MOST_LISTED])
+        if (more := len(found[key]) - MOST_LISTED) > 0:
+            yield f"{title}: {more} more, under `found` in manifest.json."
+    if found["needs_as_of"]:
+        yield "Generate with --as-of DATE, or such dates are given with no tense."
 
 
 def _explained(explained: Mapping[str, Any]) -> str:

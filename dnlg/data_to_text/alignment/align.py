@@ -11,18 +11,24 @@ from dnlg.data_to_text.alignment.agreement import ONE
 from dnlg.data_to_text.alignment.loose import find_loosely, find_parts, find_short_name, parts_of
 from dnlg.data_to_text.alignment.mentions import (
     Mention,
+    clear,
     find_form,
+    find_pairs,
     find_value,
     in_own_case,
     lowered,
     neighbours,
 )
 from dnlg.data_to_text.alignment.style import split_sentences
-from dnlg.data_to_text.alignment.survey import Survey, clean, delexicalise
+from dnlg.data_to_text.alignment.survey import Survey, blocks_of, by_block, delexicalise, has_layout
+from dnlg.data_to_text.layout.blocks import Laid
+from dnlg.data_to_text.layout.counting import laid
+from dnlg.data_to_text.layout.reading import clean
 from dnlg.data_to_text.mr.fields import is_graph, is_whole_date
 from dnlg.data_to_text.mr.labels import Label, Shape, group_of, without_group
 from dnlg.data_to_text.sources import example_key
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, labels_in
+from dnlg.languages import Language
 from dnlg.languages.relations import DATE, NAME, NOTHING, PHRASE, QUANTITY
 from dnlg.records import BETWEEN_ACTS, Record
 
@@ -34,20 +40,30 @@ class Aligned:
     sentences: tuple[Tokens, ...]
     example: str = ""  # the pair's `example_key`
     spellings: tuple[tuple[str, str], ...] = ()  # each mention of an entity: its label, and how it is written
+    blocks: tuple[Laid, ...] = ()  # none for a text that is one plain paragraph
+    homes: tuple[int, ...] = ()  # for each sentence, its block
 
 
 def align(record: Record, text: str, survey: Survey) -> Aligned:
     # A development set may have fields that the corpus lacks.
-    labels = tuple(label for label in survey.labels(record) if label.field in survey.fields or label.entity)
-    example, text = example_key(record, text), clean(text)
+    labels = survey.marked([u for u in survey.labels(record) if u.field in survey.fields or u.entity])
+    example, language = example_key(record, text), survey.language
     if is_graph(record):  # round a name, quotation marks are one writer's habit
-        text = clean(re.sub('["“”‘]', " ", text).replace("’", "'"))
-    placed = _place(labels, text, survey)
-    tokens = delexicalise(text, placed, survey.language)
-    _make_plural(tokens, labels, survey)
-    sentences = tuple(split_sentences(tokens, survey.style, survey.language))
+        text = re.sub('["“”‘]', " ", text).replace("’", "'")
+    _, blocks = blocks_of(text, survey.as_learned(record), language)
+    text = "\n".join(block.text for block in blocks)
+    placed = _place([label for label in labels if not label.superseded], text, survey)
+    sentences, homes, found = list[Tokens](), list[int](), list[Laid]()
+    for block, own in by_block(blocks, placed):
+        tokens = delexicalise(block.text, own, language)
+        _make_plural(tokens, labels, survey)
+        _make_general(tokens, language)
+        homes += [len(found)] * len(new := split_sentences(tokens, survey.style, language))
+        sentences += new
+        found.append(laid(block, own, tokens))
     written = ((name, text[start:end]) for (start, end), name in sorted(placed.items()) if is_graph(record))
-    return Aligned(record.act, labels, sentences, example, tuple(written))
+    layout = (tuple(found), tuple(homes)) if has_layout(blocks) else ((), ())
+    return Aligned(record.act, labels, tuple(sentences), example, tuple(written), *layout)
 
 
 def by_act(text: Aligned) -> list[Aligned]:
@@ -81,6 +97,16 @@ def _make_plural(tokens: list[str], labels: Sequence[Label], survey: Survey) -> 
             tokens[place + 1 : place + 4] = [plurals.get(t, t) for t in tokens[place + 1 : place + 4]]
 
 
+def _make_general(tokens: list[str], language: Language) -> None:
+    """The words beside a value take the form that filling starts from: `a` for `an`, `'s` for `'`."""
+    has_quotes = any(token in (" '", " ‘") for token in tokens)
+    for place, token in enumerate(tokens):
+        if language.genitive and token in ("'", "’") and is_slot(tokens[place - 1]) and not has_quotes:
+            tokens[place] = language.genitive
+        elif (word := token.strip().lower()) != (base := language.base_form(word)) and place:
+            tokens[place] = token.lower().replace(word, base)
+
+
 def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mention, str]:
     """Longer values go first, so that one is never found inside another."""
     sharing: dict[str, list[Label]] = defaultdict(list)
@@ -89,6 +115,7 @@ def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mentio
             sharing[clean(label.key)].append(label)
     placed: dict[Mention, str] = {}
     text = lowered(written)
+    pairs = find_pairs([label.key for label in labels if not label.worded], text)
     for value, rivals in sharing.items():
         # Only a known value may take an ending: `highly` is a word, but any new value plus `ly` is not.
         known = all(label.framed and not label.borrowed for label in rivals)
@@ -97,6 +124,7 @@ def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mentio
         spans = _longest(
             [*spans, *(s for label in rivals for s in _rewritten(label, text, [*placed], survey))]
         )
+        spans = sorted([*spans, *clear(pairs.get(value, ()), [*placed, *spans])])
         placed |= _share_out(rivals, in_own_case(spans, rivals[0].value, written), text, survey)
     for rivals in sharing.values():
         if len(rivals) == 1 and rivals[0].form in (NAME, PHRASE, QUANTITY):

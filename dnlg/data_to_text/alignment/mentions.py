@@ -12,6 +12,8 @@ _JOINED_LEFT = re.compile(r"(?:\w|\w[-'’])$")
 _ELISION = re.compile(r"\w['’][aeiouhàâéèêîôû]\w\w")  # as in `d'Alsace`, where a word starts after all
 _JOINED_RIGHT = re.compile(r"\w|(?<=\d)[-.,]\d")
 
+_PAIR = re.compile(r"(?<![\w.,:/-])(\d+(?:\.\d+)?)[-x](\d+(?:\.\d+)?)(?![\d-]|[.,]\d)")
+
 # As in `350g`; an ordinal's ending depends on its number.
 _UNIT = re.compile(r"(?!(?:st|nd|rd|th)\b)[^\W\d_]{1,4}")
 
@@ -33,6 +35,16 @@ def find_value(
 def find_form(form: str, text: str, taken: Sequence[Mention]) -> list[Mention]:
     """As `find_value`, but letter for letter."""
     return clear(_find(lowered(" ".join(form.split())), text, (), True), taken)
+
+
+def find_pairs(values: Sequence[str], text: str) -> dict[str, list[Mention]]:
+    """By value, where it is half of a token such as `122-114`, whose other half is another of the values."""
+    found: dict[str, list[Mention]] = {}
+    for pair in _PAIR.finditer(text):
+        if all(values.count(half) >= pair.groups().count(half) for half in pair.groups()):
+            for side in (1, 2):
+                found.setdefault(pair[side], []).append(pair.span(side))
+    return found
 
 
 def in_own_case(spans: list[Mention], value: str, text: str) -> list[Mention]:
@@ -77,7 +89,7 @@ def _find(form: str, text: str, endings: Sequence[str], units: bool) -> Iterator
 
 
 def is_joined_left(text: str, start: int) -> bool:
-    if not start or text[start - 1] == " ":
+    if not start or text[start - 1] in " \n":
         return False
     before = text[max(0, start - 2) : start]
     if re.fullmatch(r"\d[.,]", before):

@@ -31,7 +31,12 @@ def sentences_of(text: Aligned, survey: Survey) -> list[Tokens]:
 
 def with_trees(text: Aligned, survey: Survey, tree_of: Callable[[Tokens], Tree]) -> Parsed:
     nodes = (_nodes(tokens, given, tree_of(given.words)) for tokens, given in _inputs(text, survey))
-    return Parsed(text.act, text.labels, tuple(nodes), text.example, text.spellings)
+    homes = (
+        home for home, tokens in zip(text.homes, text.sentences, strict=False) if len(tokens) <= MAX_WORDS
+    )
+    return Parsed(
+        text.act, text.labels, tuple(nodes), text.example, text.spellings, text.blocks, tuple(homes)
+    )
 
 
 def _inputs(text: Aligned, survey: Survey) -> list[tuple[Tokens, _Input]]:
@@ -54,10 +59,25 @@ def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
         if is_slot(token):
             label = labels[label_of(token)]
             word = _stand_in(label, sum(map(is_slot, tokens[:index])), survey)
+        if _is_paired(tokens, index) or _is_paired(tokens, index - 1):  # so that neither half goes alone
+            words[-1] += word
+            continue
         words.append(word)
         starts.append(index)
     words = [*map(survey.language.before, words, words[1:]), words[-1]]
     return _Input((words[0][0].upper() + words[0][1:], *words[1:]), tuple(starts))
+
+
+def _is_paired(tokens: Tokens, place: int) -> bool:
+    """Whether this is the dash of `122-114`."""
+    around = tokens[max(place - 1, 0) : place + 2]
+    return (
+        len(around) == 3
+        and around[1] in "-–:x"
+        and is_slot(around[0])
+        and is_slot(around[2])
+        and around[2][0] != " "
+    )
 
 
 def _stand_in(label: Label, before: int, survey: Survey) -> str:
@@ -78,5 +98,5 @@ def _nodes(tokens: Tokens, given: _Input, tree: Tree) -> Sentence:
             head = given.starts[word.head - 1] if word.head else -1
             nodes.append(_node(token, label_of(token), word.tag, head, word.relation, word.upos, word.feats))
         else:
-            nodes.append(_node(token, "", "ENDING", start, "ending", "X"))
+            nodes.append(_node(token, label_of(token), "ENDING", start, "ending", "X"))
     return tuple(nodes)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from dnlg.data_to_text.layout.blocks import HTML, MARKDOWN
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot
 from dnlg.languages import Language
 
@@ -18,6 +19,8 @@ class Style:
     final_stop: bool  # a text's last sentence has its stop
     spaced: tuple[str, ...]  # the marks that follow a space
     spellings: dict[str, str]  # the words that have capitals inside a sentence
+    laid_out: bool = False  # most texts have paragraphs, bullets or emphasis
+    markup: str = ""  # in which they are written, if any
 
     def punctuation(self, mark: str) -> str:
         return f" {mark}" if mark in self.spaced else mark
@@ -61,7 +64,12 @@ def learn_style(counts: Counter[Habit]) -> Style:
     capitals = (
         usual.get(("capitals", ""), usual.get(("opening", ""), str(final_stop and not spaced))) == "True"
     )
-    return Style(capitals, final_stop, spaced, spellings)
+    layouts = Counter({answer: n for (question, _, answer), n in counts.items() if question == "layout"})
+    is_laid_out = 2 * layouts["False"] < layouts.total()
+    markup = max((HTML, MARKDOWN), key=layouts.__getitem__)
+    markup = markup if is_laid_out and 2 * layouts[markup] >= layouts["True"] and layouts[markup] else ""
+    is_prose = ("final_stop", "") in usual  # or else every block was a line
+    return Style(capitals or not is_prose, final_stop or not is_prose, spaced, spellings, is_laid_out, markup)
 
 
 def split_sentences(tokens: Sequence[str], style: Style, language: Language) -> list[Tokens]:

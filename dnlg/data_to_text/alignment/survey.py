@@ -1,7 +1,6 @@
 """A first pass over the corpus: which values are copied and which are worded, and in what style."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +8,23 @@ from functools import cached_property
 from math import log
 
 from dnlg.data_to_text.alignment.agreement import ONE, genders, plurals
-from dnlg.data_to_text.alignment.loose import find_parts, parts_of
-from dnlg.data_to_text.alignment.mentions import Mention, find_value, in_own_case, lowered, neighbours
+from dnlg.data_to_text.alignment.loose import find_parts, find_short_name, parts_of
+from dnlg.data_to_text.alignment.mentions import (
+    Mention,
+    clear,
+    find_pairs,
+    find_value,
+    in_own_case,
+    lowered,
+    neighbours,
+)
 from dnlg.data_to_text.alignment.style import Habit, Style, habits
+from dnlg.data_to_text.deriving.respellings import surname
+from dnlg.data_to_text.deriving.rules import NO_RULES, Rules
 from dnlg.data_to_text.kinds import as_row, row_type
+from dnlg.data_to_text.layout.blocks import Block, between
+from dnlg.data_to_text.layout.reading import clean, read_blocks, with_lists_joined
+from dnlg.data_to_text.mr.conditions import Statement, size_of
 from dnlg.data_to_text.mr.fields import (
     FIGURES,
     Field,
@@ -20,12 +32,13 @@ from dnlg.data_to_text.mr.fields import (
     is_graph,
     is_whole_date,
     label_graph,
+    label_name,
     label_record,
     look_up,
     value_key,
 )
-from dnlg.data_to_text.mr.labels import Label
-from dnlg.data_to_text.mr.names import name_words, respelled
+from dnlg.data_to_text.mr.labels import TOPIC, Label
+from dnlg.data_to_text.mr.names import is_derived, name_words, respelled
 from dnlg.data_to_text.mr.terms import form_of
 from dnlg.data_to_text.notations import dates
 from dnlg.data_to_text.notations.learn import find_written, usual_notations
@@ -33,7 +46,8 @@ from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.tokens import Tokens, slot, tokenise
 from dnlg.formats.columns import fold
 from dnlg.languages import Language, language
-from dnlg.languages.relations import DATE, NAME, NUMBER, PHRASE, YEAR
+from dnlg.languages.neutral import YES
+from dnlg.languages.relations import DATE, NAME, NUMBER, PHRASE, TRUTH, YEAR
 from dnlg.records import Fact, Record
 
 WORDED_BELOW = 0.3  # a value is worded if fewer of its texts than this hold any word of it
@@ -45,9 +59,11 @@ RECURRING = 5  # texts for each value, on average, from which a field of many va
 LOWERED = 0.3  # the share of capitals that texts must drop, for a field to be written in lower case
 HEAD_IN, HEADED = 0.03, 0.75  # the shares of a field's values that one head word, and all of them, must be in
 REMARKS = 0.3  # if fewer of a field's values than this open with a verb, its wording is not for them
+SURNAMED_FROM = 5  # later mentions
 MANY_VALUES = 15  # a field with more holds names, which share their wording
 
 
+_DEBT = re.compile(r"(?<![\w%])[-−]([$£€¥₹])(?=\d)")
 _SYMBOL = re.compile(r"[$£€¥₹#]")
 _UNIT = re.compile(r" ?(?:[%$£€¥₹]|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
 
@@ -59,6 +75,10 @@ class Survey:
     fields: dict[str, Field]
     subject: str = ""  # the field that rows' texts are about, such as a name; they may have none
     row_types: tuple[str, ...] = ()  # the types of record that are learned as rows
+    rules: Rules = NO_RULES
+    statements: tuple[Statement, ...] = ()
+    head: str = ""  # the field whose value is the subject's noun, so that its number is the subject's
+    verbs: tuple[str, ...] = ()  # those in the singular, which then need a plural
 
     @cached_property
     def language(self) -> Language:
@@ -79,10 +99,44 @@ class Survey:
         return look_up(name, self._lookup)
 
     def as_learned(self, record: Record) -> Record:
-        return as_row(record) if row_type(record, self.row_types) else record
+        """With the facts that follow from its own."""
+        return self.rules.apply(as_row(record) if row_type(record, self.row_types) else record, self.language)
+
+    @cached_property
+    def replaced(self) -> dict[str, tuple[str, ...]]:
+        """By derived field, the fields in whose place it is said."""
+        stated = {s.name: (s.condition.field,) if s.replaces else () for s in self.statements}
+        return self.rules.replaced | stated
+
+    def superseded(self, fields: Iterable[str]) -> set[str]:
+        return (
+            {source for field in fields for source in self.replaced.get(field, ())}
+            if self.replaced
+            else set()
+        )
+
+    def marked(self, labels: Sequence[Label]) -> tuple[Label, ...]:
+        unsaid = self.superseded(label.field for label in labels)
+        return tuple(replace(label, superseded=True) if label.field in unsaid else label for label in labels)
+
+    @cached_property
+    def columns(self) -> set[str]:
+        """The fields as the training records had them."""
+        made = {name for each in self.rules.unpackings for _, name in each.keys}
+        packed = {each.field for each in self.rules.unpackings}
+        return {name for name in self.fields if not is_derived(name)} - made | packed
+
+    def stated(self, keys: Mapping[str, str], in_graph: bool) -> tuple[Label, ...]:
+        """A worded fact for each statement whose condition holds."""
+        names = (statement.name for statement in self.statements if statement.condition.holds(keys))
+        labels = (Label(f"{label_name(name, 0, 1)}={YES}", name, YES, YES, form=TRUTH) for name in names)
+        return tuple(replace(u, entity=True, owners=((TOPIC, u.field),)) if in_graph else u for u in labels)
 
     def labels(self, record: Record) -> tuple[Label, ...]:
-        record = self.as_learned(record)
+        return self.label(self.as_learned(record))
+
+    def label(self, record: Record) -> tuple[Label, ...]:
+        """For a record that `as_learned` gave, or a part of one."""
         if is_graph(record):
             return label_graph(record, self._lookup, self._usual, self.language)
         return label_record(record, self._lookup, self.subject, self.language)
@@ -115,17 +169,56 @@ def likeliest_subject(fields: Iterable[Field], language: Language) -> str:
     return max(named, key=lambda f: (is_title(f, language), f.prominence, f.name), default=Field("")).name
 
 
+def with_units_shared(fields: Iterable[Field], rules: Rules) -> dict[str, Field]:
+    """By name. A field that a derived one usually stands for has its unit, unless that one is rescaled."""
+    found = {field.name: field for field in fields}
+    rescaled = {formula.name for formula in rules.formulas if formula.scale or formula.operation != "{0}"}
+    for name, sources in rules.replaced.items():
+        for source in sources if name in found and name not in rescaled else ():
+            found[source] = replace(found[source], unit=found[name].unit)
+    return found
+
+
 def is_title(field: Field, language: Language) -> bool:
     return field.name.lower() in language.titles
 
 
-def clean(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+def blocks_of(text: str, record: Record, language: Language) -> tuple[str, list[Block]]:
+    """The text's markup, and its blocks as alignment takes them. A minus moves up to its number: `$-5`."""
+    markup, blocks = read_blocks(_DEBT.sub(r"\1-", text))
+    return markup, with_lists_joined(blocks, record.facts, language)
 
 
-def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str | None, Habit]]:
+def has_layout(blocks: Sequence[Block]) -> bool:
+    return len(blocks) > 1 or blocks[0] != Block(blocks[0].text)
+
+
+def by_block(
+    blocks: Sequence[Block], labels: Mapping[Mention, str]
+) -> Iterator[tuple[Block, dict[Mention, str]]]:
+    """`labels` are by their places in the blocks' texts, with a line break after each."""
+    start = 0
+    for block in blocks:
+        end = start + len(block.text)
+        yield (
+            block,
+            {(a - start, b - start): name for (a, b), name in labels.items() if start <= a and b <= end},
+        )
+        start = end + 1
+
+
+def observe(record: Record, text: str, blank: Survey) -> Iterator[tuple[str | None, Habit]]:
     """What to count for one pair, by field; what concerns the style has no field."""
-    text = clean(text)
+    record, language = blank.as_learned(record), blank.language
+    markup, blocks = blocks_of(text, record, language)
+    yield None, ("layout", "", markup or str(has_layout(blocks)))
+    for block in (block for block in blocks if block.items_of):
+        shared = max(at for at, frame in enumerate(block.look.path) if frame.opening or not at)
+        yield (
+            block.items_of,
+            ("bullet", str(block.look.capital), between(block.look.path, block.look.path, shared)),
+        )
+    text = "\n".join(block.text for block in blocks)
     lower = lowered(text)
     words = set(re.findall(r"\w+", lower))
     taken: dict[Mention, str] = {}
@@ -139,8 +232,15 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
         facts = joined
     for (name, _), length in Counter((fact.field, fact.group) for fact in facts).items():
         yield name, ("length", "", str(length))
+    unsaid, pairs = (
+        blank.superseded(fact.field for fact in facts),
+        find_pairs([f.value for f in facts], lower),
+    )
     for fact in sorted(facts, key=lambda fact: -len(fact.value)):
         key = value_key(fact.value, language)
+        if fact.field in unsaid:
+            yield fact.field, ("form", "", form_of(fact.value, language))
+            continue
         yield fact.field, ("seen", key, "")
         if key in language.no_value - language.codes.keys():
             continue
@@ -152,6 +252,7 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
             yield fact.field, ("notation", "", used)
         elif key not in language.codes:
             spans = in_own_case(find_value(clean(key), lower, [*taken], language.endings), fact.value, text)
+            spans = spans or clear(pairs.get(key, ()), [*taken])
         if not spans and key not in language.codes and form in (NAME, PHRASE) and not is_graph(record):
             spans, used = _in_part(fact.value, lower, [*taken], language)
             yield from [(fact.field, ("notation", "", used))] * bool(used)
@@ -159,8 +260,11 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
             yield fact.field, ("quoted", key, "")
         if spans:
             taken[spans[0]] = fact.field
-            yield fact.field, ("case", "", str(fact.value[0].isalpha() and fact.value.split()[0].islower()))
             yield from ((fact.field, habit) for habit in _capitals(fact.value, text, spans[0]))
+            if (short := surname(fact.value)) != fact.value and not is_graph(record):
+                again = find_short_name(fact.value, text, [*taken, *spans], False)
+                later = [text[a:b] == short for a, b in (*spans[1:], *again) if a > spans[0][0]]
+                yield from ((fact.field, ("again", "", str(is_short))) for is_short in later)
         if len(spans) == 1:
             written = text[slice(*spans[0])]
             yield (
@@ -174,7 +278,11 @@ def observe(record: Record, text: str, language: Language) -> Iterator[tuple[str
                 )
                 yield fact.field, ("unit", "after", _match(_UNIT, text[spans[0][1] :]))
             yield from ((fact.field, ("context", key, word)) for word in neighbours(lower, spans[0]))
-    yield from ((None, habit) for habit in habits(delexicalise(text, taken, language), text))
+    for block, own in by_block(blocks, taken):
+        if block.text and not block.look.is_line:
+            yield from (
+                (None, habit) for habit in habits(delexicalise(block.text, own, language), block.text)
+            )
 
 
 def _with_lists_joined(facts: list[Fact], text: str, is_row: bool, language: Language) -> list[Fact]:
@@ -206,7 +314,7 @@ def _capitals(value: str, text: str, span: Mention) -> Iterator[Habit]:
     """For each word that has a capital in the cell, whether it keeps it inside a sentence."""
     if dates.suits(value) and re.search(r"[^\W\d]", text[slice(*span)]):
         yield "capital", "", str(not text[slice(*span)].islower())
-    if text.islower() or text[: span[0]].rstrip()[-1:] in ("", ".", "!", "?"):
+    if text.islower() or text[: span[0]].rstrip()[-1:] in ("", ".", "!", "?") or text[span[0] - 1] == "\n":
         return
     given = {word.lower() for word in re.findall(r"\w\w+", value) if word.istitle()}
     for word in re.findall(r"\w\w+", text[slice(*span)]):
@@ -274,6 +382,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     if form in (NAME, PHRASE) and language(settings.lang).enumerates(name_words(name)) and not is_entity:
         written = written or _as_list(seen, language(settings.lang))
     is_list = any(notation.startswith("list ") for notation in written)
+    sizes = [size for key in copied if (size := size_of(key)) == size]
     remarks = tables["remark"][""].total()
     return Field(
         name,
@@ -293,13 +402,21 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         contexts=tuple((word, count / copied.total()) for word, count in pooled.most_common(200)),
         notations=written,
         heads=_heads(seen) if is_list else (),
+        surnamed=tables["again"][""]["True"] >= max(SURNAMED_FROM, 0.7 * tables["again"][""].total()),
         binary=len(worded) == 2 and plain <= {*worded},
         remarks=not is_entity and 0 < remarks < REMARKS * sum(seen.values()),
         national=form == NAME and not is_entity and _is_national(seen, language(settings.lang)),
         whole=len(seen) > 1 and all(key.isdigit() for key in seen),
         plurals=() if ONE in framed else plurals(contexts),
         genders=genders(contexts, language(settings.lang)),
-        lower=tables["case"][""]["True"] >= 0.9 * tables["case"][""].total() > 0,
+        bullet=max(
+            ((n, joint, case) for case, found in tables["bullet"].items() for joint, n in found.items())
+        )[1:]
+        if 2 * sum(found.total() for found in tables["bullet"].values())
+        > sum(n for k, n in seen.items() if len(parts_of(k, language(settings.lang))) > 1)
+        > 0
+        else (),
+        extent=(min(sizes), max(sizes)) if sizes else (),
         form=NAME if is_list else form,
         entity=is_entity,
         lowered=not is_entity and (is_lowered or is_class),

@@ -1,9 +1,10 @@
 """Finds the shapes that several batches have, which a job's workers would otherwise each search."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 
+from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.labelling import labelled, labels_at, shapes_of
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.writer import Writer
@@ -11,16 +12,18 @@ from dnlg.errors import RowError
 from dnlg.formats.columnar import Records
 
 
-def recurring_shapes(batches: Iterable[Records], writer: Writer, require: Collection[str]) -> list[Shape]:
+def recurring_shapes(batches: Iterable[Records], writer: Writer, choices: Choices) -> list[Shape]:
     """Those in most batches come first."""
     counts: Counter[Hashable] = Counter()
     found: dict[Hashable, Shape] = {}
     for records in batches:
-        columns = labelled(records, writer, require)
-        shapes, keys = shapes_of(columns)
+        columns = labelled(records, writer, choices.require)
+        shapes, keys = shapes_of(columns, writer.tests, choices.as_of)
         counts.update(keys)
         for key, row in zip(keys, shapes.examples.tolist(), strict=True):
             if counts[key] == 2:
                 with suppress(RowError):  # the row is rejected when it is written
-                    found[key] = writer.content(labels_at(columns, row), require).shape
+                    found[key] = writer.content(
+                        labels_at(columns, row), choices.require, as_of=choices.as_of
+                    ).shape
     return list(dict.fromkeys(found[key] for key in sorted(found, key=counts.__getitem__, reverse=True)))

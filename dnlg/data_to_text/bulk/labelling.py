@@ -2,20 +2,26 @@
 labelled; any other value is labelled by itself.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dnlg.data_to_text.bulk.deriving import derived_columns
 from dnlg.data_to_text.bulk.grouping import Coded, Groups, coded, group
+from dnlg.data_to_text.layout.blocks import SPECIAL
+from dnlg.data_to_text.mr.conditions import Condition, items_in, size_of
 from dnlg.data_to_text.mr.fields import Field, copying
-from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.mr.labels import Label, keys_of
+from dnlg.data_to_text.realisation.printing import AS_IT_IS, CAPITAL, MINUSES, UNSIGNED, printed
 from dnlg.data_to_text.realisation.traits import Surroundings, traits
 from dnlg.data_to_text.tokens import STOPS, is_currency
 from dnlg.data_to_text.writer import Writer
-from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, values_in
+from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, patched, values_in
+from dnlg.languages import Language
+from dnlg.ragged import Floats
 
 Labels = tuple[Label, ...]
 
@@ -51,6 +57,7 @@ class Labelled:
         copied = column.plain & (
             _among(lower, {*keys, *self._assumed, "1", *language.small_numbers[1:2]}) == 0
         )
+        copied &= ~matches(column.values, SPECIAL if self._survey.style.markup else r"&#?\w+;|\\,")
         return copied & matches(lower, pattern) if pattern else copied
 
     def labels(self, row: int) -> Labels:
@@ -70,6 +77,7 @@ class Labelled:
                     each.blanked(),
                     each.form,
                     each.article,
+                    each.settled,
                     each.plural,
                     bool(each.items),
                     each.key in self._assumed and each.key,
@@ -78,12 +86,25 @@ class Labelled:
             ]
         )
 
-    def printed(self) -> tuple[pa.Array, Ints]:
+    def sizes(self, key: str) -> Floats:
+        """By row, the number that conditions see under this key of its field."""
+        copied = self._lower.to_pylist() if key == self.field.name else ["1"] * len(self._lower)
+        others = (keys_of(labels, self._survey.language).get(key, "") for labels in self._others)
+        return np.array([*map(size_of, copied), *map(size_of, others)], np.float64)[self.codes]
+
+    def printed(self, variant: str) -> tuple[pa.Array, Ints]:
         """The labels' values, and by row the position of its first."""
-        others = pa.array([label.value for labels in self._others for label in labels], pa.string())
+        values = self._copied
+        if variant != AS_IT_IS:  # few values differ in a variant, and only those are looked at
+            changing = matches(values, {UNSIGNED: r"^[-−]", CAPITAL: r"^\p{Ll}"}.get(variant, ""))
+            cells = values.filter(changing).to_pylist()
+            values = patched(
+                values, changing, [printed(Label("", "", "", c), variant, self._survey) for c in cells]
+            )
+        others = pa.array([printed(u, variant, self._survey) for us in self._others for u in us], pa.string())
         sizes = np.ones(len(self._copied) + len(self._others), np.int64)
         sizes[len(self._copied) :] = [len(labels) for labels in self._others]
-        return pa.concat_arrays([self._copied, others]), (sizes.cumsum() - sizes)[self.codes]
+        return pa.concat_arrays([values, others]), (sizes.cumsum() - sizes)[self.codes]
 
     def edge_words(self, side: int) -> pa.Array:
         """The values' first words for side 0, and their last for -1."""
@@ -113,11 +134,16 @@ class Labelled:
         yield (repeats := _among(first, around["before"] | dict(self.field.genders).keys()))
         yield _flags(pc.equal(pc.binary_length(first), pc.binary_length(lower)))
         yield _among(last, around["after"])
-        yield _flags(pc.utf8_is_lower(values))
+        yield _among(first, set(language.articles))
+        if language.genitive in around["after"] | around["unit"]:
+            yield Column.of(pc.utf8_slice_codeunits(lower, -2)).codes
         yield sum((_flags(pc.ends_with(values, stop)) for stop in STOPS), np.zeros(len(values), np.int8))
         starts = Column.of(pc.utf8_slice_codeunits(values, 0, 2))
         heads = starts.values.to_pylist()
-        opening = ((head[0].islower(), is_currency(head[0]), language.sound(head)) for head in heads)
+        opening = (
+            (head[0].islower(), head[0] in MINUSES, is_currency(head[0]), language.sound(head))
+            for head in heads
+        )
         yield coded(opening, starts.codes).codes
 
         # The rest turns on more than the edges, so each such value is a sort of its own.
@@ -130,18 +156,38 @@ class Labelled:
 
 
 def labelled(records: Records, writer: Writer, require: Collection[str]) -> list[Labelled]:
-    return [Labelled(name, column, writer, require) for name, column in records.fields.items()]
+    columns = derived_columns(records, writer.survey)
+    return [Labelled(name, column, writer, require) for name, column in columns.items()]
 
 
 def labels_at(columns: Sequence[Labelled], row: int) -> Labels:
     return sum((column.labels(row) for column in columns), ())
 
 
-def shapes_of(columns: Sequence[Labelled]) -> tuple[Groups, list[tuple[str, ...]]]:
+def shapes_of(
+    columns: Sequence[Labelled], tests: Sequence[Condition], as_of: str | None
+) -> tuple[Groups, list[tuple[str, ...]]]:
     """The rows by shape, and a key for each shape that holds from one batch to the next."""
-    kinds = [column.kinds() for column in columns]
+    kinds = [*(column.kinds() for column in columns), *_outcomes(columns, tests, as_of)]
     shapes = group((each.codes for each in kinds), len(columns[0].codes))
     return shapes, list(zip(*(each.at(shapes.examples) for each in kinds), strict=True))
+
+
+def _outcomes(
+    columns: Sequence[Labelled], tests: Sequence[Condition], as_of: str | None
+) -> Iterator[Coded[str]]:
+    """By row, whether it meets each test of numbers. A cell's kind tells that of any other."""
+    holders = {key: c for c in reversed(columns) for key in (c.field.name, items_in(c.field.name))}
+    fixed = keys_of((), Language(), as_of or "")
+
+    @cache
+    def sizes(key: str) -> Floats:
+        if key in holders:
+            return holders[key].sizes(key)
+        return np.full(len(columns[0].codes), size_of(fixed.get(key, "")))
+
+    for test in (test for test in tests if test.is_numeric):
+        yield Coded(["no", "yes"], test.is_met(sizes(test.field), sizes(test.against)).view(np.int8))
 
 
 def _flags(flags: pa.Array) -> Ints:

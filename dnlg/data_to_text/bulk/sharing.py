@@ -13,6 +13,7 @@ from dnlg.data_to_text.bulk.joining import Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labels_at
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.realisation.fill import GAP
+from dnlg.data_to_text.realisation.printing import VARIANTS
 from dnlg.data_to_text.realisation.traits import Contact, contacts, surroundings
 from dnlg.data_to_text.variety import good_places
 from dnlg.data_to_text.writer import Writer
@@ -29,6 +30,7 @@ class Asked:
     most: int  # texts to choose them from
     beam: int
     require: tuple[str, ...]
+    as_of: str | None
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ class Sharer:
 
     def _kept_shape(self, columns: Sequence[Labelled], row: int, asked: Asked, complete: bool) -> KeptShape:
         try:
-            content = self._writer.content(labels_at(columns, row), asked.require)
+            content = self._writer.content(labels_at(columns, row), asked.require, as_of=asked.as_of)
         except RowError:
             return KeptShape()
         query = content.shape, asked.beam, asked.most
@@ -136,12 +138,13 @@ class Sharer:
         slots = {
             label.name: (at, item) for at, labels in enumerate(cells) for item, label in enumerate(labels)
         }
-        content = self._writer.content(sum(cells, ()), asked.require)
+        content = self._writer.content(sum(cells, ()), asked.require, as_of=asked.as_of)
         texts = list(islice(self._writer.filled(kept.drafts, content, blank=True), asked.most))
         templates = []
         for parts in (text.text.split(GAP) for text in texts):
-            places = [slots[name] for name in parts[1::2]]
-            templates.append(Template(parts[::2], [at for at, _ in places], [item for _, item in places]))
+            places = [(VARIANTS.index(gap[0]), *slots[gap[1:]]) for gap in parts[1::2]]
+            sources = [variant * len(columns) + at for variant, at, _ in places]
+            templates.append(Template(parts[::2], sources, [item for _, _, item in places]))
         return SharedTexts(texts, templates, good_places(texts))
 
 

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
-from dnlg.data_to_text.bulk.labelling import labelled, shapes_of
+from dnlg.data_to_text.bulk.labelling import Labelled, labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, SharedTexts, Sharer
 from dnlg.data_to_text.drafts import BEAM
 from dnlg.data_to_text.generator import Generator
+from dnlg.data_to_text.realisation.printing import VARIANTS
 from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints, Records, as_mask
@@ -39,7 +40,11 @@ class BulkWriter:
     def write(self, records: Records, choices: Choices, lots: pa.Array | None) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
         asked = Asked(
-            choices.top, texts_wanted(choices.top, choices.vary), choices.beam or BEAM, choices.require
+            choices.top,
+            texts_wanted(choices.top, choices.vary),
+            choices.beam or BEAM,
+            choices.require,
+            choices.as_of,
         )
         with self._generator.searching:
             return self._write(records, lots, asked)
@@ -49,12 +54,12 @@ class BulkWriter:
         if len(records) > most:
             return self._in_turns(np.arange(len(records)) // most, records, lots, asked)
         columns = labelled(records, self._generator.writer, asked.require)
-        shapes, keys = shapes_of(columns)
+        shapes, keys = shapes_of(columns, self._generator.writer.tests, asked.as_of)
         if len(keys) > SHAPES_AT_ONCE:
             return self._in_turns(shapes.of // SHAPES_AT_ONCE, records, lots, asked)
 
         chosen, shared = self._sharer.share(columns, shapes, keys, asked)
-        values, own = [column.printed() for column in columns], None if lots is None else lots.to_pylist()
+        values, own = _values(columns, shared), None if lots is None else lots.to_pylist()
         if asked.most > 1 and shared:
             chosen[_coinciding(_AllShared(shared, values), chosen)] = -1
         failures = []
@@ -87,9 +92,19 @@ class BulkWriter:
 
     def _write_alone(self, row: Row, lot: str | None, asked: Asked) -> SharedTexts:
         """Its finished texts, as templates with no slots."""
-        text = self._generator.generate(row.record, Choices(asked.top, asked.beam, asked.require), lot)
+        text = self._generator.generate(
+            row.record, Choices(asked.top, asked.beam, asked.require, as_of=asked.as_of), lot
+        )
         templates = [Template([each]) for each in (text.text, *text.alternatives)]
         return SharedTexts([text] * len(templates), templates)
+
+
+def _values(columns: Sequence[Labelled], shared: Sequence[SharedTexts]) -> list[tuple[pa.Array, Ints]]:
+    """Every column in each variant in turn, up to the last that some template has a slot for."""
+    used = {at for each in shared for template in each.templates for at in template.columns}
+    unused = pa.array([], pa.string()), columns[0].codes
+    places = (divmod(at, len(columns)) if at in used else None for at in range(max(used, default=0) + 1))
+    return [columns[place[1]].printed(VARIANTS[place[0]]) if place else unused for place in places]
 
 
 def _text_size(records: Records) -> int:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
 
+from dnlg.data_to_text.layout.blocks import Laid
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, word_of
 
@@ -37,6 +38,15 @@ class Parsed:
     sentences: tuple[Sentence, ...]  # each ends in its stop
     example: str = field(default="", repr=False)  # the pair's `example_key`; samples do not depend on it
     spellings: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # as in `Aligned`
+    blocks: tuple[Laid, ...] = field(default=(), repr=False)  # likewise
+    homes: tuple[int, ...] = field(default=(), repr=False)
+
+    @property
+    def prose(self) -> list[int]:
+        """The places of the sentences that are no bullets or headings."""
+        return [
+            at for at in range(len(self.sentences)) if not (self.homes and self.blocks[self.homes[at]].tokens)
+        ]
 
     @property
     def copied(self) -> set[str]:

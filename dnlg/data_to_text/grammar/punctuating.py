@@ -1,6 +1,6 @@
 """Writes out what pruning kept of a sentence, with the commas and the `and` that it then needs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from dnlg.data_to_text.grammar.pruning import Pruner
@@ -19,6 +19,7 @@ def trimmed(each: Resolved, kept: Collection[int], is_tail: bool) -> list[int]:
         follows_modifier = word.head < place and relation(sentence[word.head]) in PREMODIFIERS
         if each.words[place] == "," and follows_modifier and place + 1 not in kept:
             places.remove(place)
+    places = sorted({*places, *_closing_commas(each, places)})
     while is_connector(sentence[places[-1]]):
         places.pop()
     while is_connector(sentence[places[0]]) and not (is_tail and each.words[places[0]] == ","):
@@ -29,6 +30,19 @@ def trimmed(each: Resolved, kept: Collection[int], is_tail: bool) -> list[int]:
         if "VerbForm=Fin" in sentence[verb].feats and relation(sentence[verb]) != "conj":
             del places[commas[0]]  # it parts a subject from its verb
     return places
+
+
+def _closing_commas(each: Resolved, places: Sequence[int]) -> Iterator[int]:
+    """An aside keeps its second comma, though the phrase that this came with is gone: `, 3-1, on Friday`."""
+    for place, following in pairwise(places):
+        if following > place + 1 and each.words[place + 1] == "," and each.words[following].isalpha():
+            top = each.sentence[place].head if each.sentence[place].relation == "ending" else place
+            is_aside = relation(each.sentence[top]) in ("npadvmod", "appos") and each.words[top - 1] == ","
+            yield from (
+                [place + 1]
+                if is_aside and top - 1 in places and not is_connector(each.sentence[following])
+                else ()
+            )
 
 
 def tokens_of(pruner: Pruner, places: Sequence[int]) -> Tokens:

@@ -10,6 +10,8 @@ from functools import partial
 from itertools import chain
 
 from dnlg.data_to_text import notations
+from dnlg.data_to_text.layout.blocks import unescaped
+from dnlg.data_to_text.mr.conditions import size_of
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import respelled
 from dnlg.data_to_text.mr.terms import form_of
@@ -23,6 +25,7 @@ from dnlg.languages.relations import CODE, COUNTRY, DATE, NAME, NOTHING, NUMBER,
 from dnlg.records import BETWEEN_ACTS, Fact, Record
 
 _SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~[⟦⟧⟪⟫"})
+MOST_SHARE = 1.5  # a greater number is no fraction, unless the corpus had such
 FIGURES = re.compile(r"[-+−]?[\d.,]*\d(?:[-–][\d.,]*\d)?")
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0$")
 SYNONYMS = ((YES, "y", "t", "1", "1.0"), (NO, "n", "f", "0", "0.0"))
@@ -50,13 +53,17 @@ class Field:
     # The words that follow 1, each with its form after other numbers.
     plurals: tuple[tuple[str, str], ...] = ()
     genders: tuple[tuple[str, str], ...] = ()  # by a value's first word
-    lower: bool = False  # its values are in lower case, so a sentence should not start with one
+    bullet: tuple[
+        str, ...
+    ] = ()  # if each item has a line: the markup between two, and whether they get capitals
+    extent: tuple[float, ...] = ()  # the least and the greatest of the numbers that texts quoted
     whole: bool = False  # its values are whole numbers, so `3.0` is how some program saved 3
     form: str = ""  # that most of its values have; empty for a field that the corpus lacks
     entity: bool = False  # it is a property in triples
     lowered: bool = False  # texts write its values in lower case, though its cells have capitals
     cased: tuple[str, ...] = ()  # the keys that keep their capitals even so
     heads: tuple[str, ...] = ()  # where nearly every item of its lists has one of a few words: `university`
+    surnamed: bool = False  # a text that names it again uses the surname alone
     binary: bool = False  # it has just two values, both worded, so a 1 is a yes and no count
     remarks: bool = False  # a few of its values open with a verb, so each needs a look
     national: bool = False  # its values are made from countries' names, as `Danish` is
@@ -84,7 +91,11 @@ def flat_facts(record: Record, language: Language) -> list[Fact]:
     if BETWEEN_ACTS in record.act:  # an act may have no facts, so its number must stay
         return list(record.facts)
     return [
-        Fact(f.name, _spoken(f.value) if f.kind else f.value, groups.setdefault(f.group, len(groups)))
+        Fact(
+            f.name,
+            _spoken(f.value) if f.kind else unescaped(f.value),
+            groups.setdefault(f.group, len(groups)),
+        )
         for f in record.facts
     ]
 
@@ -159,11 +170,11 @@ def _labels(
             label = replace(label, items=tuple(values) if field.list_style or len(shortened) == 1 else ())
         elif not label.worded and label.value == value:
             label = _written(label, field, language)
-        yield label
+        yield replace(label, value=label.value.replace("\\,", ",")) if "\\," in label.value else label
 
 
 def _written(label: Label, field: Field, language: Language) -> Label:
-    if not field.notations or label.form == NOTHING:
+    if not field.notations or label.form == NOTHING or (label.odd and field.notation.endswith("%")):
         return label
     items = list_notation.items(label.value, field.list_style) if field.list_style else ()
     if field.list_style[:1] == "," and _is_qualified(items, field, language):
@@ -215,6 +226,7 @@ def copying(field: Field, language: Language) -> tuple[str, set[str]] | None:
         *field.worded,
         *dict(field.framed),
         *language.codes,
+        *(language.countries if field.form == NAME else ()),
         *marks,
         *chain(*SYNONYMS),
     }
@@ -242,6 +254,8 @@ def _label(name: str, value: str, group: int, field: Field, is_subject: bool, la
     if key in spellings:
         return label(f"{name}~{key.translate(_SYNTAX)}", value=spellings[key])
     is_off = (field.numeric and form not in (NUMBER, YEAR)) or (form == DATE) != (field.form == DATE)
+    # Wording that has only met gains may not suit a loss: `rose by`.
+    is_off |= field.numeric and key.startswith(("-", "−")) and min(field.extent, default=-1) >= 0
     if form in (NOTHING, COUNTRY, REMARK) or (field.form and is_off):
         return label(f"{name}~")
     if field.open:
@@ -257,6 +271,8 @@ def _form(value: str, key: str, field: Field, is_subject: bool, language: Langua
     ):
         return NOTHING
     if field.numeric or field.form in (NUMBER, YEAR):
+        if field.notation.endswith("%") and size_of(key) > max(MOST_SHARE, 2 * max(field.extent, default=0)):
+            return QUANTITY  # it is a percentage already, or something else
         if _takes_unit(key, *field.unit):
             return YEAR if field.form == YEAR else NUMBER
         form = form_of(value, language)

@@ -2,11 +2,14 @@
 
 import dataclasses
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from dnlg.languages.relations import COUNTRY, DATE, NAME, NOTHING, PHRASE, QUANTITY, REMARK
+from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR, Condition, items_in
+from dnlg.data_to_text.notations import dates
+from dnlg.languages import Language
+from dnlg.languages.relations import COUNTRY, DATE, NAME, NOTHING, PHRASE, QUANTITY, REMARK, YEAR
 
 TOPIC = "subject"  # the field of an entity that is no property's object
 
@@ -29,7 +32,13 @@ class Label:
     entity: bool = dataclasses.field(default=False, repr=False)  # a graph's node, which texts may name again
     # In a graph, each label that has this one as a property's object. A row's values are all its subject's.
     owners: tuple[tuple[str, str], ...] = dataclasses.field(default=(), repr=False)
+    superseded: bool = dataclasses.field(
+        default=False, repr=False
+    )  # in training: a derived fact stands for it
     article: bool = dataclasses.field(default=False, repr=False)  # its name takes `the`
+    settled: bool = dataclasses.field(
+        default=False, repr=False
+    )  # `article` is the name's own, in any wording
     plural: bool = dataclasses.field(default=False, repr=False)  # a row's subject is, by the look of its name
 
     @property
@@ -59,28 +68,16 @@ class Label:
         return replace(self, key="", value="", items=("", "") if self.items else ())
 
 
-@dataclass(frozen=True, order=True)
-class Condition:
-    """A test of one field, on which some wording depends."""
-
-    field: str
-    values: tuple[str, ...]  # any one of these keys; `ABSENT` and `PRESENT` stand alone
-
-    def holds(self, keys: Mapping[str, str]) -> bool:
-        key = keys.get(self.field, ABSENT)
-        return key in self.values or (self.values == (PRESENT,) and key != ABSENT)
-
-    def __str__(self) -> str:
-        return f"{self.field} is {' or '.join(value.strip() for value in self.values)}"
-
-
-ABSENT, PRESENT = " empty", " given"  # no key starts with a space
-
-
-def keys_of(labels: Sequence[Label]) -> dict[str, str]:
+def keys_of(labels: Sequence[Label], language: Language, as_of: str = "") -> dict[str, str]:
     """What conditions are asked of: by field, the first value that the main subject has."""
-    own = (u for u in reversed(labels) if not u.group and all(owner == TOPIC for owner, _ in u.owners))
-    return {label.field: label.key for label in own if label.form != NOTHING}
+    keys = {AS_OF: as_of, AS_OF_YEAR: as_of[:4]} if as_of else {}
+    for label in labels:
+        if not label.group and label.form != NOTHING and all(owner == TOPIC for owner, _ in label.owners):
+            day = dates.read(label.key, language) if label.form in (DATE, YEAR) else None
+            keys.setdefault(label.field, day.isoformat() if day else label.key)
+            count = items_in(label.field)
+            keys[count] = str(int(keys.get(count, 0)) + (len(label.items) or 1))
+    return keys
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,29 @@
 import re
 from collections.abc import Collection, Sequence
 
+from dnlg.hashing import digest
+
 _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+def derived_name(description: str) -> str:
+    """For a field that no column has. Its name lends no words to a text, so only learned wording says it."""
+    return f"⟨{description}⟩"
+
+
+def is_derived(name: str) -> bool:
+    return name.startswith("⟨")
+
+
+def described(name: str) -> str:
+    """As a person reads it."""
+    return name.replace("⟨", "").replace("⟩", "")
 
 
 def name_words(name: str) -> list[str]:
     """Split a name such as `birthPlace` or `max_load`. Initials keep their capitals."""
+    if is_derived(name):
+        return [f"⟨{digest(name)}⟩"]
     words = re.findall(r"[^\W_]+[+#]*|[%$£€]", _HUMPS.sub(" ", name))
     return [word if word.isupper() and not name.isupper() else word.lower() for word in words]
 

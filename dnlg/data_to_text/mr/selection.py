@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dnlg.data_to_text.mr.labels import TOPIC, Label
+from dnlg.data_to_text.mr.names import is_derived
 from dnlg.formats.columns import fold
 from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import NOTHING, TRUTH
@@ -15,6 +16,7 @@ JUDGED_FROM = 20  # triples of a property, from which the corpus can show that i
 FEW_FACTS = 2  # where a row's usual fields come to fewer, those that texts sometimes give are said too
 SOMETIMES = 0.1
 MOST_ADDED = 4
+SHOWN_FROM = 3  # training records
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,12 @@ class Selection:
             if self.said.get(topic, 0) >= USUALLY * n
         }
         said |= {self.subject, *self.added}
-        return sorted(topic for topic in self.given if "\t" not in topic and topic not in said)
+        return sorted(
+            topic for topic in self.given if "\t" not in topic and topic not in said and not is_derived(topic)
+        )
+
+    def is_usual(self, field: str) -> bool:
+        return self._verdicts.get(field, False) or field in self.added
 
     def _is_usual(self, label: Label) -> bool:
         topic = topics(label)[-1]
@@ -90,6 +97,38 @@ class Selection:
             and not (self.given[topic] >= 5 and rate < SELDOM)
             for topic, rate in rates.items()
         }
+
+
+@dataclass(frozen=True)
+class DerivedFacts:
+    """Decides between a derived fact and the fields in whose place it can be said."""
+
+    replaced: Mapping[str, Sequence[str]]  # by derived field
+    selection: Selection
+    worded: Collection[str]  # the fields that have learned wording
+
+    def settle(
+        self, labels: Sequence[Label], required: Collection[str], left_out: Collection[str]
+    ) -> tuple[tuple[Label, ...], set[str]]:
+        """The labels to select from, and the fields that must be said."""
+        given, forced = {label.field for label in labels}, set(map(fold, required))
+        wanted = {
+            name
+            for name, sources in self.replaced.items()
+            if self.selection.is_usual(name)
+            or name == self.selection.subject
+            or not forced.isdisjoint(map(fold, sources))
+        }
+        kept = {name for name in wanted & given if name in self.worded and name not in left_out}
+        hidden = {source for name in kept for source in self.replaced[name]} | (self.replaced.keys() - kept)
+        # A tie, or a value between two ranges, is said, unless the corpus shows how it treats such rows.
+        standing_in = {
+            source
+            for name in wanted - kept
+            for source in self.replaced[name]
+            if name in given or self.selection.given.get(source, 0) < SHOWN_FROM
+        }
+        return tuple(u for u in labels if u.field not in hidden), {*required, *kept, *standing_in}
 
 
 def topics(label: Label) -> list[str]:

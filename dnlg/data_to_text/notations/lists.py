@@ -29,9 +29,9 @@ def write(value: str, style: str, language: Language) -> str | None:
 
 def items(value: str, style: str) -> list[str]:
     separator = next((mark for mark in _SURE if mark in value), style[0])
-    # Not inside brackets, and not inside a number.
-    parts = re.split(rf"(?:(?<!\d)|(?![,/]\d)){re.escape(separator)}(?![^(]*\))", value)
-    return [part.strip() for part in parts if part.strip()]
+    # Not after a backslash, not inside brackets, and not inside a number.
+    parts = re.split(rf"(?<!\\)(?:(?<!\d)|(?![,/]\d)){re.escape(separator)}(?![^(]*\))", value)
+    return [part.strip().replace("\\,", ",") for part in parts if part.strip()]
 
 
 def join(found: Sequence[str], style: str) -> str:

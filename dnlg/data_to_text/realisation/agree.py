@@ -20,6 +20,7 @@ class Piece:
     plain: bool
     fragment: str
     support: Support | None = None
+    position: int = 0  # of its token
 
 
 def agree(pieces: list[Piece], survey: Survey) -> bool:

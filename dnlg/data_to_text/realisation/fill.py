@@ -4,18 +4,22 @@ A rule that looks at a value needs a trait in `traits.py`, or a table's rows wou
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.drafts import BREAK, CLOSING, LOWER_BREAK, OPENING, Draft
+from dnlg.data_to_text.layout.blocks import escaped
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.agree import Piece, agree
+from dnlg.data_to_text.realisation.number import in_plural
+from dnlg.data_to_text.realisation.printing import AS_IT_IS, CAPITAL, MINUSES, SHORT, UNSIGNED, printed
 from dnlg.data_to_text.sources import is_fragment_id
-from dnlg.data_to_text.support.kinds import CONDITION, VALUE, WORDING, Support
+from dnlg.data_to_text.support.kinds import CONDITION, GRAMMAR, VALUE, WORDING, Support
 from dnlg.data_to_text.tokens import STOPS, is_currency, is_mark, is_slot, label_of
+from dnlg.languages import Language
 from dnlg.texts import Span
 
 GAP = "\0"  # no value or text holds it
@@ -39,39 +43,88 @@ def fill(
 ) -> Filled:
     """With each token's support, the text has spans.
 
-    With `blank`, the text is a template: each value gives way to its label's name between two `GAP`s.
+    With `blank`, the text is a template: each value gives way to its variant and its label's name, between
+    two `GAP`s.
     """
-    pieces, awkward = _without_repeats(_pieces(draft, labels, survey, supports))
-    language, capitals = survey.language, survey.style.capitals
+    pieces = _with_own_articles(_pieces(draft, labels, survey, supports), survey.language)
+    pieces, awkward = _without_repeats(
+        in_plural(pieces, survey), {each.position for each in draft.markup}, survey.language
+    )
+    language, markup = survey.language, list(reversed(draft.markup))
     awkward |= agree(pieces, survey)
 
     text, last, spans, starts_sentence = "", "", [], True
     for place, piece in enumerate(pieces):
-        word = piece.text
+        space = piece.space if last else ""
+        while markup and markup[-1].position <= piece.position:
+            _, written, kind = markup.pop()
+            text += space + written if kind == OPENING else written
+            space = space if kind == CLOSING else ""
+            starts_sentence = kind == BREAK if kind in (BREAK, LOWER_BREAK) else starts_sentence
+        needs_capital, ahead = starts_sentence and survey.style.capitals, pieces[place + 1 : place + 3]
         if piece.label:
-            # A row's value is never changed, and `iPhone` needs no capital.
-            if starts_sentence and capitals and piece.label.entity and word.split()[0].isalpha():
-                word = word[0].upper() + word[1:] if word.split()[0].islower() else word
-            awkward |= starts_sentence and capitals and is_lower(word)
+            variant = _variant(pieces, place, needs_capital, survey)
+            word = (
+                f"{GAP}{variant}{piece.label.name}{GAP}" if blank else printed(piece.label, variant, survey)
+            )
             starts_sentence = False
         else:
-            if language.adapts(word) and (ahead := pieces[place + 1 : place + 3]):
+            word = piece.text
+            if language.adapts(word) and ahead:
                 word = language.before(word, _following(*ahead))
                 awkward |= bool(ahead[0].label) and language.clashes(word, ahead[0].text)
                 if word != piece.text and word[-1] == "'":
                     ahead[0].space = ""
-            if starts_sentence and capitals and word[0].islower():
-                word = word[0].upper() + word[1:]
+            elif word.replace("’", "'") == language.genitive and place and pieces[place - 1].label:
+                word = language.genitive_after(last, word)
+            word = word[0].upper() + word[1:] if needs_capital and word[:1].islower() else word
+            word = f"-{word}" if ahead and _is_debt(piece, ahead[0]) else word
             is_short = word == "." and last.lower() in language.never_last and not pieces[place - 1].label
             starts_sentence = word in STOPS and not is_short
-            if word == "." and not piece.space and last[-1:] in STOPS:
-                continue  # the value before it brought its own stop
-        text += piece.space if last else ""
+            if not word or (word == "." and not piece.space and last[-1:] in STOPS):
+                continue  # the value before it brought its own
+            word = escaped(word, survey.style.markup)
+        text += space
         if supports is not None:
             spans.append(_span(piece, len(text), len(text) + len(word)))
-        text += f"{GAP}{piece.label.name}{GAP}" if blank and piece.label else word
-        last = word
-    return Filled(text, _merged(spans), awkward)
+        text, last = text + word, piece.text
+    return Filled(text + "".join(each.text for each in reversed(markup)), _merged(spans), awkward)
+
+
+def _variant(pieces: Sequence[Piece], place: int, needs_capital: bool, survey: Survey) -> str:
+    label = pieces[place].label
+    if place and _is_debt(pieces[place - 1], pieces[place]):
+        return UNSIGNED
+    if label and survey.field(label.field).surnamed and any(piece.label is label for piece in pieces[:place]):
+        return SHORT
+    return CAPITAL if needs_capital else AS_IT_IS
+
+
+def _is_debt(sign: Piece, value: Piece) -> bool:
+    """The minus of an amount comes before its currency: `-$12.50`."""
+    return bool(value.label) and not value.space and is_currency(sign.text) and value.text.startswith(MINUSES)
+
+
+def _with_own_articles(pieces: list[Piece], language: Language) -> list[Piece]:
+    """`in the Netherlands` and `in Italy`, whichever the wording was learned from."""
+    kept: list[Piece] = []
+    for piece, after in zip(pieces, (*pieces[1:], None), strict=True):
+        if piece.label and piece.label.settled and piece.space:
+            had = bool(kept) and not kept[-1].label and kept[-1].text == language.article
+            before = kept[-1 - had].text if len(kept) > had else "."
+            is_whole = not after or (not after.label and language.ends_phrase(after.text))
+            if (
+                is_whole
+                and (before in language.prepositions or before in STOPS)
+                and had != piece.label.article
+            ):
+                kept[len(kept) - had :] = (
+                    []
+                    if had
+                    else [replace(piece, text=language.article, label=None, support=Support(GRAMMAR))]
+                )
+        kept.append(piece)
+    return kept
 
 
 @lru_cache(maxsize=1 << 14)
@@ -92,7 +145,7 @@ def _pieces(
         if word or name:
             label, support = labels[name] if name else None, supports[position] if supports else None
             text = label.value if label else word
-            pieces.append(Piece(space, text, label, position in plain, origins[position], support))
+            pieces.append(Piece(space, text, label, position in plain, origins[position], support, position))
     return pieces
 
 
@@ -107,16 +160,26 @@ def is_sign(word: str) -> bool:
     return not any(map(str.isalnum, word))
 
 
-def is_lower(value: str) -> bool:
-    return value[0].islower() and value.islower()
-
-
-def _without_repeats(pieces: list[Piece]) -> tuple[list[Piece], bool]:
-    """Drop a learned word or sign that the value beside it also has, as in `the The Mill` or `££9`."""
+def _without_repeats(
+    pieces: list[Piece], breaks: Collection[int], language: Language
+) -> tuple[list[Piece], bool]:
+    """Drop a learned word or sign that the value beside it also has, as in `a the Mill` or `££9`."""
     kept = pieces[:1]
     awkward = False
     for previous, piece in pairwise(pieces):
-        if (previous.label or piece.label) and previous is kept[-1] and _repeats(previous, piece):
+        if (
+            piece.label
+            and not previous.label
+            and previous.text in language.articles
+            and has_article(piece.text, language)
+        ):
+            piece.space = kept.pop().space if previous is kept[-1] else piece.space
+        elif (
+            (previous.label or piece.label)
+            and previous is kept[-1]
+            and piece.position not in breaks
+            and _repeats(previous, piece)
+        ):
             if not piece.label:
                 continue
             if previous.label or piece.text.lower() == previous.text.lower().split()[-1]:
@@ -125,6 +188,12 @@ def _without_repeats(pieces: list[Piece]) -> tuple[list[Piece], bool]:
                 piece.space = kept.pop().space
         kept.append(piece)
     return kept, awkward
+
+
+def has_article(value: str, language: Language) -> bool:
+    """The `A` of `A major` is none."""
+    first, space, _ = value.partition(" ")
+    return bool(space) and (first if len(first) == 1 else first.lower()) in language.articles
 
 
 def _repeats(left: Piece, right: Piece) -> bool:
@@ -153,7 +222,7 @@ def _span(piece: Piece, start: int, end: int) -> Span:
     )
     kind, about = piece.support or ("", "")
     because = (about or field) if kind in (WORDING, CONDITION) else about
-    support = f"{kind}: {because}" if because else kind
+    support = f"{kind}: {'because ' * (kind == CONDITION)}{because}" if because else kind
     return Span(start, end, "fallback" if piece.plain else "learned", field, fragment, support=support)
 
 

@@ -9,12 +9,14 @@ from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.agree import gender, is_one
 from dnlg.data_to_text.realisation.fill import (
+    has_article,
     has_unit,
-    is_lower,
     is_sign,
     may_be_unit,
     read_token,
 )
+from dnlg.data_to_text.realisation.number import is_plural_head
+from dnlg.data_to_text.realisation.printing import MINUSES
 from dnlg.data_to_text.tokens import STOPS, is_currency
 
 # What touches a slot: a word before or after it, a unit, a word that adapts to it, or the next slot's field.
@@ -38,7 +40,7 @@ def contacts(drafts: Iterable[Draft], fields: Mapping[str, str], survey: Survey)
             if other:
                 found.add((field, "next", fields[other]))
             elif word and (space or may_be_unit(word)):
-                found.add((field, "after" if space else "unit", word.lower().split()[0]))
+                found.add((field, "after" if space else "unit", word.lower().replace("’", "'").split()[0]))
     return found
 
 
@@ -68,6 +70,11 @@ def traits(label: Label, around: Surroundings, survey: Survey) -> Hashable:
         is_one(value, language),
         min(len(label.items), 3),
         gender(value, field) if field and field.genders else "",
-        is_lower(value),
+        has_article(value, language),
+        is_plural_head(label, survey),
+        value.startswith(MINUSES),
+        language.genitive_after(value, language.genitive)
+        if language.genitive in around["after"] | around["unit"]
+        else "",
         value[-1] in STOPS,
     )

@@ -16,7 +16,7 @@ from dnlg.data_to_text.mr.terms import (
     spellings,
 )
 from dnlg.data_to_text.referring.habits import ARTICLE, LOWER, WAY, cues
-from dnlg.data_to_text.referring.referents import Entities, Referent, share_of
+from dnlg.data_to_text.referring.referents import SURE, Entities, Referent, share_of
 from dnlg.languages.neutral import YES
 from dnlg.languages.relations import NAME, PERSON
 
@@ -51,7 +51,18 @@ def with_article(label: Label, entities: Entities) -> Label:
     """For a row's value. Filling drops the article if the value has its own."""
     if label.form != NAME or label.worded or label.items:
         return label
+    language = entities.language
+    if (
+        language.article
+        and language.is_country(label.key)
+        and not label.key.startswith(f"{language.article} ")
+    ):
+        return replace(label, article=language.takes_article(label.key), settled=True)
     if (article := column_article(label.field, entities)) is None:
+        own = entities.known[label.value].votes.get(ARTICLE, {}) if label.value in entities.known else {}
+        label = replace(
+            label, settled=not label.framed and any(share_of(own, answer) >= SURE for answer in own)
+        )
         answers = entities.answers(ARTICLE, Term(label.value, NAME), [f"<{label.field}"])
         article = share_of(answers, YES) > NEW and label.key.split()[0] not in entities.language.determiners
     return replace(label, article=True) if article else label

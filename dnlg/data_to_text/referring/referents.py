@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dnlg.data_to_text.grammar.roles import FIGURE, ONE_ITEM, SEVERAL
+from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.graph import UNNAMED, Graph, features
-from dnlg.data_to_text.mr.labels import TOPIC, Condition, Label
+from dnlg.data_to_text.mr.labels import TOPIC, Label
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.mr.terms import Term, is_figure
 from dnlg.data_to_text.referring.habits import AGREEMENT, ANIMACY, PRONOUN, Entity, cues

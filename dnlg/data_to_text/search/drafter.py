@@ -10,6 +10,7 @@ import numpy as np
 
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.drafts import BEAM, Draft, Request, in_a_row
+from dnlg.data_to_text.layout.composing import Composer
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.ranking.rank import WHOLE_TREES
 from dnlg.data_to_text.search.chart.proposer import LONG, ChartProposer
@@ -30,6 +31,7 @@ class Drafter:
         self.model, self.planner = model, Planner(model)
         self._cues, self._subject = model.checker.reader.cues, model.survey.subject
         self._chart = lru_cache(4)(self._open_chart)
+        self._composer = model.layout and Composer(model, model.layout, self.planner, self._running)
 
     def _open_chart(self, beam: int, bans: Bans) -> ChartProposer | None:
         model = self.model
@@ -50,7 +52,13 @@ class Drafter:
         )
 
     def drafts(self, shape: Shape, request: Request) -> list[Draft]:
-        """Best first, and the same one first however many are asked for. Only bans can leave none."""
+        """Best first, and the same one first however many are asked for. Only bans can leave none.
+
+        So can a derived fact, which has no plain wording.
+        """
+        return self._composer.drafts(shape, request) if self._composer else self._running(shape, request)
+
+    def _running(self, shape: Shape, request: Request) -> list[Draft]:
         if self.model.paper:
             return self._by_the_paper(shape, request)
         if BETWEEN_ACTS in shape.act:
@@ -123,7 +131,7 @@ class Drafter:
         parts = []
         for number, act in acts.items():
             alone, names = shape.group(number)
-            drafts = self.drafts(replace(alone, act=act), request)
+            drafts = self._running(replace(alone, act=act), request)
             parts.append([draft.renamed(names) for draft in drafts])
         return in_a_row(parts, request.most)
 

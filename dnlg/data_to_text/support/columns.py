@@ -1,54 +1,100 @@
-"""The training records as columns, against which a word's dependence on the values is tested."""
+"""The training records as columns, and the condition that best explains which of them have a word."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
+from math import lgamma, log
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.mr.conditions import EQUAL, LESS, MORE, Condition, items_in, size_of
 from dnlg.data_to_text.mr.labels import keys_of
-from dnlg.languages.relations import NUMBER, QUANTITY, YEAR
+from dnlg.data_to_text.mr.names import is_derived
+from dnlg.data_to_text.notations import dates
+from dnlg.languages import Language
+from dnlg.languages.relations import DATE, NUMBER, QUANTITY, YEAR
 from dnlg.ragged import Floats
 
 FEW_VALUES = 12  # a column with more is no category
 COVERED = 0.95  # but for rare values, which this share of the records do without
 COMPARED = 12  # numeric columns that are compared with each other
+GIVEN_IN = 0.8  # a column must be in this share of the texts that it is to explain
+MOSTLY = 0.85  # of a word's uses, that must meet a condition for it to be considered
+STRAY = 0.03  # of its uses, that may be slips
+SIMPLER = 2.0  # the evidence by which a fitted range must beat a sign or a comparison
+FOLDS = 5
 
 Mask = NDArray[np.bool_]
 
 
+@dataclass(frozen=True)
+class Fit:
+    condition: Condition
+    inside: Mask  # the texts whose records meet it
+    evidence: float  # minus the log of the chance that a word which ignores it would keep to it so
+
+
 class Columns:
-    def __init__(self, corpus: Sequence[Parsed]) -> None:
+    def __init__(self, corpus: Sequence[Parsed], language: Language) -> None:
         self.size = len(corpus)
         cells: dict[str, dict[int, str]] = defaultdict(dict)
-        forms: dict[str, Counter[bool]] = defaultdict(Counter)
+        forms: dict[str, Counter[str]] = defaultdict(Counter)
         for number, text in enumerate(corpus):
-            for field, key in keys_of(text.labels).items():
+            for field, key in keys_of(text.labels, language).items():
                 cells[field][number] = key
             for label in text.labels:
-                forms[label.field][label.form in (NUMBER, YEAR, QUANTITY)] += 1
+                forms[label.field][NUMBER if label.form in (YEAR, QUANTITY) else label.form] += 1
         records: dict[object, int] = {}
         self.records = np.array([records.setdefault(text.labels, len(records)) for text in corpus])
+        self._weights = 1 / np.bincount(self.records)[self.records]
         self.present: dict[str, Mask] = {}
         self.categories: dict[str, dict[str, Mask]] = {}
         self.numbers: dict[str, Floats] = {}
-        for field, keys in sorted(cells.items()):
-            if len(keys) < 0.05 * self.size:  # too few to explain the wording of any other
+        self.dates: set[str] = set()
+        self._lengths: dict[str, Floats] = {}
+        for field in sorted(forms.keys() & cells.keys()):
+            if len(keys := cells[field]) < 0.05 * self.size:  # too few to explain the wording of any other
                 continue
             self.present[field] = self.mask(keys)
-            usual = dict(Counter(sorted(keys.values())).most_common(FEW_VALUES))
-            if forms[field][True] > forms[field][False]:
-                self.numbers[field] = np.full(self.size, np.nan)
-                self.numbers[field][list(keys)] = list(map(_size, keys.values()))
+            usual, form = (
+                dict(Counter(sorted(keys.values())).most_common(FEW_VALUES)),
+                max(forms[field], key=forms[field].__getitem__),
+            )
+            if form in (NUMBER, DATE):
+                self.numbers[field] = self._sizes(keys)
+                self.dates.update([field] if dates.suits(next(iter(usual))) else [])
             elif sum(usual.values()) >= COVERED * len(keys) and len(usual) < len(keys) / 3:
-                self.categories[field] = {
-                    v: self.mask(n for n, key in keys.items() if key == v) for v in usual
-                }
-        for one, other in combinations(list(self.numbers)[:COMPARED], 2):
-            self.numbers[f"{one} - {other}"] = np.sign(self.numbers[one] - self.numbers[other])
+                self.categories[field] = {v: self.mask(n for n in keys if keys[n] == v) for v in usual}
+            if len(set(cells[items_in(field)].values())) > 1:
+                self._lengths[items_in(field)] = self._sizes(cells[items_in(field)])
+        self._exact = list(self._comparisons())
+
+    def _sizes(self, keys: dict[int, str]) -> Floats:
+        sizes = np.full(self.size, np.nan)
+        sizes[list(keys)] = list(map(size_of, keys.values()))
+        return sizes
+
+    def _comparisons(self) -> Iterator[tuple[Condition, Mask, Mask]]:
+        """Each that has nothing to fit, with the texts that meet it and those that it can be asked of."""
+        sizes = self.numbers | self._lengths
+        tests = [Condition(field, bounds=(0.0,)) for field in self.numbers if field not in self.dates]
+        tests += [Condition(field, bounds=(1.0,)) for field in self._lengths]
+        plain = sorted((f for f in self.numbers if not is_derived(f)), key=lambda f: -self.present[f].sum())
+        pairs = combinations(sorted(plain[:COMPARED]), 2)
+        tests += [Condition(a, against=b) for a, b in pairs if (a in self.dates) == (b in self.dates)]
+        for test in tests:
+            own, other = sizes[test.field], sizes.get(test.against, np.zeros(self.size))
+            given, seen = ~np.isnan(own + other), set()
+            for outcomes in ((MORE,), (LESS,), (EQUAL,), (EQUAL, MORE), (LESS, EQUAL), (LESS, MORE)):
+                condition = Condition(test.field, outcomes, test.against, test.bounds)
+                inside = condition.is_met(own, other)
+                # One that covers an outcome which the corpus never showed meets the same texts as a narrower.
+                if 0 < inside.sum() < given.sum() and inside.tobytes() not in seen:
+                    seen.add(inside.tobytes())
+                    yield condition, inside, given
 
     def mask(self, texts: Iterable[int]) -> Mask:
         found = np.zeros(self.size, np.bool_)
@@ -59,7 +105,71 @@ class Columns:
         """The texts of one record are one witness."""
         return len(np.unique(self.records[texts]))
 
+    def best_fit(self, used: Mask, among: Mask) -> Fit | None:
+        """The condition that the texts in `used` meet, and that most of the others `among` them do not."""
+        used, best = used & among, None
+        least, tried = GIVEN_IN * among.sum(), len(self._exact) + len(self.present)
+        for condition, inside, given, choices in self._candidates(used, among):
+            given = given & among
+            if given.sum() >= least and (used & inside).sum() >= MOSTLY * (used & given).sum() > 0:
+                evidence = self._evidence(used & given, inside & given, given) - choices - log(tried)
+                if not best or evidence > best.evidence:
+                    best = Fit(condition, inside, evidence)
+        return best
 
-def _size(key: str) -> float:
-    found = re.search(r"[-−]?\d[\d,]*(?:\.\d+)?", key)
-    return float(found[0].replace(",", "").replace("−", "-")) if found else np.nan
+    def meeting(self, comparison: Condition) -> Mask:
+        sizes, unknown = self.numbers | self._lengths, np.full(self.size, np.nan)
+        met: Mask = comparison.is_met(
+            sizes.get(comparison.field, unknown), sizes.get(comparison.against, unknown)
+        )
+        return met
+
+    def sides(self, words: Mapping[str, Mask], among: Mask, least: float) -> dict[str, Condition]:
+        """For each of several words that keep to a comparison, with the `least` evidence between them."""
+        best: dict[str, Condition] = {}
+        for condition, inside, given in self._exact if len(words) > 2 else ():
+            own = [word for word, used in words.items() if inside[used].all()]
+            if own and (given & among).sum() >= GIVEN_IN * among.sum():
+                used = np.logical_or.reduce([words[word] for word in own])
+                choices = len(words) * log(2) + log(len(self._exact))
+                evidence = self._evidence(used & among, inside & among, given & among) - choices
+                if evidence >= least:
+                    best = dict.fromkeys(own, condition) | best
+        return best
+
+    def held_out(self, used: Mask, among: Mask) -> Mask:
+        """The texts that meet a condition which was chosen and fitted without them."""
+        met = np.zeros(self.size, np.bool_)
+        for fold in (self.records % FOLDS == number for number in range(FOLDS)):
+            if fit := self.best_fit(used, among & ~fold):
+                met |= fit.inside & among & fold
+        return met
+
+    def _candidates(self, used: Mask, among: Mask) -> Iterator[tuple[Condition, Mask, Mask, float]]:
+        """Each with the log of the number of ways in which it could have been fitted."""
+        yield from ((*each, 0.0) for each in self._exact)
+        for field, sizes in (self.numbers | self._lengths).items():
+            given = ~np.isnan(sizes)
+            if (met := np.sort(sizes[used & given])).size:
+                # The range ends where its examples do. Only an example that lies far out is taken for a slip.
+                for spare in dict.fromkeys((0, int(STRAY * met.size))):
+                    ends = float(met[spare]), float(met[-1 - spare])
+                    condition = Condition(field, bounds=ends, dated=field in self.dates)
+                    yield condition, condition.is_met(sizes, 0), given, SIMPLER + log(met.size)
+        for field, values in self.categories.items():
+            rates = {value: (used & has).sum() / ((among & has).sum() + 2) for value, has in values.items()}
+            usual = sorted(value for value, rate in rates.items() if rate >= 0.4 * max(rates.values()))
+            inside = np.logical_or.reduce([values[value] for value in usual])
+            choices = _log_ways(len(values), len(usual))
+            yield Condition(field, tuple(usual)), inside, self.present[field], choices
+
+    def _evidence(self, used: Mask, inside: Mask, among: Mask) -> float:
+        """By the hypergeometric distribution, as in Fisher's exact test."""
+        total, room, uses, hits = (float(self._weights @ m) for m in (among, inside, used, used & inside))
+        if hits * total <= uses * room:
+            return 0.0
+        return _log_ways(total, uses) - _log_ways(room, hits) - _log_ways(total - room, uses - hits)
+
+
+def _log_ways(size: float, chosen: float) -> float:
+    return lgamma(size + 1) - lgamma(chosen + 1) - lgamma(max(size - chosen, 0) + 1)

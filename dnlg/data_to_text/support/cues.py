@@ -1,6 +1,6 @@
 """Which words carry meaning: `rating` goes with one field, `not` with a value, `sorry` with an act."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from dnlg.data_to_text.mr.labels import Label
@@ -35,6 +35,7 @@ class Cues:
     catalogue: bool = False  # most texts have a subject of their own, and may know more of it than their row
     usual_act: str = ""
     closed: bool = True  # its texts were written to say their data, and say little else
+    stated: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by statement, its words
 
     def is_statement(self, act: str) -> bool:
         """Whether a text of this act can go on with more facts. After a denial or a question it cannot."""

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 VALUE = "value"  # a value of the record
+COMPUTED = "computed"  # a value that a learned formula gives, which only explanations tell apart
 WORDING = "wording"  # a fact's own wording, learned or made from its field's name
-CONDITION = "condition"  # a word that goes with some values of a column, which the record has
+CONDITION = "condition"  # a word whose condition the record meets
 OF_ACT = "act"
 CONSTANT = "constant"  # nearly every text of the corpus that could have it has it
 GRAMMAR = "grammar"

@@ -1,76 +1,154 @@
-"""Finds the wording that depends on values. It is kept only where a category gives it a sure condition."""
+"""Finds the wording that depends on values. It is kept only where its condition holds on held-out texts."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from math import log
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from dnlg.data_to_text.deriving.rules import Rules
 from dnlg.data_to_text.grammar.syntax import SUBJECTS, lineage
-from dnlg.data_to_text.mr.labels import Condition
-from dnlg.data_to_text.support.columns import Columns, Mask
+from dnlg.data_to_text.mr.conditions import Condition, items_in
+from dnlg.data_to_text.mr.names import is_derived
+from dnlg.data_to_text.support.columns import STRAY, Columns, Fit, Mask
 from dnlg.data_to_text.support.government import link
 from dnlg.data_to_text.support.lexicon import entry, is_named_by
+from dnlg.languages.relations import NUMBER
 
 if TYPE_CHECKING:
     from dnlg.data_to_text.support.learn_lexicon import Said
 
-NEARLY_ALL = 0.85  # of a word's uses, that must meet its condition
-STRAY = 0.03  # of its uses, at each end of a range
-NARROW = 0.75  # the most of the texts that may, for it to be a condition at all
-SURPRISE = 7.0  # chance must explain that less than once in e to this, for each column tried
-GIVEN_IN = 0.8  # a column must be in this share of the texts that it is to explain
+NARROW = 0.8  # the most of the texts that may meet a condition, unless it is sharp
+SUSPECT, SURE = 7.5, 10.0  # the evidence from which a word may depend on values, and is known to
+HELD_OUT = 0.7  # of its held-out uses, those that must meet it; a fitted range leaves out its two ends
 WELL_SEEN = 12  # beside a word that depends on values, one with fewer uses may do so unseen
 MIXED = 0.25  # a word suits only some values if the others have it less often than this, by comparison
 SWAPPED = 0.2
+LEAST, POOLED_FROM = 5, 3  # uses of a word, for it to be tested by itself and with its synonyms
+NEAR = 2  # words between a number and a preposition that bears on it
+MARKER = "marker"  # the kind of such a preposition
 
 
 def learn_conditions(
-    said: Sequence["Said"], wording: Mapping[str, set[str]], columns: Columns, closed: bool
+    said: Sequence["Said"], wording: Mapping[str, set[str]], columns: Columns, rules: Rules, closed: bool
 ) -> tuple[dict[str, Condition], dict[str, set[str]]]:
     """The conditions by topic and word; and by topic, the words whose condition is not known."""
-    texts: dict[str, set[int]] = defaultdict(set)
-    hits: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-    inside: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))  # the values' own words
-    kinds: dict[tuple[str, str], str] = {}
+    facts: dict[str, list[Said]] = defaultdict(list)
     for one in said:
-        topic = one.fact.topics[0]
-        texts[topic].add(one.text)
-        for word in set(re.findall(r"[^\W\d]{2,}", one.fact.label.key)) if not closed else ():
-            inside[topic][word].add(one.text)
-        for use in (use for use in one.fact.uses if use.word in wording.get(topic, ())):
-            hits[topic][use.word].add(one.text)
-            kinds[topic, use.word] = use.kind
-    conditions, unknown = {}, _swapping(said)
-    for topic, words in sorted(hits.items()):
-        among = columns.mask(texts[topic])
-        for word, found in sorted(words.items()):
-            used = columns.mask(found)
-            if len(found) < 5 or is_named_by(word, topic, said[0].sentence.language):
-                continue
-            if _follows_a_number(used, among, columns):
-                unknown[topic].add(word)
-            elif condition := _category(used, among, columns):
-                conditions[entry(topic, word)] = condition
-            elif _follows_its_value(found, texts[topic], inside[topic].values()):
-                unknown[topic].add(word)
-        suspect = {kinds[topic, word] for word in unknown[topic] if word in words}
-        unknown[topic] |= {w for w, n in words.items() if len(n) < WELL_SEEN and kinds[topic, w] in suspect}
+        facts[one.fact.topics[0]].append(one)
+    conditions, swapping, unknown = {}, _swapping(said), defaultdict[str, set[str]](set)
+    for topic, own in sorted(facts.items()):
+        words = _Words(topic, own, wording.get(topic, set()), columns)
+        found, doubted = words.dependent()
+        found = words.by_hidden_test(rules.hidden_tests.get(topic, ())) | words.pooled(found) | found
+        doubted |= (swapping[topic] | (set() if closed else words.mixed())) & words.used.keys()
+        # Beside a word that depends on values, one with few uses may do so unseen.
+        suspect = {words.kinds[w] for w in (*doubted, *(w for w in found if found[w].is_numeric))}
+        doubted |= {
+            w for w, used in words.used.items() if used.sum() < WELL_SEEN and words.kinds[w] in suspect
+        }
+        unknown[topic] = {word for word in doubted - found.keys() if words.kinds[word] != MARKER}
+        conditions |= {entry(topic, word): condition for word, condition in found.items()}
     return conditions, unknown
 
 
-def _follows_a_number(used: Mask, among: Mask, columns: Columns) -> bool:
-    """Whether a word keeps to a range of some number, or to one outcome of a comparison."""
-    for numbers in columns.numbers.values():
-        given = among & ~np.isnan(numbers)
-        if given.sum() >= GIVEN_IN * among.sum() and (met := numbers[used & given]).size >= 5:
-            low, high = np.sort(met)[[spare := int(STRAY * met.size), -1 - spare]]
-            inside = (numbers >= low) & (numbers <= high)
-            if _is_telling(used & given, given, inside, columns, len(columns.numbers)):
-                return True
-    return False
+class _Words:
+    """A topic's wording, and the prepositions beside its numbers, which can turn them round: `5 below`."""
+
+    def __init__(self, topic: str, said: Sequence["Said"], wording: set[str], columns: Columns) -> None:
+        self._topic, self._said, self._columns = topic, said, columns
+        self._among, self.kinds = columns.mask(one.text for one in said), dict[str, str]()
+        texts: dict[str, list[int]] = defaultdict(list)
+        for one in said:
+            uses = [(use.word, use.kind) for use in one.fact.uses if use.word in wording]
+            for word, kind in (*uses, *((word, MARKER) for word in _markers(one))):
+                texts[word].append(one.text)
+                self.kinds[word] = kind
+        self.used = {word: columns.mask(found) for word, found in sorted(texts.items())}
+
+    def _is_named(self, word: str) -> bool:
+        return is_named_by(word, self._topic, self._said[0].sentence.language)
+
+    def dependent(self) -> tuple[dict[str, Condition], set[str]]:
+        """The words whose own uses show their condition, and those whose uses only hint at one."""
+        found, doubted, columns = {}, set(), self._columns
+        given = columns.present.get(self._topic, self._among) | self._among
+        for word, used in ((word, used) for word, used in self.used.items() if used.sum() >= LEAST):
+            fit = _suspected(used, among := self._among, columns)
+            if not fit and self._topic in columns.numbers and given.sum() > among.sum():
+                # The number itself may be said only under the condition: `only 3 are left`.
+                fit = _suspected(used, among := given, columns)
+                fit = (
+                    fit if fit and fit.condition.is_numeric and _is_sure(fit, used, among, columns) else None
+                )
+            if not fit or (self._is_named(word) and fit.condition.field != items_in(self._topic)):
+                continue
+            if _is_sure(fit, used, among, columns) and (
+                fit.condition.is_numeric or self.kinds[word] != MARKER
+            ):
+                found[word] = fit.condition
+            else:
+                doubted.add(word)
+        return found, doubted
+
+    def pooled(self, known: Mapping[str, Condition]) -> dict[str, Condition]:
+        """Synonyms that each keep to one side of a comparison are evidence together: `rose`, `climbed`."""
+        found: dict[str, Condition] = {}
+        for kind in sorted(set(self.kinds.values())):
+            alike = {w: u for w, u in self.used.items() if self.kinds[w] == kind and u.sum() >= POOLED_FROM}
+            for word, condition in self._columns.sides(alike, self._among, SURE).items():
+                side = self._among & self._columns.meeting(condition)
+                narrower = self._columns.best_fit(alike[word], side)  # `soared` is for the greatest gains
+                is_narrow = narrower and narrower.evidence > 0 and narrower.condition.is_numeric
+                if word not in known and not self._is_named(word) and not is_narrow:
+                    found[word] = condition
+        return found
+
+    def by_hidden_test(self, tests: Sequence[Condition]) -> dict[str, Condition]:
+        """Where a rule hides a sign or a side, a word that met only one outcome keeps to it."""
+        meeting = {test: self._columns.meeting(test) for test in tests}
+        kept = ((w, test) for w, used in self.used.items() for test in tests if meeting[test][used].all())
+        return {word: test for word, test in kept if not self._is_named(word)}
+
+    def mixed(self) -> set[str]:
+        inside: dict[str, set[int]] = defaultdict(set)  # the values' own words
+        for one in self._said:
+            for word in re.findall(r"[^\W\d]{2,}", one.fact.label.key):
+                inside[word].add(one.text)
+        texts = {one.text for one in self._said}
+        return {
+            word
+            for word, used in self.used.items()
+            if used.sum() >= LEAST and not self._is_named(word)
+            if _follows_its_value(set(used.nonzero()[0].tolist()), texts, inside.values())
+        }
+
+
+def _markers(one: "Said") -> Iterator[str]:
+    each, place = one.sentence, one.fact.place
+    for at in (
+        range(max(place - NEAR, 0), min(place + NEAR + 1, len(each.words)))
+        if one.fact.label.form == NUMBER
+        else ()
+    ):
+        if each.sentence[at].upos in ("ADP", "SCONJ") and not each.sentence[at].label:
+            yield each.words[at]
+
+
+def _suspected(used: Mask, among: Mask, columns: Columns) -> Fit | None:
+    if not (fit := columns.best_fit(used, among)) or fit.evidence < SUSPECT:
+        return None
+    return fit if (fit.inside & among).sum() <= NARROW * among.sum() or _is_sharp(fit, used) else None
+
+
+def _is_sharp(fit: Fit, used: Mask) -> bool:
+    return bool((used & ~fit.inside).sum() <= 2 * STRAY * used.sum())
+
+
+def _is_sure(fit: Fit, used: Mask, among: Mask, columns: Columns) -> bool:
+    """A word that only leans towards some numbers has no condition."""
+    if fit.evidence < SURE or (fit.condition.is_numeric and not _is_sharp(fit, used)):
+        return False
+    return bool((columns.held_out(used, among) & used).sum() >= HELD_OUT * used.sum())
 
 
 def _follows_its_value(used: set[int], among: set[int], groups: Iterable[set[int]]) -> bool:
@@ -79,30 +157,9 @@ def _follows_its_value(used: set[int], among: set[int], groups: Iterable[set[int
         counts = [(len(used & side), len(side)) for side in (group, among - group)]
         (few, of_few), (many, of_many) = sorted(counts, key=lambda pair: pair[0] / pair[1])
         expected = many / of_many * of_few
-        if few < MIXED * expected and (expected - few) ** 2 / expected >= 2 * SURPRISE:
+        if few < MIXED * expected and (expected - few) ** 2 / expected >= 2 * SUSPECT:
             return True
     return False
-
-
-def _category(used: Mask, among: Mask, columns: Columns) -> Condition | None:
-    found = []
-    for field, values in columns.categories.items():
-        given = among & columns.present[field]
-        if given.sum() >= GIVEN_IN * among.sum():
-            rates = {value: (used & has).sum() / ((given & has).sum() + 2) for value, has in values.items()}
-            usual = sorted(value for value, rate in rates.items() if rate >= 0.4 * max(rates.values()))
-            inside = np.logical_or.reduce([values[value] for value in usual])
-            if _is_telling(used & given, given, inside, columns, len(columns.categories), len(usual)):
-                found.append(((inside & given).sum() / given.sum(), Condition(field, tuple(usual))))
-    return min(found)[1] if found else None
-
-
-def _is_telling(used: Mask, among: Mask, inside: Mask, columns: Columns, tried: int, fitted: int = 2) -> bool:
-    """`fitted` uses were spent on choosing what is inside."""
-    share = (inside & among).sum() / among.sum()
-    if not 0 < share <= NARROW or (used & inside).sum() < NEARLY_ALL * used.sum():
-        return False
-    return bool(-(columns.distinct(used & inside) - fitted) * log(share) >= SURPRISE + log(tried))
 
 
 def _swapping(said: Sequence["Said"]) -> dict[str, set[str]]:
@@ -120,7 +177,7 @@ def _swapping(said: Sequence["Said"]) -> dict[str, set[str]]:
                     orders[governor, actor, each.graph.labels[node].field] += 1
     found: dict[str, set[str]] = defaultdict(set)
     for (word, one, other), count in orders.items():
-        if one != other and SWAPPED * count <= orders[word, other, one]:
+        if one != other and SWAPPED * count <= orders[word, other, one] and not is_derived(one):
             found[one].add(word)
             found[other].add(word)
     return found

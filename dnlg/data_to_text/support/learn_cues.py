@@ -13,7 +13,7 @@ from dnlg.data_to_text.alignment.survey import MANY_VALUES, Survey
 from dnlg.data_to_text.grammar.parsed import Parsed, words_in
 from dnlg.data_to_text.grammar.syntax import is_complete, is_content
 from dnlg.data_to_text.mr.labels import TOPIC
-from dnlg.data_to_text.mr.names import name_words
+from dnlg.data_to_text.mr.names import is_derived, name_words
 from dnlg.data_to_text.support.cues import ACT, CODED, FACT, JUDGED, KEYED, SLOT, Cues, cause, causes_of
 from dnlg.data_to_text.support.learn_acts import continued_acts, denying_acts, markers
 from dnlg.data_to_text.support.learn_claims import (
@@ -72,6 +72,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
 
     subjects = {label.key for text in corpus for label in text.labels if label.field == survey.subject}
     sizes = Counter(text.act for text in corpus)
+    prose = [text.sentences[at] for text in corpus for at in text.prose]
     return Cues(
         causes={word: found for word, found in causes.items() if found},
         anchors={field: tuple(sorted(found)) for field, found in anchors.items() if found},
@@ -91,13 +92,22 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         constants=constants(corpus),
         denying=denying_acts(corpus, survey),
         values=claiming_values(corpus, texts, survey),
-        named=sum(any(u.field == survey.subject for u in text.labels) for text in corpus)
-        >= 0.95 * len(corpus),
-        verbs=sum(map(is_complete, sentences)) >= 0.6 * len(sentences),
+        named=sum(_is_named(text, survey.subject) for text in corpus) >= 0.95 * len(corpus),
+        verbs=sum(map(is_complete, prose)) >= 0.6 * len(prose),
         catalogue=MANY_VALUES < len(subjects) >= 0.5 * len(corpus),
         usual_act=max(sorted(sizes), key=sizes.__getitem__),
+        stated={statement.name: statement.words for statement in survey.statements},
         closed=closed,
     )
+
+
+def _is_named(text: Parsed, subject: str) -> bool:
+    """A name that stands only in a heading is none for the prose."""
+    nodes = (node for at in text.prose for node in text.sentences[at])
+    is_in_prose = (
+        not text.blocks or subject not in text.copied or any(node.label == subject for node in nodes)
+    )
+    return is_in_prose and any(label.field == subject for label in text.labels)
 
 
 def _is_closed(corpus: Sequence[Parsed], texts: Counter[str]) -> bool:
@@ -140,7 +150,10 @@ def _cause_matrix(
         homes = [
             (label, anchors[label.field].intersection(text.words) if anchors and label.worded else None)
             for label in text.labels
-            if label.name not in copied and (label.worded or not label.entity)
+            if label.name not in copied
+            and (label.worded or not label.entity)
+            and label.field in survey.fields
+            and not label.superseded
         ]
         for sentence in text.sentences:
             near = (label for label, signs in homes if not signs or not signs.isdisjoint(words_in(sentence)))
@@ -239,7 +252,7 @@ def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[st
     together: Counter[tuple[tuple[str, str], tuple[str, str]]] = Counter()
     seen: Counter[tuple[str, str]] = Counter()
     for text in corpus:
-        values = {(label.field, label.key) for label in text.labels if label.worded}
+        values = {(u.field, u.key) for u in text.labels if u.worded and not is_derived(u.field)}
         totals.update(values)
         pairs = {p for s in text.sentences for p in pairwise(words_in(s)) if not words.isdisjoint(p)}
         together.update(product(pairs, values))

@@ -20,6 +20,7 @@ from dnlg.data_to_text.support.government import (
     NOUN,
     VERB,
     Governed,
+    Use,
     frame_of,
     government,
     is_claiming,
@@ -29,6 +30,7 @@ from dnlg.data_to_text.support.judging import unresolved
 from dnlg.data_to_text.support.learn_conditions import learn_conditions
 from dnlg.data_to_text.support.learn_cues import RELIABLE
 from dnlg.data_to_text.support.learn_subject import learn_reference, learn_tense
+from dnlg.data_to_text.support.learn_times import learn_times
 from dnlg.data_to_text.support.lexicon import Lexicon, entry, is_named_by
 from dnlg.data_to_text.support.reader import Reader
 from dnlg.data_to_text.support.wording import find_wording
@@ -84,9 +86,9 @@ def learn_lexicon(
     ]
     sentences = list(chain.from_iterable(texts))
     wording = _wording(said, sentences, classes, survey.settings.support == "strict", reader.cues.closed)
-    columns = Columns(corpus)
+    columns = Columns(corpus, language)
     conditions, unconditioned = learn_conditions(
-        said if conditioned else (), wording, columns, reader.cues.closed
+        said if conditioned else (), wording, columns, survey.rules, reader.cues.closed
     )
     wording = {topic: words - unconditioned[topic] for topic, words in wording.items()}
     lexicon = Lexicon(
@@ -98,6 +100,7 @@ def learn_lexicon(
         classes=tuple(sorted(classes)),
         constants=_constants(texts, said, wording, unconditioned, classes),
         conditions=conditions,
+        times=learn_times(said if conditioned else (), texts, columns),
         reference=learn_reference(texts, columns, language),
         tense=learn_tense(texts, columns, language),
     )
@@ -133,7 +136,9 @@ def _wording(
         for topic in one.fact.topics:
             totals[topic][one.witness] += 1
             heads.update((topic, stem) for stem in {"", *map(language.stem, one.sentence.words)})
-            for word, kind, head in {(u.word, u.kind, u.head * (u.kind == ADJUNCT)) for u in uses}:
+            for word, kind, head in {
+                (u.word, _kind(u, one.fact, closed), u.head * (u.kind == ADJUNCT)) for u in uses
+            }:
                 seen[topic, word, kind, head][one.witness] += 1
     everywhere = Counter(word for each in sentences for word in each.words)
 
@@ -166,6 +171,12 @@ def _wording(
             w for (w, k), share in own.items() if share >= max(RIVAL * best[w], least.get(k, 0))
         }
     return wording
+
+
+def _kind(use: Use, fact: Governed, closed: bool) -> str:
+    """Where texts say more than their data, a noun that a name only modifies may add to it: `Friday evening`."""
+    is_modified = use.kind == NOUN and use.word == fact.governor and fact.marker == MODIFIER
+    return HOST if is_modified and fact.label.form == NAME and not closed else use.kind
 
 
 def _is_spread(witnesses: Counter[Witness], among: Counter[Witness], least: int, is_usual: bool) -> bool:

@@ -10,7 +10,8 @@ from dnlg.data_to_text.alignment.survey import Survey, is_title
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.grammar.references import Resolved
 from dnlg.data_to_text.grammar.syntax import HELPERS, SUBJECTS, finite_verb, relation
-from dnlg.data_to_text.mr.labels import PRESENT, TOPIC, Condition
+from dnlg.data_to_text.mr.conditions import PRESENT, Condition
+from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.support.columns import Columns, Mask
 from dnlg.data_to_text.support.subject import Reference, Tense, with_next

@@ -1,12 +1,12 @@
 """What the corpus has shown of its words: whose wording each is, and on what condition."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from dnlg.data_to_text.mr.labels import Condition
-from dnlg.data_to_text.mr.names import name_words
+from dnlg.data_to_text.mr.conditions import LESS, Condition
+from dnlg.data_to_text.mr.names import is_derived, name_words
 from dnlg.data_to_text.support.government import ADJUNCT, CLASS, VERB, Governed, Use
 from dnlg.data_to_text.support.subject import Reference, Tense
 from dnlg.languages import Language
@@ -21,7 +21,8 @@ class Lexicon:
     frames: tuple[str, ...]  # each verb with the prepositions that it has had together
     classes: tuple[str, ...]  # the nouns that tell what a subject is
     constants: tuple[str, ...]  # what nearly every text that could have it has
-    conditions: dict[str, Condition]  # by `entry`, for wording that goes with some values of a column
+    conditions: dict[str, Condition]  # by `entry`, for wording that depends on values
+    times: dict[str, Condition]  # likewise for a verb and the word after it, whose tense depends on a date
     reference: Reference
     tense: Tense
 
@@ -37,7 +38,15 @@ class Lexicon:
     def tests(self) -> tuple[Condition, ...]:
         """Every condition whose outcome belongs to a shape."""
         pronouns = (condition for condition in self.reference.pronouns.values() if condition)
-        return tuple(sorted({*self.conditions.values(), *pronouns, *self.tense.ended}))
+        return tuple(sorted({*self.conditions.values(), *self.times.values(), *pronouns, *self.tense.ended}))
+
+    def holding(self, keys: Mapping[str, str]) -> tuple[Condition, ...]:
+        return tuple(condition for condition in self.tests if condition.holds(keys))
+
+    def may_be_over(self, field: str, holds: Collection[Condition]) -> bool:
+        """Whether a date can have the past tense that plain wording would give it."""
+        own = [condition for condition in self.times.values() if condition.field == field]
+        return not own or any(LESS in condition.values and condition in holds for condition in own)
 
     def licenses(self, fact: Governed, use: Use, language: Language) -> bool:
         if is_named_by(use.word, fact.triple[1], language):
@@ -62,10 +71,12 @@ def entry(*parts: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def is_named_by(word: str, field: str, language: Language) -> bool:
     """Whether a word is of the field's own name, which may run its words together."""
+    if is_derived(field):
+        return False
     parts = [part.lower() for part in name_words(field)]
     pieces = [language.stem(piece) for piece in re.findall(r"\w+", word)]
     stems, joined = set(map(language.stem, parts)), "".join(parts)
     return bool(pieces) and all(piece in stems or (len(piece) > 4 and piece in joined) for piece in pieces)
 
 
-NO_LEXICON = Lexicon({}, {}, (), (), (), (), (), {}, Reference({}, ""), Tense())
+NO_LEXICON = Lexicon({}, {}, (), (), (), (), (), {}, {}, Reference({}, ""), Tense())

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from dnlg.data_to_text.mr.labels import Condition
+from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.tokens import is_slot
 
 

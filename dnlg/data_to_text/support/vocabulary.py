@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from dnlg.data_to_text.mr.labels import ABSENT, TOPIC, Condition, Shape
+from dnlg.data_to_text.mr.conditions import ABSENT, Condition
+from dnlg.data_to_text.mr.labels import TOPIC, Shape
 from dnlg.data_to_text.support.kinds import (
     COMMON,
     CONDITION,
@@ -82,8 +83,15 @@ class Vocabulary:
         fitting, unfit = self._tenses[:: -1 if tense.is_past(holds) else 1]
         found: list[Support | None] = []
         for word, following in pairwise((*words, ".")):
+            timed = self._timed(with_next(word, following), fields) if self._lexicon.times else []
             if label := label_of(word):
                 found.append(Support(VALUE, field_of(label)))
+            elif any(c not in holds for c in timed):
+                found.append(None)
+            elif (sure := [c for c in timed if ABSENT not in c.values]) and self._support(
+                word, fields, act, holds
+            ):
+                found.append(Support(CONDITION, str(sure[0])))
             elif tense.ended and with_next(word, following) in unfit:
                 found.append(None)
             elif tense.ended and with_next(word, following) in fitting and word in self._closed:
@@ -95,6 +103,11 @@ class Vocabulary:
                 found.append(self._support(word, fields, act, holds))
         return found
 
+    def _timed(self, verb: str, fields: frozenset[str]) -> list[Condition]:
+        return list(
+            filter(None, (self._lexicon.times.get(entry(field, verb)) for field in ("", *sorted(fields))))
+        )
+
     def _support(
         self, word: str, fields: frozenset[str], act: str, holds: tuple[Condition, ...]
     ) -> Support | None:
@@ -102,14 +115,20 @@ class Vocabulary:
             if not (condition := self._lexicon.reference.pronouns.get(pronoun)):
                 return Support(GRAMMAR)
             return Support(CONDITION, str(condition)) if condition in holds or TOPIC in fields else None
+        found = (self._lexicon.conditions.get(entry(field, word)) for field in sorted(fields))
+        numeric = [condition for condition in found if condition and condition.is_numeric]
+        if any(condition not in holds for condition in numeric):  # whichever fact it is the wording of
+            return None
         if word in self._closed or not any(map(str.isalnum, word)):
-            return Support(GRAMMAR)
+            return Support(CONDITION, str(numeric[0])) if numeric else Support(GRAMMAR)
         # The planner may have put a verb in the plural.
         for kind, about in self._granted.get(word) or self._granted.get(f"{word}s", []):
             if kind == WORDING and about in fields:
                 condition = self._lexicon.conditions.get(entry(about, word))
                 if not condition or condition in holds:
                     return Support(CONDITION, str(condition)) if condition else Support(kind, about)
+            elif numeric and kind in (GRAMMAR, COMMON):
+                return Support(CONDITION, str(numeric[0]))
             elif kind in (CONSTANT, GRAMMAR, COMMON) or (kind == OF_ACT and about == act):
                 return Support(kind, about)
         return None

@@ -57,7 +57,11 @@ class _Sorter:
         self.negators = reader.language.negators
         self.labels = {label.name: label for label in text.labels}
         copied, words = text.copied, text.words
-        self.unplaced = [u for u in text.labels if u.name not in copied and (u.worded or not u.entity)]
+        unplaced = [
+            u for u in text.labels if u.name not in copied and (u.worded or not u.entity) and not u.superseded
+        ]
+        self.unplaced = [label for label in unplaced if label.field not in self.cues.stated]
+        self.statements = [label for label in unplaced if label.field in self.cues.stated]
         # The worded facts that the reader finds in the text, until a sentence has said them.
         self.awaited = {
             label.name
@@ -76,8 +80,11 @@ class _Sorter:
         self.words = words_in(sentence)
         self.causes = [self.cues.causes.get(word, {}) for word in self.words]
         self.groups = [self._place_slot(index) for index in range(len(sentence))]
+        stated = self._place_statements()
         plain = [
-            i for i, node in enumerate(sentence) if not node.label and self.words[i] not in self.negators
+            i
+            for i, node in enumerate(sentence)
+            if not node.label and self.words[i] not in self.negators and i not in stated
         ]
         owners = {index: self._owners(index) for index in plain if self.causes[index]}
         # Words that can have only one meaning show where each fact is; the others then go to the nearest.
@@ -86,7 +93,7 @@ class _Sorter:
         for index in plain:
             self._judge(index)
         for index, word in enumerate(self.words):
-            if word in self.negators:
+            if word in self.negators and index not in stated:
                 self._place_negator(index)
         if self.choice and wording.facts:
             both = sorted({index for places in wording.facts.values() for index in places})
@@ -119,6 +126,17 @@ class _Sorter:
             self.wording.facts[name] = [index]
             self.group = self.labels[name].group
         return self.group
+
+    def _place_statements(self) -> set[int]:
+        """The places of statements' words. Where its condition fails, such a word is a claim."""
+        for label in list(self.statements):
+            if set(own := self.cues.stated[label.field]).issubset(self.words):
+                self.wording.facts[label.name] = [at for at, word in enumerate(self.words) if word in own]
+                self.statements.remove(label)
+        words = {word for own in self.cues.stated.values() for word in own}
+        places = {at for at, word in enumerate(self.words) if word in words}
+        self.wording.claims.update(places.difference(*self.wording.facts.values()))
+        return places
 
     def _owners(self, index: int) -> list[Label]:
         """The facts that could have brought this word about."""
@@ -181,7 +199,12 @@ class _Sorter:
         if (
             (causes and not owners and index not in wording.act)
             or (word not in self.cues.texts and self.text.labels)
-            or (word in self.cues.bound and index not in wording.act and not any(u.framed for u in owners))
+            or (
+                word in self.cues.bound
+                and word not in self.language.auxiliaries
+                and index not in wording.act
+                and not any(u.framed for u in owners)
+            )
         ):
             wording.doubted.add(index)
         elif not (stock or typical or index in wording.act):

@@ -40,6 +40,9 @@ Ban = Annotated[
     list[str] | None, Option(metavar="PHRASE", help="Never write this phrase or fragment id. Repeatable.")
 ]
 Vary = Annotated[bool, Option("--vary", help="Spread rows of one shape over the good wordings.")]
+AsOf = Annotated[
+    str | None, Option(metavar="DATE", help="Dates before this one are past: 2026-03-05, or today.")
+]
 MinScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail under this score. Repeatable.")]
 MaxScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail over this score. Repeatable.")]
 Previous = Annotated[
@@ -80,6 +83,7 @@ WORDING: Group = {
     "ignore": (Ignore, None),
     "ban": (Ban, None),
     "vary": (Vary, False),
+    "as_of": (AsOf, None),
 }
 RUNNING: Group = {"engine": (Engine, None), "workers": (Workers, None), "cache": (Cache, None)}
 

@@ -23,6 +23,7 @@ _log = logging.getLogger(__name__)
 class Rules:
     """What a published text is held to, besides the banned phrases."""
 
+    as_of: str | None = None  # that of the published texts
     required: tuple[str, ...] = ()  # folded; by this run or by its model
     released: tuple[str, ...] = ()  # required when the text was published, and no longer
     banned: tuple[str, ...] = ()  # fragments that have been banned since
@@ -36,7 +37,10 @@ class Rules:
         earlier = set(map(fold, (*settings["require"], *published["model"].get("require", ()))))
         banned = set(map(str.strip, choices.ban)) - set(map(str.strip, settings["ban"]))
         return Rules(
-            *(tuple(sorted(each)) for each in (required, earlier - required, filter(is_fragment_id, banned)))
+            settings.get("as_of"),
+            tuple(sorted(required)),
+            tuple(sorted(earlier - required)),
+            tuple(sorted(filter(is_fragment_id, banned))),
         )
 
     def with_clues(self, found: Iterable[tuple[str, str]], authors: Collection[str], model: str) -> "Rules":
@@ -85,6 +89,10 @@ def still_good(
 
     if any(span.fragment in rules.banned for span in text.spans) or not allowed(text.text):
         return None
+    if isinstance(model, RecordModel) and rules.as_of != choices.as_of:
+        writer = model.generator.writer
+        if writer.tenses(row.record, rules.as_of) != writer.tenses(row.record, choices.as_of):
+            return None
     if isinstance(row, Row) and (rules.required or rules.released):
         omitted = set(map(fold, text.omitted))
         if omitted & _named(row, rules.required):

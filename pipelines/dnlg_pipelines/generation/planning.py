@@ -64,7 +64,9 @@ def _plan(
     pieces = plan_pieces(inputs, options)
     pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
     seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.survey.settings.require)
-    unsaid = set(map(fold, [*model.unseen(reading.field_columns(pieces)), *seldom])) - set(map(fold, require))
+    unsaid = set(map(fold, [*model.unseen(reading.field_columns(pieces)), *seldom])) - set(
+        map(fold, (*require, *model.generator.writer.consulted))
+    )
     pieces = [without_doubts(piece, unsaid) for piece in pieces]
     check_settled(pieces)
     return pieces
@@ -94,7 +96,7 @@ def _with_nearest(column: str, trained: list[str]) -> str:
 
 def _absent_fields(pieces: list[Piece], model: RecordModel) -> list[str]:
     given = {fold(name) for piece in pieces for name in (*piece.columns, *piece.objects, *piece.ignore)}
-    return sorted(name for name in model.generator.survey.fields if fold(name) not in given)
+    return sorted(name for name in model.generator.survey.columns if fold(name) not in given)
 
 
 def missing_columns(pieces: list[Piece], model: RecordModel) -> list[str]:

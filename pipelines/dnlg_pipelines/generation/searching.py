@@ -35,7 +35,7 @@ def with_searches(engine: Engine, request: Request, model: RecordModel, parts: S
     ):
         return request
     most = texts_wanted(choices.top, choices.vary)
-    shapes = recurring_shapes(_sample(parts), model.generator.writer, choices.require)
+    shapes = recurring_shapes(_sample(parts), model.generator.writer, choices)
     if len(shapes) < FEWEST_SHAPES:
         return request
     queries = [(shape, choices.beam or BEAM, most) for shape in shapes[: _MOST_DRAFTS // (WINDOW + most)]]

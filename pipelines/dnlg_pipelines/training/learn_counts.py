@@ -9,6 +9,7 @@ from pathlib import Path
 from dnlg.data_to_text.counting import CLAUSE_CUTS, FRAGMENTS, Teacher, events, lm_order, lm_tokens
 from dnlg.data_to_text.grammar.fragment import decode_fragment
 from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.layout.counting import LINES
 from dnlg.data_to_text.search.planner.bank import clause_of
 from dnlg.data_to_text.sources import Use
 from dnlg.hashing import digest, is_sampled
@@ -21,7 +22,7 @@ from dnlg_pipelines.training.citations import Seen, cited_tally
 HELD_OUT_SHARE, HELD_OUT_ROWS = 0.15, 4_000
 TUNED_FROM = 1_000  # a smaller corpus has too little to hold out, and keeps the ranker's default weights
 
-_CITED = (FRAGMENTS, CLAUSE_CUTS)
+_CITED = (FRAGMENTS, CLAUSE_CUTS, LINES)
 
 Count = tuple[bool, tuple[str, ...], int]  # held out or not, what was counted, and how often
 State = tuple[Teacher, float]
@@ -55,7 +56,7 @@ class Totals:
     def uses(self) -> Iterator[Use]:
         for (_, (table, key)), total, examples in self._events:
             if table in _CITED:
-                fragment = decode_fragment(key) if table == FRAGMENTS else clause_of(key)
+                fragment = clause_of(key) if table == CLAUSE_CUTS else decode_fragment(key)
                 yield fragment.id, total, examples, fragment.wording
 
     def write_language_model(self, path: Path, with_held_out: bool) -> None:

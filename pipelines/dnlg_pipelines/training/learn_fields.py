@@ -10,9 +10,11 @@ from dnlg.data_to_text import store
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import CLAUSE_CUTS, FRAGMENTS, GIVEN, SAID, Teacher
 from dnlg.data_to_text.mr.labels import TOPIC
+from dnlg.data_to_text.mr.names import is_derived
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS
 from dnlg.data_to_text.sources import write_sources
 from dnlg.data_to_text.store import Learned
+from dnlg.data_to_text.support.findings import findings
 from dnlg.data_to_text.writer import selection_of
 from dnlg.errors import DataError
 from dnlg.parsers import ParserSpec
@@ -21,6 +23,7 @@ from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.training.learn_counts import Totals, count, held_out_share
 from dnlg_pipelines.training.learn_meaning import learn_support, tune_weights
 from dnlg_pipelines.training.learn_texts import parse_corpus, survey_corpus
+from dnlg_pipelines.training.learn_values import with_rules, with_variation
 
 NAMED = 10  # properties in a warning
 
@@ -31,11 +34,13 @@ def learn_fields(
     engine: Engine, pairs: Dataset, dev: Dataset | None, parser: ParserSpec, blank: Survey, folder: Path
 ) -> dict[str, Any]:
     """Write a model's data files into `folder`, and return figures about it."""
-    survey = survey_corpus(engine, pairs, blank)
+    is_paper = blank.settings.method == "paper"
+    survey = survey_corpus(engine, pairs, blank if is_paper else with_rules(engine, pairs, blank))
     parsed = parse_corpus(engine, pairs, survey, parser)
-    teacher, explained = (
-        (Teacher(survey), None) if blank.settings.method == "paper" else learn_support(engine, parsed, survey)
-    )
+    teacher, explained = Teacher(survey), None
+    if not is_paper:
+        parsed, survey = with_variation(engine, parsed, survey)
+        teacher, explained = learn_support(engine, parsed, survey)
     survey, reader = teacher.survey, teacher.reader
     share = held_out_share(parsed.rows) if reader and not dev else 0.0
     totals = count(engine, parsed, teacher, share)
@@ -70,16 +75,22 @@ def learn_fields(
         "clauses": len(counts.get(CLAUSE_CUTS, ())),
         "explained": explained and asdict(explained),
         "unsaid": unsaid,
+        "found": asdict(findings(survey, teacher.lexicon)),
         "fields": {
             name: {"worded": len(field.worded), "framed": len(field.framed), "open": field.open}
             for name, field in survey.fields.items()
+            if not is_derived(name)
         },
     }
 
 
 def _warn_unworded(model: Learned) -> None:
     given = model.counts.get(GIVEN, {})
-    fields = (field.name for field in model.survey.fields.values() if field.entity and field.name != TOPIC)
+    fields = (
+        field.name
+        for field in model.survey.fields.values()
+        if field.entity and field.name != TOPIC and not is_derived(field.name)
+    )
     names = sorted(
         (name for name in fields if name not in model.bank.properties), key=lambda n: -given.get(n, 0)
     )

@@ -5,7 +5,6 @@ Each fit is one task, on a sample of bounded size that is drawn by content.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from dnlg.data_to_text import store
@@ -20,17 +19,16 @@ from dnlg.data_to_text.support.judging import judge
 from dnlg.data_to_text.support.learn_cues import learn_cues
 from dnlg.data_to_text.support.learn_lexicon import learn_lexicon
 from dnlg.data_to_text.support.learn_reader import Lesson, fit_classifier, lessons
-from dnlg.data_to_text.support.learn_subject import find_subject
 from dnlg.data_to_text.support.lexicon import Lexicon
 from dnlg.data_to_text.support.reader import Classifier, Reader
 from dnlg.data_to_text.support.unexplained import Explained, explain_corpus
 from dnlg.data_to_text.writer import Writer
-from dnlg.errors import DataError
 from dnlg.hashing import bucket, digest, is_sampled
 from dnlg_pipelines.dataflow.dataset import Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.training.learn_counts import is_held_out
+from dnlg_pipelines.training.learn_values import as_one, sampled
 
 SAMPLE_ROWS = 25_000
 WORDING_ROWS, ROWS_PER_FIELD = 4_000, 60  # that show a corpus's wording well enough
@@ -39,15 +37,9 @@ TRIAL_SHARDS, TRIALS_PER_SHARD = 8, 75
 
 
 def learn_support(engine: Engine, parsed: Dataset, survey: Survey) -> tuple[Teacher, Explained]:
-    if not parsed.rows:
-        raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
-    sample = parsed
-    if parsed.rows > SAMPLE_ROWS:
-        sample = engine.run(Map("sample", _sample, Parsed, Broadcast.of(SAMPLE_ROWS / parsed.rows)), parsed)
-    whole = engine.create("sample", [sample.parts], weight=sample.rows)
-    stage = Map("learn cue words", _cues, tuple[str, Cues], Broadcast.of(survey), heavy=True)
-    [(subject, cues)] = engine.run(stage, whole).read()
-    survey = replace(survey, subject=subject)
+    sample = sampled(engine, parsed, Parsed, SAMPLE_ROWS)
+    whole = as_one(engine, sample)
+    [cues] = engine.run(Map("learn cue words", _cues, Cues, Broadcast.of(survey), heavy=True), whole).read()
     state = Broadcast.of((survey, cues))
     fit = ByKey("fit the reader", _lessons, _classifier, Classifier, state, item=Lesson, slow=True)
     classifiers = sorted(engine.run(fit, sample).read(), key=lambda classifier: classifier.question)
@@ -61,14 +53,8 @@ def learn_support(engine: Engine, parsed: Dataset, survey: Survey) -> tuple[Teac
     ), explained
 
 
-def _sample(texts: list[Parsed], share: float) -> list[Parsed]:
-    return [text for text in texts if is_sampled(share, text)]
-
-
-def _cues(parts: list[Part], survey: Survey) -> list[tuple[str, Cues]]:
-    corpus = [text for part in parts for text in part.read()]
-    subject = find_subject(corpus, survey)
-    return [(subject, learn_cues(corpus, replace(survey, subject=subject)))]
+def _cues(parts: list[Part], survey: Survey) -> list[Cues]:
+    return [learn_cues([text for part in parts for text in part.read()], survey)]
 
 
 def _lexicon(parts: list[Part], state: tuple[Survey, Reader, float]) -> list[tuple[Lexicon, Explained]]:
@@ -104,9 +90,9 @@ def _trial_model(folder: Path, share: float) -> tuple[Writer, float]:
 
 def _shape(text: Parsed, writer: Writer) -> Shape:
     said = text.labels if text.labels[0].entity else writer.selection.select(text.labels, ())
-    keys = keys_of(text.labels)
-    holds = tuple(condition for condition in writer.model.lexicon.tests if condition.holds(keys))
-    return Shape.of(text.act, said, holds)
+    return Shape.of(
+        text.act, said, writer.model.lexicon.holding(keys_of(text.labels, writer.survey.language))
+    )
 
 
 def _key(shape: Shape) -> str:

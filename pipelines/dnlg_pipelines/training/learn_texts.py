@@ -11,10 +11,17 @@ from operator import itemgetter
 from dnlg.data_to_text.alignment.align import Aligned, align, by_act
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
 from dnlg.data_to_text.alignment.style import Habit, Style, learn_style
-from dnlg.data_to_text.alignment.survey import Survey, learn_field, likeliest_subject, observe
+from dnlg.data_to_text.alignment.survey import (
+    Survey,
+    learn_field,
+    likeliest_subject,
+    observe,
+    with_units_shared,
+)
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.kinds import Kind, kind_of, types_in
 from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.support.restating import restated
 from dnlg.hashing import bucket
 from dnlg.parsers import Parser, ParserSpec, load_parser
 from dnlg.parses import Tree, Word
@@ -85,18 +92,18 @@ def _in_order(shard: str, pairs: list[Pair], state: object) -> list[Pair]:
 
 
 def survey_corpus(engine: Engine, pairs: Dataset, blank: Survey) -> Survey:
-    """`blank` has the settings, and the types that are rows."""
+    """`blank` has the settings, the types that are rows, and the rules."""
     stage = tally("survey", _observations, _conclude, Field | Style, Broadcast.of(blank))
     found = list(engine.run(stage, pairs).read())
     fields = sorted((row for row in found if isinstance(row, Field)), key=lambda field: field.name)
     style = next(row for row in found if isinstance(row, Style))
     subject = likeliest_subject(fields, blank.language)
-    return replace(blank, style=style, fields={field.name: field for field in fields}, subject=subject)
+    return replace(blank, style=style, fields=with_units_shared(fields, blank.rules), subject=subject)
 
 
 def _observations(pairs: list[Pair], blank: Survey) -> Iterator[tuple[str, Habit]]:
     for pair in pairs:
-        for field, habit in observe(blank.as_learned(pair.record), pair.text, blank.language):
+        for field, habit in observe(pair.record, pair.text, blank):
             yield field or _STYLE, habit
 
 
@@ -126,7 +133,7 @@ def parse_words(sentences: list[str], parser: Parser) -> Iterator[tuple[str, str
 def _label(rows: list[tuple[_Unparsed, dict[str, str]]], survey: Survey) -> Iterator[Parsed]:
     for (text, sentences), parses in rows:
         if sentences:
-            yield with_trees(text, survey, partial(tree_of, parses))
+            yield restated(with_trees(text, survey, partial(tree_of, parses)), survey)
 
 
 def tree_of(parses: dict[str, str], words: tuple[str, ...]) -> Tree:

@@ -9,7 +9,8 @@ from dnlg.data_to_text.alignment.cells.quotes import find_quotes
 from dnlg.data_to_text.alignment.cells.ties import Ties
 from dnlg.data_to_text.alignment.mentions import lowered
 from dnlg.data_to_text.alignment.style import Style, split_sentences
-from dnlg.data_to_text.alignment.survey import Survey, clean, delexicalise
+from dnlg.data_to_text.alignment.survey import Survey, delexicalise
+from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.data_to_text.mr.cells import LOOSE, NAME, Cell, cells_of, key_of, label_cells
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.labels import Label
@@ -86,7 +87,7 @@ class Aligner:
     ties: Ties
 
     def align(self, record: Record, text: str) -> tuple[Aligned, tuple[Said, ...]]:
-        text, survey = clean(text), self.cell_style.survey
+        text, survey = plain_text(text), self.cell_style.survey
         labelled = self.cell_style.labelled(record)
         names, cells = list(labelled), list(labelled.values())
         quotes = find_quotes(lowered(text), cells, self.spellings, self.known, survey.settings.lang)

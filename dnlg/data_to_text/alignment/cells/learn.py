@@ -10,7 +10,8 @@ from dnlg.data_to_text.alignment.cells.spellings import learn_spellings
 from dnlg.data_to_text.alignment.cells.ties import learn_ties
 from dnlg.data_to_text.alignment.mentions import lowered
 from dnlg.data_to_text.alignment.style import Habit, habits, learn_style
-from dnlg.data_to_text.alignment.survey import clean, delexicalise, stand_in
+from dnlg.data_to_text.alignment.survey import delexicalise, stand_in
+from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.data_to_text.mr.cells import NAME, Cell, cells_of, is_name, key_of
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.tokens import STOPS
@@ -28,7 +29,7 @@ Quotes = Sequence[Sequence[Quote]]
 
 def learn_aligner(records: Sequence[Record], texts: Sequence[str], settings: Settings) -> Aligner:
     """The pairs must come in the order of their content's hash."""
-    tables, texts = [cells_of(record) for record in records], [clean(text) for text in texts]
+    tables, texts = [cells_of(record) for record in records], [plain_text(text) for text in texts]
     lower = [lowered(text) for text in texts]
     distinct = dict(zip(lower, tables, strict=True))  # a text that recurs is no more evidence
     spellings = learn_spellings([*distinct.values()], [*distinct], language(settings.lang).endings)

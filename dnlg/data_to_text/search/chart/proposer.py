@@ -1,10 +1,9 @@
 """The chart's drafts for a shape: search, rank, revise the leaders, and keep those that pass the check."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 import numpy as np
 
@@ -17,11 +16,11 @@ from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.ranking.rank import Ranker
 from dnlg.data_to_text.search.chart.coordinate import coordinate
 from dnlg.data_to_text.search.chart.index import Index
-from dnlg.data_to_text.search.chart.nbest import Contest, Entrant
+from dnlg.data_to_text.search.chart.nbest import Contest
 from dnlg.data_to_text.search.chart.search import Search
 from dnlg.data_to_text.sources import fragment_id
 from dnlg.data_to_text.support.checker import Checker, ReadBack
-from dnlg.data_to_text.tokens import STOPS, Tokens, field_of, is_mark, slot
+from dnlg.data_to_text.tokens import Tokens, field_of
 from dnlg.ragged import Ints
 
 PER_BEAM = 5  # trees to rank for each unit of beam width
@@ -61,12 +60,9 @@ class ChartProposer:
         if not self.suits(shape):
             return []
         check = ReadBack(shape, self.checker)
-        entrants: Iterable[Entrant] = self._contest(shape)
-        if lower := self._lower_case(shape):  # a value never takes a capital
-            entrants = _put_last(entrants, lambda each: not lower.isdisjoint(_openers(each.draft.tokens)))
         passed = (
             each
-            for each in entrants
+            for each in self._contest(shape)
             if check.holds(each.draft.tokens) and self.bans.allows(each.draft.tokens)
         )
         learned = (
@@ -117,10 +113,6 @@ class ChartProposer:
             said[frozenset(fields[role] for role in roles.tolist())] += int(count)
         return {fields for fields, count in said.items() if count >= FAMILIAR}
 
-    def _lower_case(self, shape: Shape) -> set[str]:
-        capitals = self.survey.style.capitals
-        return {slot(u.name) for u in shape.labels if capitals and self.survey.field(u.field).lower}
-
     def _sentences(self, shape: Shape) -> list[Draft]:
         check = ReadBack(shape, self.checker)
         drafts = self.search.drafts(TEXT, shape.act, shape.names, self.search.beam)
@@ -135,18 +127,3 @@ def _without(index: Index, bans: Bans) -> Index:
             for pieces in frames
         ]
     )
-
-
-def _put_last(entrants: Iterable[Entrant], is_worse: Callable[[Entrant], bool]) -> Iterator[Entrant]:
-    worse = []
-    for entrant in entrants:
-        if is_worse(entrant):
-            worse.append(entrant)
-        else:
-            yield entrant
-    yield from worse
-
-
-def _openers(tokens: Tokens) -> list[str]:
-    shown = (token for token in (".", *tokens) if not is_mark(token))
-    return [token for before, token in pairwise(shown) if before.strip() in STOPS]

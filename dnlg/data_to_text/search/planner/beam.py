@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from dnlg.data_to_text.grammar.roles import NOBODY, SEQUEL
+from dnlg.data_to_text.mr.conditions import PRESENT
 from dnlg.data_to_text.mr.graph import nodes_of, roots
-from dnlg.data_to_text.mr.labels import PRESENT
 from dnlg.data_to_text.search.planner.joins import (
     ASIDE,
     MODIFIER,

@@ -7,8 +7,9 @@ from functools import cached_property
 
 from dnlg.data_to_text.grammar.clauses import MOST_TRIPLES
 from dnlg.data_to_text.grammar.roles import NOBODY, node_of
+from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.graph import UNNAMED, Triple, walk
-from dnlg.data_to_text.mr.labels import Condition, Shape
+from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.referring.referents import Referent
 from dnlg.data_to_text.tokens import Tokens, is_slot
 

@@ -8,13 +8,15 @@ from functools import cached_property
 from math import log
 
 from dnlg.data_to_text.alignment.style import Style
+from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, SEQUEL, TAIL, node_of, node_slot
 from dnlg.data_to_text.mr.fields import SYNONYMS, Field
 from dnlg.data_to_text.mr.graph import UNNAMED, roots
-from dnlg.data_to_text.mr.names import name_words, spell_out
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.mr.names import is_derived, name_words, spell_out
 from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.data_to_text.support.lexicon import Lexicon, is_named_by
-from dnlg.data_to_text.tokens import Tokens, tokenise
+from dnlg.data_to_text.tokens import Tokens, slot, tokenise
 from dnlg.languages import Language
 from dnlg.languages.compounds import split_compound
 from dnlg.languages.neutral import NO, UNKNOWN, YES
@@ -52,6 +54,8 @@ class Plain:
     ) -> Iterator[Option]:
         """For one triple, or for several that differ only in their objects."""
         subject, name, _ = passage.triples[places[0]]
+        if is_derived(name):
+            return
         values = [passage.triples[place][2] for place in places]
         relation = self._relation(passage, places)
         wordings = self.language.wordings(relation, self.words(name))
@@ -59,7 +63,7 @@ class Plain:
         slots = {SUBJECT: self.listed([subject]), OBJECT: self.listed(values)}
         slots[BARE_OBJECT] = self.listed(values, bare=True)
         if len(values) == 1 and passage.referents[values[0]].form == NUMBER:
-            slots |= dict.fromkeys((OBJECT, BARE_OBJECT), self._with_unit(values[0], name))
+            slots |= dict.fromkeys((OBJECT, BARE_OBJECT), self._with_unit(node_slot(values[0]), name))
         share = WEIGHT / (WEIGHT + sum(option.weight for option in learned))
         stilted = (
             STILTED if passage.referents[subject].label.entity else STILTED**3
@@ -76,6 +80,22 @@ class Plain:
                 end = NOBODY if relation.many else node_of(tokens[-1])
                 own = share * NEXT_BEST**rank * (stilted if text in wordings.stilted else 1)
                 yield Option(site, tokens, anchor, places, end, log(own), AGREEMENT * share, plain=True)
+
+    def line(self, labels: Sequence[Label], has_colon: bool) -> list[Draft]:
+        """`Width: 45 cm`, for a field's values where the layout has a line for them."""
+        name = labels[0].field
+        values = [
+            self._with_unit(slot(u.name), name) if u.form == NUMBER else (slot(u.name),) for u in labels
+        ]
+        tokens = (
+            *(f" {word}" for word in self.words(name)),
+            *self._token(":") * has_colon,
+            *self.conjoined(values),
+        )
+        draft = Draft(
+            tokens, 0.0, "fallback", plain=tuple(range(len(tokens))), fragments=(name,) * len(tokens)
+        )
+        return [] if is_derived(name) else [draft]
 
     def listed(self, nodes: Sequence[int], bare: bool = False) -> Tokens:
         return self.conjoined([(node_slot(node, bare),) for node in nodes])
@@ -102,13 +122,13 @@ class Plain:
             markers[verb].update(found)
         return markers
 
-    def _with_unit(self, node: int, name: str) -> Tokens:
+    def _with_unit(self, value: str, name: str) -> Tokens:
         """The usual next word is a unit only if it touches the number or is the field's own wording."""
         symbol, unit = self.fields[name].unit if name in self.fields else ("", "")
         word = unit.strip().lower().partition("/")[0]
         is_own = word in self.lexicon.wording.get(name, ()) and not is_named_by(word, name, self.language)
         after = tokenise(unit, self.language) if is_own or unit[:1] != " " or not word.isalpha() else []
-        return (f" {symbol}", node_slot(node, space=""), *after) if symbol else (node_slot(node), *after)
+        return (f" {symbol}", value.lstrip(), *after) if symbol else (value, *after)
 
     def words(self, name: str) -> list[str]:
         """A name's words, also where it runs them together as `maxload` does."""
@@ -135,9 +155,11 @@ class Plain:
             form = CODE
         is_row = not (owner.label.entity or owner.label == UNNAMED)
         is_adjective = name in self.lexicon.attributive and not first.label.entity
-        return Relation(
-            name, form, code, is_many, owner.number == PLURAL, owner.animacy or THING * is_row, is_adjective
+        animacy, is_timeless = (
+            owner.animacy or THING * is_row,
+            not self.lexicon.may_be_over(name, passage.holds),
         )
+        return Relation(name, form, code, is_many, owner.number == PLURAL, animacy, is_adjective, is_timeless)
 
     def _token(self, word: str) -> Tokens:
         if word in (",", ":"):

@@ -1,0 +1,40 @@
+"""Puts spans in the record's own terms: its spelling of a field, and the reason behind a derived one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.mr.conditions import LESS, MORE, Condition
+from dnlg.data_to_text.mr.fields import is_graph
+from dnlg.data_to_text.mr.labels import Label, keys_of
+from dnlg.data_to_text.mr.names import described
+from dnlg.data_to_text.support.kinds import COMPUTED, CONDITION, VALUE, WORDING
+from dnlg.records import Record
+from dnlg.texts import Span, Text
+
+
+def explained(text: Text, record: Record, labels: Sequence[Label], survey: Survey) -> Text:
+    spelled = {survey.field(fact.field).name: fact.field for fact in record.facts if is_graph(record)}
+    reasons = {statement.name: statement.condition for statement in survey.statements}
+    for ranking in survey.rules.rankings:
+        keys = keys_of(labels, survey.language)
+        leads = Condition(ranking.by[0], (MORE,), ranking.by[1]).holds(keys)
+        order = [label.field for label in labels if label.field in ranking.by]
+        if len(order) == 2:
+            one, other = order
+            because = Condition(one, (MORE if leads == (one == ranking.by[0]) else LESS,), other)
+            reasons |= dict.fromkeys(ranking.names, because)
+            spelled |= zip(ranking.names, ranking.twins[:: 1 if leads else -1], strict=True)
+    formulas = {formula.name for formula in survey.rules.formulas}
+
+    def own(span: Span) -> Span:
+        about = span.field if span.support == VALUE else span.support.removeprefix(f"{WORDING}: ")
+        support = span.support
+        if about in reasons:
+            support = f"{VALUE if support == VALUE else CONDITION}: because {reasons[about]}"
+        elif about in formulas and support == VALUE:
+            support = f"{COMPUTED}: {about}"
+        return replace(span, field=described(spelled.get(span.field, span.field)), support=described(support))
+
+    tree = tuple(replace(branch, words=described(branch.words)) for branch in text.tree)
+    return replace(text, spans=tuple(map(own, text.spans)), tree=tree)

@@ -1,0 +1,88 @@
+"""The tests of a record on which wording can depend."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from math import nan
+from typing import Any
+
+from dnlg.data_to_text.mr.names import derived_name, described
+
+ABSENT, PRESENT = " empty", " given"  # no key starts with a space
+LESS, EQUAL, MORE = "<", "=", ">"
+AS_OF, AS_OF_YEAR = derived_name("--as-of"), derived_name("the year of --as-of")
+
+_SHOWN: dict[tuple[str, ...], str] = {(LESS, EQUAL): "≤", (EQUAL, MORE): "≥", (LESS, MORE): "≠"}
+
+
+@dataclass(frozen=True, order=True)
+class Condition:
+    """A field has one of some values, lies in a range, or compares in some way with a number or a field."""
+
+    field: str
+    values: tuple[str, ...] = ()  # keys; or for a comparison its outcomes, with `ABSENT` if it may lack one
+    against: str = ""  # the other field of a comparison
+    bounds: tuple[float, ...] = ()  # a range's two ends, or the one number of a comparison
+    dated: bool = False  # the bounds are days
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.against or self.bounds)
+
+    def holds(self, keys: Mapping[str, str]) -> bool:
+        if self.is_numeric:
+            return bool(self.is_met(size_of(keys.get(self.field, "")), size_of(keys.get(self.against, ""))))
+        key = keys.get(self.field, ABSENT)
+        return key in self.values or (self.values == (PRESENT,) and key != ABSENT)
+
+    def is_met(self, size: Any, other: Any) -> Any:
+        """For two numbers, or two arrays of them. One that is not there is NaN."""
+        if len(self.bounds) == 2:
+            return (size >= self.bounds[0]) & (size <= self.bounds[1])
+        other = self.bounds[0] if self.bounds else other
+        outcomes = {LESS: size < other, EQUAL: size == other, MORE: size > other}
+        outcomes[ABSENT] = (size != size) | (other != other)
+        return sum(outcomes[value] for value in self.values) > 0
+
+    def __str__(self) -> str:
+        field = described(self.field)
+        if not self.is_numeric:
+            return f"{field} is {' or '.join(value.strip() for value in self.values)}"
+        ends = [str(date.fromordinal(int(end))) if self.dated else f"{end:.15g}" for end in self.bounds]
+        if len(ends) == 2:
+            return f"{field} = {ends[0]}" if ends[0] == ends[1] else f"{ends[0]} ≤ {field} ≤ {ends[1]}"
+        signs = tuple(value for value in self.values if value != ABSENT)
+        return f"{field} {_SHOWN.get(signs, signs[0])} {ends[0] if ends else described(self.against)}"
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Words that texts have just when a condition holds. They are said as a fact of its own."""
+
+    condition: Condition
+    words: tuple[str, ...]  # of one sentence
+    replaces: bool = False  # texts with these words leave the field's value out: `sold out`
+
+    @property
+    def name(self) -> str:
+        return derived_name(f"{self.condition}: {self.words[0]}")
+
+
+def items_in(field: str) -> str:
+    """The key of a list's length."""
+    return derived_name(f"length of {field}")
+
+
+@lru_cache(maxsize=1 << 16)
+def size_of(key: str) -> float:
+    """A number, with or without a unit, or an ISO date as a count of days."""
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", key):
+            return date.fromisoformat(key).toordinal()
+    found = re.fullmatch(r"([-−+]?)[^\w\s.+−-]?([-−]?)(\d[\d,]*(?:\.\d+)?|\.\d+)\D*", key)
+    if not found:
+        return nan
+    return float(found[3].replace(",", "")) * (-1 if found[2] or found[1] in ("-", "−") else 1)

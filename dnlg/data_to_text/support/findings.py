@@ -1,0 +1,37 @@
+"""What training found to follow from the values, in words, for a person to check."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.mr.conditions import ABSENT, Condition
+from dnlg.data_to_text.mr.names import described
+from dnlg.data_to_text.support.lexicon import Lexicon
+
+
+@dataclass(frozen=True)
+class Findings:
+    formulas: tuple[str, ...]
+    conditions: tuple[str, ...]
+    cells: tuple[str, ...]
+    needs_as_of: bool  # or some dates get no tense
+
+
+def findings(survey: Survey, lexicon: Lexicon) -> Findings:
+    words: dict[Condition, dict[str, None]] = defaultdict(dict)
+    for statement in survey.statements:
+        words[statement.condition] |= dict.fromkeys(statement.words)
+    times = {name: condition for name, condition in lexicon.times.items() if ABSENT not in condition.values}
+    for name, condition in sorted((lexicon.conditions | times).items()):
+        words[condition][name.rpartition("\t")[2].removesuffix(" _")] = None
+    rules = survey.rules
+    conditions = [f"{', '.join(map(_quoted, own))} if {when}" for when, own in sorted(words.items())]
+    conditions += [f"{r.twins[0]} before {r.twins[1]} if {r.by[0]} > {r.by[1]}" for r in rules.rankings]
+    cells = [f"{each.field} (key=value pairs)" for each in rules.unpackings]
+    cells += [f"{each.field} ({each.way})" for each in rules.respellings]
+    formulas = tuple(described(formula.name) for formula in rules.formulas)
+    return Findings(formulas, tuple(conditions), tuple(cells), bool(times))
+
+
+def _quoted(word: str) -> str:
+    return f'"{word}"'
