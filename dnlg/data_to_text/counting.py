@@ -110,7 +110,10 @@ def _clauses(
         yield from ((CLAUSE_CUTS, encode_cut(cut, each.resolved.graph)) for cut in cuts)
     yield from ((PLANS, key) for key in order_events(sentences))
     yield from topic_events([[name for _, (_, name, _) in each.said] for each in sentences])
-    yield from ((VOTES, encode_vote(vote)) for vote in votes(text, sentences))
+    yield from (
+        (VOTES, encode_vote(vote))
+        for vote in votes(text, sentences, not (cues.closed or text.labels[0].entity))
+    )
 
 
 def _example(text: Parsed, said: Collection[str], survey: Survey, cues: Cues) -> str:

@@ -14,7 +14,7 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, SAID, SUPPORTS, VOTES
 from dnlg.data_to_text.deriving.formulas import Formula
-from dnlg.data_to_text.deriving.respellings import Respelling, Unpacking
+from dnlg.data_to_text.deriving.respellings import Respelling, Trimming, Unpacking
 from dnlg.data_to_text.deriving.rules import Ranking, Rules
 from dnlg.data_to_text.layout.counting import LAYOUT, LINES
 from dnlg.data_to_text.layout.habits import Layout
@@ -25,7 +25,7 @@ from dnlg.data_to_text.mr.terms import Term
 from dnlg.data_to_text.paper import Paper
 from dnlg.data_to_text.ranking.consensus import Consensus, examples_table
 from dnlg.data_to_text.ranking.rank import Ranker
-from dnlg.data_to_text.referring.habits import ARTICLE, Entity, entities, generalise
+from dnlg.data_to_text.referring.habits import ARTICLE, COUNTED, Entity, entities, generalise
 from dnlg.data_to_text.referring.referents import Entities
 from dnlg.data_to_text.search.chart.index import Index
 from dnlg.data_to_text.search.chart.layout import index_table
@@ -154,7 +154,13 @@ def read_survey(folder: Path) -> Survey:
     saved = read_json(folder / SURVEY)
     fields = {name: Field(**_frozen(field)) for name, field in saved["fields"].items()}
     statements = (Statement(Condition(**s.pop("condition")), **s) for s in _frozen(saved["statements"]))
-    kinds = {"unpackings": Unpacking, "respellings": Respelling, "rankings": Ranking, "formulas": Formula}
+    kinds = {
+        "unpackings": Unpacking,
+        "respellings": Respelling,
+        "trimmings": Trimming,
+        "rankings": Ranking,
+        "formulas": Formula,
+    }
     rules = {
         name: tuple(kinds[name](**rule) for rule in found) for name, found in _frozen(saved["rules"]).items()
     }
@@ -167,7 +173,7 @@ def read_survey(folder: Path) -> Survey:
         Rules(**rules),
         tuple(statements),
         saved["head"],
-        tuple(saved["verbs"]),
+        *(tuple(saved[name]) for name in ("verbs", "roles", "nationalities")),
     )
 
 
@@ -195,7 +201,11 @@ def _read_lexicon(folder: Path) -> Lexicon:
 def write_entities(folder: Path, counts: Counts, language: Language) -> None:
     """A row's value that was seen once only teaches about others."""
     found = entities(counts.get(VOTES, {}))
-    kept = [each for each in found if each.votes.keys() != {ARTICLE} or sum(each.votes[ARTICLE].values()) > 1]
+    kept = [
+        each
+        for each in found
+        if each.votes.keys() - {ARTICLE, COUNTED} or any(sum(own.values()) > 1 for own in each.votes.values())
+    ]
     write_json(folder / ENTITIES, {"known": kept, "cues": generalise(found, language)})
 
 

@@ -25,6 +25,7 @@ from dnlg.data_to_text.referring.names import column_article, named_entities, wi
 from dnlg.data_to_text.search.drafter import Drafter
 from dnlg.data_to_text.store import Learned
 from dnlg.data_to_text.support.kinds import Support
+from dnlg.data_to_text.support.sorts import with_sort
 from dnlg.data_to_text.tokens import field_of, word_of, words_of
 from dnlg.errors import RowError
 from dnlg.formats.columns import fold
@@ -206,7 +207,11 @@ class Writer:
     def _described(self, label: Label) -> Label:
         if label.field == self._unquoted and self.survey.language.looks_plural(label.value):
             label = replace(label, plural=True)
-        return with_article(label, self.model.entities)
+        if label.field == self.survey.head and label.form == NAME:
+            label = replace(label, value=self.survey.language.with_inner_articles(label.value))
+        return with_article(
+            with_sort(label, self.survey), self.survey.field(label.field), self.model.entities
+        )
 
     def looks_at(self, field: Field, require: Collection[str]) -> bool:
         """Whether more than `copying` knows of decides a label for this field's values."""
@@ -282,7 +287,8 @@ def selection_of(model: Learned) -> Selection:
         field.name for field in fields if model.bank.says_alone(field.name) or _is_had(field, survey.language)
     ]
     classes = [field.name for field in fields if survey.language.classifies(name_words(field.name))]
-    return selection.topped_up(sum(counts[ACTS].values()), sayable, classes)
+    named = [name for each in survey.rules.trimmings for name in each.cut[:1]]  # the text has no other name
+    return selection.topped_up(sum(counts[ACTS].values()), sayable, classes, named)
 
 
 def _worded_fields(model: Learned) -> set[str]:

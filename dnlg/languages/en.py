@@ -2,20 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar
 
-from dnlg.languages import en_attributes, en_relations
+from dnlg.languages import en_attributes, en_phrases, en_relations
 from dnlg.languages.compounds import split_compound
 from dnlg.languages.en_words import (
     ADVERBS,
     ANAPHORS,
     AUXILIARIES,
     DETERMINERS,
-    IRREGULAR_PASTS,
+    MASS_NOUNS,
     PREPOSITIONS,
     UNITS,
     VERBS,
@@ -77,6 +77,10 @@ class English(Language):
     articles: ClassVar[frozenset[str]] = frozenset({"a", "an", "the"})
     singulars: ClassVar[Mapping[str, str]] = {"these": "this", "they": "it", "them": "it", "their": "its"}
     futures: ClassVar[frozenset[str]] = frozenset({"will", "shall", "'ll"})
+    kind: ClassVar[str] = "kind"
+    none: ClassVar[str] = "no"
+    plural_pattern: ClassVar[str] = r"^[a-z -]*[a-z][a-hj-rtv-z]s$"
+    classing: ClassVar[frozenset[str]] = frozenset({"as", "be", "been", "being", "became", "become"})
     agent: ClassVar[str] = "by"
     genitive: ClassVar[str] = "'s"
     have: ClassVar[frozenset[str]] = frozenset({"has", "have", "had"})
@@ -190,18 +194,31 @@ class English(Language):
     def enumerates(self, words: Sequence[str]) -> bool:
         return self.looks_plural(" ".join(words)) or " ".join(words) in en_attributes.SEVERAL_AT_ONCE
 
-    def opens_with_verb(self, value: str) -> bool:
-        first, second, third = (*value.split(), "", "", "")[:3]
-        is_verb = is_participle(first.lower()) or first.lower() in IRREGULAR_PASTS
-        is_governing = (
-            second in PREPOSITIONS or second in DETERMINERS or (first.islower() and second[:1].isupper())
-        )
-        return bool(third) and is_verb and is_governing
+    def sort_of(self, value: str, roles: Collection[str]) -> str:
+        return en_phrases.sort_of(value, roles)
+
+    def head_of(self, value: str) -> str:
+        return en_phrases.head_of(value)
+
+    def looks_like_role(self, noun: str) -> bool:
+        return en_phrases.looks_like_role(noun)
+
+    def with_inner_articles(self, value: str) -> str:
+        """A category's name leaves out the article that a sentence needs: `room in hotel`."""
+        found = re.fullmatch(r"(.+ (?:in|on|inside) )([a-z][a-z ]*)", value)
+        if (
+            not found
+            or found[2].split()[0] in DETERMINERS
+            or is_plural(last := found[2].split()[-1])
+            or last in MASS_NOUNS
+        ):
+            return value
+        return f"{found[1]}{self.before(self.indefinite, found[2])} {found[2]}"
 
     def continues(self, item: str) -> bool:
         first = item.partition(" ")[0]
         is_link = first in PREPOSITIONS or first in _CONTINUERS or (first.islower() and first.endswith("ly"))
-        return (is_link and (first != item or first in _CONTINUERS)) or self.opens_with_verb(item)
+        return (is_link and (first != item or first in _CONTINUERS)) or en_phrases.opens_with_verb(item)
 
     def is_coined(self, word: str, following: str) -> bool:
         return word.endswith("ed") and following == "as"

@@ -40,13 +40,19 @@ def attribute(words: list[str], value: str, relation: Relation) -> str:
         return ""
     if name == "nationality" and relation.adjective:
         return f"is {bare}"
-    if name in _TRADES:
+    if name in _TRADES or relation.classing:
         return f"is a {bare}"
     if relation.animacy != THING:
         return ""
     if classifies(words) and not relation.many:
         return f"is a {bare}"
     return f"is in {value}" if name in _PLACES else f"is {bare} in {name}" if name in _LOOKS else ""
+
+
+def event_verb(words: list[str]) -> str:
+    """Of a name such as `death date` or `place of birth`."""
+    named = [word for word in words if word != "of"]
+    return next((_EVENTS[word] for word in named if word in _EVENTS and len(named) == 2), "")
 
 
 def _event(words: list[str], relation: Relation) -> str:

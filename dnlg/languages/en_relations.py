@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dnlg.languages.en_answers import answer, coded, is_question
-from dnlg.languages.en_attributes import attribute
+from dnlg.languages.en_attributes import attribute, event_verb
 from dnlg.languages.en_predicates import predicate_of
 from dnlg.languages.en_words import (
     AUXILIARIES,
@@ -25,18 +25,28 @@ from dnlg.languages.en_words import (
 )
 from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import (
+    AMOUNT,
     BARE_OBJECT,
     CODE,
+    COUNT,
+    COUNTRY,
     DATE,
+    GLOSSED_COUNT,
+    LINKED,
     NAME,
     NUMBER,
     OBJECT,
+    PASSIVE,
     PERSON,
     PHRASE,
+    QUALIFIED_ROLE,
     QUANTITY,
     REMARK,
+    ROLE,
+    SORTS,
     SUBJECT,
     TRUTH,
+    UNSAYABLE,
     YEAR,
     Relation,
     Wordings,
@@ -49,12 +59,8 @@ def wordings(relation: Relation, name: Sequence[str]) -> Wordings:
     words, value = _with_unit(list(name), relation)
     if relation.form == CODE:
         return _apart(coded(words, relation.value))
-    if relation.form == REMARK:  # no sentence can be sure to fit it
-        return Wordings(
-            (),
-            stilted=(f"{SUBJECT} , {' '.join(words)} : {value}",),
-            sequels=(f"{' '.join(words)} : {value}",),
-        )
+    if relation.form in SORTS or relation.form == COUNTRY:
+        return _for_sort(words, relation)
     if relation.timeless:
         noun = (
             [word for word in words if word not in (*PREPOSITIONS, *AUXILIARIES)]
@@ -80,6 +86,32 @@ def wordings(relation: Relation, name: Sequence[str]) -> Wordings:
     if predicate := attribute(words, value, relation):
         return replace(_verbal(predicate, relation), stilted=nominal.clauses[:1])
     return replace(nominal, guesses=_guesses(words, value, relation))
+
+
+def _for_sort(words: list[str], relation: Relation) -> Wordings:
+    """For a cell that is unlike most of its column."""
+    sort, nominal = relation.form, _nominal(words, OBJECT, replace(relation, form=PHRASE))
+    is_verbal = is_participle(words[0]) and (len(words) == 1 or words[-1] in PREPOSITIONS)
+    if sort == COUNT:
+        return wordings(replace(relation, form=NUMBER), words)
+    if sort == GLOSSED_COUNT:
+        return _nominal(["number", "of", *words], OBJECT, replace(relation, form=PHRASE, many=False))
+    if sort == UNSAYABLE:  # someone requires it
+        label = f"{' '.join(words)} : {OBJECT}"
+        return Wordings((), stilted=(f"{SUBJECT} , {label}",), sequels=(label,))
+    predicates = {COUNTRY: f"is from {OBJECT}", AMOUNT: f"has {OBJECT}", PASSIVE: f"was {BARE_OBJECT}"}
+    if sort == REMARK:
+        return Wordings((f"{SUBJECT} {BARE_OBJECT}",))
+    if sort == LINKED and (verb := event_verb(words)):
+        return _verbal(f"{verb} {BARE_OBJECT}", relation)
+    if sort in (ROLE, QUALIFIED_ROLE) and relation.classing:
+        return _verbal(f"is a {BARE_OBJECT}", relation)
+    if sort == ROLE and is_verbal:
+        rest = f"being a {BARE_OBJECT}" if len(words) > 1 else BARE_OBJECT
+        return _verbal(f"{'is' if len(words) > 1 else 'was'} {' '.join(words)} {rest}", relation)
+    if sort in predicates:
+        return _verbal(predicates[sort], relation)
+    return wordings(replace(relation, form=PHRASE, classing=False), words) if is_verbal else nominal
 
 
 def _apart(clause: str) -> Wordings:

@@ -87,6 +87,7 @@ UNITS = {
     "ft": "feet",
 }
 
+_SINGULAR_IN_S = _words("atlas bias canvas chaos christmas cosmos gas lens news thermos")
 _PLURALS = _words("children people men women feet teeth mice geese")  # that have no ending to show it
 
 
@@ -111,6 +112,11 @@ def singular_of(noun: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
+    word = (
+        re.sub(r"(?<=\w{3})(\w)\1(?=ed$|ing$)", r"\1", word)
+        if re.search(r"(?:ell|[gmnprt]{2})(?:ed|ing)$", word)
+        else word
+    )
     return re.sub(r"(?<=\w{3})(ations?|ions?|ing|ies|ed|es|[eo]rs?|[esy])$", "", _ORDINALS.get(word, word))
 
 
@@ -126,7 +132,7 @@ def is_plural(noun: str) -> bool:
     regular = noun.endswith("s") and not noun.endswith(
         ("ss", "us", "is", "ics", "series", "species", "alias", "bps", "fps")
     )
-    return regular or noun in _PLURALS
+    return (regular and noun not in _SINGULAR_IN_S) or noun in _PLURALS
 
 
 def after_one(words: Sequence[str]) -> list[str]:

@@ -1,11 +1,11 @@
 """What the generator asks of a language, with answers that are safe in any."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import ClassVar
 
-from dnlg.languages.relations import CODE, OBJECT, SUBJECT, TRUTH, Relation, Wordings
+from dnlg.languages.relations import CODE, NOUN_PHRASE, OBJECT, SUBJECT, TRUTH, Relation, Wordings
 
 YES, NO, ANY, UNKNOWN = "yes", "no", "dontcare", "none"
 
@@ -51,6 +51,10 @@ class Language:
     articles: ClassVar[frozenset[str]] = frozenset()  # two of these never stand together
     singulars: ClassVar[Mapping[str, str]] = {}  # of the plural pronouns and demonstratives
     futures: ClassVar[frozenset[str]] = frozenset()  # the auxiliaries of that tense
+    kind: ClassVar[str] = ""  # a name for a field that `classifies`
+    none: ClassVar[str] = ""  # what a count of 0 is said as
+    plural_pattern: ClassVar[str] = ""  # for the values that take no indefinite article; Arrow reads it too
+    classing: ClassVar[frozenset[str]] = frozenset()  # besides the copula, the words before what something is
     agent: ClassVar[str] = ""  # what marks the doer in a passive
     genitive: ClassVar[str] = ""  # the ending that makes a name a possessor
     have: ClassVar[frozenset[str]] = frozenset()  # predicates in a row can share this verb
@@ -201,8 +205,18 @@ class Language:
         """Whether a field of this name takes commas to part the items of a list."""
         return False
 
-    def opens_with_verb(self, value: str) -> bool:
+    def sort_of(self, value: str, roles: Collection[str]) -> str:
+        """`roles` are the nouns that tell what a person is."""
+        return NOUN_PHRASE
+
+    def head_of(self, value: str) -> str:
+        return ""
+
+    def looks_like_role(self, noun: str) -> bool:
         return False
+
+    def with_inner_articles(self, value: str) -> str:
+        return value
 
     def continues(self, item: str) -> bool:
         """Whether what follows a comma says more of what came before, and so is no item of a list."""

@@ -7,8 +7,33 @@ NAME, PHRASE, NUMBER, YEAR, QUANTITY, DATE = "name", "phrase", "number", "year",
 TRUTH = "truth"  # yes or no
 CODE = "code"  # of a dialogue act: any value will do, none is known, or one is asked for
 COUNTRY = "country"  # in a field whose values are otherwise its adjectives
-REMARK = "remark"  # it opens with a verb, in a field whose values are otherwise nouns
 NOTHING = "no value"  # a mark for one, such as `N/A`
+
+# The sorts of phrase that a column of free text holds. A cell has its sort as its form if most others differ.
+NOUN_PHRASE = "noun phrase"
+PROPER = "proper name"  # only as a column's usual sort
+ROLE = "role"  # what a person is: `head of design`
+QUALIFIED_ROLE = "qualified role"  # with an article or a nationality of its own
+REMARK, PASSIVE = "remark", "passive"  # a predicate: `led the revolt`, `knighted in 1963`
+LINKED = "linked"  # it has its own preposition: `between 1901 and 1905`
+YEARS = "years"  # and no words
+COUNT, GLOSSED_COUNT, AMOUNT = "count", "glossed count", "amount"  # `two`, `two (twins)`, `two sons`
+UNSAYABLE = "unsayable"  # no sentence can be sure to fit it, so it is left out
+SORTS = frozenset(
+    {
+        NOUN_PHRASE,
+        ROLE,
+        QUALIFIED_ROLE,
+        REMARK,
+        PASSIVE,
+        LINKED,
+        YEARS,
+        COUNT,
+        GLOSSED_COUNT,
+        AMOUNT,
+        UNSAYABLE,
+    }
+)
 
 PERSON, THING = "person", "thing"
 SINGULAR, PLURAL = "singular", "plural"
@@ -26,6 +51,7 @@ class Relation:
     animacy: str = ""  # the subject's; empty when unsure
     adjective: bool = False  # the corpus uses the field's values so
     timeless: bool = False  # the value is a date that may be still to come
+    classing: bool = False  # the corpus says that the subject is the field's value
 
 
 @dataclass(frozen=True)

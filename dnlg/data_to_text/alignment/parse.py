@@ -55,13 +55,12 @@ def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
         if index and is_ending(token, tokens[index - 1]):
             words[-1] += token.removeprefix(" -")
             continue
+        if _is_paired(tokens, index) or _is_paired(tokens, index - 1):  # so that neither half goes alone
+            continue
         word = token.strip()
         if is_slot(token):
             label = labels[label_of(token)]
             word = _stand_in(label, sum(map(is_slot, tokens[:index])), survey)
-        if _is_paired(tokens, index) or _is_paired(tokens, index - 1):  # so that neither half goes alone
-            words[-1] += word
-            continue
         words.append(word)
         starts.append(index)
     words = [*map(survey.language.before, words, words[1:]), words[-1]]

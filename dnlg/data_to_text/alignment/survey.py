@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from math import log
 
 from dnlg.data_to_text.alignment.agreement import ONE, genders, plurals
@@ -58,7 +58,7 @@ ONLY_FROM = 20  # mentions that show a field to have a single value
 RECURRING = 5  # texts for each value, on average, from which a field of many values can be worded
 LOWERED = 0.3  # the share of capitals that texts must drop, for a field to be written in lower case
 HEAD_IN, HEADED = 0.03, 0.75  # the shares of a field's values that one head word, and all of them, must be in
-REMARKS = 0.3  # if fewer of a field's values than this open with a verb, its wording is not for them
+JUXTAPOSED = 0.6  # the share of texts that must run a list's items together, as modifiers of one noun
 SURNAMED_FROM = 5  # later mentions
 MANY_VALUES = 15  # a field with more holds names, which share their wording
 
@@ -79,6 +79,8 @@ class Survey:
     statements: tuple[Statement, ...] = ()
     head: str = ""  # the field whose value is the subject's noun, so that its number is the subject's
     verbs: tuple[str, ...] = ()  # those in the singular, which then need a plural
+    roles: tuple[str, ...] = ()  # the nouns that tell what a person is
+    nationalities: tuple[str, ...] = ()  # their first words
 
     @cached_property
     def language(self) -> Language:
@@ -94,6 +96,10 @@ class Survey:
         """By form, the notation for a property that shows none."""
         found = Counter(field.notation for field in self.fields.values() if is_whole_date(field.notation))
         return {DATE: max(sorted(found), key=found.__getitem__, default=self.language.date_notation)}
+
+    @cached_property
+    def role_set(self) -> frozenset[str]:
+        return frozenset(self.roles)
 
     def field(self, name: str) -> Field:
         return look_up(name, self._lookup)
@@ -123,6 +129,7 @@ class Survey:
     def columns(self) -> set[str]:
         """The fields as the training records had them."""
         made = {name for each in self.rules.unpackings for _, name in each.keys}
+        made |= {each.kind for each in self.rules.trimmings}
         packed = {each.field for each in self.rules.unpackings}
         return {name for name in self.fields if not is_derived(name)} - made | packed
 
@@ -245,7 +252,6 @@ def observe(record: Record, text: str, blank: Survey) -> Iterator[tuple[str | No
         if key in language.no_value - language.codes.keys():
             continue
         form = form_of(fact.value, language)
-        yield from [(fact.field, ("remark", "", ""))] * language.opens_with_verb(fact.value)
         yield from [(fact.field, ("form", "", form))] * (key not in language.codes)
         spans, used = find_written(clean(key), lower, [*taken], language)
         if spans:
@@ -261,6 +267,9 @@ def observe(record: Record, text: str, blank: Survey) -> Iterator[tuple[str | No
         if spans:
             taken[spans[0]] = fact.field
             yield from ((fact.field, habit) for habit in _capitals(fact.value, text, spans[0]))
+            yield from (
+                (fact.field, habit) for habit in _joints(fact.value, lower[slice(*spans[0])], language)
+            )
             if (short := surname(fact.value)) != fact.value and not is_graph(record):
                 again = find_short_name(fact.value, text, [*taken, *spans], False)
                 later = [text[a:b] == short for a, b in (*spans[1:], *again) if a > spans[0][0]]
@@ -308,6 +317,18 @@ def _in_part(value: str, text: str, taken: list[Mention], language: Language) ->
     joint, marks = language.joints[0], [mark for mark in ";|,/" if mark in value]
     is_list = spans and marks and joint.strip(", ") and joint in text[slice(*spans[0])] and joint not in value
     return spans, f"list {marks[0]}{joint}" if is_list else ""
+
+
+def _joints(value: str, written: str, language: Language) -> Iterator[Habit]:
+    """What parts the items of a list in a text, and which of them comes last."""
+    items = [item for item in parts_of(value.lower(), language) if item in written]
+    if len(items) > 1:
+        rest = reduce(
+            lambda left, item: left.replace(item, ""), sorted(items, key=len, reverse=True), written
+        )
+        yield "joined", "", "otherwise" if rest.strip(" -") else "by spaces"
+        for item in items if not rest.strip(" -") else ():
+            yield "order", item, "last" if written.endswith(item) else "earlier"
 
 
 def _capitals(value: str, text: str, span: Mention) -> Iterator[Habit]:
@@ -383,7 +404,6 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         written = written or _as_list(seen, language(settings.lang))
     is_list = any(notation.startswith("list ") for notation in written)
     sizes = [size for key in copied if (size := size_of(key)) == size]
-    remarks = tables["remark"][""].total()
     return Field(
         name,
         worded=tuple(sorted(worded)),
@@ -404,7 +424,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         heads=_heads(seen) if is_list else (),
         surnamed=tables["again"][""]["True"] >= max(SURNAMED_FROM, 0.7 * tables["again"][""].total()),
         binary=len(worded) == 2 and plain <= {*worded},
-        remarks=not is_entity and 0 < remarks < REMARKS * sum(seen.values()),
+        juxtaposed=_juxtaposed(tables["joined"][""], tables["order"]) if is_list else (),
         national=form == NAME and not is_entity and _is_national(seen, language(settings.lang)),
         whole=len(seen) > 1 and all(key.isdigit() for key in seen),
         plurals=() if ONE in framed else plurals(contexts),
@@ -421,7 +441,9 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         entity=is_entity,
         lowered=not is_entity and (is_lowered or is_class),
         cased=tuple(
-            w for w, n in tables["capital"].items() if is_lowered and n["False"] < LOWERED * n.total()
+            w
+            for w, n in tables["capital"].items()
+            if is_lowered and not is_class and n["False"] < LOWERED * n.total()
         ),
     )
 
@@ -430,6 +452,13 @@ def _as_list(keys: Collection[str], language: Language) -> tuple[str, ...]:
     """A column whose name allows several values holds lists, though its texts may only paste them in."""
     marks = Counter(mark for key in keys for mark in (";", "|", ", ") if mark in key)
     return tuple(f"list {mark[0]}{language.joints[0]}" for mark, n in marks.most_common(1))
+
+
+def _juxtaposed(joined: Counter[str], places: Mapping[str, Counter[str]]) -> tuple[str, ...]:
+    if joined["by spaces"] < max(5, JUXTAPOSED * joined.total()):
+        return ()
+    lateness = {item: (found["last"] + 1) / (found.total() + 2) for item, found in places.items()}
+    return tuple(sorted((item for item in places if places[item].total() > 1), key=lateness.__getitem__))
 
 
 def _heads(keys: Collection[str]) -> tuple[str, ...]:
@@ -487,7 +516,9 @@ def _field_stand_in(copied: Counter[str], spellings: dict[str, Counter[str]], la
     usual = spellings[copied.most_common(1)[0][0]].most_common(1)[0][0]
     common = copied.most_common(MANY_VALUES)
     if " " not in usual and usual.isalpha() and sum(n for _, n in common) > copied.total() / 2 > MANY_VALUES:
-        copied = Counter({key: n for key, n in common if key.isalpha()})  # ordinary words, and not names
+        copied = (
+            Counter({key: n for key, n in common if key.isalpha()}) or copied
+        )  # ordinary words, and not names
     if len(copied) > MANY_VALUES and usual[0].isalnum():
         return "Acme" if usual[0].isalpha() else "12"
     # Not the commonest: a few more rows could change that, and every sentence would be parsed again.

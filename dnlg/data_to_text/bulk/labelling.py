@@ -2,6 +2,7 @@
 labelled; any other value is labelled by itself.
 """
 
+import re
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
@@ -15,9 +16,9 @@ from dnlg.data_to_text.layout.blocks import SPECIAL
 from dnlg.data_to_text.mr.conditions import Condition, items_in, size_of
 from dnlg.data_to_text.mr.fields import Field, copying
 from dnlg.data_to_text.mr.labels import Label, keys_of
-from dnlg.data_to_text.realisation.printing import AS_IT_IS, CAPITAL, MINUSES, UNSIGNED, printed
+from dnlg.data_to_text.realisation.printing import AS_IT_IS, CAPITAL, MINUSES, SHORT, UNSIGNED, printed
 from dnlg.data_to_text.realisation.traits import Surroundings, traits
-from dnlg.data_to_text.tokens import STOPS, is_currency
+from dnlg.data_to_text.tokens import is_currency
 from dnlg.data_to_text.writer import Writer
 from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, patched, values_in
 from dnlg.languages import Language
@@ -55,9 +56,10 @@ class Labelled:
             return np.zeros(len(lower), np.bool_)
         pattern, keys = rule
         copied = column.plain & (
-            _among(lower, {*keys, *self._assumed, "1", *language.small_numbers[1:2]}) == 0
+            _among(lower, {*keys, *self._assumed, "0", "1", *language.small_numbers[1:2]}) == 0
         )
         copied &= ~matches(column.values, SPECIAL if self._survey.style.markup else r"&#?\w+;|\\,")
+        copied &= ~matches(lower, rf"^(?:{'|'.join(map(re.escape, language.no_value))})(?:[,;] | \()")
         return copied & matches(lower, pattern) if pattern else copied
 
     def labels(self, row: int) -> Labels:
@@ -96,7 +98,9 @@ class Labelled:
         """The labels' values, and by row the position of its first."""
         values = self._copied
         if variant != AS_IT_IS:  # few values differ in a variant, and only those are looked at
-            changing = matches(values, {UNSIGNED: r"^[-−]", CAPITAL: r"^\p{Ll}"}.get(variant, ""))
+            changing = matches(
+                values, {UNSIGNED: r"^[-−]", CAPITAL: r"^\p{Ll}", SHORT: ""}.get(variant, "^$")
+            )
             cells = values.filter(changing).to_pylist()
             values = patched(
                 values, changing, [printed(Label("", "", "", c), variant, self._survey) for c in cells]
@@ -137,7 +141,7 @@ class Labelled:
         yield _among(first, set(language.articles))
         if language.genitive in around["after"] | around["unit"]:
             yield Column.of(pc.utf8_slice_codeunits(lower, -2)).codes
-        yield sum((_flags(pc.ends_with(values, stop)) for stop in STOPS), np.zeros(len(values), np.int8))
+        yield matches(values, r'[.!?]”?"?$').view(np.int8)
         starts = Column.of(pc.utf8_slice_codeunits(values, 0, 2))
         heads = starts.values.to_pylist()
         opening = (
@@ -150,6 +154,8 @@ class Labelled:
         unsettled = np.array([not language.settles_sound(head) for head in heads])[starts.codes]
         priced = np.array([is_currency(head[0]) for head in heads])[starts.codes]
         alone = unsettled & (bool(around["adapting"]) | (repeats > 0) | priced)
+        if around["adapting"] and language.plural_pattern:
+            alone |= matches(values, language.plural_pattern)
         for unit in around["unit"]:
             alone |= as_mask(pc.ends_with(lower, unit))
         yield alone.cumsum() * alone

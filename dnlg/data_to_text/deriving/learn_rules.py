@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 from math import lgamma, log
@@ -17,8 +17,11 @@ from dnlg.data_to_text.deriving.respellings import (
     SURNAME,
     WAYS,
     Respelling,
+    Trimming,
     Unpacking,
+    holds,
     pairs_in,
+    trimmed,
 )
 from dnlg.data_to_text.deriving.rules import Ranking, Rules, cells_of
 from dnlg.data_to_text.mr.names import name_words
@@ -33,6 +36,7 @@ RESPELLED_FROM, RESPELLED = (
     0.25,
 )  # the texts, and the share of those it changes, that must show a respelling
 OVER_COPIES = 4  # and how many times as often as they copy the cell
+USUALLY, QUOTED = 0.5, 0.1  # the share of titles that must hold a cell, and of texts that may quote a title
 AGREEING = 0.9  # the share of texts whose order a comparison must foretell
 SURPRISE = 9.0  # chance must explain that less than once in e to this, for each ranking tried
 TWIN_SURPRISE = 3.0  # for fields whose names make them twins, under a comparison that is settled
@@ -51,6 +55,7 @@ def learn_rules(pairs: Sequence[tuple[Record, str]], language: Language) -> Rule
     rules = replace(rules, unpackings=tuple(_unpackings(examples())))
     for _ in range(2):  # the last step of a path may be a code
         rules = replace(rules, respellings=(*rules.respellings, *_respellings(examples(), language)))
+    rules = replace(rules, trimmings=tuple(_trimmings(examples(), language)))
     rules = replace(rules, rankings=tuple(_rankings(examples(), language)))
     return replace(rules, formulas=learn_formulas(examples(rows_only=False), rules.replaced, language))
 
@@ -79,7 +84,11 @@ def _unpackings(examples: Sequence[Example]) -> Iterator[Unpacking]:
 
 def _respellings(examples: Sequence[Example], language: Language) -> Iterator[Respelling]:
     for field, cells in _columns(examples).items():
-        values = [(value, text) for cell, text in cells for value in values_in(cell)]
+        values = [
+            (v, text) for cell, text in cells for v in values_in(cell) if v.lower() not in language.no_value
+        ]
+        if not values:
+            continue
         units = Counter(amount(value)[1] for value, _ in values).most_common(1)
         ways = [Respelling(field, way) for way in WAYS]
         ways += [
@@ -98,7 +107,14 @@ def _times_shown(respelling: Respelling, values: Sequence[tuple[str, str]], lang
         not is_copied and _shows(respelling.way, *each, language)
         for each, is_copied in zip(changed, copied, strict=True)
     )
-    return shown if shown >= max(RESPELLED_FROM, RESPELLED * len(changed), OVER_COPIES * sum(copied)) else 0
+    return (
+        shown
+        if shown
+        >= max(
+            RESPELLED_FROM, RESPELLED * len(changed), RESPELLED**2 * len(values), OVER_COPIES * sum(copied)
+        )
+        else 0
+    )
 
 
 def _shows(way: str, old: str, new: str, text: str, language: Language) -> bool:
@@ -119,6 +135,40 @@ def _shows(way: str, old: str, new: str, text: str, language: Language) -> bool:
 def _has(text: str, value: str) -> bool:
     """In its own case."""
     return value in text and bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text))
+
+
+def _trimmings(examples: Sequence[Example], language: Language) -> Iterator[Trimming]:
+    """Where texts do not quote a title, but do name the noun that it ends in."""
+    columns = _columns(examples)
+    title = next((name for name in columns if name.lower() in language.titles), "")
+    if not (title and language.kind) or any(
+        language.classifies(name_words(name) or [name]) for name in columns
+    ):
+        return
+    rows = [example for example in examples if title in example.cells]
+    texts, rests = [row.text for row in rows], [trimmed(row.cells[title], ()) for row in rows]
+    cells = {name: [row.cells.get(name, "") for row in rows] for name in columns}
+
+    def is_usual(test: Callable[[str, str], bool], wholes: Sequence[str], parts: Sequence[str]) -> bool:
+        return sum(map(test, wholes, parts)) >= USUALLY * len(rows)
+
+    def opens(rest: str, cell: str) -> bool:
+        return trimmed(rest, [cell]) != rest
+
+    if sum(map(holds, texts, rests)) >= QUOTED * len(rows):
+        return
+    unquoted, cut = (
+        [name for name in columns if name != title and not is_usual(holds, texts, cells[name])],
+        list[str](),
+    )
+    while name := next((n for n in unquoted if n not in cut and is_usual(opens, rests, cells[n])), ""):
+        cut.append(name)
+        rests = [trimmed(rest, [cell]) for rest, cell in zip(rests, cells[name], strict=True)]
+    if cut and is_usual(holds, texts, list(map(language.head_of, rests))):
+        inside = (
+            name for name in columns if name not in (title, *cut) and is_usual(holds, rests, cells[name])
+        )
+        yield Trimming(title, tuple(cut), tuple(inside), language.kind)
 
 
 def _rankings(examples: Sequence[Example], language: Language) -> Iterator[Ranking]:

@@ -94,3 +94,37 @@ def pairs_in(cell: str) -> dict[str, str]:
     before, *parts = _PAIRS.split(cell.replace(BETWEEN, ";"))
     pairs = zip(parts[::2], parts[1::2], strict=True)
     return {} if before else {key.lower(): value.strip().strip('"').strip() for key, value in pairs}
+
+
+@dataclass(frozen=True)
+class Trimming:
+    """A title that strings other cells together. What is left of it tells what kind of thing it is."""
+
+    field: str
+    cut: tuple[str, ...]  # the fields whose values open it, in order
+    inside: tuple[str, ...]  # those whose values the rest often holds, and then says
+    kind: str  # the field that it gives
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.field, *self.cut, *self.inside)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.kind, *self.inside)
+
+    def derive(self, cells: Sequence[str], language: Language) -> dict[str, str]:
+        rest = trimmed(cells[0], cells[1 : 1 + len(self.cut)])
+        others = zip(self.inside, cells[1 + len(self.cut) :], strict=True)
+        return {self.kind: rest, **{name: "" for name, cell in others if holds(rest, cell)}} if rest else {}
+
+
+def trimmed(title: str, openings: Sequence[str]) -> str:
+    rest = " ".join(title.split())
+    for opening in filter(None, openings):
+        rest = rest[len(opening) + 1 :] if rest.lower().startswith(f"{opening.lower()} ") else rest
+    return rest
+
+
+def holds(title: str, value: str) -> bool:
+    return bool(value and re.search(rf"(?<!\w){re.escape(value.lower())}(?!\w)", title.lower()))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dnlg.data_to_text.deriving.formulas import Formula, amount
-from dnlg.data_to_text.deriving.respellings import Respelling, Unpacking
+from dnlg.data_to_text.deriving.respellings import Respelling, Trimming, Unpacking
 from dnlg.data_to_text.mr.conditions import EQUAL, LESS, MORE, Condition
 from dnlg.data_to_text.mr.names import derived_name
 from dnlg.data_to_text.mr.terms import read_property, read_term
@@ -43,20 +43,21 @@ class Ranking:
         return dict(zip(self.names, cells[:2] if one > other else cells[1::-1], strict=True))
 
 
-Rule = Unpacking | Respelling | Ranking | Formula
+Rule = Unpacking | Respelling | Trimming | Ranking | Formula
 
 
 @dataclass(frozen=True)
 class Rules:
     unpackings: tuple[Unpacking, ...] = ()
     respellings: tuple[Respelling, ...] = ()
+    trimmings: tuple[Trimming, ...] = ()
     rankings: tuple[Ranking, ...] = ()
     formulas: tuple[Formula, ...] = ()
 
     @cached_property
     def in_order(self) -> tuple[Rule, ...]:
         """Each may read what an earlier one gave."""
-        return (*self.unpackings, *self.respellings, *self.rankings, *self.formulas)
+        return (*self.unpackings, *self.respellings, *self.trimmings, *self.rankings, *self.formulas)
 
     @cached_property
     def replaced(self) -> dict[str, tuple[str, ...]]:

@@ -46,8 +46,24 @@ class Resolved:
                 self.dependents[word.head].append(place)
         for place, node in self.nodes.items():
             is_name = graph.labels[node].form in (NAME, DATE, PHRASE)
-            if place and is_name and self.words[place - 1] == language.article and not self.modifies(place):
+            if place and is_name and self._has_own_article(place) and not self.modifies(place):
                 self.silent.add(place - 1)
+
+    def _has_own_article(self, place: int) -> bool:
+        """That of `is a painter` belongs to the wording, since any value there takes it."""
+        word, label = self.words[place - 1], self.graph.labels[self.nodes[place]]
+        if word != self.language.indefinite or label.entity or label.form == DATE or place < 2:
+            return word == self.language.article
+        before = self.words[place - 2]
+        if self.language.is_copula(before):
+            return (
+                place > 2 and self.sentence[place - 3].upos == "NOUN" and not self.sentence[place - 3].label
+            )
+        return before not in self.language.classing and self.sentence[place - 2].upos in (
+            "VERB",
+            "ADP",
+            "AUX",
+        )
 
     def with_relation(self, head: int, relations: Collection[str]) -> list[int]:
         return [place for place in self.dependents[head] if relation(self.sentence[place]) in relations]

@@ -156,6 +156,8 @@ def is_loose_item(sentence: Sentence, index: int) -> bool:
     if relation(sentence[index]) not in ("conj", "appos"):
         return False
     dependents = children(sentence, index)
+    if any(node.label and node.relation == "ending" for node in dependents):  # `, 122-114` is an aside
+        return False
     spliced = any(is_connector(node) for node in children(sentence[:index], index)[:1])
     return spliced and not any(relation(node) in ("cc", "conj") for node in dependents)
 

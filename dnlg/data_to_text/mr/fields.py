@@ -21,7 +21,7 @@ from dnlg.data_to_text.notations import lists as list_notation
 from dnlg.formats.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import ANY, NO, YES
-from dnlg.languages.relations import CODE, COUNTRY, DATE, NAME, NOTHING, NUMBER, QUANTITY, REMARK, TRUTH, YEAR
+from dnlg.languages.relations import CODE, COUNTRY, DATE, LINKED, NAME, NOTHING, NUMBER, QUANTITY, TRUTH, YEAR
 from dnlg.records import BETWEEN_ACTS, Fact, Record
 
 _SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~[⟦⟧⟪⟫"})
@@ -65,7 +65,11 @@ class Field:
     heads: tuple[str, ...] = ()  # where nearly every item of its lists has one of a few words: `university`
     surnamed: bool = False  # a text that names it again uses the surname alone
     binary: bool = False  # it has just two values, both worded, so a 1 is a yes and no count
-    remarks: bool = False  # a few of its values open with a verb, so each needs a look
+    sort: str = ""  # of phrase that most of its cells are, if each needs a look
+    classing: bool = False  # texts say that a person is its value: `was a painter`
+    juxtaposed: tuple[
+        str, ...
+    ] = ()  # if its items stand side by side before a noun: the known ones, in order
     national: bool = False  # its values are made from countries' names, as `Danish` is
 
     @property
@@ -163,6 +167,8 @@ def _labels(
     values = [value for value in values if value.lower() not in language.no_value] or values
     if field.lowered and not is_subject:
         values = [_lowered(value, field) for value in values]
+    if field.sort:  # a cell of free text may end in a stop, which would end the sentence
+        values = [re.sub(r"(?<=[a-z]{4})\.$", "", value) for value in values]
     shortened = _shortened(values, field, language)
     for position, value in enumerate(shortened, 1):
         label = _label(label_name(field.name, group, position), value, group, field, is_subject, language)
@@ -214,7 +220,7 @@ def copying(field: Field, language: Language) -> tuple[str, set[str]] | None:
     They are those that match the pattern, unless their keys are in the set.
     """
     is_rewritten = field.notation or field.list_style or field.lowered
-    if is_rewritten or not field.open or field.national or field.remarks or field.form == DATE:
+    if is_rewritten or not field.open or field.national or field.sort or field.form == DATE:
         return None
     pattern = r"[^0]$|[^.]0$" if field.whole else ""
     if field.numeric or field.form in (NUMBER, YEAR):
@@ -256,7 +262,7 @@ def _label(name: str, value: str, group: int, field: Field, is_subject: bool, la
     is_off = (field.numeric and form not in (NUMBER, YEAR)) or (form == DATE) != (field.form == DATE)
     # Wording that has only met gains may not suit a loss: `rose by`.
     is_off |= field.numeric and key.startswith(("-", "−")) and min(field.extent, default=-1) >= 0
-    if form in (NOTHING, COUNTRY, REMARK) or (field.form and is_off):
+    if form in (NOTHING, COUNTRY) or (field.form and is_off):
         return label(f"{name}~")
     if field.open:
         return label(name)
@@ -266,9 +272,7 @@ def _label(name: str, value: str, group: int, field: Field, is_subject: bool, la
 
 def _form(value: str, key: str, field: Field, is_subject: bool, language: Language) -> str:
     """In a column of words every value is words, so that rows need not be looked at one by one."""
-    if key.removesuffix(key[-1:] * (key[-1:] in ".,")) in language.no_value and not (
-        is_subject and value.isalpha()
-    ):
+    if re.split(r"[,;] | \(|[.,]$", key)[0] in language.no_value and not (is_subject and value.isalpha()):
         return NOTHING
     if field.numeric or field.form in (NUMBER, YEAR):
         if field.notation.endswith("%") and size_of(key) > max(MOST_SHARE, 2 * max(field.extent, default=0)):
@@ -279,9 +283,19 @@ def _form(value: str, key: str, field: Field, is_subject: bool, language: Langua
         return QUANTITY if form == NAME and re.match(r"\W?\d", value) else form
     if field.national and language.is_country(key):
         return COUNTRY
-    if field.remarks and not is_subject and language.opens_with_verb(value):
-        return REMARK
-    return form_of(value, language) if field.form in ("", DATE) else field.form
+    if field.form == DATE:
+        return _form_of_time(value, language)
+    return field.form or form_of(value, language)
+
+
+def _form_of_time(value: str, language: Language) -> str:
+    """A remark in brackets changes nothing, and `March 1950` goes where a year does."""
+    time = re.sub(r" \([^()]*\)$", "", value)
+    if dates.read(f"1 {time}", language):
+        return YEAR
+    if language.sort_of(time, ()) == LINKED:
+        return LINKED
+    return form if (form := form_of(time, language)) in (DATE, YEAR) else form_of(value, language)
 
 
 def _takes_unit(key: str, symbol: str, unit: str) -> bool:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR, Condition, items_in
 from dnlg.data_to_text.notations import dates
 from dnlg.languages import Language
-from dnlg.languages.relations import COUNTRY, DATE, NAME, NOTHING, PHRASE, QUANTITY, REMARK, YEAR
+from dnlg.languages.relations import COUNTRY, DATE, NAME, NOTHING, PHRASE, QUANTITY, SORTS, YEAR
 
 TOPIC = "subject"  # the field of an entity that is no property's object
 
@@ -35,7 +35,7 @@ class Label:
     superseded: bool = dataclasses.field(
         default=False, repr=False
     )  # in training: a derived fact stands for it
-    article: bool = dataclasses.field(default=False, repr=False)  # its name takes `the`
+    article: str = dataclasses.field(default="", repr=False)  # that its name takes
     settled: bool = dataclasses.field(
         default=False, repr=False
     )  # `article` is the name's own, in any wording
@@ -59,7 +59,9 @@ class Label:
         """What sets its wording apart from that of the field's other values: `on` a date, but `in` a year."""
         if self.worded or (self.framed and not self.odd):
             return self.name[len(re.split("[=~]", self.name)[0]) :]
-        return self.form if self.form in (DATE, QUANTITY, PHRASE, COUNTRY, REMARK, NOTHING) else ""
+        return (
+            self.form if self.form in (DATE, QUANTITY, PHRASE, COUNTRY, NOTHING) or self.form in SORTS else ""
+        )
 
     def blanked(self) -> "Label":
         """Without what only filling needs."""

@@ -8,13 +8,13 @@ from dnlg.data_to_text.mr.labels import TOPIC, Label
 from dnlg.data_to_text.mr.names import is_derived
 from dnlg.formats.columns import fold
 from dnlg.languages.neutral import NO, YES
-from dnlg.languages.relations import NOTHING, TRUTH
+from dnlg.languages.relations import NOTHING, TRUTH, UNSAYABLE
 
 USUALLY = 0.5
 SELDOM = 0.15  # a worded value said less often than this is one that the corpus passes over in silence
 JUDGED_FROM = 20  # triples of a property, from which the corpus can show that it goes unsaid
 FEW_FACTS = 2  # where a row's usual fields come to fewer, those that texts sometimes give are said too
-SOMETIMES = 0.1
+OFTEN, SOMETIMES = 0.3, 0.1
 MOST_ADDED = 4
 SHOWN_FROM = 3  # training records
 
@@ -31,6 +31,18 @@ class Selection:
         """For a row. Its subject is always named, and a mark for no value is no fact."""
         forced = set(map(fold, required))
         chosen = {u.name for u in labels if self._is_usual(u) or fold(u.field) in forced} - {self.subject}
+        if not self.closed and len(chosen) <= FEW_FACTS:  # a row with little to say takes what is often said
+            rates = {
+                u.name: self._rate(u.field)
+                for u in labels
+                if u.form not in (NOTHING, TRUTH, UNSAYABLE) and not u.worded
+            }
+            often = sorted(
+                (name for name in rates if OFTEN <= rates[name] < USUALLY),
+                key=rates.__getitem__,
+                reverse=True,
+            )
+            chosen.update([name for name in often if name != self.subject][: FEW_FACTS + 1 - len(chosen)])
         if not chosen:
             chosen = {u.name for u in labels if self.said.get(topics(u)[-1]) and u.form != NOTHING}
         is_named = bool(chosen) or self.subject in self.said
@@ -51,7 +63,9 @@ class Selection:
         owners = {owner for label in left for owner, _ in label.owners}
         return left if all(label.owners or label.name in owners for label in left) else tuple(labels)
 
-    def topped_up(self, texts: int, sayable: Collection[str], classes: Collection[str]) -> "Selection":
+    def topped_up(
+        self, texts: int, sayable: Collection[str], classes: Collection[str], named: Collection[str]
+    ) -> "Selection":
         """Where the corpus teaches little, a text still tells what the row is, and a few things of it."""
         rates = {f: self.said.get(f, 0) / count for f, count in self.given.items() if "\t" not in f}
         usual = [field for field, rate in rates.items() if rate >= USUALLY and field != self.subject]
@@ -59,7 +73,7 @@ class Selection:
             return self
         others = [field for field in sayable if SOMETIMES <= rates.get(field, 0) < USUALLY]
         others.sort(key=lambda field: (-rates[field], field))
-        return replace(self, added=(*sorted(classes)[: not self.subject], *others[:MOST_ADDED]))
+        return replace(self, added=(*sorted(classes)[: not self.subject], *named, *others[:MOST_ADDED]))
 
     def unsaid(self) -> list[str]:
         """The fields of which no value is said."""
@@ -73,6 +87,9 @@ class Selection:
             topic for topic in self.given if "\t" not in topic and topic not in said and not is_derived(topic)
         )
 
+    def _rate(self, field: str) -> float:
+        return self.said.get(field, 0) / self.given.get(field, 1)
+
     def is_usual(self, field: str) -> bool:
         return self._verdicts.get(field, False) or field in self.added
 
@@ -80,6 +97,8 @@ class Selection:
         topic = topics(label)[-1]
         if label.form == NOTHING:
             return label.worded and self.said.get(topic, 0) >= USUALLY * self.given.get(topic, 1)
+        if label.form == UNSAYABLE:
+            return False
         if label.field in self.added:
             return label.form != TRUTH or self.said.get(topic, 0) >= SOMETIMES * self.given.get(topic, 1)
         if label.worded and (verdict := self._verdicts.get(topic)) is not None:

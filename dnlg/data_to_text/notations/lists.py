@@ -7,6 +7,7 @@ from functools import cache
 from dnlg.languages import Language
 
 _SURE = ";|"  # these part items in any list; a comma or a slash does only where the corpus used it so
+_NUMBERED = re.compile(r"\(?\d+(?:$|[ )-]+(?:$|\d|\())")
 _SEPARATORS = f"{_SURE},/"
 
 
@@ -23,8 +24,11 @@ def styles(language: Language) -> list[str]:
 
 def write(value: str, style: str, language: Language) -> str | None:
     found = items(value, style)
-    is_dated = style[0] == "," and 0 < sum(map(str.isdigit, found)) < len(found)  # `Everest, 1973, K2, 1979`
-    return join(found, style) if len(found) > 1 and not is_dated else None
+    by_commas = style[0] == "," and not any(mark in value for mark in _SURE)
+    # As in `Everest, 1973, K2, 1979`, or `"Up," "Away"`, some commas may part no items.
+    is_dated = 0 < sum(bool(_NUMBERED.match(item)) for item in found) < len(found)
+    is_doubtful = by_commas and (is_dated or any(item.count('"') % 2 for item in found))
+    return join(found, style) if len(found) > 1 and not is_doubtful else None
 
 
 def items(value: str, style: str) -> list[str]:
@@ -37,6 +41,9 @@ def items(value: str, style: str) -> list[str]:
 def join(found: Sequence[str], style: str) -> str:
     last = style[1:] if len(found) > 2 or style[1:] == ", " else style[1:].lstrip(",")
     word = last.lstrip(",")
-    if word.strip() and word in f" {found[-1]}" and style[0] == ",":  # the cell has its own `and`
+    is_short = len(found[-1].partition(word)[0].split()) <= 2 or f" {found[-1]}".startswith(word)
+    if (
+        word.strip() and word in f" {found[-1]}" and style[0] == "," and is_short
+    ):  # the cell has its own `and`
         return ", ".join(found)
     return f"{', '.join(found[:-1])}{last}{found[-1]}"

@@ -1,18 +1,18 @@
 """A value as it goes into the text: escaped, and in the variant that its place asks for."""
 
 import re
+from collections.abc import Sequence
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.deriving.respellings import surname
 from dnlg.data_to_text.layout.blocks import escaped
 from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.realisation.agree import Piece
+from dnlg.data_to_text.tokens import is_currency
+from dnlg.languages import Language
 
-VARIANTS = AS_IT_IS, CAPITAL, UNSIGNED, SHORT = (
-    "=",
-    "^",
-    "-",
-    "<",
-)  # one character each, since templates hold them
+# One character each, since templates hold them.
+VARIANTS = AS_IT_IS, CAPITAL, UNSIGNED, SHORT, JUXTAPOSED, NONE = "=", "^", "-", "<", "+", "0"
 MINUSES = ("-", "−")
 
 _MARKS_IN_WORDS = re.compile(r"[-'’,]")
@@ -25,10 +25,26 @@ def printed(label: Label, variant: str, survey: Survey) -> str:
         return joint.join(
             escaped(with_capital(item) if capitals == "True" else item, markup) for item in label.items
         )
+    if variant == NONE:
+        return survey.language.none
+    if variant == JUXTAPOSED and label.items:
+        value = _side_by_side(label.items, survey.field(label.field).juxtaposed, survey.language)
     if variant == UNSIGNED:
         value = value.lstrip("".join(MINUSES))
     value = surname(value) if variant == SHORT else value
     return escaped(with_capital(value) if variant in (CAPITAL, SHORT) else value, markup)
+
+
+def _side_by_side(items: Sequence[str], order: Sequence[str], language: Language) -> str:
+    """`war drama`, in the corpus's order, and with one of `sport` and `sports`."""
+    distinct = {language.stem(item.lower()): item for item in sorted(items, key=len)}
+    places = {item: place for place, item in enumerate(order)}
+    return " ".join(
+        sorted(
+            (i for i in dict.fromkeys(items) if i in distinct.values()),
+            key=lambda i: places.get(i.lower(), -1),
+        )
+    )
 
 
 def takes_capital(value: str) -> bool:
@@ -39,3 +55,34 @@ def takes_capital(value: str) -> bool:
 
 def with_capital(value: str) -> str:
     return value[0].title() + value[1:] if takes_capital(value) else value
+
+
+def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey: Survey) -> str:
+    label, language = pieces[place].label, survey.language
+    assert label
+    field = survey.field(label.field)
+    if place and is_debt(pieces[place - 1], pieces[place]):
+        return UNSIGNED
+    if field.surnamed and any(piece.label is label for piece in pieces[:place]):
+        return SHORT
+    if needs_capital:
+        return CAPITAL
+    nouns = [
+        p
+        for p in pieces[place + 1 : place + 2]
+        if not (p.label or language.ends_phrase(p.text)) and p.text.isalpha()
+    ]
+    if nouns and label.items and field.juxtaposed:
+        return JUXTAPOSED
+    is_count = (
+        nouns
+        and nouns[0].plain
+        and language.looks_plural(nouns[0].text)
+        and nouns[0].text not in language.units
+    )
+    return NONE if is_count and label.value == "0" and language.none else AS_IT_IS
+
+
+def is_debt(sign: Piece, value: Piece) -> bool:
+    """The minus of an amount comes before its currency: `-$12.50`."""
+    return bool(value.label) and not value.space and is_currency(sign.text) and value.text.startswith(MINUSES)

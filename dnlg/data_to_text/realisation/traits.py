@@ -8,16 +8,11 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.agree import gender, is_one
-from dnlg.data_to_text.realisation.fill import (
-    has_article,
-    has_unit,
-    is_sign,
-    may_be_unit,
-    read_token,
-)
+from dnlg.data_to_text.realisation.beside import has_article, has_unit, is_uncounted, may_be_unit
+from dnlg.data_to_text.realisation.fill import ends_sentence, is_sign, read_token
 from dnlg.data_to_text.realisation.number import is_plural_head
 from dnlg.data_to_text.realisation.printing import MINUSES
-from dnlg.data_to_text.tokens import STOPS, is_currency
+from dnlg.data_to_text.tokens import is_currency
 
 # What touches a slot: a word before or after it, a unit, a word that adapts to it, or the next slot's field.
 Side = Literal["before", "after", "unit", "adapting", "next"]
@@ -76,5 +71,7 @@ def traits(label: Label, around: Surroundings, survey: Survey) -> Hashable:
         language.genitive_after(value, language.genitive)
         if language.genitive in around["after"] | around["unit"]
         else "",
-        value[-1] in STOPS,
+        ends_sentence(value),
+        value == "0",
+        bool(around["adapting"]) and is_uncounted(value, language),
     )

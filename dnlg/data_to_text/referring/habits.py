@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.grammar.references import Resolved
+from dnlg.data_to_text.grammar.syntax import relation
 from dnlg.data_to_text.mr.graph import features
 from dnlg.data_to_text.mr.terms import UNQUALIFIED, WITHOUT_SUFFIX, Term, bare_key, spellings
 from dnlg.languages import Language
@@ -23,6 +24,7 @@ WAY, ARTICLE, LOWER, ANIMACY, AGREEMENT, FEATURE = (
     "feature",
 )
 PRONOUN = "pronoun"
+COUNTED = "counted"  # asked of a common noun: whether it takes an indefinite article where it has no other
 
 Vote = tuple[Term, str, str]  # an entity, a question and an answer
 Votes = dict[str, dict[str, int]]  # by question, then answer
@@ -35,7 +37,7 @@ class Entity:
     votes: Votes
 
 
-def votes(text: Parsed, sentences: Sequence[Resolved]) -> Iterator[Vote]:
+def votes(text: Parsed, sentences: Sequence[Resolved], with_nouns: bool) -> Iterator[Vote]:
     """A row's values vote only on their articles."""
     graph = sentences[0].graph
     terms = [Term(label.value, label.form) for label in graph.labels]
@@ -57,11 +59,25 @@ def votes(text: Parsed, sentences: Sequence[Resolved]) -> Iterator[Vote]:
             is_name = label.form == NAME and not label.items and each.sentence[place].label
             if is_name and not each.is_bare(place) and label.key.split()[0] not in each.language.determiners:
                 articled.add(node)
-                yield terms[node], ARTICLE, YES if place - 1 in each.silent else NO
+                article = each.words[place - 1] if place - 1 in each.silent else ""
+                yield terms[node], ARTICLE, YES if article == each.language.article else NO
+                if not label.entity and article != each.language.article:
+                    for noun in filter(None, (f"<{label.field}", each.language.head_of(label.value))):
+                        yield Term(noun, NAME), COUNTED, YES if article else NO
+        if with_nouns:
+            yield from _noun_votes(each)
     for node, own in enumerate(features(graph)):
         if node in voting or node in articled:
             found = own if node in voting else [f"<{graph.labels[node].field}"]
             yield from ((terms[node], FEATURE, feature) for feature in found)
+
+
+def _noun_votes(each: Resolved) -> Iterator[Vote]:
+    for place, word in enumerate(each.sentence):
+        if word.tag == "NN" and not word.label and relation(word) in ("dobj", "obj", "pobj", "obl", "attr"):
+            determiners = [each.words[at] for at in each.with_relation(place, ("det", "poss", "nummod"))]
+            if determiners in ([], [each.language.indefinite]):
+                yield Term(each.words[place], NAME), COUNTED, YES if determiners else NO
 
 
 def _spelling_votes(text: Parsed, sentences: Sequence[Resolved]) -> Iterator[Vote]:
@@ -113,7 +129,7 @@ def generalise(known: Iterable[Entity], language: Language) -> dict[str, dict[st
     found: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for entity in sorted(known, key=lambda entity: entity.term):
         for question, answers in sorted(entity.votes.items()):
-            if question != PRONOUN:  # gender is never guessed
+            if question not in (PRONOUN, COUNTED):  # gender is never guessed
                 for group in cues(question, entity.term, entity.features, language):
                     for cue in group:
                         for answer, count in answers.items():

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.mr.terms import (
@@ -15,13 +16,16 @@ from dnlg.data_to_text.mr.terms import (
     bare_key,
     spellings,
 )
-from dnlg.data_to_text.referring.habits import ARTICLE, LOWER, WAY, cues
+from dnlg.data_to_text.referring.habits import ARTICLE, COUNTED, LOWER, WAY, cues
 from dnlg.data_to_text.referring.referents import SURE, Entities, Referent, share_of
+from dnlg.languages import Language
 from dnlg.languages.neutral import YES
-from dnlg.languages.relations import NAME, PERSON
+from dnlg.languages.relations import COUNTRY, NAME, NOUN_PHRASE, PERSON
 
 # The share of votes that an article or a small letter needs, for a known name and for a new one.
 KNOWN, NEW = 0.5, 0.55
+SELDOM = 0.03  # below this share of indefinite articles, a column's values never get one
+COUNTABLE = 0.3  # a noun with this share of them needs one, since writers who copy a cell leave it out
 SHORT = 3.0  # a vote for a short name counts this many, since writers often copy the data's brackets
 NEVER, ALWAYS = 0.2, 0.85  # beyond these shares of its names, a column's article needs no look at the name
 
@@ -41,31 +45,60 @@ def named_entities(labels: Sequence[Label], referents: Sequence[Referent], entit
     return named
 
 
-def column_article(field: str, entities: Entities) -> bool | None:
-    """Whether a column's names take `the`; None if that depends on the name."""
-    share = share_of(entities.votes_for(ARTICLE, [f"<{field}"]), YES)
-    return None if NEVER < share < ALWAYS else share >= ALWAYS
+def column_article(field: str, entities: Entities) -> str | None:
+    """The article that a column's names take; None if that depends on the name."""
+    language, definite = entities.language, share_of(entities.votes_for(ARTICLE, [f"<{field}"]), YES)
+    if definite >= ALWAYS or (indefinite := _counted(f"<{field}", entities)) >= ALWAYS:
+        return language.article if definite >= ALWAYS else language.indefinite
+    return "" if definite <= NEVER and indefinite <= SELDOM else None
 
 
-def with_article(label: Label, entities: Entities) -> Label:
+def _counted(noun: str, entities: Entities) -> float:
+    return share_of(entities.known[noun].votes.get(COUNTED, {}), YES) if noun in entities.known else 0.0
+
+
+def with_article(label: Label, field: Field, entities: Entities) -> Label:
     """For a row's value. Filling drops the article if the value has its own."""
-    if label.form != NAME or label.worded or label.items:
-        return label
     language = entities.language
-    if (
-        language.article
-        and language.is_country(label.key)
-        and not label.key.startswith(f"{language.article} ")
-    ):
-        return replace(label, article=language.takes_article(label.key), settled=True)
-    if (article := column_article(label.field, entities)) is None:
-        own = entities.known[label.value].votes.get(ARTICLE, {}) if label.value in entities.known else {}
-        label = replace(
-            label, settled=not label.framed and any(share_of(own, answer) >= SURE for answer in own)
-        )
-        answers = entities.answers(ARTICLE, Term(label.value, NAME), [f"<{label.field}"])
-        article = share_of(answers, YES) > NEW and label.key.split()[0] not in entities.language.determiners
-    return replace(label, article=True) if article else label
+    if label.form not in (NAME, COUNTRY, NOUN_PHRASE) or label.worded or not language.article:
+        return label
+    if language.is_country(label.key) and not label.key.startswith(f"{language.article} "):
+        return replace(label, article=language.article * language.takes_article(label.key), settled=True)
+    if (usual := column_article(label.field, entities)) is not None and not label.items:
+        return replace(label, article=usual) if usual else label
+    if label.items:
+        if usual == "" or field.bullet or field.juxtaposed or field.classing:
+            return label
+        articles = [usual or _article(item, label.field, entities) for item in label.items]
+        value, done = label.value, len(label.items[0])
+        for item, article in list(zip(label.items, articles, strict=True))[1:]:
+            if (start := value.find(item, done)) >= 0:
+                word = (
+                    f"{language.before(article, item)} "
+                    if article and not _has_determiner(item, language)
+                    else ""
+                )
+                value, done = value[:start] + word + value[start:], start + len(word + item)
+        return replace(label, value=value, article=articles[0])
+    own = entities.known[label.value].votes.get(ARTICLE, {}) if label.value in entities.known else {}
+    article = _article(label.value, label.field, entities)
+    is_settled = article != language.indefinite and any(share_of(own, answer) >= SURE for answer in own)
+    return replace(label, article=article, settled=is_settled and not label.framed)
+
+
+def _article(name: str, field: str, entities: Entities) -> str:
+    language = entities.language
+    if _has_determiner(name, language):
+        return ""
+    if share_of(entities.answers(ARTICLE, Term(name, NAME), [f"<{field}"]), YES) > NEW:
+        return language.article
+    head = language.head_of(name)
+    is_counted = _counted(f"<{field}", entities) > SELDOM and _counted(head, entities) >= COUNTABLE
+    return language.indefinite if is_counted and not language.looks_plural(head) else ""
+
+
+def _has_determiner(name: str, language: Language) -> bool:
+    return name.split()[0].lower() in language.determiners or name[0].isdigit() or "'s " in name
 
 
 def _shortened(
@@ -93,5 +126,8 @@ def _named(label: Label, text: str, referent: Referent, entities: Entities) -> L
         text = text[0].lower() + text[1:]
     has_article = text.split()[0].lower() in entities.language.determiners
     return replace(
-        label, value=text, article=is_usual(ARTICLE) and not (has_article or is_person or label.items)
+        label,
+        value=text,
+        article=entities.language.article
+        * (is_usual(ARTICLE) and not (has_article or is_person or label.items)),
     )

@@ -29,6 +29,7 @@ def findings(survey: Survey, lexicon: Lexicon) -> Findings:
     conditions += [f"{r.twins[0]} before {r.twins[1]} if {r.by[0]} > {r.by[1]}" for r in rules.rankings]
     cells = [f"{each.field} (key=value pairs)" for each in rules.unpackings]
     cells += [f"{each.field} ({each.way})" for each in rules.respellings]
+    cells += [f"{each.field} (without {' and '.join(each.cut)}, as {each.kind})" for each in rules.trimmings]
     formulas = tuple(described(formula.name) for formula in rules.formulas)
     return Findings(formulas, tuple(conditions), tuple(cells), bool(times))
 

@@ -35,11 +35,16 @@ def learn_conditions(
     facts: dict[str, list[Said]] = defaultdict(list)
     for one in said:
         facts[one.fact.topics[0]].append(one)
-    conditions, swapping, unknown = {}, _swapping(said), defaultdict[str, set[str]](set)
+    conditions, swapping, unknown = dict[str, Condition](), _swapping(said), defaultdict[str, set[str]](set)
+    unsigned = {formula.name for formula in rules.formulas if formula.absolute}
     for topic, own in sorted(facts.items()):
         words = _Words(topic, own, wording.get(topic, set()), columns)
         found, doubted = words.dependent()
-        found = words.by_hidden_test(rules.hidden_tests.get(topic, ())) | words.pooled(found) | found
+        found = (
+            words.by_hidden_test(rules.hidden_tests.get(topic, ()), topic in unsigned)
+            | words.pooled(found)
+            | found
+        )
         doubted |= (swapping[topic] | (set() if closed else words.mixed())) & words.used.keys()
         # Beside a word that depends on values, one with few uses may do so unseen.
         suspect = {words.kinds[w] for w in (*doubted, *(w for w in found if found[w].is_numeric))}
@@ -103,11 +108,13 @@ class _Words:
                     found[word] = condition
         return found
 
-    def by_hidden_test(self, tests: Sequence[Condition]) -> dict[str, Condition]:
+    def by_hidden_test(self, tests: Sequence[Condition], with_markers: bool) -> dict[str, Condition]:
         """Where a rule hides a sign or a side, a word that met only one outcome keeps to it."""
         meeting = {test: self._columns.meeting(test) for test in tests}
         kept = ((w, test) for w, used in self.used.items() for test in tests if meeting[test][used].all())
-        return {word: test for word, test in kept if not self._is_named(word)}
+        return {
+            w: test for w, test in kept if not self._is_named(w) and (with_markers or self.kinds[w] != MARKER)
+        }
 
     def mixed(self) -> set[str]:
         inside: dict[str, set[int]] = defaultdict(set)  # the values' own words

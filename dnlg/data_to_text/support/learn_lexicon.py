@@ -174,7 +174,7 @@ def _wording(
 
 
 def _kind(use: Use, fact: Governed, closed: bool) -> str:
-    """Where texts say more than their data, a noun that a name only modifies may add to it: `Friday evening`."""
+    """In an open corpus, a noun that a name only modifies may add to it: `Friday evening`."""
     is_modified = use.kind == NOUN and use.word == fact.governor and fact.marker == MODIFIER
     return HOST if is_modified and fact.label.form == NAME and not closed else use.kind
 

@@ -10,11 +10,13 @@ from dataclasses import replace
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence, words_in
 from dnlg.data_to_text.grammar.syntax import HELPERS, SUBJECTS, VERBS, children, conjuncts_before, relation
+from dnlg.data_to_text.mr.names import name_words
+from dnlg.data_to_text.support.sorts import PERSONAL
 from dnlg.languages import Language
 from dnlg.languages.relations import NAME, PERSON
 
 USUALLY = 0.6  # the share of a field's mentions in which it must be that noun
-PERSONAL = 0.1  # with `he` or `she` in more texts than this, the subject is one person whatever it is called
+SHOWN_IN = 0.3  # and the share of the texts
 
 
 def with_head(corpus: Sequence[Parsed], survey: Survey) -> Survey:
@@ -32,10 +34,15 @@ def with_head(corpus: Sequence[Parsed], survey: Survey) -> Survey:
                     has_determiner = any(relation(each) in ("det", "poss") for each in children(sentence, at))
                     is_noun = label.value.islower() and (has_determiner or language.looks_plural(label.value))
                     heading[label.field] += is_noun and _is_head(sentence, at, survey)
+    named = sorted(
+        f.name for f in survey.fields.values() if language.classifies(name_words(f.name)) and not f.entity
+    )
     best = max(sorted(heading), key=heading.__getitem__, default="")
-    if not heading[best] >= max(USUALLY * mentions[best], 0.3 * len(corpus)) or personal > PERSONAL * len(
-        corpus
-    ):
+    if heading[best] < max(USUALLY * mentions[best], SHOWN_IN * len(corpus)):
+        best = (
+            "" if survey.subject else "".join(named[:1])
+        )  # plain wording opens with it: `this is a cottage`
+    if not best or personal > PERSONAL * len(corpus):
         return survey
     survey = replace(survey, head=best)
     nodes = (node for text in corpus for sentence in in_singular(text, survey).sentences for node in sentence)

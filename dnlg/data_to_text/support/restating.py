@@ -5,32 +5,35 @@ from dataclasses import replace
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Parsed
-from dnlg.data_to_text.mr.labels import keys_of
+from dnlg.data_to_text.mr.labels import Label, keys_of
 from dnlg.data_to_text.support.learn_number import in_singular, with_head
 from dnlg.data_to_text.support.learn_statements import learn_statements
 from dnlg.data_to_text.support.learn_subject import find_subject
+from dnlg.data_to_text.support.sorts import with_sort, with_sorts
 
 
 def learn_variation(corpus: Sequence[Parsed], survey: Survey) -> Survey:
-    survey = with_head(corpus, replace(survey, subject=find_subject(corpus, survey)))
+    subject = "" if survey.rules.trimmings else find_subject(corpus, survey)
+    survey = with_sorts(corpus, with_head(corpus, replace(survey, subject=subject)))
     statements = learn_statements([in_singular(text, survey) for text in corpus], survey)
     # A number that statements word by its range needs no wording for each value.
     ranged = {s.condition.field for s in statements if s.condition.is_numeric and not s.condition.against}
-    fields = {
-        name: replace(field, worded=()) if name in ranged else field for name, field in survey.fields.items()
-    }
+    fields = {name: replace(f, worded=()) if name in ranged else f for name, f in survey.fields.items()}
     return replace(survey, statements=statements, fields=fields)
 
 
+def is_restated(survey: Survey) -> bool:
+    return bool(survey.statements or survey.head or any(field.sort for field in survey.fields.values()))
+
+
 def restated(text: Parsed, survey: Survey) -> Parsed:
-    if survey.statements and text.labels:
-        labels = tuple(
-            replace(u, name=u.name.partition("=")[0])
-            if u.key[-1:].isdigit() and not survey.field(u.field).worded
-            else u
-            for u in text.labels
-        )
-        text = replace(
-            text, labels=labels + survey.stated(keys_of(labels, survey.language), labels[0].entity)
-        )
-    return in_singular(text, survey) if survey.head else text
+    if not (text.labels and is_restated(survey)):
+        return text
+    labels = tuple(with_sort(_as_worded(label, survey), survey) for label in text.labels)
+    stated = survey.stated(keys_of(labels, survey.language), labels[0].entity) if survey.statements else ()
+    return in_singular(replace(text, labels=survey.marked(labels + stated)), survey)
+
+
+def _as_worded(label: Label, survey: Survey) -> Label:
+    is_ranged = label.worded and label.key[-1:].isdigit() and not survey.field(label.field).worded
+    return replace(label, name=label.name.partition("=")[0]) if is_ranged else label

@@ -7,7 +7,7 @@ from dnlg.data_to_text.deriving.learn_rules import learn_rules
 from dnlg.data_to_text.deriving.rules import Rules
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.layout.reading import plain_text
-from dnlg.data_to_text.support.restating import learn_variation, restated
+from dnlg.data_to_text.support.restating import is_restated, learn_variation, restated
 from dnlg.errors import DataError
 from dnlg.hashing import is_sampled
 from dnlg_pipelines.dataflow.dataset import Part
@@ -37,7 +37,7 @@ def with_variation(engine: Engine, parsed: Dataset, survey: Survey) -> tuple[Dat
         raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
     stage = Map("learn conditions", _variation, Survey, Broadcast.of(survey), heavy=True)
     [survey] = engine.run(stage, as_one(engine, sampled(engine, parsed, Parsed, VARIATION_ROWS))).read()
-    if survey.statements or survey.head:
+    if is_restated(survey):
         parsed = engine.run(Map("restate", _restated, Parsed, Broadcast.of(survey)), parsed)
     return parsed, survey
 

@@ -21,6 +21,7 @@ from dnlg.data_to_text.search.chart.search import Search
 from dnlg.data_to_text.sources import fragment_id
 from dnlg.data_to_text.support.checker import Checker, ReadBack
 from dnlg.data_to_text.tokens import Tokens, field_of
+from dnlg.languages.relations import SORTS
 from dnlg.ragged import Ints
 
 PER_BEAM = 5  # trees to rank for each unit of beam width
@@ -39,7 +40,9 @@ class ChartProposer:
         self._contest = lru_cache(1)(self._hold_contest)  # no more, since the search tidies up between them
 
     def knows(self, label: Label) -> bool:
-        return label.name in self.search.index.labels and not (label.odd or label.entity)
+        return label.name in self.search.index.labels and not (
+            label.odd or label.entity or label.form in SORTS
+        )
 
     def suits(self, shape: Shape) -> bool:
         """Opening sentences are built round the subject, so a statement with none is left to the planner."""

@@ -8,7 +8,7 @@ from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.data_to_text.search.planner.plain import Plain
 from dnlg.data_to_text.tokens import Tokens, is_slot
 from dnlg.languages import Language
-from dnlg.languages.relations import NAME
+from dnlg.languages.relations import NAME, QUALIFIED_ROLE
 
 BONUS = 3.0  # to the log share, for each fact that is taken in
 
@@ -70,6 +70,8 @@ def _places(tokens: Tokens, language: Language) -> bool:
 def _with_adjective(option: Option, passage: Passage, attributive: Collection[str]) -> Iterator[Option]:
     """`is a Danish painter`, from `is a painter`."""
     if any(passage.triples[place][1] in attributive for place in option.order):
+        return
+    if passage.referents[node_of(option.tokens[-1])].form == QUALIFIED_ROLE:
         return
     for place, (_, name, node) in enumerate(passage.triples):
         value = passage.referents[node]

@@ -7,7 +7,7 @@ from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, SEQUEL, TAIL, node_o
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.languages import Language
-from dnlg.languages.relations import NAME, PERSON, PHRASE, REMARK
+from dnlg.languages.relations import NAME, PASSIVE, PERSON, PHRASE, REMARK, SORTS, UNSAYABLE
 
 SENTENCE = "new sentence"
 PREDICATE = "conjoined predicate"  # A is in B and has C
@@ -98,7 +98,7 @@ class Joiner:
         """Whether more joined to it would read as part of its last value or list."""
         last = node_of(option.tokens[-1])
         is_long = last != NOBODY and (
-            self.passage.referents[last].is_list or self.passage.referents[last].form in (PHRASE, REMARK)
+            self.passage.referents[last].is_list or self.passage.referents[last].form in (PHRASE, *SORTS)
         )
         return is_long or f" {self.language.conjunction}" in option.tokens
 
@@ -118,8 +118,8 @@ class Joiner:
         return self.passage.referents[node].animacy == PERSON
 
     def is_remark(self, option: Option) -> bool:
-        """It is a label and not a clause, so nothing is joined to it."""
-        return any(self.passage.referents[node].form == REMARK for node in option.named)
+        """It is a label, or a predicate of any length, so nothing is joined to it."""
+        return any(self.passage.referents[node].form in (UNSAYABLE, REMARK, PASSIVE) for node in option.named)
 
     def _has_no_rival(self, option: Option) -> bool:
         """A sequel could be about any node that has its property."""

@@ -25,7 +25,7 @@ from dnlg.data_to_text.search.planner.plain import Plain
 from dnlg.data_to_text.support.lexicon import is_named_by
 from dnlg.data_to_text.tokens import Tokens, is_currency, is_slot
 from dnlg.languages import Language
-from dnlg.languages.relations import DATE, NAME, NOTHING, NUMBER, PHRASE, QUANTITY, YEAR
+from dnlg.languages.relations import DATE, NAME, NOTHING, NUMBER, PHRASE, QUANTITY, SORTS, YEAR
 
 DERIVED = -0.5  # the log share of a relative clause that the corpus showed only as a predicate
 RAW_CODE = -15.0  # for `the season is all`, where some longer phrase has words for that value
@@ -90,7 +90,7 @@ class Options:
         triple = passage.triples[place]
         label = passage.referents[triple[2]].label
         found = list(self._learned(passage, (place,), typed([triple], {triple[2]: label.sort})))
-        if found or label.sort == NOTHING:
+        if found or label.sort in (NOTHING, *SORTS):
             return found
         if label.sort == QUANTITY:
             return list(self._with_own_unit(passage, place))
@@ -116,10 +116,12 @@ class Options:
                 yield replace(option, tokens=(*option.tokens[: at - 2], node_slot(value)))
 
     def _timed(self, tokens: Tokens, passage: Passage) -> Tokens:
-        """`on` a date, and `in` a year."""
+        """`on` a date, and `in` a year; and the past tense for a subject that is no more."""
         forms = [
             passage.referents[node_of(t)].form if is_slot(t) and not is_bare(t) else "" for t in tokens[1:]
         ]
+        if self.plain.is_past(passage) and not passage.referents[0].label.entity:
+            tokens = tuple(f" {self.language.in_past(t[1:])}" if t[0] == " " else t for t in tokens)
         return tuple(
             f" {self.language.before_time(token.strip(), form)}" if form and token[0] == " " else token
             for token, form in zip(tokens, (*forms, ""), strict=True)

@@ -59,7 +59,7 @@ class Plain:
         values = [passage.triples[place][2] for place in places]
         relation = self._relation(passage, places)
         wordings = self.language.wordings(relation, self.words(name))
-        is_past = self.lexicon.tense.is_past(passage.holds) and subject == roots(passage.triples)[0]
+        is_past = self.is_past(passage) and subject == roots(passage.triples)[0]
         slots = {SUBJECT: self.listed([subject]), OBJECT: self.listed(values)}
         slots[BARE_OBJECT] = self.listed(values, bare=True)
         if len(values) == 1 and passage.referents[values[0]].form == NUMBER:
@@ -71,6 +71,8 @@ class Plain:
         clauses = (*self._attested(wordings.guesses), *wordings.clauses)
         if not clauses or relation.animacy != PERSON or passage.referents[subject].label.entity:
             clauses += wordings.stilted
+        elif passage.referents[subject].pronoun:  # `her team`, and never `the team of Ann Hall`
+            clauses = tuple(text for text in clauses if text.startswith(SUBJECT)) or clauses
         for site, texts in ((CLAUSE, clauses), (TAIL, wordings.tails), (SEQUEL, wordings.sequels)):
             for rank, text in enumerate(texts):
                 words = [self.language.in_past(word) if is_past else word for word in text.split()]
@@ -80,6 +82,9 @@ class Plain:
                 end = NOBODY if relation.many else node_of(tokens[-1])
                 own = share * NEXT_BEST**rank * (stilted if text in wordings.stilted else 1)
                 yield Option(site, tokens, anchor, places, end, log(own), AGREEMENT * share, plain=True)
+
+    def is_past(self, passage: Passage) -> bool:
+        return self.lexicon.tense.is_past(passage.holds)
 
     def line(self, labels: Sequence[Label], has_colon: bool) -> list[Draft]:
         """`Width: 45 cm`, for a field's values where the layout has a line for them."""
@@ -159,7 +164,17 @@ class Plain:
             owner.animacy or THING * is_row,
             not self.lexicon.may_be_over(name, passage.holds),
         )
-        return Relation(name, form, code, is_many, owner.number == PLURAL, animacy, is_adjective, is_timeless)
+        return Relation(
+            name,
+            form,
+            code,
+            is_many,
+            owner.number == PLURAL,
+            animacy,
+            is_adjective,
+            is_timeless,
+            name in self.fields and self.fields[name].classing,
+        )
 
     def _token(self, word: str) -> Tokens:
         if word in (",", ":"):

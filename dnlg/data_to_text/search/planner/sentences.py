@@ -63,8 +63,7 @@ def labelled(tokens: Tokens, option: Option, passage: Passage, language: Languag
         for place, label in enumerate(referent.members or (referent.label,), 1):
             is_last = place == len(referent.members) and language.conjunction
             made += [f" {language.conjunction}" if is_last else style.punctuation(",")] * (place > 1)
-            has_article = label.article and not is_bare(token) and token[0] == " "
-            made += [f" {language.article}"] * has_article
+            made += [f" {label.article}"] if label.article and not is_bare(token) and token[0] == " " else []
             made.append(slot(label.name, " " * (token[0] == " " or place > 1)))
     unsaid = (passage.triples[place][2] for place in option.order)
     marks = [passage.referents[node].label for node in unsaid if node not in option.named]
@@ -108,8 +107,8 @@ def _pieces(steps: Sequence[Step], passage: Passage, language: Language, style: 
     for step, part in zip(steps, parts, strict=True):
         if step.join in (SENTENCE, SECOND_CLAUSE, ASIDE, MODIFIER):
             is_plural = step.pronoun == language.plural_pronoun != ""
-        if is_plural and part.join in (SENTENCE, SECOND_CLAUSE, PREDICATE):
-            at = part.join != PREDICATE
+        at = part.join != PREDICATE
+        if is_plural and part.join in (SENTENCE, SECOND_CLAUSE, PREDICATE) and not is_slot(part.words[at]):
             part.words = (
                 *part.words[:at],
                 f" {language.in_plural(part.words[at].strip())}",

@@ -1,0 +1,134 @@
+"""Columns of free text mix sorts of phrase, and wording that suits one sort garbles another.
+
+A cell that is unlike most of its column gets its sort as its form, and only wording that was learned from
+such cells, or made for them.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.grammar.parsed import Parsed, Sentence
+from dnlg.data_to_text.grammar.syntax import NOUNS, SUBJECTS, children, conjuncts_before, relation
+from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.mr.names import name_words
+from dnlg.languages.relations import (
+    AMOUNT,
+    COUNT,
+    GLOSSED_COUNT,
+    LINKED,
+    NAME,
+    NOUN_PHRASE,
+    PASSIVE,
+    PERSON,
+    PHRASE,
+    PROPER,
+    QUALIFIED_ROLE,
+    REMARK,
+    ROLE,
+    UNSAYABLE,
+    YEARS,
+)
+
+MIXED = 0.01  # the share of a column's cells that must be of other sorts, for each to be worth a look
+CLASSING = 0.4  # the share of a field's mentions that must say what the subject is
+PERSONAL = 0.1  # the share of texts with `he`, `she` or `who`, from which a corpus is about people
+NAMES = 0.7  # the share of a column's cells from which it holds proper names
+
+_PROPER = re.compile(r"(?:[A-ZÀ-Þ][\w.'’-]* ){1,3}[A-ZÀ-Þ][\w.'’-]*")
+
+
+def with_sorts(corpus: Sequence[Parsed], survey: Survey) -> Survey:
+    language, values = survey.language, defaultdict[str, list[str]](list)
+    roles, mentions, classing = Counter[str](), Counter[str](), Counter[str]()
+    for text in corpus:
+        labels = {label.name: label for label in text.labels if _is_free(label, survey)}
+        for each in labels.values():
+            values[each.field].append(each.value)
+        for sentence in text.sentences:
+            for at, node in enumerate(sentence):
+                is_class = (node.label in labels or node.upos in NOUNS) and _is_class(sentence, at, survey)
+                if label := labels.get(node.label):
+                    mentions[label.field] += 1
+                    classing[label.field] += is_class
+                    roles.update(
+                        [language.head_of(item) for item in label.items or [label.value] if is_class]
+                    )
+                elif is_class and not node.label:
+                    roles[node.word.strip().lower()] += 1
+    personal = sum(any(language.animacy.get(word) == PERSON for word in text.words) for text in corpus)
+    is_personal = personal >= PERSONAL * len(corpus)
+    survey = replace(survey, roles=tuple(sorted(r for r, n in roles.items() if n > 1 and r and is_personal)))
+    national = (v for name, found in values.items() if survey.fields[name].national for v in found)
+    survey = replace(survey, nationalities=tuple(sorted({value.lower().split()[0] for value in national})))
+    fields = dict(survey.fields)
+    for name, found in values.items():
+        is_classing = is_personal and classing[name] >= max(2, CLASSING * mentions[name])
+        fields[name] = _with_usual_sort(replace(fields[name], classing=is_classing), found, survey)
+    return replace(survey, fields=fields)
+
+
+def _is_free(label: Label, survey: Survey) -> bool:
+    is_copied = not (label.worded or label.framed or label.entity) and label.field in survey.fields
+    return is_copied and label.form in (NAME, PHRASE) and label.field != survey.subject
+
+
+def _is_class(sentence: Sentence, place: int, survey: Survey) -> bool:
+    """As in `she was a painter`."""
+    place = [place, *conjuncts_before(sentence, place)][-1]
+    own = [relation(node) for node in children(sentence, place)]
+    verb = sentence[place].head if relation(sentence[place]) == "attr" else place if "cop" in own else None
+    subjects = (
+        (node for node in children(sentence, verb) if relation(node) in SUBJECTS) if verb is not None else ()
+    )
+    return "det" in own and any(
+        node.upos == "PRON" or node.label == survey.subject != "" for node in subjects
+    )
+
+
+def _with_usual_sort(field: Field, values: Sequence[str], survey: Survey) -> Field:
+    sorts = Counter(_sort(value, field, survey) for value in values)
+    usual = max(sorted(sorts), key=sorts.__getitem__)
+    if (
+        usual == NOUN_PHRASE
+        and len(values) - sorts[usual] < max(2, MIXED * len(values))
+        and not field.classing
+    ):
+        return field
+    is_proper = sum(bool(_PROPER.fullmatch(_first(value))) for value in values) >= NAMES * len(values)
+    return replace(field, sort=PROPER if is_proper and usual == NOUN_PHRASE else usual)
+
+
+def _first(value: str) -> str:
+    return re.split(r",| and |;| \(", value)[0]
+
+
+def _sort(value: str, field: Field, survey: Survey) -> str:
+    language = survey.language
+    sort = language.sort_of(value, survey.role_set)
+    if sort in (COUNT, GLOSSED_COUNT, AMOUNT) and not language.looks_plural(" ".join(name_words(field.name))):
+        return NOUN_PHRASE  # only a plural can be counted
+    if field.classing and (
+        sort == ROLE or (sort == NOUN_PHRASE and language.looks_like_role(language.head_of(value)))
+    ):
+        first, *rest = value.lower().split()
+        is_qualified = first in language.articles or (rest and first in survey.nationalities)
+        return QUALIFIED_ROLE if is_qualified else ROLE
+    return sort
+
+
+def with_sort(label: Label, survey: Survey) -> Label:
+    field = survey.field(label.field)
+    if not field.sort or not _is_free(label, survey):
+        return label
+    sort = _sort(label.value, field, survey)
+    if sort == field.sort or (field.sort == PROPER and sort in (NOUN_PHRASE, ROLE)):
+        return label
+    # Among names, a remark may be about the one who goes unnamed: a father who `died in 1950`.
+    if sort == YEARS or (field.sort == PROPER and sort in (REMARK, PASSIVE, LINKED)):
+        sort = UNSAYABLE
+    value = label.value[0].lower() + label.value[1:] if sort in (REMARK, PASSIVE) else label.value
+    return replace(label, form=sort, value=value)
