@@ -209,9 +209,7 @@ class Writer:
             label = replace(label, plural=True)
         if label.field == self.survey.head and label.form == NAME:
             label = replace(label, value=self.survey.language.with_inner_articles(label.value))
-        return with_article(
-            with_sort(label, self.survey), self.survey.field(label.field), self.model.entities
-        )
+        return with_article(with_sort(label, self.survey), self.survey, self.model.entities)
 
     def looks_at(self, field: Field, require: Collection[str]) -> bool:
         """Whether more than `copying` knows of decides a label for this field's values."""

@@ -1,10 +1,10 @@
 """Chooses how to write each name. It is only ever a spelling of the record's own text for it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.mr.terms import (
@@ -26,6 +26,7 @@ from dnlg.languages.relations import COUNTRY, NAME, NOUN_PHRASE, PERSON
 KNOWN, NEW = 0.5, 0.55
 SELDOM = 0.03  # below this share of indefinite articles, a column's values never get one
 COUNTABLE = 0.3  # a noun with this share of them needs one, since writers who copy a cell leave it out
+PLAINLY = 0.8  # what a row's new name needs, unless it has a preposition: few say `the Leeds University`
 SHORT = 3.0  # a vote for a short name counts this many, since writers often copy the data's brackets
 NEVER, ALWAYS = 0.2, 0.85  # beyond these shares of its names, a column's article needs no look at the name
 
@@ -57,9 +58,9 @@ def _counted(noun: str, entities: Entities) -> float:
     return share_of(entities.known[noun].votes.get(COUNTED, {}), YES) if noun in entities.known else 0.0
 
 
-def with_article(label: Label, field: Field, entities: Entities) -> Label:
+def with_article(label: Label, survey: Survey, entities: Entities) -> Label:
     """For a row's value. Filling drops the article if the value has its own."""
-    language = entities.language
+    language, field = entities.language, survey.field(label.field)
     if label.form not in (NAME, COUNTRY, NOUN_PHRASE) or label.worded or not language.article:
         return label
     if language.is_country(label.key) and not label.key.startswith(f"{language.article} "):
@@ -69,7 +70,7 @@ def with_article(label: Label, field: Field, entities: Entities) -> Label:
     if label.items:
         if usual == "" or field.bullet or field.juxtaposed or field.classing:
             return label
-        articles = [usual or _article(item, label.field, entities) for item in label.items]
+        articles = [usual or _article(item, label.field, entities, survey.role_set) for item in label.items]
         value, done = label.value, len(label.items[0])
         for item, article in list(zip(label.items, articles, strict=True))[1:]:
             if (start := value.find(item, done)) >= 0:
@@ -81,24 +82,32 @@ def with_article(label: Label, field: Field, entities: Entities) -> Label:
                 value, done = value[:start] + word + value[start:], start + len(word + item)
         return replace(label, value=value, article=articles[0])
     own = entities.known[label.value].votes.get(ARTICLE, {}) if label.value in entities.known else {}
-    article = _article(label.value, label.field, entities)
+    article = _article(label.value, label.field, entities, survey.role_set)
     is_settled = article != language.indefinite and any(share_of(own, answer) >= SURE for answer in own)
     return replace(label, article=article, settled=is_settled and not label.framed)
 
 
-def _article(name: str, field: str, entities: Entities) -> str:
+def _article(name: str, field: str, entities: Entities, roles: Collection[str]) -> str:
     language = entities.language
+    is_linked = name in entities.known or not language.prepositions.isdisjoint(name.split())
     if _has_determiner(name, language):
         return ""
-    if share_of(entities.answers(ARTICLE, Term(name, NAME), [f"<{field}"]), YES) > NEW:
+    if share_of(entities.answers(ARTICLE, Term(name, NAME), [f"<{field}"]), YES) > (
+        NEW if is_linked else PLAINLY
+    ):
         return language.article
-    head = language.head_of(name)
+    if (head := language.head_of(name)) in roles and head not in name:  # a title: `Commander of the Fleet`
+        return ""
     is_counted = _counted(f"<{field}", entities) > SELDOM and _counted(head, entities) >= COUNTABLE
     return language.indefinite if is_counted and not language.looks_plural(head) else ""
 
 
 def _has_determiner(name: str, language: Language) -> bool:
-    return name.split()[0].lower() in language.determiners or name[0].isdigit() or "'s " in name
+    return (
+        name.split()[0].lower() in language.determiners
+        or name[0].isdigit()
+        or "'s " in name.replace("’", "'")
+    )
 
 
 def _shortened(

@@ -11,7 +11,14 @@ from dataclasses import replace
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Parsed, Sentence
-from dnlg.data_to_text.grammar.syntax import NOUNS, SUBJECTS, children, conjuncts_before, relation
+from dnlg.data_to_text.grammar.syntax import (
+    NOUNS,
+    PREMODIFIERS,
+    SUBJECTS,
+    children,
+    conjuncts_before,
+    relation,
+)
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import name_words
@@ -35,6 +42,7 @@ from dnlg.languages.relations import (
 
 MIXED = 0.01  # the share of a column's cells that must be of other sorts, for each to be worth a look
 CLASSING = 0.4  # the share of a field's mentions that must say what the subject is
+ROLE_FROM = 0.2  # and the share of a noun's
 PERSONAL = 0.1  # the share of texts with `he`, `she` or `who`, from which a corpus is about people
 NAMES = 0.7  # the share of a column's cells from which it holds proper names
 
@@ -43,32 +51,37 @@ _PROPER = re.compile(r"(?:[A-ZÀ-Þ][\w.'’-]* ){1,3}[A-ZÀ-Þ][\w.'’-]*")
 
 def with_sorts(corpus: Sequence[Parsed], survey: Survey) -> Survey:
     language, values = survey.language, defaultdict[str, list[str]](list)
-    roles, mentions, classing = Counter[str](), Counter[str](), Counter[str]()
+    for label in (label for text in corpus for label in text.labels if _is_free(label, survey)):
+        values[label.field].append(label.value)
+    personal = sum(any(language.animacy.get(word) == PERSON for word in text.words) for text in corpus)
+    nouns, classing = _classing(corpus, survey) if personal >= PERSONAL * len(corpus) else (set(), set())
+    national = [name for name in values if survey.fields[name].national]
+    first_words = {value.lower().split()[0] for name in national for value in values.pop(name)}
+    survey = replace(
+        survey, roles=tuple(sorted(nouns - first_words)), nationalities=tuple(sorted(first_words))
+    )
+    fields = {
+        name: _with_usual_sort(replace(survey.fields[name], classing=name in classing), found, survey)
+        for name, found in values.items()
+    }
+    return replace(survey, fields=survey.fields | fields)
+
+
+def _classing(corpus: Sequence[Parsed], survey: Survey) -> tuple[set[str], set[str]]:
+    """The nouns, and the fields, that often tell what the subject is."""
+    nouns, fields = defaultdict[str, list[bool]](list), defaultdict[str, list[bool]](list)
     for text in corpus:
         labels = {label.name: label for label in text.labels if _is_free(label, survey)}
-        for each in labels.values():
-            values[each.field].append(each.value)
         for sentence in text.sentences:
             for at, node in enumerate(sentence):
-                is_class = (node.label in labels or node.upos in NOUNS) and _is_class(sentence, at, survey)
                 if label := labels.get(node.label):
-                    mentions[label.field] += 1
-                    classing[label.field] += is_class
-                    roles.update(
-                        [language.head_of(item) for item in label.items or [label.value] if is_class]
-                    )
-                elif is_class and not node.label:
-                    roles[node.word.strip().lower()] += 1
-    personal = sum(any(language.animacy.get(word) == PERSON for word in text.words) for text in corpus)
-    is_personal = personal >= PERSONAL * len(corpus)
-    survey = replace(survey, roles=tuple(sorted(r for r, n in roles.items() if n > 1 and r and is_personal)))
-    national = (v for name, found in values.items() if survey.fields[name].national for v in found)
-    survey = replace(survey, nationalities=tuple(sorted({value.lower().split()[0] for value in national})))
-    fields = dict(survey.fields)
-    for name, found in values.items():
-        is_classing = is_personal and classing[name] >= max(2, CLASSING * mentions[name])
-        fields[name] = _with_usual_sort(replace(fields[name], classing=is_classing), found, survey)
-    return replace(survey, fields=fields)
+                    fields[label.field].append(is_class := _is_class(sentence, at, survey))
+                    for item in label.items or [label.value]:
+                        nouns[survey.language.head_of(item)].append(is_class)
+                elif node.upos in NOUNS and not node.label and relation(node) not in PREMODIFIERS:
+                    nouns[node.word.strip().lower()].append(_is_class(sentence, at, survey))
+    roles = {noun for noun, uses in nouns.items() if noun and sum(uses) >= max(2, ROLE_FROM * len(uses))}
+    return roles, {name for name, uses in fields.items() if sum(uses) >= max(2, CLASSING * len(uses))}
 
 
 def _is_free(label: Label, survey: Survey) -> bool:
@@ -91,7 +104,7 @@ def _is_class(sentence: Sentence, place: int, survey: Survey) -> bool:
 
 def _with_usual_sort(field: Field, values: Sequence[str], survey: Survey) -> Field:
     sorts = Counter(_sort(value, field, survey) for value in values)
-    usual = max(sorted(sorts), key=sorts.__getitem__)
+    usual = ROLE if field.classing else LINKED if 2 * sorts[LINKED] > len(values) else NOUN_PHRASE
     if (
         usual == NOUN_PHRASE
         and len(values) - sorts[usual] < max(2, MIXED * len(values))
