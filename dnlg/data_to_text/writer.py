@@ -278,7 +278,7 @@ def selection_of(model: Learned) -> Selection:
     selection = Selection(
         counts.get(GIVEN, {}), counts.get(SAID, {}), survey.subject, model.checker.reader.cues.closed
     )
-    if selection.closed:
+    if selection.closed and not survey.rules.trimmings:
         return selection
     fields = survey.fields.values()
     sayable = [

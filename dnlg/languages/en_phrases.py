@@ -21,6 +21,7 @@ from dnlg.languages.relations import (
     PASSIVE,
     REMARK,
     ROLE,
+    UNSAYABLE,
     YEARS,
 )
 
@@ -29,6 +30,9 @@ _CONFERRING = frozenset({"appointed", "awarded", "elected", "given", "granted", 
 _ACTIVE = INTRANSITIVE | IRREGULAR_PASTS | {"led", "graduated", "taught", "received", "collaborated"}
 _ADVERBIALS = frozenset({"c.", "ca.", "circa", "somewhere", "abroad"})
 _AFTER_HEAD = re.compile(rf"[,;(/:]| [-–&] | (?:and|who|which|that|{'|'.join(sorted(PREPOSITIONS))}) ")
+_SENTENCE = re.compile(
+    r"(?:[Hh]e|[Ss]he|[Tt]hey|(?:[Hh]is|[Hh]er|[Tt]heir) [a-z]+) (?:is|was|are|were|has|had) [a-z]"
+)
 _AGENT = re.compile(r"\w{3,}(?:er|or|ist|ian|man|ess|ant|ent|ee)")
 _NUMERALS = EnglishNumerals()
 
@@ -47,6 +51,8 @@ def sort_of(value: str, roles: Collection[str]) -> str:
     first, second = (*value.split(), "")[:2]
     if not re.search(r"[^\W\d]", value.replace("and", "")) and re.search(r"\b\d{4}\b", value):
         return YEARS
+    if _SENTENCE.match(value):
+        return UNSAYABLE
     number = next(_NUMERALS.find(value.lower()), None)
     if number and not number.start and number.form in (DIGITS, WORDS) and number.number < 100:
         rest = value[number.end :].strip()

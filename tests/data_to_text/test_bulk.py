@@ -123,20 +123,17 @@ def test_only_the_best_draft_is_read_unless_a_value_spoils_it(lamps_folder, monk
     model, read = dnlg.load(lamps_folder), []
 
     def drafts(*_):
-        for tokens in [(slot("name"), " shines", "."), (" meet", slot("name"), ".")]:
+        for tokens in [(slot("name"), slot("maker"), "."), (slot("name"), " by", slot("maker"), ".")]:
             read.append(tokens)
             yield Draft(tokens, 0)
 
+    def texts(*names):
+        return model.generate_table(pa.table({"name": names, "maker": ["Oak", "Oak"]}))["text"].to_pylist()
+
     monkeypatch.setattr(model.generator.writer, "drafts", drafts)
-    assert model.generate_table(pa.table({"name": ["Vega", "Oak"]}))["text"].to_pylist() == [
-        "Vega shines.",
-        "Oak shines.",
-    ]
+    assert texts("Vega", "Elm") == ["Vega Oak.", "Elm Oak."]
     assert len(read) == 1
-    assert model.generate_table(pa.table({"name": ["Vega", "oak"]}))["text"].to_pylist() == [
-        "Vega shines.",
-        "Meet oak.",
-    ]
+    assert texts("Vega", "Red Oak") == ["Vega Oak.", "Red Oak by Oak."]
 
 
 def test_typed_cells_and_lists(dishes):

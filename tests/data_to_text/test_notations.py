@@ -10,7 +10,6 @@ from dnlg.data_to_text.alignment.survey import Survey, learn_field, observe
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.settings import Settings
-from dnlg.languages import language
 from dnlg.records import Fact, Record
 
 
@@ -22,7 +21,7 @@ def rewrite(pairs, value, lang="en"):
     """The first text, as it would be for another value."""
     counts, settings = defaultdict(Counter), Settings(lang=lang)
     for given, text in pairs:
-        for field, habit in observe(record(given), text, language(lang)):
+        for field, habit in observe(record(given), text, Survey(settings, PROSE, {})):
             counts[field][habit] += 1
     survey = Survey(settings, PROSE, {"x": learn_field("x", counts["x"], settings)})
     (tokens,) = align(record(pairs[0][0]), pairs[0][1], survey).sentences

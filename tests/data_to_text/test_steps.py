@@ -132,8 +132,16 @@ def test_names_are_spelled_out(name, words):
 @pytest.mark.parametrize(
     ("article", "words"),
     [
-        ("an", "Indian, 8 GB, 11 inch, 18, £80, HDMI, hour, A+, l2, Émile, umbrella, unimportant, SUV"),
-        ("a", "European, one-star, USB, 110, 1800, unique, useful, house, NASA, McDonald, b, red, (UK)"),
+        (
+            "an",
+            "Indian, 8 GB, 11 inch, 18, £80, HDMI, hour, A+, l2, Émile, umbrella, unimportant, SUV",
+        ),
+        (
+            "a",
+            "European, one-star, USB, 110, 1,800, unique, useful, house, NASA, McDonald, b, red, (UK)",
+        ),
+        ("an", "1800s, LED"),
+        ("a", "RAW, Oaxacan"),
     ],
 )
 def test_a_or_an(article, words):

@@ -122,7 +122,7 @@ def test_a_pronoun_follows_its_column_whatever_that_is_called(people, code, pron
 
 def test_a_country_does_not_stand_for_its_adjective(people):
     text = people.generate({"name": "Kim Day", "col7": "b", "nationality": "Peru", "job": "nurse"}).text
-    assert "nationality is Peru" in text and "a nurse" in text
+    assert "is from Peru" in text and "a nurse" in text
 
 
 def test_two_entities_with_one_local_name_stay_two(people):

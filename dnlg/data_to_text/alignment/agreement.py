@@ -10,14 +10,15 @@ ONE = "1"
 Contexts = Mapping[str, Counter[str]]  # by value, its neighbours, each as an offset and a word
 
 
-def plurals(contexts: Contexts) -> tuple[tuple[str, str], ...]:
+def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str], ...]:
     """Each word that follows only 1, with the form that it has in that place after other values."""
     others = sum((words for key, words in contexts.items() if key != ONE), Counter())
     pairs: dict[str, str] = {}
     for single in sorted(contexts.get(ONE, ())):
         if single[0] == "+" and len(single) > 5 and single not in others:
             for plural, _ in others.most_common():
-                if plural[3:].isalpha() and _is_plural_of(plural, single):
+                is_inflected = plural[:5] == single[:5] and language.after_one([plural[3:]]) == [single[3:]]
+                if plural[3:].isalpha() and (is_inflected or _is_plural_of(plural, single)):
                     pairs.setdefault(single[3:], plural[3:])
     return tuple(pairs.items())
 

@@ -427,7 +427,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         juxtaposed=_juxtaposed(tables["joined"][""], tables["order"]) if is_list else (),
         national=form == NAME and not is_entity and _is_national(seen, language(settings.lang)),
         whole=len(seen) > 1 and all(key.isdigit() for key in seen),
-        plurals=() if ONE in framed else plurals(contexts),
+        plurals=() if ONE in framed else plurals(contexts, language(settings.lang)),
         genders=genders(contexts, language(settings.lang)),
         bullet=max(
             ((n, joint, case) for case, found in tables["bullet"].items() for joint, n in found.items())

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from dnlg.data_to_text.bulk.deriving import derived_columns
 from dnlg.data_to_text.bulk.grouping import Coded, Groups, coded, group
 from dnlg.data_to_text.layout.blocks import SPECIAL
-from dnlg.data_to_text.mr.conditions import Condition, items_in, size_of
+from dnlg.data_to_text.mr.conditions import Condition, items_in, length_of, size_of
 from dnlg.data_to_text.mr.fields import Field, copying
 from dnlg.data_to_text.mr.labels import Label, keys_of
 from dnlg.data_to_text.realisation.printing import AS_IT_IS, CAPITAL, MINUSES, SHORT, UNSIGNED, printed
@@ -90,9 +90,9 @@ class Labelled:
 
     def sizes(self, key: str) -> Floats:
         """By row, the number that conditions see under this key of its field."""
-        copied = self._lower.to_pylist() if key == self.field.name else ["1"] * len(self._lower)
+        copied = map(size_of if key == self.field.name else length_of, self._lower.to_pylist())
         others = (keys_of(labels, self._survey.language).get(key, "") for labels in self._others)
-        return np.array([*map(size_of, copied), *map(size_of, others)], np.float64)[self.codes]
+        return np.array([*copied, *map(size_of, others)], np.float64)[self.codes]
 
     def printed(self, variant: str) -> tuple[pa.Array, Ints]:
         """The labels' values, and by row the position of its first."""

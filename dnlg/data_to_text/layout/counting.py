@@ -53,6 +53,8 @@ def layout_events(
             fields = fields or [subject if names else fixed_name(block.tokens)]
         if block.is_heading:
             heading = "" if names else fields[0]
+        elif not block.shared and not blocks[number - 1].is_heading:  # it heads one list or paragraph
+            heading = ""
         for field in (field for field in fields if field not in homes):
             homes[field] = number
             yield _event(LOOK, field, astuple(block.look))

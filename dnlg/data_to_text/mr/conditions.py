@@ -10,6 +10,7 @@ from math import nan
 from typing import Any
 
 from dnlg.data_to_text.mr.names import derived_name, described
+from dnlg.data_to_text.notations import lists
 
 ABSENT, PRESENT = " empty", " given"  # no key starts with a space
 LESS, EQUAL, MORE = "<", "=", ">"
@@ -74,6 +75,12 @@ class Statement:
 def items_in(field: str) -> str:
     """The key of a list's length."""
     return derived_name(f"length of {field}")
+
+
+@lru_cache(maxsize=1 << 16)
+def length_of(key: str) -> int:
+    """Of a list that texts do not quote, so that nothing shows its style."""
+    return len(lists.items(key, ",")) if lists.suits(key) else 1
 
 
 @lru_cache(maxsize=1 << 16)

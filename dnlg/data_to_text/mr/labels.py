@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR, Condition, items_in
+from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR, Condition, items_in, length_of
 from dnlg.data_to_text.notations import dates
 from dnlg.languages import Language
 from dnlg.languages.relations import COUNTRY, DATE, NAME, NOTHING, PHRASE, QUANTITY, SORTS, YEAR
@@ -78,7 +78,7 @@ def keys_of(labels: Sequence[Label], language: Language, as_of: str = "") -> dic
             day = dates.read(label.key, language) if label.form in (DATE, YEAR) else None
             keys.setdefault(label.field, day.isoformat() if day else label.key)
             count = items_in(label.field)
-            keys[count] = str(int(keys.get(count, 0)) + (len(label.items) or 1))
+            keys[count] = str(int(keys.get(count, 0)) + (len(label.items) or length_of(label.key)))
     return keys
 
 

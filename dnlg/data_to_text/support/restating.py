@@ -15,6 +15,10 @@ from dnlg.data_to_text.support.sorts import with_sort, with_sorts
 def learn_variation(corpus: Sequence[Parsed], survey: Survey) -> Survey:
     subject = "" if survey.rules.trimmings else find_subject(corpus, survey)
     survey = with_sorts(corpus, with_head(corpus, replace(survey, subject=subject)))
+    if survey.head:
+        survey = replace(
+            survey, fields=survey.fields | {survey.head: replace(survey.field(survey.head), classing=True)}
+        )
     statements = learn_statements([in_singular(text, survey) for text in corpus], survey)
     # A number that statements word by its range needs no wording for each value.
     ranged = {s.condition.field for s in statements if s.condition.is_numeric and not s.condition.against}

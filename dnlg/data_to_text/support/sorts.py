@@ -107,7 +107,7 @@ def _with_usual_sort(field: Field, values: Sequence[str], survey: Survey) -> Fie
     usual = ROLE if field.classing else LINKED if 2 * sorts[LINKED] > len(values) else NOUN_PHRASE
     if (
         usual == NOUN_PHRASE
-        and len(values) - sorts[usual] < max(2, MIXED * len(values))
+        and len(values) - sorts[usual] < max(1, MIXED * len(values))
         and not field.classing
     ):
         return field
@@ -124,8 +124,10 @@ def _sort(value: str, field: Field, survey: Survey) -> str:
     sort = language.sort_of(value, survey.role_set)
     if sort in (COUNT, GLOSSED_COUNT, AMOUNT) and not language.looks_plural(" ".join(name_words(field.name))):
         return NOUN_PHRASE  # only a plural can be counted
-    if field.classing and (
-        sort == ROLE or (sort == NOUN_PHRASE and language.looks_like_role(language.head_of(value)))
+    if (
+        field.classing
+        and survey.roles
+        and (sort == ROLE or (sort == NOUN_PHRASE and language.looks_like_role(language.head_of(value))))
     ):
         first, *rest = value.lower().split()
         is_qualified = first in language.articles or (rest and first in survey.nationalities)
@@ -141,7 +143,7 @@ def with_sort(label: Label, survey: Survey) -> Label:
     if sort == field.sort or (field.sort == PROPER and sort in (NOUN_PHRASE, ROLE)):
         return label
     # Among names, a remark may be about the one who goes unnamed: a father who `died in 1950`.
-    if sort == YEARS or (field.sort == PROPER and sort in (REMARK, PASSIVE, LINKED)):
+    if sort in (YEARS, UNSAYABLE) or (field.sort == PROPER and sort in (REMARK, PASSIVE, LINKED)):
         sort = UNSAYABLE
     value = label.value[0].lower() + label.value[1:] if sort in (REMARK, PASSIVE) else label.value
     return replace(label, form=sort, value=value)

@@ -1,4 +1,4 @@
-"""Each folder of `cases` is a small model-written table that tempts the generator to say something false."""
+"""Each folder of `cases` is a small model-written table that invites a false or garbled text."""
 
 import json
 import re
