@@ -1,15 +1,16 @@
 """Consensus: how far a draft's n-grams agree with the training texts of similar records."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, repeat
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from dnlg.data_to_text.mr.labels import Shape, role_of
-from dnlg.data_to_text.ranking.ngrams import Corpus, Panel, corpus_of, precisions, weigh
+from dnlg.data_to_text.ranking.ngrams import ORDERS, Corpus, Panel, corpus_of, ngram_counts, precisions, weigh
 from dnlg.data_to_text.tokens import Tokens, slot
 from dnlg.hashing import bucket, digest
 from dnlg.lm.trie import ABSENT
@@ -22,6 +23,9 @@ SUBJECT_LABELS = 512
 PER_TEXT = 0.33
 # A neighbour's weight falls by e to the power of these.
 PER_MISSING, PER_EXTRA, PER_OTHER_VALUE, OTHER_ACT = 0.9, 0.7, 0.3, 3.5
+REST = 2.0  # a draft's BLEU is that of one text among this many more of average agreement
+SOFT = 0.03  # rounds the corner of the brevity penalty, since the length is only expected
+LENGTH = 1.15  # drafts lose what no table says, so they aim a little longer than the references
 
 
 def encode_example(act: str, labels: Sequence[str], words: Tokens) -> str:
@@ -99,6 +103,36 @@ class Consensus:
         distance = PER_MISSING * (len(roles) - shared) + PER_EXTRA * (self._sizes - shared)
         act = self._act_numbers.index(shape.act) if shape.act in self._act_numbers else -1
         return np.asarray(distance + (PER_OTHER_VALUE * (shared - same) + OTHER_ACT * (self._acts != act)))
+
+
+class ExpectedBleu:
+    """Consensus with references that a proposer found itself, and filled with the record's values."""
+
+    def __init__(self, references: Mapping[Tokens, float]) -> None:
+        """The references' weights add up to 1."""
+        self._words = {word: n for n, word in enumerate(dict.fromkeys(chain.from_iterable(references)))}
+        texts, weights = self._numbered(references), np.array(list(references.values()))
+        self._corpus = corpus_of(texts, len(self._words))
+        no_facts, no_slots = np.zeros(len(weights), np.uint64), np.zeros(len(self._words) + 1, np.uint64)
+        self._panel = Panel(1, np.arange(len(weights)), weights, no_facts, no_slots, 1.0)
+        weigh(self._corpus, self._panel)
+        self._length = LENGTH * max(float(weights @ texts.lengths), 1.0)
+        self._rest_matches = REST * weights @ self._matches(texts) + 0.1
+        self._rest_ngrams = np.maximum(REST * (self._length - np.arange(ORDERS)), 1.0)
+
+    def features(self, drafts: Iterable[Tokens]) -> Floats:
+        """For each draft, the logs of its precision for each order, its brevity penalty and its length."""
+        texts = self._numbered(drafts)
+        precision = (self._matches(texts) + self._rest_matches) / (ngram_counts(texts) + self._rest_ngrams)
+        ratio = (texts.lengths + REST * self._length) / ((1 + REST) * self._length)
+        brevity = SOFT * np.logaddexp(0, (1 / ratio - 1) / SOFT)
+        return np.column_stack([np.log(precision), brevity, np.log(ratio)])
+
+    def _numbered(self, texts: Iterable[Tokens]) -> Ragged:
+        return Ragged.of([list(map(self._words.get, words, repeat(ABSENT))) for words in texts])
+
+    def _matches(self, texts: Ragged) -> Floats:
+        return precisions(self._corpus, self._panel, texts)[:, ::2] * ngram_counts(texts)
 
 
 def _holders(members: Ragged, size: int) -> NDArray[np.bool_]:

@@ -48,6 +48,11 @@ def corpus_of(texts: Ragged, words: int) -> Corpus:
     return Corpus(trie, texts.starts, uses, first_uses, np.zeros(first_uses[-1], _SUPPORT), counted)
 
 
+def ngram_counts(texts: Ragged) -> NDArray[np.int64]:
+    """For each text and order, how many n-grams it has."""
+    return np.maximum(texts.lengths[:, None] - np.arange(ORDERS), 0)
+
+
 def clipped_matches(references: Corpus, drafts: Ragged) -> NDArray[np.int64]:
     """For each draft and order, BLEU's count of the n-grams that match."""
     grams = locate(references.trie, drafts, ORDERS)

@@ -1,6 +1,6 @@
 """Scores drafts by a weighted sum of consensus, tree, plan and language-model features."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
@@ -14,43 +14,15 @@ from dnlg.data_to_text.content_plan import ContentPlanner
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.labels import Label, Shape, role_of
 from dnlg.data_to_text.ranking.consensus import Consensus
-from dnlg.data_to_text.ranking.ngrams import ORDERS
+from dnlg.data_to_text.ranking.features import FEATURES, as_vector, default_weights, summed
+from dnlg.data_to_text.ranking.ngrams import ORDERS, ngram_counts
 from dnlg.data_to_text.tokens import STOPS, field_of, is_mark, is_slot, label_of, word_of
 from dnlg.lm.batches import BatchModel
 from dnlg.lm.user import GAP, SILENT, UserModel
 from dnlg.ragged import Floats, Ints, Ragged
 
-# Each feature's weight before tuning, and the bounds that keep tuning from trading fluency for overlap.
-FEATURES: dict[str, tuple[float, float | None, float | None]] = {
-    "1-grams, one reference": (0.0, 0, None),
-    "1-grams, any reference": (18.0, 0, None),
-    "2-grams, one reference": (2.0, 0, None),
-    "2-grams, any reference": (30.0, 0, None),
-    "3-grams, one reference": (5.0, 0, None),
-    "3-grams, any reference": (30.0, 0, None),
-    "4-grams, one reference": (5.0, 0, None),
-    "4-grams, any reference": (25.0, 0, None),
-    "shortfall in length": (11.0, 0, None),
-    "excess in length": (-1.0, None, None),
-    "tree": (0.15, 0.03, None),
-    "plan": (0.4, 0, None),
-    "language model": (1.6, 0.2, None),
-    "unseen bigrams": (-1.5, None, -0.8),
-    "unseen trigrams": (-0.3, None, -0.05),
-    "repeated conjunctions": (-1.2, None, -0.4),
-    "sentences": (-0.3, None, None),
-    "whole": (1.0, 0, None),
-    "composed": (-0.4, None, 0),
-    "expected matches": (0.0, 0, None),
-    "n-grams": (0.0, None, None),
-    "sentence plan": (1.0, 0.5, None),
-}
-DEFAULT_WEIGHTS = {name: weight for name, (weight, _, _) in FEATURES.items()}
+DEFAULT_WEIGHTS = default_weights(FEATURES)
 USER_LM_WEIGHT = 5.0  # not tuned, since the user chose that model to pull away from the corpus
-
-
-def as_vector(weights: Mapping[str, float]) -> Floats:
-    return np.array([weights[name] for name in FEATURES])
 
 
 # What the ranker knows of a token, by column. A token's size is the number of words that it prints.
@@ -96,7 +68,7 @@ class Ranker:
         self._user_lm = user_lm
         self._closed = closed  # or else the corpus's texts are longer than their data warrant
         self.consensus, self.planner, self.lm, self.survey = consensus, planner, lm, survey
-        self._weights = as_vector(weights)
+        self._weights = as_vector(weights, FEATURES)
         self._roles, transitions = planner.transitions()
         self._steps = np.log(transitions + 1e-3)
         self._entry = lru_cache(1 << 16)(self._describe)
@@ -115,7 +87,7 @@ class Ranker:
         """A row for each draft, with the columns of `FEATURES`."""
         words, full, own = _read(batch.tokens, batch.lexicon, self._steps, self.survey.style.final_stop)
         agreement = self.consensus.measure(shape, full)
-        ngrams = np.maximum(full.lengths[:, None] - np.arange(ORDERS), 0)
+        ngrams = ngram_counts(full)
         matches = (agreement[:, 1 : 2 * ORDERS : 2] * ngrams).sum(1)
         tree, form = (batch.scores, own[:, 0]), (own[:, 1:], batch.whole, batch.composed)
         columns = [agreement, *tree, self.lm.measure(words), *form, matches, ngrams.sum(1), batch.scores]
@@ -128,8 +100,7 @@ class Ranker:
         if self._user_lm:
             words = Ragged(batch.tokens.starts, batch.lexicon[batch.tokens.values, _USER_LM])
             weighted = np.column_stack([weighted, USER_LM_WEIGHT * self._user_lm.measure(words)])
-        # Rounding keeps the order of near ties from depending on how the sum was vectorised.
-        return np.asarray(weighted.sum(1).round(6))
+        return summed(weighted)
 
     def ranked(self, shape: Shape, drafts: Sequence[Draft], scope: Scope = WHOLE_TREES) -> list[Draft]:
         """The drafts with their scores, best first."""

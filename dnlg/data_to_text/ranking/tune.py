@@ -1,8 +1,7 @@
 """Fits the ranker's weights to held-out texts, by maximising their expected BLEU."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -10,8 +9,8 @@ from scipy.optimize import minimize
 
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.mr.labels import Shape
-from dnlg.data_to_text.ranking.ngrams import ORDERS, clipped_matches, corpus_of
-from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
+from dnlg.data_to_text.ranking.features import FEATURES, Features, as_vector, default_weights
+from dnlg.data_to_text.ranking.ngrams import ORDERS, clipped_matches, corpus_of, ngram_counts
 from dnlg.data_to_text.search.drafter import Drafter
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
 from dnlg.ragged import Floats, Ragged
@@ -23,7 +22,7 @@ PRIOR = 0.005  # the pull toward the default weights; it fades as trials accumul
 
 @dataclass(frozen=True, order=True)
 class Trial:
-    """One held-out shape: each faithful draft's features and BLEU counts."""
+    """One held-out shape or table: each faithful draft's features and BLEU counts."""
 
     features: tuple[tuple[float, ...], ...]
     counts: tuple[tuple[int, ...], ...]  # matches and totals for each order, then the reference length
@@ -37,43 +36,50 @@ def try_shape(shape: Shape, texts: Sequence[Parsed], writer: Drafter) -> Trial |
     if len(drafts) < 2:
         return None
     sizes = {label.name: len(label.value.split()) for label in texts[0].labels}
-    numbers: dict[str, int] = {}
 
-    @cache
-    def spread(word: str) -> list[int]:
+    def spread(tokens: Tokens) -> Tokens:
         """A slot counts as many words as its value has."""
-        size = sizes.get(label_of(word), 1) if is_slot(word) else 1
-        return [numbers.setdefault(f"{word} {place}", len(numbers)) for place in range(size)]
+        words = words_of(writer.model.survey.style.join([tokens]))
+        return tuple(
+            f"{word} {place}"
+            for word in words
+            for place in range(sizes.get(label_of(word), 1) if is_slot(word) else 1)
+        )
 
-    def counted(texts: Iterable[Tokens]) -> Ragged:
-        words = (words_of(writer.model.survey.style.join([tokens])) for tokens in texts)
-        return Ragged.of([list(chain.from_iterable(map(spread, each))) for each in words])
+    references = [spread(tuple(node.word for s in text.sentences for node in s)) for text in texts]
+    records = len({text.labels for text in texts})
+    return trial_of([spread(draft.tokens) for draft in drafts], features, references, records)
 
-    references = counted(tuple(node.word for s in text.sentences for node in s) for text in texts)
-    written = counted(draft.tokens for draft in drafts)
-    lengths, usual = written.lengths[:, None], np.sort(references.lengths)
+
+def trial_of(
+    drafts: Sequence[Tokens], features: Floats, references: Sequence[Tokens], records: int = 1
+) -> Trial:
+    """Count the words of each draft against those of the held-out texts."""
+    numbers = {word: n for n, word in enumerate(dict.fromkeys(chain(*references, *drafts)))}
+    given, written = (Ragged.of([[numbers[w] for w in text] for text in ts]) for ts in (references, drafts))
+    usual = np.sort(given.lengths)
     counts = np.column_stack(
         [
-            clipped_matches(corpus_of(references, len(numbers)), written),
-            np.maximum(lengths - np.arange(ORDERS), 0),
-            usual[abs(lengths - usual).argmin(1)],
+            clipped_matches(corpus_of(given, len(numbers)), written),
+            ngram_counts(written),
+            usual[abs(written.lengths[:, None] - usual).argmin(1)],
         ]
     ).tolist()
-    records = len({text.labels for text in texts})
     return Trial(
-        tuple(map(tuple, features.round(5).tolist())), tuple(map(tuple, counts)), records, len(texts)
+        tuple(map(tuple, features.round(5).tolist())), tuple(map(tuple, counts)), records, len(references)
     )
 
 
-def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
+def fit_weights(trials: Sequence[Trial], names: Features = FEATURES) -> dict[str, float]:
+    """`names` are those of the trials' features."""
     if len(trials) < MIN_TRIALS:
-        return dict(DEFAULT_WEIGHTS)
+        return default_weights(names)
     trials = sorted(trials)
     features = np.concatenate([trial.features for trial in trials])
     counts = np.concatenate([np.array(trial.counts) * trial.records**0.5 for trial in trials])
     owner = np.repeat(np.arange(len(trials)), [len(trial.counts) for trial in trials])
     starts = np.searchsorted(owner, np.arange(len(trials)))
-    default = _starting_weights(trials)
+    default = _starting_weights(trials, names)
     spread = np.sqrt(
         ((features - (np.add.reduceat(features, starts) / np.bincount(owner)[:, None])[owner]) ** 2).mean(0)
     )
@@ -88,17 +94,19 @@ def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
         gradient = (chances * (gains - np.bincount(owner, chances * gains)[owner])) @ features
         return stiffness @ (weights - default) ** 2 - bleu, 2 * stiffness * (weights - default) - gradient
 
-    fitted = minimize(loss, default, jac=True, method="L-BFGS-B", bounds=[f[1:] for f in FEATURES.values()])
-    return dict(zip(FEATURES, fitted.x.round(3).tolist(), strict=True))
+    fitted = minimize(loss, default, jac=True, method="L-BFGS-B", bounds=[f[1:] for f in names.values()])
+    return dict(zip(names, fitted.x.round(3).tolist(), strict=True))
 
 
-def _starting_weights(trials: Sequence[Trial]) -> Floats:
+def _starting_weights(trials: Sequence[Trial], names: Features) -> Floats:
     """Corpus BLEU gains from a text's n-grams as far as they match more often than those of other texts."""
-    default = np.array(list(DEFAULT_WEIGHTS.values()))
+    default = as_vector(default_weights(names), names)
+    if "expected matches" not in names:
+        return default
     best = sum(np.array(max(trial.features, key=default.dot)) * trial.texts for trial in trials)
-    typical = dict(zip(FEATURES, np.asarray(best), strict=True))
+    typical = dict(zip(names, np.asarray(best), strict=True))
     per_ngram = -PER_MATCH * typical["expected matches"] / max(typical["n-grams"], 1)
-    return np.array(list((DEFAULT_WEIGHTS | {"expected matches": PER_MATCH, "n-grams": per_ngram}).values()))
+    return as_vector(default_weights(names) | {"expected matches": PER_MATCH, "n-grams": per_ngram}, names)
 
 
 def _log_bleu(totals: Floats) -> tuple[float, Floats]:

@@ -25,17 +25,21 @@ def learn(
         return learn_fields(engine, shard(engine, corpus), dev and shard(engine, dev), parser, blank, folder)
     types = find_row_types(engine, corpus)
     blank, sizes = Survey(settings, PROSE, {}, row_types=types), count_kinds(engine, corpus, types)
+    dev_sizes = count_kinds(engine, dev, types) if dev else {}
+    held_out = {
+        kind: shard(engine, dev, kind, dev_sizes[kind], types) for kind in sizes if dev and kind in dev_sizes
+    }
     statistics: dict[str, Any] = {}
     if "fields" in sizes:
-        judges = count_kinds(engine, dev, types).get("fields") if dev else None
-        held_out = shard(engine, dev, "fields", judges, types) if dev and judges else None
         pairs = shard(engine, corpus, "fields", sizes["fields"], types)
-        statistics = learn_fields(engine, pairs, held_out, parser, blank, folder)
+        statistics = learn_fields(engine, pairs, held_out.get("fields"), parser, blank, folder)
     else:  # any other record then gets plain wording
         store.write_json(folder / store.SURVEY, blank)
         store.write_counts(folder, {})
     if "tables" in sizes:
         (folder / TABLES).mkdir()
         pairs = shard(engine, corpus, "tables", sizes["tables"], types)
-        statistics[TABLES] = learn_tables(engine, pairs, parser, settings, folder / TABLES)
+        statistics[TABLES] = learn_tables(
+            engine, pairs, held_out.get("tables"), parser, settings, folder / TABLES
+        )
     return statistics

@@ -1,10 +1,10 @@
-"""Training on tables of typed records: find their families, then align, parse and fit each."""
+"""Training on tables of typed records: find their families, then align, parse, fit and tune each."""
 
 import base64
 import json
 import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -17,11 +17,14 @@ from dnlg.data_to_text.alignment.cells.aligner import Aligner, Said
 from dnlg.data_to_text.alignment.cells.learn import learn_aligner
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
 from dnlg.data_to_text.grammar.parsed import Parsed
+from dnlg.data_to_text.ranking.features import TABLE_FEATURES
+from dnlg.data_to_text.ranking.tune import fit_weights
 from dnlg.data_to_text.search.neighbours.citing import is_aligned, uses_of
 from dnlg.data_to_text.search.neighbours.families import Kinds, family_of, find_families, kinds_of
 from dnlg.data_to_text.search.neighbours.learn_model import learn_model
 from dnlg.data_to_text.search.neighbours.patterns import Example, Pattern, pattern_of
 from dnlg.data_to_text.search.neighbours.store import FAMILIES, files_of
+from dnlg.data_to_text.search.neighbours.trials import HeldOut, held_out, own_held_out, try_tables
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import Use, example_key, write_sources
 from dnlg.data_to_text.store import write_json
@@ -35,11 +38,13 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.dataflow.tallies import tally, totals
 from dnlg_pipelines.inputs.parsing import with_parses
+from dnlg_pipelines.training.learn_counts import TUNED_FROM
 from dnlg_pipelines.training.learn_texts import Pair, parse_words, tree_of
 
 _log = logging.getLogger(__name__)
 
 ALIGNER_ROWS, SUPPORT_ROWS, MODEL_ROWS = 5_000, 3_000, 40_000  # of each family
+DEV_ROWS = 600  # of each family, as many as the shapes that other kinds are tuned on
 NAMED = 5  # record types in a warning
 
 _Unparsed = tuple[int, Record, Aligned, tuple[Said, ...], list[str], str]
@@ -52,6 +57,7 @@ class _Fitted:
     files: dict[str, str]  # in Base64, by name
     uses: list[Use]
     is_aligned: bool
+    is_tuned: bool
 
 
 @dataclass(frozen=True)
@@ -71,11 +77,18 @@ class _Families:
 
 _Labelled = tuple[Parsed, tuple[Said, ...]]
 _Supports = tuple[int, tuple[str, ...]]  # a family, and its words with their supports
-_State = tuple[_Families, dict[int, Aligner], Sequence[_Supports]]
+
+
+@dataclass(frozen=True)
+class _State:
+    families: _Families
+    aligners: dict[int, Aligner]
+    supports: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    dev: dict[int, list[Pair]] = field(default_factory=dict)
 
 
 def learn_tables(
-    engine: Engine, pairs: Dataset, parser: ParserSpec, settings: Settings, folder: Path
+    engine: Engine, pairs: Dataset, dev: Dataset | None, parser: ParserSpec, settings: Settings, folder: Path
 ) -> dict[str, Any]:
     """Write the model's files into `folder`, and return figures about it."""
     counted = engine.run(tally("count record types", _kinds, totals, tuple[Kinds, int], None), pairs)
@@ -86,12 +99,13 @@ def learn_tables(
     shared = Broadcast.of(families)
     stage = ByKey("fit the aligner", _sample, _aligner, tuple[int, Aligner], shared, item=Pair, slow=True)
     aligners = dict(sorted(engine.run(stage, pairs).read(), key=itemgetter(0)))
-    state = Broadcast.of((families, aligners, ()))
+    state = Broadcast.of(_State(families, aligners))
     aligned = engine.run(Map("align tables", _align, _Unparsed, state, heavy=True), pairs)
     parsed = with_parses(engine, aligned, _Unparsed, itemgetter(4), parse_words, load_parser, parser)
     stage = ByKey("learn support", _labelled, _supports, _Supports, state, item=_Labelled, slow=True)
-    supports = dict(engine.run(stage, parsed).read())
-    state = Broadcast.of((families, aligners, sorted(supports.items())))
+    supports = dict(sorted(engine.run(stage, parsed).read()))
+    judges = _dev_sample(dev, families) if dev else {}
+    state = Broadcast.of(_State(families, aligners, supports, judges))
     stage = ByKey("fit selection and wording", _examples, _fit, _Fitted, state, item=Example, slow=True)
     learned, uses = set(), []
     for fitted in engine.run(stage, parsed).read():
@@ -102,11 +116,22 @@ def learn_tables(
             (folder / str(fitted.family) / name).write_bytes(base64.b64decode(content))
         if not fitted.is_aligned:
             _warn_unaligned(list(found)[fitted.family])
+        if fitted.family in judges and not fitted.is_tuned:
+            _log.warning("--dev has too few tables to tune on, so the ranker keeps its defaults.")
     if not learned:
         raise DataError("No text has a sentence to learn from. Name the column of texts with --text-column.")
     write_sources(folder, uses)
     write_json(folder / FAMILIES, {kind: number for kind, number in numbers.items() if number in learned})
     return {"families": [{"types": len(kinds), "tables": size} for kinds, size in found.items()]}
+
+
+def _dev_sample(dev: Dataset, families: _Families) -> dict[int, list[Pair]]:
+    """By family, the pairs whose content hashes lowest."""
+    found: dict[int, list[Pair]] = {}
+    for pair in sorted(dev.read(), key=digest):
+        if (family := family_of(pair.record, families.numbers)) is not None:
+            found.setdefault(family, []).append(pair)
+    return {family: pairs[:DEV_ROWS] for family, pairs in found.items()}
 
 
 def _warn_unaligned(kinds: Kinds) -> None:
@@ -134,7 +159,7 @@ def _aligner(family: str, pairs: list[Pair], families: _Families) -> list[tuple[
 
 
 def _align(pairs: list[Pair], state: _State) -> Iterator[_Unparsed]:
-    families, aligners, _ = state
+    families, aligners = state.families, state.aligners
     for family, pair in families.sample(pairs, MODEL_ROWS):
         text, said = aligners[family].align(pair.record, pair.text)
         inputs = sentences_of(text, aligners[family].cell_style.survey)
@@ -145,8 +170,8 @@ def _align(pairs: list[Pair], state: _State) -> Iterator[_Unparsed]:
 
 def _labelled(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, _Labelled]]:
     for (family, _, text, said, _, example), parses in rows:
-        if is_sampled(SUPPORT_ROWS / state[0].sizes[family], example):
-            survey = state[1][family].cell_style.survey
+        if is_sampled(SUPPORT_ROWS / state.families.sizes[family], example):
+            survey = state.aligners[family].cell_style.survey
             yield (
                 str(family),
                 (with_trees(replace(text, example=example), survey, partial(tree_of, parses)), said),
@@ -155,7 +180,7 @@ def _labelled(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> It
 
 def _supports(family: str, texts: list[_Labelled], state: _State) -> list[_Supports]:
     texts = sorted(texts, key=lambda each: each[0].example)
-    return [(int(family), learn_cell_supports(texts, state[1][int(family)].cell_style.survey))]
+    return [(int(family), learn_cell_supports(texts, state.aligners[int(family)].cell_style.survey))]
 
 
 def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, Example]]:
@@ -165,14 +190,27 @@ def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> It
         for tokens, given in keys:
             if (tokens, given) not in patterns:
                 alone = Aligned("", text.labels, (tokens,))
-                parsed = with_trees(alone, state[1][family].cell_style.survey, partial(tree_of, parses))
+                parsed = with_trees(alone, state.aligners[family].cell_style.survey, partial(tree_of, parses))
                 patterns[tokens, given] = pattern_of(parsed.sentences[0])
         yield str(family), Example(record, tuple(patterns[key] for key in keys), said, example)
 
 
-def _fit(family: str, examples: list[Example], state: _State) -> Iterator[_Fitted]:
+def _fit(key: str, examples: list[Example], state: _State) -> Iterator[_Fitted]:
+    family, examples = int(key), sorted(examples, key=digest)
     with threadpool_limits(1):
-        model = learn_model(sorted(examples, key=digest), state[1][int(family)].cell_style)
-    model = replace(model, supports=dict(state[2]).get(int(family), ()))
-    files = {name: base64.b64encode(content).decode() for name, content in files_of(model).items()}
-    yield _Fitted(int(family), files, uses_of(examples, model), is_aligned(examples, model))
+        model = learn_model(examples, state.aligners[family].cell_style)
+        model = replace(model, supports=state.supports.get(family, ()))
+        weights = fit_weights(list(try_tables(_judges(family, examples, state), model)), TABLE_FEATURES)
+    files = files_of(replace(model, weights=weights))
+    encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
+    yield _Fitted(
+        family, encoded, uses_of(examples, model), is_aligned(examples, model), weights != model.weights
+    )
+
+
+def _judges(family: int, examples: list[Example], state: _State) -> list[HeldOut]:
+    """The tables that the ranker is tuned on."""
+    if family not in state.dev:
+        return own_held_out(examples) if len(examples) >= TUNED_FROM else []
+    aligned = ((pair, *state.aligners[family].align(pair.record, pair.text)) for pair in state.dev[family])
+    return [held_out(pair.record, text.sentences, said) for pair, text, said in aligned]

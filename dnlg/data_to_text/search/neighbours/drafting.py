@@ -131,7 +131,7 @@ class Drafter:
         kin = [other for other in pool if not slots.isdisjoint(self.judge.read(other.tokens).slots)]
         spliced = [new for o in kin for pair in ((line, o), (o, line)) for new in splices(*pair, self.usage)]
         alike = map(self.occasion.line, self.stock.alike.get(tuple(map(blank, line.tokens)), ())[:ALIKE])
-        return [new for new in (*spliced, *alike) if new and not self.judge.read(new.tokens).cost]
+        return [new for new in (*spliced, *alike) if new and not any(self.judge.read(new.tokens).faults)]
 
     def _allows(self, one: Line, other: Line) -> bool:
         first, second = self.judge.read(one.tokens), self.judge.read(other.tokens)

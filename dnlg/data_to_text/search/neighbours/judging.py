@@ -1,23 +1,31 @@
-"""Reads a draft against its table: what it says, what it lacks, and how good it is."""
+"""Reads a draft against its table: what it says, what it lacks, and the features that score it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from dnlg.data_to_text.mr.cells import Cell, split_slot
+from dnlg.data_to_text.ranking.features import TABLE_FEATURES, as_vector, summed
 from dnlg.data_to_text.search.neighbours.editing import Line
 from dnlg.data_to_text.search.neighbours.meanings import sides_of
 from dnlg.data_to_text.search.neighbours.occasion import Occasion
 from dnlg.data_to_text.search.neighbours.usage import Opening, opening_of
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 from dnlg.languages.numerals import DIGITS
-
-# What a draft loses, in the log of its expected BLEU, for each of these.
-UNSEEN_PAIR, UNSEEN_TRIPLE, MISFIT, REPEAT, ODD_SEQUEL = 0.3, 0.02, 0.4, 0.3, 0.2
-MISSING = 0.1  # for a required cell, while a phrase for it may still be found
+from dnlg.ragged import Floats
 
 Lines = tuple[Line, ...]
+
+
+class Faults(NamedTuple):
+    unseen_bigrams: int
+    unseen_trigrams: int
+    misfits: int  # words beside a value that stand only beside its field's others
+    repeats: int
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class Reading:
     words: Tokens
     slots: frozenset[str]
     says: frozenset[str]  # the labels of its slots, and of the cells whose cue words it has
-    cost: float
+    faults: Faults
     opening: Opening
     coherent: bool  # its slots are of records that may share a sentence, and it has no banned wording
 
@@ -39,6 +47,7 @@ class Judge:
         for label, habit in occasion.habits.items():
             for cue in habit.cues:
                 self._cued.setdefault(cue, []).append(label)
+        self._weights = as_vector(occasion.model.weights, TABLE_FEATURES)
         self.read = cache(self._read)
         self.scores: dict[Lines, float] = {}
         self._missing: dict[Lines, list[str]] = {}
@@ -69,13 +78,12 @@ class Judge:
         misfits = sum(
             side in habits[label].misfits for at, label in places.items() for side in sides_of(tokens, at)
         )
-        pairs, triples = self.usage.unseen(tokens)
         repeats = self._repeats(tokens, places) + _returns([self.occasion.table[label] for label in slots])
         return Reading(
             tuple("".join(map(self.occasion.printed, tokens)).split()),
             frozenset(slots),
             frozenset(slots).union(*(self._cued.get(word_of(token), ()) for token in tokens)),
-            UNSEEN_PAIR * pairs + UNSEEN_TRIPLE * triples + MISFIT * misfits + REPEAT * repeats,
+            Faults(*self.usage.unseen(tokens), misfits, repeats),
             opening_of(tokens),
             self.occasion.stock.company.allows(slots, self.occasion.table)
             and not self.occasion.bans.places(tokens),
@@ -91,18 +99,28 @@ class Judge:
                 repeats += self.occasion.printed(tokens[one]) == self.occasion.printed(tokens[other])
         return repeats
 
-    def _score(self, draft: Lines) -> float:
-        if draft not in self.scores:
-            readings = [self.read(line.tokens) for line in draft]
-            words = self.occasion.closed(tuple(word for reading in readings for word in reading.words))
-            cost = sum(reading.cost for reading in readings) + MISSING * len(self.missing(draft))
-            cost += ODD_SEQUEL * self._strangers(draft)
-            self.scores[draft] = round(self.occasion.consensus.score(words) - cost, 6)
-        return self.scores[draft]
+    def words(self, draft: Lines) -> Tokens:
+        return self.occasion.closed(
+            tuple(chain.from_iterable(self.read(line.tokens).words for line in draft))
+        )
+
+    def features(self, drafts: Sequence[Lines]) -> Floats:
+        """A row for each draft, with the columns of `TABLE_FEATURES`."""
+        faults = [
+            (
+                *map(sum, zip(*(self.read(line.tokens).faults for line in draft), strict=True)),
+                self._strangers(draft),
+                len(self.missing(draft)),
+            )
+            for draft in drafts
+        ]
+        return np.hstack([self.occasion.consensus.features(map(self.words, drafts)), faults])
 
     def best(self, drafts: Iterable[Lines], most: int) -> list[Lines]:
-        allowed = (d for d in dict.fromkeys(drafts) if all(self.read(line.tokens).coherent for line in d))
-        return sorted(allowed, key=lambda draft: -self._score(draft))[:most]
+        allowed = [d for d in dict.fromkeys(drafts) if all(self.read(line.tokens).coherent for line in d)]
+        if new := [draft for draft in allowed if draft not in self.scores]:
+            self.scores.update(zip(new, summed(self.features(new) * self._weights).tolist(), strict=True))
+        return sorted(allowed, key=lambda draft: -self.scores[draft])[:most]
 
 
 def _returns(cells: list[Cell]) -> int:

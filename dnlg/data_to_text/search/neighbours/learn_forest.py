@@ -23,9 +23,13 @@ CLEARLY = 1.15  # flat weights carry over better to new writers, so sharp ones m
 HELD_OUT, FEWEST_JUDGES = 300, 10
 
 
+def held_out_of(examples: int) -> int:
+    """The first few examples shape no tree, so that they can judge the forest's weights and the ranker's."""
+    return min(HELD_OUT, examples // 20)
+
+
 def learn_forest(examples: Sequence[Example], matrix: NDArray[np.float32], columns: Sequence[int]) -> Forest:
-    """The first few examples shape no tree, so that they can judge how sharp the weights should be."""
-    grams, held_out = _grams(examples), min(HELD_OUT, len(examples) // 20)
+    grams, held_out = _grams(examples), held_out_of(len(examples))
     numbers = np.ascontiguousarray(matrix[:, columns])
     by_column = np.asfortranarray(numbers[held_out:])
     fitted, members, sizes = [], [], []

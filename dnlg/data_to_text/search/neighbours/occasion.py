@@ -6,7 +6,7 @@ from functools import cache
 
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.mr.cells import Cell, is_first, is_name, is_range, split_slot
-from dnlg.data_to_text.search.neighbours.consensus import Consensus
+from dnlg.data_to_text.ranking.consensus import ExpectedBleu
 from dnlg.data_to_text.search.neighbours.editing import Line
 from dnlg.data_to_text.search.neighbours.features import features_of
 from dnlg.data_to_text.search.neighbours.meanings import RARE
@@ -34,7 +34,9 @@ class Occasion:
         neighbours: int,
         forced: Collection[str],
         bans: Bans = NO_BANS,
+        but: int = -1,
     ) -> None:
+        """A training table is tried without its own text, whose number is `but`."""
         self.table, self.model, self.stock, self.bans = table, model, stock, bans
         [numbers] = model.columns.matrix([features_of(table)])
         self._licensed = model.licences.words(numbers)
@@ -42,7 +44,7 @@ class Occasion:
         self.printed = cache(self._printed)
         self.line = cache(self._line)
         self.habits = {label: model.licences.meanings.habit(cell) for label, cell in table.items()}
-        self.neighbours = self._weighed(model.forest.neighbours(numbers, neighbours))
+        self.neighbours = self._weighed(model.forest.neighbours(numbers, neighbours, but))
         shares: dict[str, float] = defaultdict(float)
         for text, weight in self.neighbours:
             for word in text.words.difference(self._licensed):
@@ -57,7 +59,7 @@ class Occasion:
         references: dict[Tokens, float] = defaultdict(float)
         for text, weight in self.neighbours:
             references[self._reference(text)] += weight
-        self.consensus = Consensus(references, sum(len(words) * w for words, w in references.items()))
+        self.consensus = ExpectedBleu(references)
 
     def _withhold_rival_cues(self) -> list[str]:
         """Keep a new value from taking the words for its field's others. Returns those to state plainly."""

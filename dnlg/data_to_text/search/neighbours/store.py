@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,13 @@ import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
 from dnlg.data_to_text.alignment.cells.aligner import CellStyle
+from dnlg.data_to_text.ranking.features import TABLE_FEATURES, default_weights
 from dnlg.data_to_text.search.neighbours.decision_trees import Trees
 from dnlg.data_to_text.search.neighbours.features import Columns, subject_of
 from dnlg.data_to_text.search.neighbours.meanings import Licences, Meanings
 from dnlg.data_to_text.search.neighbours.neighbours import Forest
 from dnlg.data_to_text.search.neighbours.patterns import Pattern
-from dnlg.data_to_text.store import read_table
+from dnlg.data_to_text.store import WEIGHTS, read_json, read_table
 
 CONDITION_TYPES = 2  # of record, that a word's condition may test
 FAMILIES = "families.json"
@@ -36,6 +37,7 @@ class FamilyModel:
     # Each text's `patterns`; each slot's `text`, `value` and `error`; its table's `labels` and `values`.
     examples: pa.Table
     supports: tuple[str, ...] = ()  # from `encode_support`
+    weights: dict[str, float] = field(default_factory=lambda: default_weights(TABLE_FEATURES))
 
     @cached_property
     def conditions(self) -> Trees:
@@ -61,12 +63,16 @@ def files_of(model: FamilyModel) -> dict[str, bytes]:
     )
     pq.write_table(model.examples, files[_EXAMPLES], compression="zstd")
     text = json.dumps([*wording, model.supports], ensure_ascii=False, sort_keys=True)
-    return {_WORDING: text.encode()} | {name: file.getvalue() for name, file in files.items()}
+    weights = json.dumps(model.weights, sort_keys=True)
+    return {_WORDING: text.encode(), WEIGHTS: weights.encode()} | {
+        name: file.getvalue() for name, file in files.items()
+    }
 
 
 def read_model(folder: Path) -> FamilyModel:
     wording = TypeAdapter(tuple[CellStyle, Columns, Meanings, tuple[str, ...]])
     cell_style, columns, meanings, supports = wording.validate_json((folder / _WORDING).read_bytes())
+    is_tuned = (folder / WEIGHTS).exists()  # the first models of format 2 have no such file
     with np.load(folder / _TREES) as arrays:
         words, forest = (
             Trees(*(arrays[f"{o} {name}"] for name in _TREE_ARRAYS)) for o in ("words", "forest")
@@ -79,4 +85,5 @@ def read_model(folder: Path) -> FamilyModel:
             TypeAdapter(list[Pattern]).validate_python(read_table(folder / _PATTERNS).to_pylist()),
             read_table(folder / _EXAMPLES).combine_chunks(),
             supports,
+            read_json(folder / WEIGHTS) if is_tuned else default_weights(TABLE_FEATURES),
         )
