@@ -43,6 +43,9 @@ class CellStyle:
     def labelled(self, record: Record) -> dict[str, Cell]:
         return label_cells(cells_of(record), self.keys)
 
+    def is_key(self, cell: Cell) -> bool:
+        return cell.field in self.keys.get(cell.kind, ())
+
     def write(self, cell: Cell, form: str) -> str | None:
         """The cell's own value in this form, if it has that form."""
         if not cell.value:

@@ -20,6 +20,7 @@ STRAY = 0.05  # a name is out of place where its field agrees less often than th
 RELIABLE = 0.85  # where this share of quotes are exact, the others are mistakes and not roundings
 ALWAYS = 0.97
 TIMELY = 0.2
+TIMES = 0.9  # the least share of a field's ranges that must fit a clock, for any to be hours
 FARTHEST = 0.01  # the least closeness of a number that is tied
 SAME_RECORD = 2.0
 
@@ -141,8 +142,16 @@ def learn_ties(quotes: Sequence[Sequence[Quote]], tables: Sequence[Sequence[Cell
         for topic, tally in tallies[CLOCK].items()
         if tally.present >= ATTESTED and tally.exact < TIMELY * tally.present and not is_end(topic)
     }
+    timeless |= dict.fromkeys(_other_ranges(tables), NEVER)
     rules |= {context: rules[context] | timeless for context in rules if context.partition(" ")[0] == CLOCK}
     return Ties({c: found for c, found in shares.items() if found}, {c: r for c, r in rules.items() if r})
+
+
+def _other_ranges(tables: Sequence[Sequence[Cell]]) -> list[str]:
+    """The ends of ranges that are not hours: in a field with `50-75`, `0-25` is not from midnight."""
+    ends = Counter((cell.topic, cell.minutes is not None) for cells in tables for cell in cells if cell.part)
+    topics = sorted({topic for topic, _ in ends})
+    return [topic for topic in topics if ends[topic, True] < TIMES * (ends[topic, True] + ends[topic, False])]
 
 
 def _errors(quote: Quote, cells: Sequence[Cell]) -> dict[str, list[float]]:

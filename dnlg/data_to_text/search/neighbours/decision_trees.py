@@ -1,6 +1,6 @@
 """Decision trees as plain arrays, all walked at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,14 +32,14 @@ class Trees:
             np.concatenate(children).astype(np.int32),
         )
 
-    def within(self, groups: Sequence[str], most: int) -> "Trees":
-        """Each path cut short before it tests a column of more than `most` groups."""
+    def cut(self, allows: Callable[[frozenset[int]], bool]) -> "Trees":
+        """Each path cut short before the columns that it has tested are no longer allowed."""
         children = self.children.copy()
-        waiting = [(int(root), frozenset[str]()) for root in self.roots]
+        waiting = [(int(root), frozenset[int]()) for root in self.roots]
         while waiting:
             node, tested = waiting.pop()
-            tested |= {groups[self.column[node]]}
-            if len(tested) > most:
+            tested |= {int(self.column[node])}
+            if not allows(tested):
                 children[node] = node
             waiting += ((int(child), tested) for child in children[node] if child != node)
         return replace(self, children=children)

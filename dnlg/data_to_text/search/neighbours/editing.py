@@ -46,6 +46,10 @@ def trimmed(
         left, right = [at for at in kept if at < phrase.start], [at for at in kept if at >= phrase.end]
         if left and left[-1] in unusable:
             return SEAMLESS  # that word's own phrase goes next, and the joint is judged then
+        if left and not phrase.leads:
+            last = tokens[left[-1]]
+            if usage.needs(last, tokens[phrase.start]) and not usage.needs(last, tokens[right[0]]):
+                return BROKEN
         if usage.flows(tuple(tokens[at] for at in left), tuple(tokens[at] for at in right)):
             return SEAMLESS
         if phrase.leads and is_slot(tokens[phrase.end - 1]) and not tokens[phrase.end - 1].endswith("]name⟧"):

@@ -16,6 +16,7 @@ COMPARED = 6  # cells of one record, one topic or one value that are compared wi
 
 # Each feature's name starts with its sort.
 HAS, VALUE, NUMBER = "has ", "value ", "number "
+FIRST, LAST = f"{HAS}first ", f"{HAS}last "
 
 Features = dict[str, float]
 
@@ -45,13 +46,18 @@ def features_of(table: Mapping[str, Cell]) -> Features:
             if table[one].topic != table[other].topic:
                 features[f"{HAS}{one} = {other}"] = 1
     if cells := list(table.values()):
-        features[f"{HAS}first {cells[0].kind}"] = features[f"{HAS}last {cells[-1].kind}"] = 1
+        features[FIRST + cells[0].kind] = features[LAST + cells[-1].kind] = 1
     return features
 
 
 def subject_of(name: str) -> str:
     """The topic or type that a feature is about."""
     return topic_of(name.partition(" ")[2]).partition("=")[0]
+
+
+def type_of(name: str) -> str:
+    """The first word of the type that a feature is about; none if it is about the order of the records."""
+    return "" if name.startswith((FIRST, LAST)) else subject_of(name).partition(" ")[0]
 
 
 @dataclass(frozen=True)

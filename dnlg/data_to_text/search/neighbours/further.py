@@ -8,6 +8,7 @@ from dnlg.data_to_text.search.neighbours.drafting import Drafter
 from dnlg.data_to_text.search.neighbours.editing import Line
 from dnlg.data_to_text.search.neighbours.judging import Judge
 from dnlg.data_to_text.search.neighbours.occasion import Occasion
+from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.tokens import is_slot, label_of
 
 ALWAYS = 0.95
@@ -18,7 +19,7 @@ class Further:
     kind: str
     sentences: tuple[tuple[Line, frozenset[str]], ...]  # each with the labels that it says
     lacking: tuple[str, ...]  # the labels that must be said, and that no sentence does
-    holding: frozenset[str]  # the words whose conditions it meets
+    supports: Mapping[str, Support]  # of the words that it warrants
 
 
 def further_records(occasion: Occasion) -> list[list[str]]:
@@ -51,7 +52,9 @@ def write_further(
         for line in next(iter(Drafter(judge, beam).drafts()), ())
         if (reading := judge.read(line.tokens)).slots <= real.keys() and not reading.says.isdisjoint(real)
     )
-    lacking = tuple(real[first] for first in judge.missing(lines) if first in real)
+    lacking = tuple(
+        real[first] for first in judge.missing(lines) if first in judge.occasion.due & real.keys()
+    )
     sentences = tuple(
         (
             replace(line, tokens=tuple(_relabelled(token, real) for token in line.tokens)),
@@ -59,7 +62,7 @@ def write_further(
         )
         for line in lines
     )
-    return Further(kind, sentences, lacking, judge.occasion.holding)
+    return Further(kind, sentences, lacking, judge.occasion.supports)
 
 
 def _relabelled(token: str, real: Mapping[str, str]) -> str:

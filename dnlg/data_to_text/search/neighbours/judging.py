@@ -24,7 +24,7 @@ Lines = tuple[Line, ...]
 class Faults(NamedTuple):
     unseen_bigrams: int
     unseen_trigrams: int
-    misfits: int  # words beside a value that stand only beside its field's others
+    misfits: int  # words beside a value that stand only beside others
     repeats: int
 
 
@@ -37,7 +37,7 @@ class Reading:
     says: frozenset[str]  # the labels of its slots, and of the cells whose cue words it has
     faults: Faults
     opening: Opening
-    coherent: bool  # its slots are of records that may share a sentence, and it has no banned wording
+    coherent: bool  # its slots' records may share a sentence, and no word is banned or unsupported
 
 
 class Judge:
@@ -78,7 +78,9 @@ class Judge:
         misfits = sum(
             side in habits[label].misfits for at, label in places.items() for side in sides_of(tokens, at)
         )
+        misfits += self.usage.strange_frames(tokens)
         repeats = self._repeats(tokens, places) + _returns([self.occasion.table[label] for label in slots])
+        repeats += self.usage.echoes(tokens)
         return Reading(
             tuple("".join(map(self.occasion.printed, tokens)).split()),
             frozenset(slots),
@@ -86,7 +88,8 @@ class Judge:
             Faults(*self.usage.unseen(tokens), misfits, repeats),
             opening_of(tokens),
             self.occasion.stock.company.allows(slots, self.occasion.table)
-            and not self.occasion.bans.places(tokens),
+            and not self.occasion.bans.places(tokens)
+            and not self.occasion.unsupported(tokens),
         )
 
     def _repeats(self, tokens: Tokens, places: dict[int, str]) -> int:

@@ -88,6 +88,7 @@ def _cues(cases: Mapping[Value, list[tuple[int, bool]]], texts: Sequence[set[str
     has = csr_matrix((np.ones(len(cells)), tuple(zip(*cells, strict=True))), (len(values), len(texts)))
     is_value = np.array([value != RARE for _, value in values])
     cues: dict[Value, set[str]] = defaultdict(set)
+    shared = _shared(holders)
     for word in sorted(set().union(*texts)):
         used, left = np.array([word in text for text in texts], float), np.ones(len(texts))
         for _ in range(MOST_CAUSES):
@@ -96,8 +97,18 @@ def _cues(cases: Mapping[Value, list[tuple[int, bool]]], texts: Sequence[set[str
             if scores[best := int(scores.argmax())] < CUE_G:
                 break
             left[list(holders[values[best]])] = 0
-            cues[values[best]].add(word)
+            if values[best] not in shared:
+                cues[values[best]].add(word)
     return cues
+
+
+def _shared(holders: Mapping[Value, set[int]]) -> set[Value]:
+    """Values that several fields always have together, such as a period. Their words say none of those."""
+    twins: dict[tuple[str, frozenset[int]], list[Value]] = defaultdict(list)
+    for (topic, value), tables in holders.items():
+        if value != RARE:
+            twins[value, frozenset(tables)].append((topic, value))
+    return {value for values in twins.values() if len(values) > 1 for value in values}
 
 
 def _g_tests(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from math import log
 
 import numpy as np
@@ -12,7 +13,7 @@ from dnlg.data_to_text.mr.cells import LOOSE, Cell
 from dnlg.data_to_text.search.neighbours.decision_trees import Trees
 from dnlg.data_to_text.search.neighbours.features import NUMBER, subject_of
 from dnlg.data_to_text.search.neighbours.learn_habits import learn_habits
-from dnlg.data_to_text.search.neighbours.meanings import Licences, Meanings
+from dnlg.data_to_text.search.neighbours.meanings import Conditions, Licences, Meanings
 from dnlg.data_to_text.search.neighbours.patterns import Example
 from dnlg.data_to_text.tokens import is_slot, word_of
 
@@ -21,6 +22,7 @@ EXPLAINED = 0.4  # tables explain a word if, where it is used, it is on average 
 # An explained word is grounded if it is all but certain, or if nearly all its tables have a record or value
 # that many others lack. A tree can learn by heart which tables had a word, and that is no ground.
 CERTAIN, NEEDED, TELLING = 0.65, 0.95, 0.6
+COVERED = 0.6  # so is one whose condition is met in this share of its uses
 WITH_LOOSE = 0.7  # a noun is a unit that no table has if this share of its uses follow a loose number
 
 
@@ -41,7 +43,7 @@ def learn_licences(
     columns = np.asfortranarray(matrix)
     flags = matrix[:, [not name.startswith(NUMBER) for name in names]] > 0
     flags = flags[:, flags.mean(0) <= TELLING]
-    grounded = []
+    grounded = set()
     fitted, chances, typical, first_tests = [], [np.zeros(0)], [], {}
     for word in words:
         used = np.array([word in text for text in texts])
@@ -59,12 +61,20 @@ def learn_licences(
         if typical[-1] >= CERTAIN or (
             typical[-1] >= EXPLAINED and flags[used].mean(0).max(initial=0) >= NEEDED
         ):
-            grounded.append(word)
+            grounded.add(word)
     explained = tuple(word for word, chance in zip(words, typical, strict=True) if chance >= EXPLAINED)
+    trees, by_node = Trees.of(fitted, range(matrix.shape[1])), np.concatenate(chances)
+    conditions = Conditions(trees, by_node, names)
+    covered = Counter(
+        word
+        for text, numbers in zip(texts, matrix, strict=True)
+        for word in text.intersection(compress(words, conditions.met(numbers).tolist()))
+    )
+    grounded |= {word for word in explained if covered[word] >= COVERED * counts[word]}
     habits, fields = learn_habits(examples, tables, [text.intersection(words) for text in texts])
-    subjects = {word: (*first_tests[word], *fields.get(word, ())) for word in grounded}
-    meanings = Meanings(tuple(words), tuple(typical), explained, tuple(grounded), subjects, habits)
-    return Licences(meanings, Trees.of(fitted, range(matrix.shape[1])), np.concatenate(chances))
+    subjects = {word: (*first_tests[word], *fields.get(word, ())) for word in sorted(grounded)}
+    meanings = Meanings(tuple(words), tuple(typical), explained, tuple(sorted(grounded)), subjects, habits)
+    return Licences(meanings, trees, by_node)
 
 
 def _baseless(examples: Sequence[Example]) -> set[str]:

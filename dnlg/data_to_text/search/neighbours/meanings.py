@@ -1,17 +1,25 @@
 """What the words outside slots mean: which tables license a word, and which words say a value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.data_to_text.mr.cells import Cell
 from dnlg.data_to_text.search.neighbours.decision_trees import Trees
+from dnlg.data_to_text.search.neighbours.features import NUMBER, type_of
 from dnlg.data_to_text.tokens import Tokens, is_slot, word_of
 
 LICENSED = 0.1  # a word must be at least this share of as likely as it is where it is used
-SURE = 0.6  # a word holds of a table if this share of the texts of such tables have it
+# A word holds of a table if this share of the texts of such tables have it, by how many types of record its
+# condition tests. One type alone needs less, since its uses are divided among synonyms. A word that only
+# more types together foretell is a guess, however sure, and says none of them.
+SURE = {1: 1 / 3, 2: 0.8}
+UNLIKELY = 0.2  # no condition holds where the word's whole tree gives it less than this
+MOST_NUMBERS = 1  # that a condition tests; ranges of several single out the tables of one event
 RARE = "*"  # stands for a field's rare and new values, and for its numbers
 
 
@@ -53,12 +61,31 @@ class Licences:
         allowed = np.flatnonzero(self.chances[self.trees.leaves(numbers)] >= self._least)
         return frozenset(map(self.meanings.words.__getitem__, allowed.tolist()))
 
-    def holding(self, numbers: NDArray[np.float32], conditions: Trees) -> frozenset[str]:
+    def holding(self, numbers: NDArray[np.float32], conditions: "Conditions") -> frozenset[str]:
         """The words whose condition this table meets."""
-        sure = np.flatnonzero(self.chances[conditions.leaves(numbers)] >= SURE)
-        return frozenset(map(self.meanings.words.__getitem__, sure.tolist())).intersection(
-            self.meanings.grounded
-        )
+        met = compress(self.meanings.words, conditions.met(numbers).tolist())
+        return frozenset(met).intersection(self.meanings.grounded)
+
+
+class Conditions:
+    """The simple part of each word's tree, which says what the word means and does not merely foretell it."""
+
+    def __init__(self, trees: Trees, chances: NDArray[np.float64], columns: Sequence[str]) -> None:
+        types = [type_of(name) for name in columns]
+
+        def is_simple(most: int, tested: frozenset[int]) -> bool:
+            numbers = sum(columns[column].startswith(NUMBER) for column in tested)
+            return numbers <= MOST_NUMBERS and len({types[column] for column in tested} - {""}) <= most
+
+        self._trees, self._is_likely = trees, chances >= UNLIKELY
+        self._parts = [
+            (trees.cut(partial(is_simple, most)), chances >= least) for most, least in SURE.items()
+        ]
+
+    def met(self, numbers: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """For each word, whether this table meets its condition."""
+        is_met = np.any([is_sure[trees.leaves(numbers)] for trees, is_sure in self._parts], 0)
+        return np.asarray(is_met & self._is_likely[self._trees.leaves(numbers)])
 
 
 def sides_of(tokens: Tokens, index: int) -> tuple[str, str]:

@@ -6,12 +6,14 @@ from functools import cache
 
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.mr.cells import Cell, is_first, is_name, is_range, split_slot
+from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.ranking.consensus import ExpectedBleu
 from dnlg.data_to_text.search.neighbours.editing import Line
 from dnlg.data_to_text.search.neighbours.features import features_of
 from dnlg.data_to_text.search.neighbours.meanings import RARE
 from dnlg.data_to_text.search.neighbours.stock import Stock, TrainingText, spaced
 from dnlg.data_to_text.search.neighbours.store import FamilyModel
+from dnlg.data_to_text.support.kinds import CONDITION, WORDING, Support
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 from dnlg.languages.numerals import DIGITS
 
@@ -19,6 +21,7 @@ USUALLY = 0.7  # a value that this share of texts say must be said,
 NEARBY = 0.65  # unless fewer than this share of the neighbours that have its cell do so
 NEARLY_ALWAYS = 0.85  # the same for a value in other words, whose cues may be chance
 DOUBT = 0.02  # the weight of neighbours that it takes to overrule the habit
+UNANIMOUS = 0.9  # any value is sought if this share of the neighbours quote it
 VOUCHED = 0.3  # a word is also licensed if this share of the neighbours use it
 WORDED = 0.5  # a field is said in other words if this share of its values have cues
 # A neighbour's weight is scaled for each usually said cell that it lacks, and each slot that this table does.
@@ -50,16 +53,29 @@ class Occasion:
             for word in text.words.difference(self._licensed):
                 shares[word] += weight
         self._licensed |= {word for word, share in shares.items() if share >= VOUCHED}
-        self.holding = model.licences.holding(numbers, model.conditions)
-        if model.cell_style.settings.support == "strict":
+        self.supports = self._supports(model.licences.holding(numbers, model.conditions))
+        self._doubted: frozenset[str] = frozenset()  # likely of this table, but with no support
+        self._is_strict = model.cell_style.settings.support == "strict"
+        if self._is_strict:
             topics = {cell.topic for cell in table.values()}
-            self._licensed &= self.holding | stock.vocabulary.words_for(topics)
+            self._doubted = self._licensed.difference(self.supports, stock.vocabulary.words_for(topics))
+            self._licensed -= self._doubted
         self.forced = {*forced, *self._withhold_rival_cues()}
-        self.required = [label for label in table if label in self.forced or self._is_required(label)]
+        self.due = {label for label in table if label in self.forced or self._is_usual(label)}
+        # The search looks for these too, but they are not worth plain wording.
+        sought = self.due | self._always_quoted()
+        self.required = [label for label in table if label in sought]
         references: dict[Tokens, float] = defaultdict(float)
         for text, weight in self.neighbours:
             references[self._reference(text)] += weight
         self.consensus = ExpectedBleu(references)
+
+    def _supports(self, holding: Collection[str]) -> dict[str, Support]:
+        """The words that name a type of the table's records, and those whose condition it meets."""
+        kinds = sorted({cell.kind for cell in self.table.values()}, reverse=True)
+        subjects = self.model.licences.meanings.subjects
+        names = {word.lower(): Support(WORDING, kind) for kind in kinds for word in name_words(kind)}
+        return names | {word: Support(CONDITION, ", ".join(subjects[word][:1])) for word in holding}
 
     def _withhold_rival_cues(self) -> list[str]:
         """Keep a new value from taking the words for its field's others. Returns those to state plainly."""
@@ -99,16 +115,41 @@ class Occasion:
     def _line(self, number: int) -> Line | None:
         """A training sentence, trimmed to this table."""
         number = self.stock.commonest_alike(number)
-        tokens = self.stock.patterns[number].tokens
-        banned = self.bans.places(tokens)
-        return self.stock.line(
-            number, tuple(at for at, token in enumerate(tokens) if at in banned or not self.printed(token))
-        )
+        pattern, words = self.stock.patterns[number], self.stock.words[number]
+        unusable = {at for at, token in enumerate(pattern.tokens) if not self.printed(token)}
+        unsupported = self.unsupported(pattern.tokens)
+        doubted = {at for at in unsupported if at not in unusable or words[at] in self._doubted}
+        # A qualifier that may be true takes its word with it: `partly cloudy` is not `cloudy`.
+        unusable |= doubted | {at + 1 for at in doubted if pattern.qualifies(at)}
+        line = self.stock.line(number, tuple(sorted(unusable.union(self.bans.places(pattern.tokens)))))
+        # A sentence that only gave an amount which no cell has is a stump without it.
+        if line and self._is_strict and not any(map(is_slot, line.tokens)) and pattern.has_loose_amount:
+            return None
+        return line
+
+    def unsupported(self, tokens: Tokens) -> list[int]:
+        """The places of a sentence's words that the final check would refuse."""
+        if not self._is_strict:
+            return []
+        found = self.stock.supports(tokens)
+        return [
+            at for at, token in enumerate(tokens) if not found[at] and word_of(token) not in self.supports
+        ]
 
     def closed(self, words: Tokens) -> Tokens:
         return words if self.model.cell_style.style.final_stop else words[:-1]
 
-    def _is_required(self, label: str) -> bool:
+    def _always_quoted(self) -> set[str]:
+        """The cells that nearly all the neighbours quote, whatever other tables' texts do."""
+        shares: dict[str, float] = defaultdict(float)
+        for text, weight in self.neighbours:
+            for label in text.slots:
+                shares[label] += weight
+        return {
+            label for label, c in self.table.items() if c.value and not c.part and shares[label] >= UNANIMOUS
+        }
+
+    def _is_usual(self, label: str) -> bool:
         """Whether texts usually say this cell, and the neighbours that have it bear that out."""
         cell, habit = self.table[label], self.habits[label]
         if habit.said < (NEARLY_ALWAYS if habit.cues else USUALLY) or not cell.value:

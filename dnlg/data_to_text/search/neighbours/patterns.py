@@ -13,7 +13,9 @@ from dnlg.data_to_text.grammar.syntax import (
     tidy,
     without_stop,
 )
-from dnlg.data_to_text.tokens import Tokens
+from dnlg.data_to_text.mr.cells import LOOSE, NAME, split_slot
+from dnlg.data_to_text.tokens import Tokens, is_slot, label_of
+from dnlg.languages.numerals import CLOCK
 from dnlg.records import Record
 
 # These may also go, but only where the corpus has shown the words that then meet.
@@ -39,6 +41,16 @@ class Pattern:
     phrases: tuple[Phrase, ...]  # the shortest first
     content: tuple[int, ...]  # the positions of words that carry meaning
     nouns: tuple[int, ...]
+
+    @property
+    def has_loose_amount(self) -> bool:
+        """Whether it has a number that is tied to no cell, other than a time."""
+        slots = (split_slot(label_of(token)) for token in self.tokens if is_slot(token))
+        return any(label == LOOSE and form not in (NAME, CLOCK) for label, form in slots)
+
+    def qualifies(self, position: int) -> bool:
+        """Whether this word ends a phrase that leads straight to a word with meaning."""
+        return position + 1 in self.content and any(p.leads and p.end == position + 1 for p in self.phrases)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from dnlg.data_to_text.search.neighbours.stock import Stock
 from dnlg.data_to_text.search.neighbours.store import FAMILIES, read_model
 from dnlg.data_to_text.store import Learned, read_json
 from dnlg.data_to_text.support.checker import Checker
-from dnlg.data_to_text.support.kinds import COMMON, CONDITION, Support
+from dnlg.data_to_text.support.kinds import COMMON, Support
 from dnlg.data_to_text.tokens import is_slot, label_of, word_of
 from dnlg.data_to_text.writer import Content, Writer
 from dnlg.formats.columns import fold
@@ -137,20 +137,22 @@ def _learned(
         fields = {name.removesuffix("^"): label.field for name, label in labels.items()}
         fragments, tree = explained([line for line, _ in sentences], occasion.stock.patterns, fields)
         draft = replace(draft, fragments=fragments, tree=tree)
-    # A cell that only cue words could say is omitted, and not spelled out, if its type is spoken of.
+    # A cell that only cue words could say is omitted, and not spelled out, if its type is spoken of, or
+    # if it is a key, which only tells its record from others and is a bare code without those words.
     spoken = {table[label].kind for label in said | alluded}
     plain = [
         label
-        for label in judge.missing(lines)
-        if label in occasion.forced or table[label].kind not in spoken or not occasion.habits[label].cues
+        for label in filter(occasion.due.__contains__, judge.missing(lines))
+        if label in occasion.forced
+        or not occasion.habits[label].cues
+        or not (table[label].kind in spoken or cell_style.is_key(table[label]))
     ]
     plain += [label for more in further for label in more.lacking]
     if occasion.forced or occasion.stock.company.is_prose:
         plain = _with_owners(plain, table, meanings)
     # A word that only shows that there is such a record does not say its values.
     said |= {label for label in alluded if not table[label].value} | _described(words, occasion)
-    sure = occasion.holding.union(*(more.holding for more in further))
-    holding = {word: Support(CONDITION, ", ".join(meanings.subjects[word][:1])) for word in words & sure}
+    holding = {word: why for each in (*further, occasion) for word, why in each.supports.items()}
     if cell_style.settings.support == "common":
         holding = dict.fromkeys(words, Support(COMMON)) | holding
     return _Edited(draft, labels, plain, said, holding)

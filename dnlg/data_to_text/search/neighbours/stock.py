@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dnlg.data_to_text.mr.cells import LOOSE, is_end, split_slot, topic_of
+from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.search.neighbours.company import Company
 from dnlg.data_to_text.search.neighbours.editing import Insert, Line, line_of, stands_apart, trimmed
 from dnlg.data_to_text.search.neighbours.patterns import Pattern
 from dnlg.data_to_text.search.neighbours.store import FamilyModel
 from dnlg.data_to_text.search.neighbours.usage import Usage, blank
+from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.support.lexicon import NO_LEXICON
 from dnlg.data_to_text.support.vocabulary import Vocabulary
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
@@ -47,6 +49,7 @@ class Stock:
             for value in chunk.flatten().unique().to_pylist()
         )
         self.words = [["" if is_slot(token) else word_of(token) for token in p.tokens] for p in self.patterns]
+        self.supports = lru_cache(50_000)(self._supports)
         self.text = lru_cache(50_000)(self._text)
         self.line = lru_cache(100_000)(self._line)
 
@@ -72,6 +75,11 @@ class Stock:
         """For a sentence with a loose quote, the commonest with the same words, whose quotes may be tied."""
         tokens = self.patterns[number].tokens
         return self.alike[tuple(map(blank, tokens))][0] if LOOSE in "".join(tokens) else number
+
+    def _supports(self, tokens: Tokens) -> list[Support | None]:
+        """Those that a sentence's words have from its own slots, whatever the table."""
+        labels = (Label(name, topic_of(name), "", "") for name in map(label_of, filter(is_slot, tokens)))
+        return self.vocabulary.supports(tokens, Shape("", tuple(labels)))
 
     def _text(self, number: int) -> TrainingText:
         row = {name: self._examples[name][number].as_py() for name in self._examples.column_names}

@@ -15,13 +15,12 @@ from pydantic import TypeAdapter
 from dnlg.data_to_text.alignment.cells.aligner import CellStyle
 from dnlg.data_to_text.ranking.features import TABLE_FEATURES, default_weights
 from dnlg.data_to_text.search.neighbours.decision_trees import Trees
-from dnlg.data_to_text.search.neighbours.features import Columns, subject_of
-from dnlg.data_to_text.search.neighbours.meanings import Licences, Meanings
+from dnlg.data_to_text.search.neighbours.features import Columns
+from dnlg.data_to_text.search.neighbours.meanings import Conditions, Licences, Meanings
 from dnlg.data_to_text.search.neighbours.neighbours import Forest
 from dnlg.data_to_text.search.neighbours.patterns import Pattern
 from dnlg.data_to_text.store import WEIGHTS, read_json, read_table
 
-CONDITION_TYPES = 2  # of record, that a word's condition may test
 FAMILIES = "families.json"
 _WORDING, _TREES, _PATTERNS, _EXAMPLES = "wording.json", "trees.npz", "patterns.parquet", "examples.parquet"
 _TREE_ARRAYS = ("roots", "column", "threshold", "children")
@@ -40,10 +39,8 @@ class FamilyModel:
     weights: dict[str, float] = field(default_factory=lambda: default_weights(TABLE_FEATURES))
 
     @cached_property
-    def conditions(self) -> Trees:
-        """A word that only many records together foretell is a guess, and says none of them."""
-        types = [subject_of(name).partition(" ")[0] for name in self.columns.names]
-        return self.licences.trees.within(types, CONDITION_TYPES)
+    def conditions(self) -> Conditions:
+        return Conditions(self.licences.trees, self.licences.chances, self.columns.names)
 
 
 def files_of(model: FamilyModel) -> dict[str, bytes]:

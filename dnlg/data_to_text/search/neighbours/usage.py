@@ -1,6 +1,6 @@
 """Which words have stood side by side in the corpus, and which sentences have shared a text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -10,6 +10,7 @@ from dnlg.data_to_text.tokens import Tokens, is_slot, word_of
 
 EDGE = "."
 RIVALS = 0.1  # two kinds of sentence exclude each other if they meet this seldom, against chance
+BOUND, BOUND_USES = 0.95, 20  # a word needs the next if that follows it in this share of so many sentences
 
 Opening = tuple[str, ...]  # a sentence's first words, which stand for its kind
 
@@ -32,14 +33,35 @@ def _triples(words: Tokens) -> Iterator[Tokens]:
     return zip(words, words[1:], words[2:], strict=False)
 
 
+def _frames(tokens: Tokens) -> list[Tokens]:
+    """Each slot with the word on either side of it."""
+    return [three for three in _triples((EDGE, *map(blank, tokens))) if three[1] == "_"]
+
+
+def _repeated(tokens: Tokens) -> set[str]:
+    counts = Counter(word_of(token) for token in tokens if not is_slot(token))
+    return {word for word, count in counts.items() if count > 1}
+
+
 class Usage:
     def __init__(self, sentences: Sequence[Tokens], texts: Iterable[Sequence[int]]) -> None:
         self._grams: set[Tokens] = set()
+        after: dict[str, Counter[str]] = defaultdict(Counter)
+        self._repeatable: set[str] = set()
         for tokens in sentences:
+            self._repeatable.update(_repeated(tokens))
             words = (EDGE, *map(general, tokens))
             self._grams.update(pairwise(words), _triples(words))
             blanks = (EDGE, *map(blank, tokens))
-            self._grams.update(pairwise(blanks))
+            self._grams.update(pairwise(blanks), _frames(tokens))
+            for word, following in pairwise(blanks):
+                after[word][following] += 1
+        self._bound = {
+            (word, following)
+            for word, counts in after.items()
+            for following, count in counts.items()
+            if count >= max(BOUND_USES, BOUND * counts.total())
+        }
         openings = list(map(opening_of, sentences))
         self._texts = 0
         self._alone: Counter[Opening] = Counter()
@@ -62,6 +84,14 @@ class Usage:
             three not in self._grams for three in triples
         )
 
+    def strange_frames(self, tokens: Tokens) -> int:
+        """How many slots stand between two words that have had no value between them: `around 5 and`."""
+        return sum(frame not in self._grams for frame in _frames(tokens))
+
+    def echoes(self, tokens: Tokens) -> int:
+        """How many words a sentence repeats that no sentence of the corpus does."""
+        return len(_repeated(tokens) - self._repeatable)
+
     def flows(self, left: Tokens, right: Tokens) -> bool:
         """Whether the corpus has the two words on each side of a joint, three at a time."""
         words = (EDGE, *map(general, left[-2:]))[-2:] + tuple(map(general, right[:2]))
@@ -70,6 +100,10 @@ class Usage:
 
     def touches(self, left: str, right: str) -> bool:
         return (blank(left), blank(right)) in self._grams
+
+    def needs(self, left: str, right: str) -> bool:
+        """Whether the first word hardly ever comes without the second, as `chance` without `of`."""
+        return (blank(left), blank(right)) in self._bound
 
     def precedes(self, one: Opening, other: Opening) -> int:
         """How often the first kind of sentence comes before the second, less how often after."""
