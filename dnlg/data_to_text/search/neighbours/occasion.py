@@ -75,7 +75,9 @@ class Occasion:
         kinds = sorted({cell.kind for cell in self.table.values()}, reverse=True)
         subjects = self.model.licences.meanings.subjects
         names = {word.lower(): Support(WORDING, kind) for kind in kinds for word in name_words(kind)}
-        return names | {word: Support(CONDITION, ", ".join(subjects[word][:1])) for word in holding}
+        met = {word: Support(CONDITION, ", ".join(subjects[word][:1])) for word in holding}
+        # To leave a word ungraded says as much as to grade it, so that choice is left to the neighbours.
+        return names | {word: met[head] for word, head in self.stock.qualifiers if head in met} | met
 
     def _withhold_rival_cues(self) -> list[str]:
         """Keep a new value from taking the words for its field's others. Returns those to state plainly."""
@@ -119,8 +121,10 @@ class Occasion:
         unusable = {at for at, token in enumerate(pattern.tokens) if not self.printed(token)}
         unsupported = self.unsupported(pattern.tokens)
         doubted = {at for at in unsupported if at not in unusable or words[at] in self._doubted}
-        # A qualifier that may be true takes its word with it: `partly cloudy` is not `cloudy`.
-        unusable |= doubted | {at + 1 for at in doubted if pattern.qualifies(at)}
+        unusable |= doubted
+        # A qualifier that may be true cannot go while its word stays: `partly cloudy` is not `cloudy`.
+        if any(pattern.qualifies(at) and at + 1 not in unusable for at in doubted):
+            return None
         line = self.stock.line(number, tuple(sorted(unusable.union(self.bans.places(pattern.tokens)))))
         # A sentence that only gave an amount which no cell has is a stump without it.
         if line and self._is_strict and not any(map(is_slot, line.tokens)) and pattern.has_loose_amount:

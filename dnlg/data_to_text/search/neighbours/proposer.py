@@ -152,7 +152,7 @@ def _learned(
         plain = _with_owners(plain, table, meanings)
     # A word that only shows that there is such a record does not say its values.
     said |= {label for label in alluded if not table[label].value} | _described(words, occasion)
-    holding = {word: why for each in (*further, occasion) for word, why in each.supports.items()}
+    holding = {word: why for more in further for word, why in more.supports.items()} | occasion.supports
     if cell_style.settings.support == "common":
         holding = dict.fromkeys(words, Support(COMMON)) | holding
     return _Edited(draft, labels, plain, said, holding)

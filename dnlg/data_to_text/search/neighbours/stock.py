@@ -18,7 +18,7 @@ from dnlg.data_to_text.support.vocabulary import Vocabulary
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 
 LONGEST_PHRASE = 12
-USUAL = 0.1  # the least share for a place of a phrase, or a filling of a sentence, to count as usual
+USUAL = 0.1  # the least share for a phrase's place, a sentence's filling or a word's qualifier to be usual
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Stock:
         self.line = lru_cache(100_000)(self._line)
 
         counts = Counter(number for text in texts for number in text)
+        self.qualifiers = self._qualifiers(counts)
         habits = model.licences.meanings.habits.values()
         cues = {cue for by_value in habits for habit in by_value.values() for cue in habit.cues}
         # By a label or a cue word, the commonest first.
@@ -70,6 +71,18 @@ class Stock:
         for phrase in _inserts(self.patterns, counts):
             for key in _keys(phrase.tokens, cues):
                 self.phrases.setdefault(key, []).append(phrase)
+
+    def _qualifiers(self, counts: Counter[int]) -> list[tuple[str, str]]:
+        """The words that tables predict and that usually grade another, each with that other."""
+        uses: Counter[str] = Counter()
+        pairs: Counter[tuple[str, str]] = Counter()
+        for number, count in counts.items():
+            pattern, words = self.patterns[number], self.words[number]
+            for at in pattern.content:
+                uses[words[at]] += count
+                if at and words[at - 1] in self._explained and pattern.qualifies(at - 1):
+                    pairs[words[at - 1], words[at]] += count
+        return sorted(pair for pair, count in pairs.items() if count >= USUAL * uses[pair[1]])
 
     def commonest_alike(self, number: int) -> int:
         """For a sentence with a loose quote, the commonest with the same words, whose quotes may be tied."""
