@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dnlg.data_to_text.mr.cells import LOOSE, is_end, split_slot, topic_of
+from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.search.neighbours.company import Company
 from dnlg.data_to_text.search.neighbours.editing import Insert, Line, line_of, stands_apart, trimmed
 from dnlg.data_to_text.search.neighbours.patterns import Pattern
 from dnlg.data_to_text.search.neighbours.store import FamilyModel
 from dnlg.data_to_text.search.neighbours.usage import Usage, blank
+from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.support.lexicon import NO_LEXICON
 from dnlg.data_to_text.support.vocabulary import Vocabulary
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 
 LONGEST_PHRASE = 12
-USUAL = 0.1  # the least share for a place of a phrase, or a filling of a sentence, to count as usual
+USUAL = 0.1  # the least share for a phrase's place, a sentence's filling or a word's qualifier to be usual
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,12 @@ class Stock:
             for value in chunk.flatten().unique().to_pylist()
         )
         self.words = [["" if is_slot(token) else word_of(token) for token in p.tokens] for p in self.patterns]
+        self.supports = lru_cache(50_000)(self._supports)
         self.text = lru_cache(50_000)(self._text)
         self.line = lru_cache(100_000)(self._line)
 
         counts = Counter(number for text in texts for number in text)
+        self.qualifiers = self._qualifiers(counts)
         habits = model.licences.meanings.habits.values()
         cues = {cue for by_value in habits for habit in by_value.values() for cue in habit.cues}
         # By a label or a cue word, the commonest first.
@@ -68,10 +72,27 @@ class Stock:
             for key in _keys(phrase.tokens, cues):
                 self.phrases.setdefault(key, []).append(phrase)
 
+    def _qualifiers(self, counts: Counter[int]) -> list[tuple[str, str]]:
+        """The words that tables predict and that usually grade another, each with that other."""
+        uses: Counter[str] = Counter()
+        pairs: Counter[tuple[str, str]] = Counter()
+        for number, count in counts.items():
+            pattern, words = self.patterns[number], self.words[number]
+            for at in pattern.content:
+                uses[words[at]] += count
+                if at and words[at - 1] in self._explained and pattern.qualifies(at - 1):
+                    pairs[words[at - 1], words[at]] += count
+        return sorted(pair for pair, count in pairs.items() if count >= USUAL * uses[pair[1]])
+
     def commonest_alike(self, number: int) -> int:
         """For a sentence with a loose quote, the commonest with the same words, whose quotes may be tied."""
         tokens = self.patterns[number].tokens
         return self.alike[tuple(map(blank, tokens))][0] if LOOSE in "".join(tokens) else number
+
+    def _supports(self, tokens: Tokens) -> list[Support | None]:
+        """Those that a sentence's words have from its own slots, whatever the table."""
+        labels = (Label(name, topic_of(name), "", "") for name in map(label_of, filter(is_slot, tokens)))
+        return self.vocabulary.supports(tokens, Shape("", tuple(labels)))
 
     def _text(self, number: int) -> TrainingText:
         row = {name: self._examples[name][number].as_py() for name in self._examples.column_names}
