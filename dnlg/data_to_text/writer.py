@@ -260,7 +260,7 @@ class _Shortlist:
 def _as_sayable(model: Learned) -> Survey:
     """An open corpus may just never quote a value. With no other words learned for it, it is copied."""
     survey = model.survey
-    if model.checker.reader.cues.closed or model.paper:
+    if (model.checker.reader.cues.closed and not survey.rules.trimmings) or model.paper:
         return survey
     learned = {name for names in model.bank.combinations for name in names}
 

@@ -62,14 +62,7 @@ def wordings(relation: Relation, name: Sequence[str]) -> Wordings:
     if relation.form in SORTS or relation.form == COUNTRY:
         return _for_sort(words, relation)
     if relation.timeless:
-        noun = (
-            [word for word in words if word not in (*PREPOSITIONS, *AUXILIARIES)]
-            if words[-1] in PREPOSITIONS
-            else words
-        )
-        return _nominal(
-            ["date", *noun] if noun and is_participle(noun[-1]) else noun or words, value, relation
-        )
+        return replace(_nominal(_as_noun(words), value, relation), stilted=())
     if relation.form == TRUTH or (relation.value in (YES, NO) and is_question(words)):
         clause = answer(words, relation.value == YES)
         if clause.startswith(SUBJECT):
@@ -112,6 +105,13 @@ def _for_sort(words: list[str], relation: Relation) -> Wordings:
     if sort in predicates:
         return _verbal(predicates[sort], relation)
     return wordings(replace(relation, form=PHRASE, classing=False), words) if is_verbal else nominal
+
+
+def _as_noun(words: list[str]) -> list[str]:
+    """For a date that must have no tense: `released on` as `date released`."""
+    if words[-1] in PREPOSITIONS:
+        words = [word for word in words if word not in PREPOSITIONS | AUXILIARIES] or words
+    return ["date", *words] if is_participle(words[-1]) and words[0] != "date" else words
 
 
 def _apart(clause: str) -> Wordings:

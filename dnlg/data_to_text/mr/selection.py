@@ -69,7 +69,7 @@ class Selection:
         """Where the corpus teaches little, a text still tells what the row is, and a few things of it."""
         rates = {f: self.said.get(f, 0) / count for f, count in self.given.items() if "\t" not in f}
         usual = [field for field, rate in rates.items() if rate >= USUALLY and field != self.subject]
-        if sum(self.given[field] for field in usual) >= FEW_FACTS * texts:
+        if sum(self.given[field] for field in usual) >= FEW_FACTS * texts and not named:
             return self
         others = [field for field in sayable if SOMETIMES <= rates.get(field, 0) < USUALLY]
         others.sort(key=lambda field: (-rates[field], field))
