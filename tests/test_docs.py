@@ -11,7 +11,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Lines that do not hang on which of two close wordings wins, as that can differ between processors.
-_STEADY = re.compile(r"(?m)^(?:Texts for|Forecast|No contradiction|  warehouse|runs/).*")
+_STEADY = re.compile(
+    r"(?m)^(?:Texts for|Forecast|No contradiction|Computed|Wording|These|  warehouse|runs/).*"
+)
 
 
 def blocks(page, language):
@@ -49,7 +51,7 @@ def test_the_readme_runs(run):
 def test_the_english_tutorial_runs_and_prints_what_it_shows(run):
     english, _ = (ROOT / "docs" / "tutorial.md").read_text("utf-8").split("## In French")
     printed, shown = run("sh", "-ec", blocks(english, "sh")), _STEADY.findall(blocks(english, ""))
-    assert len(shown) == 6
+    assert len(shown) == 9
     assert set(shown) <= set(printed.splitlines())
     assert re.search(r"(?m)^Texts: \d+ unchanged, [1-9]\d* changed", printed)
 

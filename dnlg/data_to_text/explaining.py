@@ -33,7 +33,7 @@ def explained(text: Text, record: Record, labels: Sequence[Label], survey: Surve
         if about in reasons:
             support = f"{VALUE if support == VALUE else CONDITION}: because {reasons[about]}"
         elif about in formulas and support == VALUE:
-            support = f"{COMPUTED}: {about}"
+            return replace(span, field="", support=described(f"{COMPUTED}: {about}"))
         return replace(span, field=described(spelled.get(span.field, span.field)), support=described(support))
 
     tree = tuple(replace(branch, words=described(branch.words)) for branch in text.tree)

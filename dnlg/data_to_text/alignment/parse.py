@@ -9,6 +9,7 @@ from dnlg.data_to_text.alignment.survey import Survey, stand_in
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of
+from dnlg.languages import Language
 from dnlg.languages.relations import DATE, NUMBER, QUANTITY, YEAR
 from dnlg.parses import Tree
 
@@ -61,10 +62,17 @@ def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
         if is_slot(token):
             label = labels[label_of(token)]
             word = _stand_in(label, sum(map(is_slot, tokens[:index])), survey)
+            word += "s" * _is_plural_noun(label, word, tokens, survey.language)
         words.append(word)
         starts.append(index)
     words = [*map(survey.language.before, words, words[1:]), words[-1]]
     return _Input((words[0][0].upper() + words[0][1:], *words[1:]), tuple(starts))
+
+
+def _is_plural_noun(label: Label, stand_in: str, tokens: Tokens, language: Language) -> bool:
+    """After `these`, a singular stand-in would make the verb look like a noun."""
+    is_noun = stand_in.islower() and not (label.entity or label.framed or language.looks_plural(stand_in))
+    return is_noun and tokens[0].strip() in language.singulars and language.looks_plural(label.value)
 
 
 def _is_paired(tokens: Tokens, place: int) -> bool:

@@ -524,7 +524,7 @@ def _field_stand_in(copied: Counter[str], spellings: dict[str, Counter[str]], la
     # Not the commonest: a few more rows could change that, and every sentence would be parsed again.
     # An inflected word, such as `printed`, is easily taken for the verb.
     common_keys = (key for key, count in copied.items() if 4 * count >= max(copied.values()))
-    first = min(common_keys, key=lambda key: (language.is_inflected(key), key))
+    first = min(common_keys, key=lambda key: (language.is_inflected(key), language.looks_plural(key), key))
     return stand_in(spellings[first].most_common(1)[0][0])
 
 

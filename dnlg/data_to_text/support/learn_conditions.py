@@ -79,7 +79,12 @@ class _Words:
         given = columns.present.get(self._topic, self._among) | self._among
         for word, used in ((word, used) for word, used in self.used.items() if used.sum() >= LEAST):
             fit = _suspected(used, among := self._among, columns)
-            if not fit and self._topic in columns.numbers and given.sum() > among.sum():
+            if (
+                not fit
+                and self.kinds[word] != MARKER
+                and self._topic in columns.numbers
+                and given.sum() > among.sum()
+            ):
                 # The number itself may be said only under the condition: `only 3 are left`.
                 fit = _suspected(used, among := given, columns)
                 fit = (

@@ -94,7 +94,7 @@ def _in_singular(sentence: Sentence, head: str, survey: Survey) -> Sentence:
         subjects = (
             i for c in clauses for i, n in enumerate(sentence) if n.head == c and relation(n) in SUBJECTS
         )
-        is_finite = "VerbForm=Fin" in node.feats or (node.tag == "VB" and relation(node) == "conj")
+        is_finite = "VerbForm=Fin" in node.feats or (node.tag == "VB" and relation(node) in ("conj", "root"))
         if words[at] in language.singulars:
             nodes[at] = replace(node, word=f" {language.singulars[words[at]]}")
         elif node.upos in VERBS and is_finite and not node.label and next(subjects, -1) in mains:

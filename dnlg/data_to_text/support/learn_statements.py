@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Parsed, words_in
-from dnlg.data_to_text.grammar.syntax import VERBS, is_content, lineage
+from dnlg.data_to_text.grammar.syntax import VERBS, is_content, lineage, relation
 from dnlg.data_to_text.mr.conditions import LESS, MORE, Condition, Statement
 from dnlg.data_to_text.support.columns import Columns, Fit, Mask
 from dnlg.data_to_text.support.learn_conditions import SURE
@@ -45,16 +45,15 @@ def learn_statements(corpus: Sequence[Parsed], survey: Survey) -> tuple[Statemen
 def _places(corpus: Sequence[Parsed], survey: Survey) -> dict[str, dict[int, set[int]]]:
     """A verb that mostly leads up to a value is that value's wording, which has its own conditions."""
     places: dict[str, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
-    governing: Counter[str] = Counter()
+    governing, language = Counter[str](), survey.language
     for number, text in enumerate(corpus):
         subjects = {label.name for label in text.labels if label.field == survey.subject}
         for position, sentence in enumerate(text.sentences):
             slots = (at for at, node in enumerate(sentence) if node.label and node.label not in subjects)
             above = {head for at in slots for head in lineage(sentence, at)}
             for at, (word, node) in enumerate(zip(words_in(sentence), sentence, strict=True)):
-                if (
-                    is_content(node) and word not in survey.language.auxiliaries
-                ) or word in survey.language.negators:
+                is_telling = is_content(node) or word in language.negators or relation(node) == "prt"
+                if is_telling and word not in language.auxiliaries:
                     places[word][number].add(position)
                     governing[word] += at in above and node.upos in VERBS
     return {word: found for word, found in places.items() if 2 * governing[word] < len(found)}

@@ -28,7 +28,6 @@ function describeFragment(id) {
 }
 
 const SUPPORTS = {
-  condition: "Goes with some values of a column, and this row has one of them.",
   constant: "Nearly every training text says this, so it is taken to be true of every row.",
   act: "Performs the dialogue act.",
   grammar: "Grammar: these words claim nothing.",
@@ -44,13 +43,16 @@ function describe(span) {
       : [element("p", "Inserted by the generator: the input tree has no node for it.")];
   }
   const learned = fragment ? describeFragment(fragment) : [];
-  if (is("value")) return [element("p", "The value of the field ", named(field ?? ""), " in this row."), ...learned];
+  const [kind, reason] = (support ?? "").split(/: (.*)/);
+  if (kind === "computed") return [element("p", "Computed as ", element("code", reason), "."), ...learned];
+  const because = reason?.startsWith("because ") ? [element("p", "Written ", reason, ".")] : [];
+  if (is("value")) return [element("p", "The value of the field ", named(field ?? ""), " in this row."), ...because, ...learned];
   if (is("fallback")) {
     const of = field ? ["the field ", named(field)] : ["a field"];
     return [element("p", "Plain wording, made from the name of ", ...of, ". To improve it, train on a few texts that say it.")];
   }
   const says = field ? [element("p", "Says the field ", named(field), ".")] : [];
-  if (SUPPORTS[support]) says.push(element("p", SUPPORTS[support]));
+  says.push(...because, ...(SUPPORTS[kind] ? [element("p", SUPPORTS[kind])] : []));
   if (fragment) return [...says, ...learned];
   return [...says, element("p", "Wording that belongs to no one fragment. To avoid a phrase, generate with ", element("code", "--ban PHRASE"), ".")];
 }
