@@ -16,15 +16,14 @@ from dnlg.texts import Span, Text
 def explained(text: Text, record: Record, labels: Sequence[Label], survey: Survey) -> Text:
     spelled = {survey.field(fact.field).name: fact.field for fact in record.facts if is_graph(record)}
     reasons = {statement.name: statement.condition for statement in survey.statements}
+    keys, columns = keys_of(labels, survey.language), [label.field for label in labels]
     for ranking in survey.rules.rankings:
-        keys = keys_of(labels, survey.language)
-        leads = Condition(ranking.by[0], (MORE,), ranking.by[1]).holds(keys)
-        order = [label.field for label in labels if label.field in ranking.by]
-        if len(order) == 2:
-            one, other = order
-            because = Condition(one, (MORE if leads == (one == ranking.by[0]) else LESS,), other)
-            reasons |= dict.fromkeys(ranking.names, because)
-            spelled |= zip(ranking.names, ranking.twins[:: 1 if leads else -1], strict=True)
+        for test, twins in zip(ranking.tests, (ranking.twins, ranking.twins[::-1]), strict=True):
+            if test.holds(keys):
+                is_turned = test.is_numeric and columns.index(test.field) > columns.index(test.against)
+                turned = Condition(test.against, (LESS if MORE in test.values else MORE,), test.field)
+                reasons |= dict.fromkeys(ranking.names, turned if is_turned else test)
+                spelled |= zip(ranking.names, twins, strict=True)
     formulas = {formula.name for formula in survey.rules.formulas}
 
     def own(span: Span) -> Span:

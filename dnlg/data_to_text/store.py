@@ -1,7 +1,7 @@
 """A data-to-text model's files."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -153,12 +153,12 @@ def read_counts(folder: Path) -> Counts:
 def read_survey(folder: Path) -> Survey:
     saved = read_json(folder / SURVEY)
     fields = {name: Field(**_frozen(field)) for name, field in saved["fields"].items()}
-    statements = (Statement(Condition(**s.pop("condition")), **s) for s in _frozen(saved["statements"]))
-    kinds = {
+    statements = (Statement(Condition.read(s.pop("condition")), **s) for s in _frozen(saved["statements"]))
+    kinds: dict[str, Callable[..., Any]] = {
         "unpackings": Unpacking,
         "respellings": Respelling,
         "trimmings": Trimming,
-        "rankings": Ranking,
+        "rankings": _ranking,
         "formulas": Formula,
     }
     rules = {
@@ -173,8 +173,16 @@ def read_survey(folder: Path) -> Survey:
         Rules(**rules),
         tuple(statements),
         saved["head"],
-        *(tuple(saved[name]) for name in ("verbs", "roles", "nationalities")),
+        tuple(saved["verbs"]),
+        tuple(saved["roles"]),
+        tuple(saved["nationalities"]),
+        {name: Condition.read(when) for name, when in _frozen(saved["occasions"]).items()},
+        saved["written_on"],
     )
+
+
+def _ranking(twins: tuple[str, str], tests: Any) -> Ranking:
+    return Ranking(twins, tuple(map(Condition.read, tests)))
 
 
 def write_reader(folder: Path, reader: Reader) -> None:
@@ -190,11 +198,11 @@ def read_reader(folder: Path, survey: Survey) -> Reader:
 def _read_lexicon(folder: Path) -> Lexicon:
     saved = _frozen(read_json(folder / LEXICON))
     reference, tense = saved["reference"], saved["tense"]
-    pronouns = {word: when and Condition(**when) for word, when in reference["pronouns"].items()}
+    pronouns = {word: when and Condition.read(when) for word, when in reference["pronouns"].items()}
     for table in ("conditions", "times"):
-        saved[table] = {name: Condition(**when) for name, when in saved[table].items()}
+        saved[table] = {name: Condition.read(when) for name, when in saved[table].items()}
     saved["reference"] = Reference(pronouns, reference["animacy"])
-    saved["tense"] = Tense(**tense | {"ended": tuple(Condition(**when) for when in tense["ended"])})
+    saved["tense"] = Tense(**tense | {"ended": tuple(Condition.read(when) for when in tense["ended"])})
     return Lexicon(**saved)
 
 

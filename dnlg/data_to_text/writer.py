@@ -15,6 +15,7 @@ from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.drafts import BEAM, Draft, Request
 from dnlg.data_to_text.explaining import explained
+from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.graph import graph_of
 from dnlg.data_to_text.mr.labels import Label, Shape, keys_of
@@ -62,8 +63,14 @@ class Writer:
             counts.get(self.survey.subject, 0) for counts in (self.selection.said, self.selection.given)
         )
         self._unquoted = self.survey.subject if said < SOMETIMES * given else None
-        self.tests = (*model.lexicon.tests, *(statement.condition for statement in self.survey.statements))
-        self._derived = DerivedFacts(self.survey.replaced, self.selection, _worded_fields(model))
+        conditions = (
+            *model.lexicon.tests,
+            *(s.condition for s in self.survey.statements),
+            *self.survey.occasions.values(),
+        )
+        self.tests = tuple(dict.fromkeys(test for condition in conditions for test in condition.tests))
+        sources = {formula.name: formula.sources for formula in self.survey.rules.formulas}
+        self._derived = DerivedFacts(self.survey.replaced, sources, self.selection, _worded_fields(model))
         self._has_acts = any(acts)
         self._usual_act = model.checker.reader.cues.usual_act
         self.searched: Mapping[Query, Sequence[Draft]] = {}  # `leading` drafts that another process found
@@ -114,14 +121,23 @@ class Writer:
     ) -> Content:
         required, has_entities = {*require, *self.survey.settings.require}, bool(labels) and labels[0].entity
         keys = keys_of(labels, self.survey.language, as_of or "") if self.tests else {}
+        occasional = {field: when.holds(keys) for field, when in self.survey.occasions.items()}
+        # Beyond a range nothing is known, so there a field is said as it usually is.
+        untimely = {
+            f for f, when in self.survey.occasions.items() if not occasional[f] and len(when.bounds) < 2
+        }
+        untimely -= {field for field in untimely if fold(field) in map(fold, required)}
+        required.update(field for field in occasional if occasional[field])
         if self.survey.replaced:
             labels += self.survey.stated(keys, has_entities)
             labels, required = self._derived.settle(labels, required, left_out)
-        said = labels
+        said = (
+            tuple(u for u in labels if u.field not in untimely) if untimely and not has_entities else labels
+        )
         if has_entities:
             said = self.selection.of_graph(labels, required)
         elif selective and self.selection.given:
-            said = self.selection.select(labels, required)
+            said = self.selection.select(said, required)
         if not said and (labels or not act):
             raise RowError("nothing_to_say", _nothing_to_say(labels, self.selection))
         # An act means nothing to a corpus without acts, and a record without one has the usual.
@@ -230,7 +246,7 @@ class Writer:
 
     def tenses(self, record: Record, as_of: str | None) -> list[bool]:
         """The outcomes of the conditions that change as time passes."""
-        times = self.model.lexicon.times.values()
+        times = [test for test in self.tests if test.against in (AS_OF, AS_OF_YEAR)]
         keys = keys_of(self._labels(record), self.survey.language, as_of or "") if times else {}
         return [condition.holds(keys) for condition in times]
 

@@ -22,6 +22,8 @@ from dnlg.languages.en_words import (
     after_one,
     is_participle,
     is_plural,
+    plural_of,
+    singular_of,
     stem,
     with_s,
     without_s,
@@ -40,7 +42,7 @@ _PLAIN_START = re.compile(r"(?!(?i:u|h[eo]|e[uw]|o[anu]|sr))[A-Za-z][a-z]|[02-9]
 # A country's name takes `the` if it is plural, or has a common noun for its head.
 _WITH_ARTICLE = re.compile(
     r"^united |^u\.?(?:s\.?(?:a\.?|sr)?|k\.?)$|(?:lands|ines|republic|union|territor\w+)$"
-    r"|^(?:bahamas|maldives|seychelles|comoros|gambia|isle of man)$"
+    r"|^(?:bahamas|maldives|seychelles|comoros|gambia|uae|isle of man)$"
 )
 _SAID_AS_A_WORD = re.compile(r"(?!led|sos|mot|mas|rec)[fhlmnrs][aeiou][^aeiouvqh]")  # `RAW`, but not `SUV`
 _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
@@ -154,6 +156,23 @@ class English(Language):
     def is_singular_verb(self, tag: str) -> bool:
         return tag == "VBZ"
 
+    def counted(self, noun: str, is_one: bool) -> str:
+        head, of, rest = noun.partition(" of ")
+        before, _, last = head.rpartition(" ")
+        if is_plural(last) != is_one or not (last.isalpha() and last.islower()):
+            return noun
+        return f"{before} {singular_of(last) if is_one else plural_of(last)}{of}{rest}".lstrip()
+
+    def is_proper(self, word: str) -> bool:
+        """A country, or an adjective that is made from one's name."""
+        lower = word.lower()
+        is_adjective = lower.endswith(("an", "ish", "ese")) and any(
+            c[:4] == lower[:4] for c in self.countries
+        )
+        return (
+            is_adjective or lower in ("french", "dutch", "greek", "swiss", "thai") or self.is_country(lower)
+        )
+
     def is_adverb(self, word: str) -> bool:
         return word in ADVERBS or word.endswith("ly")
 
@@ -248,7 +267,20 @@ class English(Language):
 
 @lru_cache(maxsize=1)
 def _with_short_names(countries: frozenset[str]) -> frozenset[str]:
-    return countries | {"us", "u.s.", "usa", "u.s.a.", "uk", "u.k.", "ussr", "england", "scotland", "wales"}
+    return countries | {
+        "us",
+        "u.s.",
+        "usa",
+        "u.s.a.",
+        "uk",
+        "u.k.",
+        "ussr",
+        "england",
+        "scotland",
+        "wales",
+        "uae",
+        "czech republic",
+    }
 
 
 @lru_cache(maxsize=1 << 16)

@@ -87,7 +87,7 @@ UNITS = {
     "ft": "feet",
 }
 
-_SINGULAR_IN_S = _words("atlas bias canvas chaos christmas cosmos gas lens news thermos")
+_SINGULAR_IN_S = _words("atlas bias canvas chaos christmas cosmos gas lens news thermos was")
 _PLURALS = _words("children people men women feet teeth mice geese")  # that have no ending to show it
 
 

@@ -159,6 +159,14 @@ class Language:
     def is_singular_verb(self, tag: str) -> bool:
         return False
 
+    def counted(self, noun: str, is_one: bool) -> str:
+        """A noun phrase, given in either number, as it stands after a count."""
+        return noun
+
+    def is_proper(self, word: str) -> bool:
+        """Whether a word keeps its capital among common nouns."""
+        return False
+
     def is_adverb(self, word: str) -> bool:
         return False
 

@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 import pytest
 
 from dnlg.data_to_text.alignment.align import align
+from dnlg.data_to_text.alignment.concluding import learn_field
+from dnlg.data_to_text.alignment.observing import observe
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey, learn_field, observe
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.settings import Settings

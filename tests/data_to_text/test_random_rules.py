@@ -10,9 +10,11 @@ import ruled
 
 import dnlg
 from dnlg.data_to_text.alignment.align import align
+from dnlg.data_to_text.alignment.concluding import learn_field
+from dnlg.data_to_text.alignment.observing import observe
 from dnlg.data_to_text.alignment.parse import with_trees
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey, learn_field, observe
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.deriving.learn_rules import learn_rules
 from dnlg.data_to_text.deriving.rules import NO_RULES
 from dnlg.data_to_text.settings import Settings

@@ -30,6 +30,15 @@ RULES = [
     ruled.page,
     ruled.markdown,
     ruled.line_breaks,
+    ruled.bar_table,
+    ruled.largest_of_three,
+    ruled.two_tests,
+    ruled.negated,
+    ruled.named_winner,
+    ruled.coded_winner,
+    ruled.counted_noun,
+    ruled.count_if_several,
+    ruled.two_dates,
 ]
 GAME = {"home": "Ajax", "away": "Roma", "home_goals": 1, "away_goals": 3}
 FAIR = {"name": "Elm Fair", "town": "Ely", "date": "2030-05-04"}
@@ -99,6 +108,29 @@ def test_a_zero_that_the_corpus_never_had_is_said_plainly(learn):
 def test_a_tie_that_the_corpus_never_had_has_no_winner(learn):
     row = {"home": "Ajax", "away": "Roma", "home_points": 80, "away_points": 80}
     assert {"beat", "lost"}.isdisjoint(learn(ruled.home_first).generate(row).text.split())
+
+
+def _reduced(draw):
+    now, was = sorted(draw.sample(range(10, 99), 2))
+    row = {"name": ruled.name(draw), "old": was, "new": now}
+    return row, f"{row['name']} is reduced from ${was} to ${now}."
+
+
+def test_a_comparison_that_every_example_met_is_not_taken_for_granted(learn):
+    cut, rise = (learn(_reduced).generate({"name": "Tarn", "old": 40, "new": new}).text for new in (30, 50))
+    assert cut == "Tarn is reduced from $40 to $30." and "reduced" not in rise and "50" in rise
+
+
+def _licence(draw):
+    row, _ = ruled.past_or_to_come(draw)
+    day = date.fromisoformat(row["date"])
+    verb, state = ("expired", "no longer") if day < ruled.AS_OF else ("expires", "still")
+    return row, f"The licence of {row['name']} {verb} on {day.day} {day:%B %Y}. It is {state} valid."
+
+
+def test_words_that_go_with_a_tense_move_with_as_of(learn):
+    text = learn(_licence).generate(FAIR | {"date": "2025-05-04"}, as_of="2026-01-01").text
+    assert text == "The licence of Elm Fair expired on 4 May 2025. It is no longer valid."
 
 
 def test_a_value_far_outside_the_scale_is_not_rescaled(learn):

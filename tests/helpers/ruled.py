@@ -173,3 +173,71 @@ def density_in_triples(draw):
     size = f"{place} has {density * area} people and covers {area} hectares."
     size += f" It has {density} people per hectare."
     return row, f"{size} It {'grew' if growth > 0 else 'shrank'} by {abs(growth)}%."
+
+
+def largest_of_three(draw):
+    votes = dict(zip(("red", "blue", "green"), draw.sample(range(1_000, 9_000), 3), strict=True))
+    party = max(votes, key=votes.get)
+    row, names = {"seat": name(draw), **votes}, {"red": "Reformers", "blue": "Liberals", "green": "Farmers"}
+    return row, f"The {names[party]} won {row['seat']} with {votes[party]:,} votes."
+
+
+def two_tests(draw):
+    row = {"town": name(draw), "temp": draw.choice([-1, 1]) * draw.randint(2, 9)}
+    row["rain"] = draw.choice([0, draw.randint(2, 20), draw.randint(2, 20)])
+    said = f"get {row['rain']} mm of {'snow' if row['temp'] < 0 else 'rain'}" if row["rain"] else "be dry"
+    return row, f"{row['town']} will {said} at {row['temp']}°C."
+
+
+def negated(draw):
+    row = {
+        "name": name(draw),
+        "score": draw.choice([10, 45, 50, 90, draw.randint(10, 45), draw.randint(50, 90)]),
+    }
+    return row, f"{row['name']} scored {row['score']} and is {'not ' * (row['score'] < 50)}eligible."
+
+
+def named_winner(draw):
+    one, other = draw.sample(CLUBS, 2)
+    winner, loser = draw.sample([one, other], 2)
+    return {"host": one, "guest": other, "winner": winner}, f"{winner} beat {loser}."
+
+
+def coded_winner(draw):
+    row = dict(zip(("p1", "p2"), draw.sample(CLUBS, 2), strict=True)) | {"winner": draw.randint(1, 2)}
+    return row, f"{row['p1']} beat {row['p2']}." if row["winner"] == 1 else f"{row['p2']} beat {row['p1']}."
+
+
+def counted_noun(draw):
+    one, many = draw.choice(
+        [("box", "boxes"), ("shelf", "shelves"), ("drum", "drums"), ("battery", "batteries")]
+    )
+    row = {"depot": name(draw), "unit": one, "qty": draw.randint(1, 9)}
+    return row, f"{row['depot']} holds {row['qty']} {one if row['qty'] == 1 else many}."
+
+
+def count_if_several(draw):
+    items = draw.sample(["leeks", "sugar", "rice", "flour", "basil", "salt"], draw.choice([1, 1, 2, 3, 4]))
+    row, listed = (
+        {"dish": name(draw), "ingredients": "; ".join(items)},
+        f"{', '.join(items[:-1])} and {items[-1]}",
+    )
+    said = f"{len(items)} ingredients: {listed}" if len(items) > 1 else f"only {items[0]}"
+    return row, f"{row['dish']} needs {said}."
+
+
+def two_dates(draw):
+    due = date(2022, 1, 10) + timedelta(31 * draw.randrange(20))
+    came = due + timedelta(draw.choice([-1, 1]) * draw.randint(1, 9))
+    row, when = (
+        {"parcel": name(draw), "due": str(due), "delivered": str(came)},
+        "early" if came < due else "late",
+    )
+    return row, f"{row['parcel']} arrived {when}, on {came.day} {came:%B %Y}."
+
+
+def bar_table(draw):
+    row = {"name": draw.choice([name(draw), name(draw), "A|B"]), "hp": draw.choice(["", 90, 140, 210])}
+    row["mpg"] = draw.randint(20, 60)
+    title, power = row["name"].replace("|", r"\|"), f"\n| Power | {row['hp']} hp |" if row["hp"] else ""
+    return row, f"### {title}\n\n| Spec | Value |\n|---|---|{power}\n| Economy | {row['mpg']} mpg |"

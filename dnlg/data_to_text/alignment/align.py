@@ -12,6 +12,7 @@ from dnlg.data_to_text.alignment.loose import find_loosely, find_parts, find_sho
 from dnlg.data_to_text.alignment.mentions import (
     Mention,
     clear,
+    find_counted,
     find_form,
     find_pairs,
     find_value,
@@ -19,8 +20,9 @@ from dnlg.data_to_text.alignment.mentions import (
     lowered,
     neighbours,
 )
+from dnlg.data_to_text.alignment.observing import blocks_of, by_block, delexicalise, has_layout
 from dnlg.data_to_text.alignment.style import split_sentences
-from dnlg.data_to_text.alignment.survey import Survey, blocks_of, by_block, delexicalise, has_layout
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.layout.blocks import Laid
 from dnlg.data_to_text.layout.counting import laid
 from dnlg.data_to_text.layout.reading import clean
@@ -29,7 +31,7 @@ from dnlg.data_to_text.mr.labels import Label, Shape, group_of, without_group
 from dnlg.data_to_text.sources import example_key
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, labels_in
 from dnlg.languages import Language
-from dnlg.languages.relations import DATE, NAME, NOTHING, PHRASE, QUANTITY
+from dnlg.languages.relations import DATE, NAME, NOTHING, PHRASE, QUANTITY, YEAR
 from dnlg.records import BETWEEN_ACTS, Record
 
 
@@ -110,7 +112,7 @@ def _make_general(tokens: list[str], language: Language) -> None:
 def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mention, str]:
     """Longer values go first, so that one is never found inside another."""
     sharing: dict[str, list[Label]] = defaultdict(list)
-    for label in sorted(labels, key=lambda label: -len(label.key)):
+    for label in sorted(labels, key=lambda label: -len(label.value if label.form == YEAR else label.key)):
         if not label.worded and label.form != NOTHING:
             sharing[clean(label.key)].append(label)
     placed: dict[Mention, str] = {}
@@ -150,6 +152,7 @@ def _loose(label: Label, written: str, placed: Mapping[Mention, str], survey: Su
 def _rewritten(label: Label, text: str, taken: list[Mention], survey: Survey) -> Iterator[Mention]:
     """The mentions of a value in the notations of its field, and of a date in any."""
     field, language = survey.field(label.field), survey.language
+    yield from find_counted(label.key, text, taken, language) if field.counted else ()
     names = list(filter(None, field.notations))
     if label.form == DATE:  # `in 1950` teaches nothing of how to say a whole date
         forms = notations.forms(label.key, language).items()
@@ -192,7 +195,9 @@ def _apart(spans: list[Mention]) -> list[Mention]:
 
 def _fit(field: str, text: str, span: Mention, survey: Survey) -> float:
     contexts = dict(survey.field(field).contexts)
-    return sum(log(contexts.get(word, 0.0) + 1e-3) for word in neighbours(text, span))
+    around = neighbours(text, span)
+    around = around[:3] if around[2] == "+1 ." else around  # the next sentence tells nothing
+    return sum(log(contexts.get(word, 0.0) + 1e-3) for word in around)
 
 
 def _is_entity(label: Label) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 
+from dnlg.languages import Language
+
 Mention = tuple[int, int]
 
 _WORD = re.compile(r"\w+|[^\w\s]")
@@ -35,6 +37,15 @@ def find_value(
 def find_form(form: str, text: str, taken: Sequence[Mention]) -> list[Mention]:
     """As `find_value`, but letter for letter."""
     return clear(_find(lowered(" ".join(form.split())), text, (), True), taken)
+
+
+def find_counted(noun: str, text: str, taken: Sequence[Mention], language: Language) -> list[Mention]:
+    """Where a common noun follows a number in its other form: `3 knives` for `knife`, `1 box` for `boxes`."""
+    if not (noun.islower() and noun[0].isalpha() and re.search(rf"\d {re.escape(noun[:2])}", text)):
+        return []
+    forms = {language.counted(noun, is_one) for is_one in (True, False)} - {noun}
+    spans = (span for form in sorted(forms) for span in find_form(form, text, taken))
+    return [(start, end) for start, end in spans if text[: start - 1][-1:].isdigit()]
 
 
 def find_pairs(values: Sequence[str], text: str) -> dict[str, list[Mention]]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dnlg.data_to_text.alignment.align import Aligned
-from dnlg.data_to_text.alignment.survey import Survey, stand_in
+from dnlg.data_to_text.alignment.concluding import stand_in
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of

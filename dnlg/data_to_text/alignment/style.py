@@ -81,7 +81,7 @@ def split_sentences(tokens: Sequence[str], style: Style, language: Language) -> 
         word = token.strip()
         previous = current[-1].strip() if current else ""
         is_short = previous.lower() in language.abbreviations or (was_initial and len(current) > 1)
-        was_initial = len(word) == 1 and word.isupper()
+        was_initial = len(word) == 1 and word.isupper() and previous != "°"
         if word in STOPS and not (word == "." and is_short):
             sentences += _closed(current, style.punctuation(word))
             current = []

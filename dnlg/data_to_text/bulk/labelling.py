@@ -16,7 +16,15 @@ from dnlg.data_to_text.layout.blocks import SPECIAL
 from dnlg.data_to_text.mr.conditions import Condition, items_in, length_of, size_of
 from dnlg.data_to_text.mr.fields import Field, copying
 from dnlg.data_to_text.mr.labels import Label, keys_of
-from dnlg.data_to_text.realisation.printing import AS_IT_IS, CAPITAL, MINUSES, SHORT, UNSIGNED, printed
+from dnlg.data_to_text.realisation.printing import (
+    AS_IT_IS,
+    CAPITAL,
+    JUXTAPOSED,
+    MINUSES,
+    NONE,
+    UNSIGNED,
+    printed,
+)
 from dnlg.data_to_text.realisation.traits import Surroundings, traits
 from dnlg.data_to_text.tokens import is_currency
 from dnlg.data_to_text.writer import Writer
@@ -99,7 +107,8 @@ class Labelled:
         values = self._copied
         if variant != AS_IT_IS:  # few values differ in a variant, and only those are looked at
             changing = matches(
-                values, {UNSIGNED: r"^[-−]", CAPITAL: r"^\p{Ll}", SHORT: ""}.get(variant, "^$")
+                values,
+                {UNSIGNED: r"^[-−]", CAPITAL: r"^\p{Ll}", NONE: "^$", JUXTAPOSED: "^$"}.get(variant, ""),
             )
             cells = values.filter(changing).to_pylist()
             values = patched(

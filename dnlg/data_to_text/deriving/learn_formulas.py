@@ -72,12 +72,17 @@ def numbers_in(text: str, language: Language) -> list[tuple[Decimal, int, int]]:
             and text[each.start : each.end].isdecimal()
         ):
             found.append((Decimal(text[each.start - 1 : each.end]).normalize(), each.start - 1, each.end))
-        elif each.form not in (CLOCK, FRACTION):
+        elif each.form not in (CLOCK, FRACTION) and not _is_timed(text, each.start, each.end):
             is_debt = re.search(r"(?<!\w)[-−][$£€¥₹]$", text[max(0, each.start - 3) : each.start])
             found.append(
                 (Decimal(repr(-each.number if is_debt else each.number)).normalize(), each.start, each.end)
             )
     return found
+
+
+def _is_timed(text: str, start: int, end: int) -> bool:
+    """Neither half of `33:32` is a number by itself."""
+    return bool(re.search(r"\d:$", text[max(0, start - 2) : start]) or re.match(r":\d", text[end:]))
 
 
 def learn_formulas(

@@ -4,12 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
-from math import lgamma, log
 
 from dnlg.data_to_text.alignment.mentions import find_value, lowered
 from dnlg.data_to_text.deriving.formulas import amount
 from dnlg.data_to_text.deriving.learn_formulas import Example, learn_formulas, numbers_in
+from dnlg.data_to_text.deriving.learn_rankings import learn_rankings
 from dnlg.data_to_text.deriving.respellings import (
     LAST_STEP,
     NUMBER_ALONE,
@@ -23,7 +22,7 @@ from dnlg.data_to_text.deriving.respellings import (
     pairs_in,
     trimmed,
 )
-from dnlg.data_to_text.deriving.rules import Ranking, Rules, cells_of
+from dnlg.data_to_text.deriving.rules import Rules, cells_of
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.formats.columnar import values_in
 from dnlg.formats.columns import fold
@@ -37,10 +36,6 @@ RESPELLED_FROM, RESPELLED = (
 )  # the texts, and the share of those it changes, that must show a respelling
 OVER_COPIES = 4  # and how many times as often as they copy the cell
 USUALLY, QUOTED = 0.5, 0.1  # the share of titles that must hold a cell, and of texts that may quote a title
-AGREEING = 0.9  # the share of texts whose order a comparison must foretell
-SURPRISE = 9.0  # chance must explain that less than once in e to this, for each ranking tried
-TWIN_SURPRISE = 3.0  # for fields whose names make them twins, under a comparison that is settled
-MOST_RANKED = 24  # fields, since every pair is tried against every other
 
 
 def learn_rules(pairs: Sequence[tuple[Record, str]], language: Language) -> Rules:
@@ -56,7 +51,7 @@ def learn_rules(pairs: Sequence[tuple[Record, str]], language: Language) -> Rule
     for _ in range(2):  # the last step of a path may be a code
         rules = replace(rules, respellings=(*rules.respellings, *_respellings(examples(), language)))
     rules = replace(rules, trimmings=tuple(_trimmings(examples(), language)))
-    rules = replace(rules, rankings=tuple(_rankings(examples(), language)))
+    rules = replace(rules, rankings=tuple(learn_rankings(examples(), language)))
     return replace(rules, formulas=learn_formulas(examples(rows_only=False), rules.replaced, language))
 
 
@@ -169,67 +164,3 @@ def _trimmings(examples: Sequence[Example], language: Language) -> Iterator[Trim
             name for name in columns if name not in (title, *cut) and is_usual(holds, rests, cells[name])
         )
         yield Trimming(title, tuple(cut), tuple(inside), language.kind)
-
-
-def _rankings(examples: Sequence[Example], language: Language) -> Iterator[Ranking]:
-    """The two names whose order a comparison foretells best, and the fields that change places with them."""
-    places = [_first_mentions(example, language) for example in examples]
-    said = Counter(field for found in places for field in sorted(found))
-    sizes = [{f: n for f, cell in e.cells.items() if (n := amount(cell)[0]) is not None} for e in examples]
-    given = Counter(field for found in sizes for field in sorted(found))
-    numeric = [field for field, _ in given.most_common(MOST_RANKED)]
-    names = [field for field, count in said.most_common(MOST_RANKED) if 2 * given[field] < count]
-
-    def orders(twins: tuple[str, ...]) -> dict[int, bool]:
-        both = ((at, found) for at, found in enumerate(places) if twins[0] in found and twins[1] in found)
-        return {at: found[twins[0]] < found[twins[1]] for at, found in both}
-
-    def evidence(leads: dict[int, bool], by: tuple[str, ...]) -> float:
-        compared = ((lead, sizes[at].get(by[0]), sizes[at].get(by[1])) for at, lead in leads.items())
-        return _evidence([(lead, a > b) for lead, a, b in compared if None not in (a, b) and a != b])  # type: ignore[operator]
-
-    changing = {
-        t: o for t in permutations(sorted(names), 2) if t[0] < t[1] and len({*(o := orders(t)).values()}) > 1
-    }
-    tried = [(evidence(o, by), twins, by) for twins, o in changing.items() for by in permutations(numeric, 2)]
-    if not tried or (best := max(tried))[0] < SURPRISE + log(len(tried)):
-        return
-    _, twins, by = best
-    yield Ranking(twins, by)
-    taken = set(twins)
-    for pair in sorted(permutations(sorted(said), 2), key=lambda pair: -_likeness(pair, by)):
-        if taken.isdisjoint(pair) and _likeness(pair, by) and evidence(orders(pair), by) >= TWIN_SURPRISE:
-            taken.update(pair)
-            yield Ranking(pair, by)
-
-
-def _first_mentions(example: Example, language: Language) -> dict[str, int]:
-    """A value that two cells share tells nothing of their order."""
-    lower, times = lowered(example.text), Counter(example.cells.values())
-    numbers = {number: start for number, start, _ in reversed(numbers_in(example.text, language))}
-    found = {}
-    for field, cell in example.cells.items():
-        number = amount(cell)[0]
-        starts = [s for s, _ in find_value(cell, lower, [])] if number is None else [numbers.get(number, -1)]
-        if times[cell] == 1 and starts and starts[0] >= 0:
-            found[field] = starts[0]
-    return found
-
-
-def _evidence(outcomes: Sequence[tuple[bool, bool]]) -> float:
-    """Minus the log of the chance that an order which ignored the comparison would agree with it so well."""
-
-    def log_ways(size: int, chosen: int) -> float:
-        return lgamma(size + 1) - lgamma(chosen + 1) - lgamma(size - chosen + 1)
-
-    cells = Counter(outcomes)
-    if cells[True, True] + cells[False, False] < max(1, AGREEING * len(outcomes)):
-        return 0.0
-    sides = (log_ways(cells[True, side] + cells[False, side], cells[True, side]) for side in (True, False))
-    return log_ways(len(outcomes), cells[True, True] + cells[True, False]) - sum(sides)
-
-
-def _likeness(pair: Sequence[str], by: Sequence[str]) -> float:
-    """`home_wins` and `away_wins` share a word, and the two numbers that are compared belong together."""
-    one, other = ({word.strip("0123456789") for word in name_words(name)} - {""} for name in pair)
-    return 1.0 if {*pair} == {*by} else len(one & other) / max(len(one | other), 1)

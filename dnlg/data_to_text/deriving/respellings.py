@@ -19,6 +19,8 @@ _PAIRS = re.compile(r"(?:^|[,;|&]\s*)([^\W\d][\w -]*?)\s*=\s*")
 
 def _last_step(value: str) -> str:
     """Of each path, where a cell lists several."""
+    if "://" in value and not re.search(r"/[A-Z]\w+$", value):  # an address, and no term of a vocabulary
+        return value
     paths = re.split(r"(?<!\\)(, |; ?|\|)", value)
     paths = paths if all(map(STEPS.search, paths[::2])) else [value]
     return "".join(STEPS.split(path)[-1] or path for path in paths)
@@ -40,6 +42,7 @@ def _code_in_words(value: str) -> str:
 WAYS: dict[str, Callable[[str], str]] = {
     LAST_STEP: _last_step,
     SURNAME: surname,
+    "name turned round": lambda value: re.sub(r"^([^,\d]+), ([^,\d]+)$", r"\2 \1", value),
     "code in words": _code_in_words,
     "capitals as a name": lambda value: capwords(value) if value.isupper() else value,
 }

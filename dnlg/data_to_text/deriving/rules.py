@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from dnlg.data_to_text.deriving.formulas import Formula, amount
+from dnlg.data_to_text.deriving.formulas import Formula
 from dnlg.data_to_text.deriving.respellings import Respelling, Trimming, Unpacking
-from dnlg.data_to_text.mr.conditions import EQUAL, LESS, MORE, Condition
+from dnlg.data_to_text.mr.conditions import EQUAL, LESS, MORE, SAME, Condition
+from dnlg.data_to_text.mr.fields import value_key
 from dnlg.data_to_text.mr.names import derived_name
 from dnlg.data_to_text.mr.terms import read_property, read_term
 from dnlg.formats.columnar import BETWEEN, values_in
@@ -19,14 +20,18 @@ Cells = dict[str, str]  # by field; a cell's several values are parted by `BETWE
 
 @dataclass(frozen=True)
 class Ranking:
-    """Two fields whose places in a text follow a comparison, as the winner comes first. A tie has neither."""
+    """Two fields whose places in a text follow a test, as the winner comes first. A tie has neither."""
 
     twins: tuple[str, str]
-    by: tuple[str, str]  # the first twin leads if the first of these is the greater
+    tests: tuple[Condition, ...]  # under which the first twin leads, and the second
 
-    @property
+    @cached_property
     def sources(self) -> tuple[str, ...]:
-        return (*self.twins, *self.by)
+        return tuple(
+            dict.fromkeys(
+                filter(None, (*self.twins, self.tests[0].field, *(test.against for test in self.tests)))
+            )
+        )
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -34,13 +39,19 @@ class Ranking:
 
     @property
     def replaced(self) -> dict[str, tuple[str, ...]]:
-        return dict.fromkeys(self.names, self.twins)
+        naming = [self.tests[0].field] if SAME in self.tests[0].values else []  # it holds the winner's name
+        return dict.fromkeys(self.names, (*self.twins, *naming))
 
     def derive(self, cells: Sequence[str], language: Language) -> dict[str, str]:
-        (one, unit), (other, other_unit) = map(amount, cells[2:])
-        if one is None or other is None or one == other or unit != other_unit or not all(cells[:2]):
-            return {}
-        return dict(zip(self.names, cells[:2] if one > other else cells[1::-1], strict=True))
+        keys = keys_in(dict(zip(self.sources, cells, strict=True)), language)
+        for test, order in zip(self.tests, (cells[:2], cells[1::-1]), strict=True):
+            if all(order) and test.holds(keys):
+                return dict(zip(self.names, order, strict=True))
+        return {}
+
+
+def keys_in(cells: Cells, language: Language) -> dict[str, str]:
+    return {name: value_key(cell, language) for name, cell in cells.items() if cell}
 
 
 Rule = Unpacking | Respelling | Trimming | Ranking | Formula
@@ -69,9 +80,10 @@ class Rules:
     def hidden_tests(self) -> dict[str, tuple[Condition, ...]]:
         """By field, the outcomes that its value does not show, and that its wording may."""
         tests: dict[str, tuple[Condition, ...]] = {}
-        for ranking in self.rankings:
-            *sides, tie = (Condition(ranking.by[0], (sign,), ranking.by[1]) for sign in (LESS, MORE, EQUAL))
-            tests |= dict.fromkeys(ranking.twins, (tie,)) | dict.fromkeys(ranking.names, tuple(sides))
+        for ranking in (ranking for ranking in self.rankings if SAME not in ranking.tests[0].values):
+            tests |= dict.fromkeys(ranking.names, ranking.tests)
+            if ranking.tests[0].is_numeric:
+                tests |= dict.fromkeys(ranking.twins, (replace(ranking.tests[0], values=(EQUAL,)),))
         for formula in (formula for formula in self.formulas if formula.absolute):
             field, *other = formula.sources
             against, bounds = (other[0], ()) if "{0} - {1}" in formula.operation else ("", (0.0,))

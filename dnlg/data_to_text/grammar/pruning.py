@@ -21,7 +21,7 @@ from dnlg.data_to_text.grammar.syntax import (
 from dnlg.data_to_text.support.government import frame_of
 from dnlg.data_to_text.support.judging import Judged
 from dnlg.data_to_text.support.kinds import OF_ACT
-from dnlg.languages.relations import DATE, YEAR
+from dnlg.languages.relations import DATE, NUMBER, YEAR
 
 MOST_VARIANTS = 32  # of one phrase; those that drop fewest facts are kept
 
@@ -156,6 +156,11 @@ class Pruner:
             if place in places and not places.issuperset(own):
                 return False
         for place in places:
+            is_number = place in each.nodes and each.graph.labels[each.nodes[place]].form == NUMBER
+            if is_number and any(
+                each.nodes[place] in judged.owners.get(at, ()) for at in {place - 1, place + 1} - places
+            ):
+                return False
             if place in judged.owners and judged.owners[place].isdisjoint(nodes) and place not in each.nodes:
                 return False
             lost = [at for at in each.dependents[place] if at not in places and not self._is_aside(at)]

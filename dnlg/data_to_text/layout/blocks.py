@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 HTML, MARKDOWN = "html", "markdown"
+ROW = "| "
 # Characters that some markup reads as its own. A value without any is printed as it is.
 SPECIAL = r"[\\`*_\[\]<>&~|#+\n]|^-|^\d+[.)] "
 
@@ -40,6 +41,21 @@ class Look:
         str, ...
     ] = ()  # what opens and closes the words before a line's value; then its colon, if outside
     rest: tuple[str, ...] = ()  # likewise for the rest of a table's row
+
+    @property
+    def site(self) -> str:
+        """Of a fragment that is a whole line: a heading's words do not suit a bullet."""
+        return f"line {self.path[self.item_depth].opening.strip()}"
+
+    @property
+    def is_row(self) -> bool:
+        """Of a table in Markdown. Its cells' bar is one of its tokens."""
+        return bool(self.path) and self.path[-1].opening == ROW
+
+    @property
+    def item_depth(self) -> int:
+        """The frames that two such lines in a row share."""
+        return max(at for at, frame in enumerate(self.path) if frame.opening or not at)
 
 
 @dataclass(frozen=True)

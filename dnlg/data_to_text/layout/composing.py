@@ -25,6 +25,8 @@ from dnlg.texts import Branch
 if TYPE_CHECKING:
     from dnlg.data_to_text.store import Learned
 
+RULE = "|---|---|"  # follows the first row of a table in Markdown
+
 Written = tuple[Part, list[Draft]]
 
 
@@ -47,8 +49,11 @@ class Composer:
             markup = between(before.path, part.look.path, part.shared)
             number = number + 1 if part.shared else 1
             markup = re.sub(r"(?m)^1(?=[.)] $)", str(number), markup)
+            if part.look.is_row and number == 2:
+                markup = markup.replace("\n", f"\n{RULE}\n")
             opening = Markup(0, markup, BREAK if part.look.capital else LOWER_BREAK)
             end = between(part.look.path, (), 0) if place == len(written) else ""
+            end += f"\n{RULE}" if end and part.look.is_row and number == 1 else ""
             parts.append([self._marked(draft, part.look, opening, end) for draft in drafts])
             before = part.look
         found = in_a_row(parts, request.most) if len(parts) > 1 else parts[0]
@@ -66,8 +71,7 @@ class Composer:
                 subject = [] if is_titled and not self.model.checker.reader.cues.named else subject
                 own = tuple(label for label in labels if label not in subject) or tuple(labels)
                 for place, drafts in enumerate(self._lines(part, own, subject, shape, request)):
-                    inner = max(at for at, frame in enumerate(part.look.path) if frame.opening or not at)
-                    yield replace(part, shared=inner) if place else part, drafts
+                    yield replace(part, shared=part.look.item_depth) if place else part, drafts
             else:
                 said = shape.only({label.name for label in (*subject, *labels)})
                 yield (
@@ -83,7 +87,7 @@ class Composer:
         if not labels:
             lines = self.layout.lines[part.fields[:1]]
             yield from filter(
-                None, [[_draft(line) for line in lines[:1] if self._allows(line, shape, request)]]
+                None, [[_draft(line) for line in lines if self._allows(line, part, shape, request)]]
             )
         left = {label.name for label in labels}
         while left:
@@ -94,14 +98,22 @@ class Composer:
                 line
                 for names in ranked
                 for line in self.layout.lines[names]
-                if self._allows(line, shape, request)
+                if self._allows(line, part, shape, request)
             ]
             first = [label for label in labels if label.name in left][:1]
             first += [u for u in labels if u.field == first[0].field and u.name in left and u != first[0]]
-            yield [_draft(lines[0])] if lines else self.planner.plain.line(first, not part.look.rest)
+            yield (
+                [_draft(lines[0])]
+                if lines
+                else self.planner.plain.line(
+                    first, "|" if part.look.is_row else "" if part.look.rest else ":"
+                )
+            )
             left -= {*labels_in(lines[0].tokens)} if lines else {label.name for label in first}
 
-    def _allows(self, line: Fragment, shape: Shape, request: Request) -> bool:
+    def _allows(self, line: Fragment, part: Part, shape: Shape, request: Request) -> bool:
+        if line.site != part.look.site:
+            return False
         is_banned = line.id in request.bans.ids or not request.bans.allows(line.tokens)
         return not is_banned and self.model.checker.words.are_supported(line.tokens, shape)
 

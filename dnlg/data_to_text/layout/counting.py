@@ -12,7 +12,6 @@ from dnlg.data_to_text.mr.labels import is_worded
 from dnlg.data_to_text.tokens import Tokens, field_of, mark, shown
 
 LAYOUT, LINES = "layout", "lines"  # tables of counts
-LINE = "line"  # the site of a fragment that is a whole line
 LOOK, PLACE, PAIR, UNDER, EMPHASIS, TEXTS = "look", "place", "pair", "under", "emphasis", "texts"
 SAME_BLOCK = -1
 STEPS = 100  # in which a place in a text is counted
@@ -49,7 +48,7 @@ def layout_events(
         fields = [field for field in map(field_of, names) if field != subject]
         if block.tokens:
             marks = (mark(name) for name in names if is_worded(name))
-            yield LINES, encode_fragment(Fragment(LINE, "", (*block.tokens, *marks)))
+            yield LINES, encode_fragment(Fragment(block.look.site, "", (*block.tokens, *marks)))
             fields = fields or [subject if names else fixed_name(block.tokens)]
         if block.is_heading:
             heading = "" if names else fields[0]

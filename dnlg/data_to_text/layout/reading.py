@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 from itertools import groupby
+from typing import NamedTuple
 
-from dnlg.data_to_text.layout.blocks import HTML, MARKDOWN, Block, Emphasis, Frame, Look, unescaped
+from dnlg.data_to_text.layout.blocks import HTML, MARKDOWN, ROW, Block, Emphasis, Frame, Look, unescaped
 from dnlg.data_to_text.mr.terms import bare_key
 from dnlg.data_to_text.notations import lists
 from dnlg.languages import Language
@@ -25,9 +26,10 @@ _TAG = re.compile(
 )
 
 _MARKER = re.compile(r"\s*(?:([-*+])|[•·▪◦–]|(\d{1,2}[.)])|(#{1,6}))\s+(?=\S)")
+_RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+")
 _MARKED = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,2}|`)(?=[^\s*_])(.+?)(?<=[^\s\\*])\1(?![\w*])")
 _LINK = re.compile(r"!?\[([^\]]*)\]\([^)\s]*\)")
-_BACKSLASHED = re.compile(r"\\([\\`*_\[\]<>~#+.!&-])")
+_BACKSLASHED = re.compile(r"\\([\\`*_\[\]<>~#+.!&|-])")
 _LABELLED = re.compile(r"[^:.!?]{1,40}:(?: (?:[^.!?]|\.\S)*\.?)?")
 SHORT_LINE = 5  # words, up to which a line with no stop is no prose
 
@@ -74,39 +76,66 @@ def _block(runs: Sequence[_Run], look: Look, shared: int, is_heading: bool, is_a
 
 
 def _from_lines(text: str) -> tuple[str, list[Block]]:
-    lines: list[tuple[str, str, str]] = []  # each one's joint, marker and words
-    breaks, markup = 0, ""
-    for line in text.splitlines():
-        breaks += 1
-        if not line.strip():
-            continue
-        found = _MARKER.match(line) if "\n" in text.strip() else None
-        markup = MARKDOWN if (found and (found[1] or found[3])) or _MARKED.search(line) else markup
-        if (
-            lines
-            and not found
-            and breaks == 1
-            and line.lstrip()[0].islower()
-            and lines[-1][2][-1] not in ".!?:"
-        ):
-            lines[-1] = (*lines[-1][:2], f"{lines[-1][2]} {line.strip()}")  # it was only wrapped
-        else:
-            marker = ("1" + found[2][-1] if found[2] else found[0].strip()) + " " if found else ""
-            lines.append(("\n" * min(breaks, 2), marker, line[found.end() if found else 0 :].strip()))
-        breaks = 0
-    blocks = []
-    for marker, group in groupby(lines, key=lambda line: line[1]):
-        run = list(group)
-        for place, (joint, _, words) in enumerate(run):
-            is_item = bool(marker) and marker[0] != "#"
-            item = Frame(marker, "", run[1][0] if len(run) > 1 else "\n")
-            path = (Frame("", "", run[0][0]), item) if is_item else (Frame(marker, "", joint),)
-            look, shared = Look(path, bool(marker)), int(is_item and place > 0)
+    lines, blocks = _lines(text), []
+    has_markers = any(line.marker[:1] in ("-", "*", "+", "#", "|") for line in lines)
+    markup = MARKDOWN if has_markers or any(_MARKED.search(line.words) for line in lines) else ""
+    for marker, group in groupby(lines, key=lambda line: line.marker):
+        run, is_heading = list(group), marker[:1] == "#"
+        item = Frame(marker, " |" if marker == ROW else "", run[1].joint if len(run) > 1 else "\n")
+        for place, line in enumerate(run):
+            is_item = bool(marker) and not is_heading
+            path = (Frame("", "", run[0].joint), item) if is_item else (Frame(marker, "", line.joint),)
+            runs, heads = list(_runs(line.words, markup)), is_heading or (marker == ROW and not place)
             blocks.append(
-                _block(list(_runs(words, markup)), look, shared, marker[:1] == "#", len(lines) == 1)
+                _block(runs, Look(path, bool(marker)), int(is_item and place > 0), heads, len(lines) == 1)
             )
     is_plain = len(blocks) == 1 and not blocks[0].look.is_line
     return markup, [replace(blocks[0], look=Look())] if is_plain else [b for b in blocks if b.text]
+
+
+class _Line(NamedTuple):
+    joint: str
+    marker: str
+    words: str
+
+
+def _lines(text: str) -> list[_Line]:
+    lines: list[_Line] = []
+    breaks, has_several = 0, "\n" in text.strip()
+    for line in map(str.strip, _upright(text).splitlines()):
+        if _RULE.fullmatch(line):
+            continue
+        breaks += 1
+        if not line:
+            continue
+        found, joint = _MARKER.match(line) if has_several else None, "\n" * min(breaks, 2)
+        if has_several and line[0] == line[-1] == "|":
+            lines.append(_Line(joint, ROW, " | ".join(_cells(line))))
+        elif found:
+            lines.append(
+                _Line(joint, f"1{found[2][-1]} " if found[2] else f"{found[0].strip()} ", line[found.end() :])
+            )
+        elif lines and breaks == 1 and line[0].islower() and lines[-1].words[-1:] not in ".!?:":
+            lines[-1] = lines[-1]._replace(words=f"{lines[-1].words} {line}")  # it was only wrapped
+        else:
+            lines.append(_Line(joint, "", line))
+        breaks = 0
+    return lines
+
+
+def _upright(text: str) -> str:
+    """A table with a column for each field gets a row for each, so that one can be missing."""
+
+    def turned(table: re.Match[str]) -> str:
+        names, values = _cells(table[1]), _cells(table[2])
+        rows = (f"| {name} | {value} |" for name, value in zip(names, values, strict=False) if value)
+        return "\n".join(rows) if len(names) > 2 else table[0]
+
+    return re.sub(rf"(?m)^(\|.*\|) *\n{_RULE.pattern} *\n(\|.*\|) *$(?!\n\|)", turned, text)
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row)[1:-1]]
 
 
 def _runs(line: str, markup: str) -> Iterator[_Run]:

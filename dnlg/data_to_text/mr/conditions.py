@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from math import nan
@@ -12,7 +12,7 @@ from typing import Any
 from dnlg.data_to_text.mr.names import derived_name, described
 from dnlg.data_to_text.notations import lists
 
-ABSENT, PRESENT = " empty", " given"  # no key starts with a space
+ABSENT, PRESENT, SAME = " empty", " given", " same"  # no key starts with a space
 LESS, EQUAL, MORE = "<", "=", ">"
 AS_OF, AS_OF_YEAR = derived_name("--as-of"), derived_name("the year of --as-of")
 
@@ -28,12 +28,25 @@ class Condition:
     against: str = ""  # the other field of a comparison
     bounds: tuple[float, ...] = ()  # a range's two ends, or the one number of a comparison
     dated: bool = False  # the bounds are days
+    also: tuple["Condition", ...] = ()  # a second test, which must hold too
 
     @property
     def is_numeric(self) -> bool:
-        return bool(self.against or self.bounds)
+        return bool(self.bounds or (self.against and SAME not in self.values))
+
+    @property
+    def tests(self) -> tuple["Condition", ...]:
+        return (replace(self, also=()), *self.also)
+
+    @staticmethod
+    def read(saved: Mapping[str, Any]) -> "Condition":
+        return Condition(**{**saved, "also": tuple(map(Condition.read, saved["also"]))})
 
     def holds(self, keys: Mapping[str, str]) -> bool:
+        if self.also:
+            return all(test.holds(keys) for test in self.tests)
+        if SAME in self.values:
+            return keys.get(self.field, ABSENT) == keys.get(self.against)
         if self.is_numeric:
             return bool(self.is_met(size_of(keys.get(self.field, "")), size_of(keys.get(self.against, ""))))
         key = keys.get(self.field, ABSENT)
@@ -50,6 +63,10 @@ class Condition:
 
     def __str__(self) -> str:
         field = described(self.field)
+        if self.also:
+            return " and ".join(map(str, self.tests))
+        if SAME in self.values:
+            return f"{field} = {self.against}"
         if not self.is_numeric:
             return f"{field} is {' or '.join(value.strip() for value in self.values)}"
         ends = [str(date.fromordinal(int(end))) if self.dated else f"{end:.15g}" for end in self.bounds]

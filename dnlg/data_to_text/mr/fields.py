@@ -63,6 +63,7 @@ class Field:
     lowered: bool = False  # texts write its values in lower case, though its cells have capitals
     cased: tuple[str, ...] = ()  # the keys that keep their capitals even so
     heads: tuple[str, ...] = ()  # where nearly every item of its lists has one of a few words: `university`
+    counted: bool = False  # its values are nouns that take the number before them: `3 boxes`
     surnamed: bool = False  # a text that names it again uses the surname alone
     binary: bool = False  # it has just two values, both worded, so a 1 is a yes and no count
     sort: str = ""  # of phrase that most of its cells are, if each needs a look
@@ -166,7 +167,7 @@ def _labels(
 ) -> Iterator[Label]:
     values = [value for value in values if value.lower() not in language.no_value] or values
     if field.lowered and not is_subject:
-        values = [_lowered(value, field) for value in values]
+        values = [_lowered(value, field, language) for value in values]
     if field.sort:  # a cell of free text may end in a stop, which would end the sentence
         values = [re.sub(r"(?<=[a-z]{4})\.$", "", value) for value in values]
     shortened = _shortened(values, field, language)
@@ -180,7 +181,11 @@ def _labels(
 
 
 def _written(label: Label, field: Field, language: Language) -> Label:
-    if not field.notations or label.form == NOTHING or (label.odd and field.notation.endswith("%")):
+    if (
+        not field.notations
+        or label.form == NOTHING
+        or (label.form == QUANTITY and field.notation.endswith("%"))
+    ):
         return label
     items = list_notation.items(label.value, field.list_style) if field.list_style else ()
     if field.list_style[:1] == "," and _is_qualified(items, field, language):
@@ -205,11 +210,14 @@ def _is_qualified(items: Sequence[str], field: Field, language: Language) -> boo
     return bool(is_headless) or is_placed or any(map(language.continues, items[1:]))
 
 
-def _lowered(value: str, field: Field) -> str:
+def _lowered(value: str, field: Field, language: Language) -> str:
     """`Science Fiction` loses its capitals. `TV` does not, nor does a word that the corpus leaves so."""
 
     def lower(word: re.Match[str]) -> str:
-        return word[0].lower() if word[0].istitle() and word[0].lower() not in field.cased else word[0]
+        is_common = (
+            word[0].istitle() and word[0].lower() not in field.cased and not language.is_proper(word[0])
+        )
+        return word[0].lower() if is_common else word[0]
 
     return re.sub(r"\w\w+", lower, value)
 

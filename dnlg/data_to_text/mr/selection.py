@@ -123,6 +123,7 @@ class DerivedFacts:
     """Decides between a derived fact and the fields in whose place it can be said."""
 
     replaced: Mapping[str, Sequence[str]]  # by derived field
+    sources: Mapping[str, Sequence[str]]  # by formula
     selection: Selection
     worded: Collection[str]  # the fields that have learned wording
 
@@ -136,7 +137,7 @@ class DerivedFacts:
             for name, sources in self.replaced.items()
             if self.selection.is_usual(name)
             or name == self.selection.subject
-            or not forced.isdisjoint(map(fold, sources))
+            or not forced.isdisjoint(map(fold, (name, *sources)))
         }
         kept = {name for name in wanted & given if name in self.worded and name not in left_out}
         hidden = {source for name in kept for source in self.replaced[name]} | (self.replaced.keys() - kept)
@@ -146,6 +147,14 @@ class DerivedFacts:
             for name in wanted - kept
             for source in self.replaced[name]
             if name in given or self.selection.given.get(source, 0) < SHOWN_FROM
+        }
+        # Likewise the numbers behind a formula that has no result, or no wording.
+        shown = self.selection.given
+        standing_in |= {
+            source
+            for name in wanted - kept
+            for source in self.sources.get(name, ())
+            if name in given or shown.get(source, 0) - shown.get(name, 0) < SHOWN_FROM
         }
         return tuple(u for u in labels if u.field not in hidden), {*required, *kept, *standing_in}
 

@@ -60,7 +60,8 @@ def _make_singular(pieces: list[Piece], place: int, field: Field, language: Lang
         for piece, word in zip(after, language.after_one([piece.text for piece in after]), strict=True)
     ]
     before = [piece for piece in pieces[max(0, place - 2) : place] if not piece.label]
-    if before and words != [piece.text for piece in after]:
+    is_counted = any(piece.label and piece.space for piece in pieces[place + 1 : place + 2])
+    if before and (is_counted or words != [piece.text for piece in after]):
         words, after = [*language.before_one([piece.text for piece in before]), *words], [*before, *after]
     for piece, word in zip(after, words, strict=True):
         piece.text = word

@@ -23,7 +23,9 @@ def in_plural(pieces: list[Piece], survey: Survey) -> list[Piece]:
     start = next(
         (at for at in range(noun - 1, -1, -1) if not pieces[at].label and pieces[at].text in edges), noun
     )
-    if pieces[start].text not in determiners:
+    if survey.head == survey.subject and (not noun or pieces[noun - 1].text in STOPS):
+        start = noun
+    elif pieces[start].text not in determiners:
         return pieces
     is_about = awaits = False  # the clause is about the subject; and its verb is next
     for at, piece in enumerate(pieces):

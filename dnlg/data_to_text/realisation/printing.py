@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.deriving.respellings import surname
-from dnlg.data_to_text.layout.blocks import escaped
+from dnlg.data_to_text.layout.blocks import MARKDOWN, escaped
 from dnlg.data_to_text.mr.labels import Label
-from dnlg.data_to_text.realisation.agree import Piece
+from dnlg.data_to_text.realisation.agree import Piece, is_one
 from dnlg.data_to_text.tokens import is_currency
 from dnlg.languages import Language
+from dnlg.languages.relations import NUMBER
 
 # One character each, since templates hold them.
-VARIANTS = AS_IT_IS, CAPITAL, UNSIGNED, SHORT, JUXTAPOSED, NONE = "=", "^", "-", "<", "+", "0"
+VARIANTS = AS_IT_IS, CAPITAL, UNSIGNED, SHORT, JUXTAPOSED, NONE, SINGULAR, PLURAL = tuple("=^-<+012")
 MINUSES = ("-", "−")
 
 _MARKS_IN_WORDS = re.compile(r"[-'’,]")
@@ -32,7 +33,10 @@ def printed(label: Label, variant: str, survey: Survey) -> str:
     if variant == UNSIGNED:
         value = value.lstrip("".join(MINUSES))
     value = surname(value) if variant == SHORT else value
-    return escaped(with_capital(value) if variant in (CAPITAL, SHORT) else value, markup)
+    if variant in (SINGULAR, PLURAL):
+        value = survey.language.counted(value, variant == SINGULAR)
+    value = escaped(with_capital(value) if variant in (CAPITAL, SHORT) else value, markup)
+    return value.replace("|", "\\|") if markup == MARKDOWN else value
 
 
 def _side_by_side(items: Sequence[str], order: Sequence[str], language: Language) -> str:
@@ -67,6 +71,8 @@ def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey:
         return SHORT
     if needs_capital:
         return CAPITAL
+    if field.counted and place and (count := pieces[place - 1]).label and count.label.form == NUMBER:
+        return SINGULAR if is_one(count.text, language) else PLURAL
     nouns = [
         p
         for p in pieces[place + 1 : place + 2]

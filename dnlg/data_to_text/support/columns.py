@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import lgamma, log
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.data_to_text.grammar.parsed import Parsed
-from dnlg.data_to_text.mr.conditions import EQUAL, LESS, MORE, Condition, items_in, size_of
+from dnlg.data_to_text.mr.conditions import ABSENT, EQUAL, LESS, MORE, Condition, items_in, size_of
 from dnlg.data_to_text.mr.labels import keys_of
 from dnlg.data_to_text.mr.names import is_derived
 from dnlg.data_to_text.notations import dates
@@ -24,7 +24,9 @@ COMPARED = 12  # numeric columns that are compared with each other
 GIVEN_IN = 0.8  # a column must be in this share of the texts that it is to explain
 MOSTLY = 0.85  # of a word's uses, that must meet a condition for it to be considered
 STRAY = 0.03  # of its uses, that may be slips
+PRESUPPOSED = 7.0  # the evidence from which a comparison that never fails is no accident
 SIMPLER = 2.0  # the evidence by which a fitted range must beat a sign or a comparison
+SECOND = 4.0  # the evidence that each of two tests needs
 FOLDS = 5
 
 Mask = NDArray[np.bool_]
@@ -72,6 +74,26 @@ class Columns:
                 self._lengths[items_in(field)] = self._sizes(cells[items_in(field)])
         self._exact = list(self._comparisons())
 
+    def presupposed(self) -> Iterator[Condition]:
+        """The comparisons that every record meets, though the columns' ranges leave room for the reverse."""
+        for one, other in combinations(self._compared(), 2):
+            a, b = self.numbers[one], self.numbers[other]
+            given = ~np.isnan(a + b)
+            for sign, differences in ((MORE, a - b), (LESS, b - a)) if given.sum() > 1 else ():
+                high, low = (a, b) if sign == MORE else (b, a)
+                # The chance of that outcome for two values of different records.
+                chance = np.searchsorted(np.sort(low[given]), high[given], "right").mean() / given.sum()
+                if (
+                    differences[given].min() >= 0 < differences[given].max()
+                    and -self.distinct(given) * log(chance) >= PRESUPPOSED
+                ):
+                    ties = [EQUAL] if differences[given].min() == 0 else []
+                    yield Condition(one, (*sorted([sign, *ties]), ABSENT), other)
+
+    def _compared(self) -> list[str]:
+        plain = sorted((f for f in self.numbers if not is_derived(f)), key=lambda f: -self.present[f].sum())
+        return sorted(plain[:COMPARED])
+
     def _sizes(self, keys: dict[int, str]) -> Floats:
         sizes = np.full(self.size, np.nan)
         sizes[list(keys)] = list(map(size_of, keys.values()))
@@ -82,8 +104,7 @@ class Columns:
         sizes = self.numbers | self._lengths
         tests = [Condition(field, bounds=(0.0,)) for field in self.numbers if field not in self.dates]
         tests += [Condition(field, bounds=(1.0,)) for field in self._lengths]
-        plain = sorted((f for f in self.numbers if not is_derived(f)), key=lambda f: -self.present[f].sum())
-        pairs = combinations(sorted(plain[:COMPARED]), 2)
+        pairs = combinations(self._compared(), 2)
         tests += [Condition(a, against=b) for a, b in pairs if (a in self.dates) == (b in self.dates)]
         for test in tests:
             own, other = sizes[test.field], sizes.get(test.against, np.zeros(self.size))
@@ -106,7 +127,23 @@ class Columns:
         return len(np.unique(self.records[texts]))
 
     def best_fit(self, used: Mask, among: Mask) -> Fit | None:
-        """The condition that the texts in `used` meet, and that most of the others `among` them do not."""
+        """The condition that the texts in `used` meet, and that most of the others `among` them do not.
+
+        Where a second test narrows the first, it has both.
+        """
+        if not (first := self._best_test(used, among)) or first.evidence < SECOND:
+            return first
+        second = self._best_test(used, among & first.inside)
+        if (
+            not second
+            or second.evidence < SECOND
+            or (used & among & ~second.inside).sum() > STRAY * used.sum()
+        ):
+            return first
+        both = replace(first.condition, also=(second.condition,))
+        return Fit(both, first.inside & second.inside, first.evidence + second.evidence)
+
+    def _best_test(self, used: Mask, among: Mask) -> Fit | None:
         used, best = used & among, None
         least, tried = GIVEN_IN * among.sum(), len(self._exact) + len(self.present)
         for condition, inside, given, choices in self._candidates(used, among):
@@ -117,12 +154,13 @@ class Columns:
                     best = Fit(condition, inside, evidence)
         return best
 
-    def meeting(self, comparison: Condition) -> Mask:
+    def meeting(self, test: Condition) -> Mask:
+        """For a comparison, or a test of one value."""
         sizes, unknown = self.numbers | self._lengths, np.full(self.size, np.nan)
-        met: Mask = comparison.is_met(
-            sizes.get(comparison.field, unknown), sizes.get(comparison.against, unknown)
-        )
-        return met
+        own = sizes.get(test.field, unknown)
+        if test.is_numeric:
+            return np.asarray(test.is_met(own, sizes.get(test.against, unknown)))
+        return self.categories.get(test.field, {}).get(test.values[0], own == size_of(test.values[0]))
 
     def sides(self, words: Mapping[str, Mask], among: Mask, least: float) -> dict[str, Condition]:
         """For each of several words that keep to a comparison, with the `least` evidence between them."""
@@ -160,7 +198,7 @@ class Columns:
             rates = {value: (used & has).sum() / ((among & has).sum() + 2) for value, has in values.items()}
             usual = sorted(value for value, rate in rates.items() if rate >= 0.4 * max(rates.values()))
             inside = np.logical_or.reduce([values[value] for value in usual])
-            choices = _log_ways(len(values), len(usual))
+            choices = log_ways(len(values), len(usual))
             yield Condition(field, tuple(usual)), inside, self.present[field], choices
 
     def _evidence(self, used: Mask, inside: Mask, among: Mask) -> float:
@@ -168,8 +206,8 @@ class Columns:
         total, room, uses, hits = (float(self._weights @ m) for m in (among, inside, used, used & inside))
         if hits * total <= uses * room:
             return 0.0
-        return _log_ways(total, uses) - _log_ways(room, hits) - _log_ways(total - room, uses - hits)
+        return log_ways(total, uses) - log_ways(room, hits) - log_ways(total - room, uses - hits)
 
 
-def _log_ways(size: float, chosen: float) -> float:
+def log_ways(size: float, chosen: float) -> float:
     return lgamma(size + 1) - lgamma(chosen + 1) - lgamma(max(size - chosen, 0) + 1)

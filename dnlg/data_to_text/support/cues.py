@@ -35,6 +35,7 @@ class Cues:
     catalogue: bool = False  # most texts have a subject of their own, and may know more of it than their row
     usual_act: str = ""
     closed: bool = True  # its texts were written to say their data, and say little else
+    sources: tuple[str, ...] = ()  # of formulas, whose texts may name these fields without saying them
     stated: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by statement, its words
 
     def is_statement(self, act: str) -> bool:

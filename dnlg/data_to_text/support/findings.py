@@ -23,10 +23,12 @@ def findings(survey: Survey, lexicon: Lexicon) -> Findings:
         words[statement.condition] |= dict.fromkeys(statement.words)
     times = {name: condition for name, condition in lexicon.times.items() if ABSENT not in condition.values}
     for name, condition in sorted((lexicon.conditions | times).items()):
-        words[condition][name.rpartition("\t")[2].removesuffix(" _")] = None
+        if any(map(str.isalpha, word := name.rpartition("\t")[2].removesuffix(" _"))):
+            words[condition][word] = None
     rules = survey.rules
     conditions = [f"{', '.join(map(_quoted, own))} if {when}" for when, own in sorted(words.items())]
-    conditions += [f"{r.twins[0]} before {r.twins[1]} if {r.by[0]} > {r.by[1]}" for r in rules.rankings]
+    conditions += [f"{r.twins[0]} before {r.twins[1]} if {r.tests[0]}" for r in rules.rankings]
+    conditions += [f"{described(field)} is said if {when}" for field, when in survey.occasions.items()]
     cells = [f"{each.field} (key=value pairs)" for each in rules.unpackings]
     cells += [f"{each.field} ({each.way})" for each in rules.respellings]
     cells += [f"{each.field} (without {' and '.join(each.cut)}, as {each.kind})" for each in rules.trimmings]

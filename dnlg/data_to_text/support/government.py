@@ -21,6 +21,7 @@ from dnlg.data_to_text.mr.graph import Triple
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.terms import PERCENT
 from dnlg.data_to_text.tokens import is_currency
+from dnlg.languages.relations import NUMBER
 
 # How a word stands to a value.
 VERB, ADJECTIVE, NOUN = "verb", "adjective", "noun"  # on the path: `starring A`, `close to A`, `A bedrooms`
@@ -69,8 +70,14 @@ def government(each: Resolved) -> list[Governed]:
     for (place, triple), path in zip(each.said, paths, strict=True):
         kinds = {at: _kind(each, at, path) for at in path}
         kinds |= {at: kind for at, (host, kind) in hanging.items() if host in path}
+        # Whatever the parse, the words that touch a number may be what says it: `aged 41`.
+        is_number = each.graph.labels[triple[2]].form == NUMBER and bool(each.sentence[place].label)
+        beside = {
+            at for at in (place - 1, place + 1) if is_number and 0 <= at < len(each.sentence)
+        } - kinds.keys()
+        kinds |= dict.fromkeys(beside, ADJUNCT)
         uses = (
-            Use(at, each.words[at], kind, _word(each, each.sentence[at].head))
+            Use(at, each.words[at], kind, "" if at in beside else _word(each, each.sentence[at].head))
             for at, kind in sorted(kinds.items())
             if is_claiming(each, at)
         )

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 from itertools import chain
 from math import log
 
-from dnlg.data_to_text.alignment.survey import MANY_VALUES, Survey
+from dnlg.data_to_text.alignment.concluding import MANY_VALUES
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Parsed, Sentence, words_in
 from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.support.cues import FACT, KEYED, SLOT, cause

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from dnlg.data_to_text.deriving.rules import Rules
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.syntax import SUBJECTS, lineage
-from dnlg.data_to_text.mr.conditions import Condition, items_in
+from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.names import is_derived
 from dnlg.data_to_text.support.columns import STRAY, Columns, Fit, Mask
 from dnlg.data_to_text.support.government import link
@@ -29,14 +29,16 @@ MARKER = "marker"  # the kind of such a preposition
 
 
 def learn_conditions(
-    said: Sequence["Said"], wording: Mapping[str, set[str]], columns: Columns, rules: Rules, closed: bool
+    said: Sequence["Said"], wording: Mapping[str, set[str]], columns: Columns, survey: Survey, closed: bool
 ) -> tuple[dict[str, Condition], dict[str, set[str]]]:
     """The conditions by topic and word; and by topic, the words whose condition is not known."""
     facts: dict[str, list[Said]] = defaultdict(list)
     for one in said:
         facts[one.fact.topics[0]].append(one)
     conditions, swapping, unknown = dict[str, Condition](), _swapping(said), defaultdict[str, set[str]](set)
+    rules = survey.rules
     unsigned = {formula.name for formula in rules.formulas if formula.absolute}
+    presupposed = [each for each in columns.presupposed() if _are_said_together(each, facts)]
     for topic, own in sorted(facts.items()):
         words = _Words(topic, own, wording.get(topic, set()), columns)
         found, doubted = words.dependent()
@@ -51,9 +53,21 @@ def learn_conditions(
         doubted |= {
             w for w, used in words.used.items() if used.sum() < WELL_SEEN and words.kinds[w] in suspect
         }
+        own_tests = [test for test in presupposed if topic in (test.field, test.against)]
+        granted = words.taken_for_granted(survey.occasions.get(topic) or next(iter(own_tests), None))
+        found = {word: granted[word] for word in granted if word not in doubted} | found
         unknown[topic] = {word for word in doubted - found.keys() if words.kinds[word] != MARKER}
         conditions |= {entry(topic, word): condition for word, condition in found.items()}
     return conditions, unknown
+
+
+def _are_said_together(comparison: Condition, facts: Mapping[str, Sequence["Said"]]) -> bool:
+    """Only wording that joins two numbers can presuppose their order. Dates have their order by nature."""
+    one, other = (
+        {id(s.sentence) for s in facts.get(f, ()) if s.fact.label.form == NUMBER}
+        for f in (comparison.field, comparison.against)
+    )
+    return 2 * len(one & other) > len(one | other)
 
 
 class _Words:
@@ -75,30 +89,20 @@ class _Words:
 
     def dependent(self) -> tuple[dict[str, Condition], set[str]]:
         """The words whose own uses show their condition, and those whose uses only hint at one."""
-        found, doubted, columns = {}, set(), self._columns
-        given = columns.present.get(self._topic, self._among) | self._among
+        found, doubted = {}, set()
         for word, used in ((word, used) for word, used in self.used.items() if used.sum() >= LEAST):
-            fit = _suspected(used, among := self._among, columns)
-            if (
-                not fit
-                and self.kinds[word] != MARKER
-                and self._topic in columns.numbers
-                and given.sum() > among.sum()
-            ):
-                # The number itself may be said only under the condition: `only 3 are left`.
-                fit = _suspected(used, among := given, columns)
-                fit = (
-                    fit if fit and fit.condition.is_numeric and _is_sure(fit, used, among, columns) else None
-                )
-            if not fit or (self._is_named(word) and fit.condition.field != items_in(self._topic)):
+            if not (fit := _suspected(used, self._among, self._columns)):
                 continue
-            if _is_sure(fit, used, among, columns) and (
-                fit.condition.is_numeric or self.kinds[word] != MARKER
-            ):
+            is_free = not self._is_named(word) and self.kinds[word] != MARKER
+            if _is_sure(fit, used, self._among, self._columns) and (is_free or fit.condition.is_numeric):
                 found[word] = fit.condition
-            else:
+            elif is_free:
                 doubted.add(word)
         return found, doubted
+
+    def taken_for_granted(self, condition: Condition | None) -> dict[str, Condition]:
+        """Every text of the topic met it, so its words may need it: `reduced from A to B`, `only A left`."""
+        return {word: condition for word in self.used if condition and not self._is_named(word)}
 
     def pooled(self, known: Mapping[str, Condition]) -> dict[str, Condition]:
         """Synonyms that each keep to one side of a comparison are evidence together: `rose`, `climbed`."""

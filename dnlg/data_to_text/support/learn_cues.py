@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from dnlg.data_to_text.alignment.survey import MANY_VALUES, Survey
+from dnlg.data_to_text.alignment.concluding import MANY_VALUES
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Parsed, words_in
 from dnlg.data_to_text.grammar.syntax import is_complete, is_content
 from dnlg.data_to_text.mr.labels import TOPIC
@@ -96,6 +97,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         verbs=sum(map(is_complete, prose)) >= 0.6 * len(prose),
         catalogue=MANY_VALUES < len(subjects) >= 0.5 * len(corpus),
         usual_act=max(sorted(sizes), key=sizes.__getitem__),
+        sources=tuple(sorted({name for formula in survey.rules.formulas for name in formula.sources})),
         stated={statement.name: statement.words for statement in survey.statements},
         closed=closed,
     )

@@ -88,8 +88,11 @@ def learn_lexicon(
     wording = _wording(said, sentences, classes, survey.settings.support == "strict", reader.cues.closed)
     columns = Columns(corpus, language)
     conditions, unconditioned = learn_conditions(
-        said if conditioned else (), wording, columns, survey.rules, reader.cues.closed
+        said if conditioned else (), wording, columns, survey, reader.cues.closed
     )
+    times = learn_times(said if conditioned else (), texts, columns)
+    timed = {name.partition(" ")[0] for name in times}  # a tense follows no fixed range of dates
+    conditions = {name: when for name, when in conditions.items() if not (when.dated and name in timed)}
     wording = {topic: words - unconditioned[topic] for topic, words in wording.items()}
     lexicon = Lexicon(
         wording={topic: tuple(sorted(words)) for topic, words in sorted(wording.items()) if words},
@@ -100,7 +103,7 @@ def learn_lexicon(
         classes=tuple(sorted(classes)),
         constants=_constants(texts, said, wording, unconditioned, classes),
         conditions=conditions,
-        times=learn_times(said if conditioned else (), texts, columns),
+        times=times,
         reference=learn_reference(texts, columns, language),
         tense=learn_tense(texts, columns, language),
     )

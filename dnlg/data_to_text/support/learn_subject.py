@@ -16,7 +16,7 @@ from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.support.columns import Columns, Mask
 from dnlg.data_to_text.support.subject import Reference, Tense, with_next
 from dnlg.languages import Language
-from dnlg.languages.relations import NUMBER, PERSON, THING
+from dnlg.languages.relations import NUMBER, PERSON, THING, YEAR
 
 SUBJECT_IN = 0.25  # the share of its texts in which a field must be the first sentence's subject
 RIVALLED = 0.25
@@ -31,7 +31,9 @@ def find_subject(corpus: Sequence[Parsed], survey: Survey) -> str:
     given, leading, opening = Counter[str](), Counter[str](), Counter[str]()
     for text in corpus:
         fields = {
-            label.name: label.field for label in text.labels if not label.entity and label.form != NUMBER
+            label.name: label.field
+            for label in text.labels
+            if not label.entity and label.form not in (NUMBER, YEAR)
         }
         first = text.sentences[0]
         given.update(set(fields.values()))

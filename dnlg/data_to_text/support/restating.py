@@ -7,7 +7,7 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.mr.labels import Label, keys_of
 from dnlg.data_to_text.support.learn_number import in_singular, with_head
-from dnlg.data_to_text.support.learn_statements import learn_statements
+from dnlg.data_to_text.support.learn_statements import with_statements
 from dnlg.data_to_text.support.learn_subject import find_subject
 from dnlg.data_to_text.support.sorts import with_sort, with_sorts
 
@@ -19,11 +19,13 @@ def learn_variation(corpus: Sequence[Parsed], survey: Survey) -> Survey:
         survey = replace(
             survey, fields=survey.fields | {survey.head: replace(survey.field(survey.head), classing=True)}
         )
-    statements = learn_statements([in_singular(text, survey) for text in corpus], survey)
+    survey = with_statements([in_singular(text, survey) for text in corpus], survey)
     # A number that statements word by its range needs no wording for each value.
-    ranged = {s.condition.field for s in statements if s.condition.is_numeric and not s.condition.against}
+    ranged = {
+        s.condition.field for s in survey.statements if s.condition.is_numeric and not s.condition.against
+    }
     fields = {name: replace(f, worded=()) if name in ranged else f for name, f in survey.fields.items()}
-    return replace(survey, statements=statements, fields=fields)
+    return replace(survey, fields=fields)
 
 
 def is_restated(survey: Survey) -> bool:
@@ -34,7 +36,11 @@ def restated(text: Parsed, survey: Survey) -> Parsed:
     if not (text.labels and is_restated(survey)):
         return text
     labels = tuple(with_sort(_as_worded(label, survey), survey) for label in text.labels)
-    stated = survey.stated(keys_of(labels, survey.language), labels[0].entity) if survey.statements else ()
+    stated = (
+        survey.stated(keys_of(labels, survey.language, survey.written_on), labels[0].entity)
+        if survey.statements
+        else ()
+    )
     return in_singular(replace(text, labels=survey.marked(labels + stated)), survey)
 
 

@@ -50,6 +50,8 @@ _PROPER = re.compile(r"(?:[A-ZÀ-Þ][\w.'’-]* ){1,3}[A-ZÀ-Þ][\w.'’-]*")
 
 
 def with_sorts(corpus: Sequence[Parsed], survey: Survey) -> Survey:
+    if any(text.act for text in corpus):  # a dialogue's values are its designer's, and no free text
+        return survey
     language, values = survey.language, defaultdict[str, list[str]](list)
     for label in (label for text in corpus for label in text.labels if _is_free(label, survey)):
         values[label.field].append(label.value)

@@ -17,6 +17,7 @@ from dnlg.data_to_text.grammar.syntax import (
     without_stop,
 )
 from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.mr.names import is_derived
 from dnlg.data_to_text.support.cues import ACT, CODED, FACT, JUDGED, KEYED, SLOT, cause
 from dnlg.data_to_text.support.reader import Reader
 from dnlg.languages.neutral import NO, UNKNOWN, YES
@@ -60,7 +61,11 @@ class _Sorter:
         unplaced = [
             u for u in text.labels if u.name not in copied and (u.worded or not u.entity) and not u.superseded
         ]
-        self.unplaced = [label for label in unplaced if label.field not in self.cues.stated]
+        self.unplaced = [
+            label
+            for label in unplaced
+            if label.field not in self.cues.stated and (label.worded or label.field not in self.cues.sources)
+        ]
         self.statements = [label for label in unplaced if label.field in self.cues.stated]
         # The worded facts that the reader finds in the text, until a sentence has said them.
         self.awaited = {
@@ -99,10 +104,15 @@ class _Sorter:
             both = sorted({index for places in wording.facts.values() for index in places})
             wording.facts = dict.fromkeys(self.labels, both)
         wording.doubted.update(index for index in self._loose_values() if not self._is_worded(index))
+        explaining = {
+            top for at, n in enumerate(sentence) if is_derived(n.label) for top in lineage(sentence, at)
+        }
         for index, node in enumerate(sentence):
-            # The subject may have a true apposition: `Elm House, a cottage`.
-            if is_loose_item(sentence, index) and self.named.isdisjoint(
-                (node.label, sentence[node.head].label)
+            # The subject may have a true apposition, `Elm House, a cottage`, and a score `a margin of 11`.
+            if (
+                is_loose_item(sentence, index)
+                and index not in explaining
+                and self.named.isdisjoint((node.label, sentence[node.head].label))
             ):
                 wording.claims.add(index)
         wording.claims.update(self._singulars())

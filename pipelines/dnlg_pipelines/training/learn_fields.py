@@ -53,7 +53,11 @@ def learn_fields(
     _write(folder, teacher, counts, totals, with_held_out=True)
     model = store.read(folder)
     _warn_unworded(model)
-    if unsaid := [name for name in selection_of(model).unsaid() if not survey.fields[name].entity]:
+    used = {*survey.occasions, *(name for formula in survey.rules.formulas for name in formula.sources)}
+    unsaid = [
+        name for name in selection_of(model).unsaid() if not (survey.fields[name].entity or name in used)
+    ]
+    if unsaid:
         _log.warning(
             "Few texts mention these fields as they are written, so a table's texts will leave them out: %s. "
             "Say one with --require.",

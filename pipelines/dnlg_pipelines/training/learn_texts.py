@@ -9,15 +9,11 @@ from itertools import starmap
 from operator import itemgetter
 
 from dnlg.data_to_text.alignment.align import Aligned, align, by_act
+from dnlg.data_to_text.alignment.concluding import learn_field, with_units_shared
+from dnlg.data_to_text.alignment.observing import observe
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
 from dnlg.data_to_text.alignment.style import Habit, Style, learn_style
-from dnlg.data_to_text.alignment.survey import (
-    Survey,
-    learn_field,
-    likeliest_subject,
-    observe,
-    with_units_shared,
-)
+from dnlg.data_to_text.alignment.survey import Survey, likeliest_subject
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.kinds import Kind, kind_of, types_in
 from dnlg.data_to_text.mr.fields import Field

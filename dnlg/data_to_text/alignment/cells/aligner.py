@@ -8,8 +8,9 @@ from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.cells.quotes import find_quotes
 from dnlg.data_to_text.alignment.cells.ties import Ties
 from dnlg.data_to_text.alignment.mentions import lowered
+from dnlg.data_to_text.alignment.observing import delexicalise
 from dnlg.data_to_text.alignment.style import Style, split_sentences
-from dnlg.data_to_text.alignment.survey import Survey, delexicalise
+from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.data_to_text.mr.cells import LOOSE, NAME, Cell, cells_of, key_of, label_cells
 from dnlg.data_to_text.mr.fields import Field

@@ -8,9 +8,10 @@ from dnlg.data_to_text.alignment.cells.aligner import Aligner, CellStyle, entry
 from dnlg.data_to_text.alignment.cells.quotes import Quote, find_quotes
 from dnlg.data_to_text.alignment.cells.spellings import learn_spellings
 from dnlg.data_to_text.alignment.cells.ties import learn_ties
+from dnlg.data_to_text.alignment.concluding import stand_in
 from dnlg.data_to_text.alignment.mentions import lowered
+from dnlg.data_to_text.alignment.observing import delexicalise
 from dnlg.data_to_text.alignment.style import Habit, habits, learn_style
-from dnlg.data_to_text.alignment.survey import delexicalise, stand_in
 from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.data_to_text.mr.cells import NAME, Cell, cells_of, is_name, key_of
 from dnlg.data_to_text.settings import Settings

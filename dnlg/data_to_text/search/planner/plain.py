@@ -15,7 +15,7 @@ from dnlg.data_to_text.mr.graph import UNNAMED, roots
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import is_derived, name_words, spell_out
 from dnlg.data_to_text.search.planner.passage import Option, Passage
-from dnlg.data_to_text.support.lexicon import Lexicon, is_named_by
+from dnlg.data_to_text.support.lexicon import Lexicon, entry, is_named_by
 from dnlg.data_to_text.tokens import Tokens, slot, tokenise
 from dnlg.languages import Language
 from dnlg.languages.compounds import split_compound
@@ -86,7 +86,7 @@ class Plain:
     def is_past(self, passage: Passage) -> bool:
         return self.lexicon.tense.is_past(passage.holds)
 
-    def line(self, labels: Sequence[Label], has_colon: bool) -> list[Draft]:
+    def line(self, labels: Sequence[Label], joint: str) -> list[Draft]:
         """`Width: 45 cm`, for a field's values where the layout has a line for them."""
         name = labels[0].field
         values = [
@@ -94,7 +94,7 @@ class Plain:
         ]
         tokens = (
             *(f" {word}" for word in self.words(name)),
-            *self._token(":") * has_colon,
+            *(self._token(joint) if joint else ()),
             *self.conjoined(values),
         )
         draft = Draft(
@@ -132,6 +132,7 @@ class Plain:
         symbol, unit = self.fields[name].unit if name in self.fields else ("", "")
         word = unit.strip().lower().partition("/")[0]
         is_own = word in self.lexicon.wording.get(name, ()) and not is_named_by(word, name, self.language)
+        is_own &= entry(name, word) not in self.lexicon.conditions
         after = tokenise(unit, self.language) if is_own or unit[:1] != " " or not word.isalpha() else []
         return (f" {symbol}", value.lstrip(), *after) if symbol else (value, *after)
 
@@ -202,6 +203,8 @@ def _split(name: str) -> list[str]:
     if name.isupper() and name.isalnum() and len(name) < 5:
         return [name]
     capitals = {word.lower(): word for word in name.split()[1:] if word.istitle() and not name.istitle()}
-    return [capitals.get(word, word) for word in name_words(name)] or [
+    # A letter that tells two columns apart is no article: `player A`.
+    letters = {word: word.upper() for word in name_words(name)[-1:] if word in ("a", "b")}
+    return [(capitals | letters).get(word, word) for word in name_words(name)] or [
         "".join(name.split()).strip("⟦⟧⟪⟫") or "-"
     ]
