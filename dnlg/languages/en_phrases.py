@@ -56,7 +56,7 @@ def sort_of(value: str, roles: Collection[str]) -> str:
     number = next(_NUMERALS.find(value.lower()), None)
     if number and not number.start and number.form in (DIGITS, WORDS) and number.number < 100:
         rest = value[number.end :].strip()
-        if not rest or rest[0] in ",(:-":
+        if not rest or rest[0] in ",(:" or rest.startswith("- "):
             return GLOSSED_COUNT if rest else COUNT
         if value[number.end] == " " and rest[0].islower():
             return AMOUNT

@@ -67,6 +67,7 @@ class Field:
     surnamed: bool = False  # a text that names it again uses the surname alone
     binary: bool = False  # it has just two values, both worded, so a 1 is a yes and no count
     sort: str = ""  # of phrase that most of its cells are, if each needs a look
+    familiar: tuple[str, ...] = ()  # common values that only look like another sort
     classing: bool = False  # the subject is its value: `was a painter`
     juxtaposed: tuple[
         str, ...

@@ -131,28 +131,29 @@ class Columns:
 
         Where a second test narrows the first, it has both.
         """
-        if not (first := self._best_test(used, among)) or first.evidence < SECOND:
-            return first
-        second = self._best_test(used, among & first.inside)
-        if (
-            not second
-            or second.evidence < SECOND
-            or (used & among & ~second.inside).sum() > STRAY * used.sum()
-        ):
-            return first
-        both = replace(first.condition, also=(second.condition,))
-        return Fit(both, first.inside & second.inside, first.evidence + second.evidence)
+        fits = self._fits(used, among)
+        exact = [fit for fit in fits if len(fit.condition.bounds) < 2]  # a range can hide a better first test
+        firsts = [first for first in (*fits[:1], *exact[:1]) if first.evidence >= SECOND]
+        both = (self._narrowed(first, used, among) for first in firsts[: 1 + (fits[:1] != exact[:1])])
+        return max((*fits[:1], *both), key=lambda fit: fit.evidence, default=None)
 
-    def _best_test(self, used: Mask, among: Mask) -> Fit | None:
-        used, best = used & among, None
+    def _narrowed(self, first: Fit, used: Mask, among: Mask) -> Fit:
+        for second in self._fits(used, among & first.inside)[:1]:
+            if second.evidence >= SECOND and (used & among & ~second.inside).sum() <= STRAY * used.sum():
+                both = replace(first.condition, also=(second.condition,))
+                return Fit(both, first.inside & second.inside, first.evidence + second.evidence)
+        return first
+
+    def _fits(self, used: Mask, among: Mask) -> list[Fit]:
+        """Of one test each, the best first."""
+        used, fits = used & among, []
         least, tried = GIVEN_IN * among.sum(), len(self._exact) + len(self.present)
         for condition, inside, given, choices in self._candidates(used, among):
             given = given & among
             if given.sum() >= least and (used & inside).sum() >= MOSTLY * (used & given).sum() > 0:
                 evidence = self._evidence(used & given, inside & given, given) - choices - log(tried)
-                if not best or evidence > best.evidence:
-                    best = Fit(condition, inside, evidence)
-        return best
+                fits.append(Fit(condition, inside, evidence))
+        return sorted(fits, key=lambda fit: -fit.evidence)
 
     def meeting(self, test: Condition) -> Mask:
         """For a comparison, or a test of one value."""

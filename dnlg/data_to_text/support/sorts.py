@@ -41,6 +41,7 @@ from dnlg.languages.relations import (
 )
 
 MIXED = 0.01  # the share of a column's cells that must be of other sorts, for each to be worth a look
+FAMILIAR = 0.02  # a value in this share of them has shown that the usual wording suits it: `printed`
 CLASSING = 0.4  # the share of a field's mentions that must say what the subject is
 ROLE_FROM = 0.2  # and the share of a noun's
 PERSONAL = 0.1  # the share of texts with `he`, `she` or `who`, from which a corpus is about people
@@ -107,12 +108,13 @@ def _is_class(sentence: Sentence, place: int, survey: Survey) -> bool:
 def _with_usual_sort(field: Field, values: Sequence[str], survey: Survey) -> Field:
     sorts = Counter(_sort(value, field, survey) for value in values)
     usual = ROLE if field.classing else LINKED if 2 * sorts[LINKED] > len(values) else NOUN_PHRASE
-    if (
-        usual == NOUN_PHRASE
-        and len(values) - sorts[usual] < max(1, MIXED * len(values))
-        and not field.classing
+    odd = Counter(value.lower() for value in values if _sort(value, field, survey) != usual)
+    familiar = sorted(value for value, count in odd.items() if count >= max(5, FAMILIAR * len(values)))
+    if usual == NOUN_PHRASE and sum(odd[value] for value in odd.keys() - familiar) < max(
+        1, MIXED * len(values)
     ):
         return field
+    field = replace(field, familiar=tuple(familiar) if usual == NOUN_PHRASE else ())
     is_proper = sum(bool(_PROPER.fullmatch(_first(value))) for value in values) >= NAMES * len(values)
     return replace(field, sort=PROPER if is_proper and usual == NOUN_PHRASE else usual)
 
@@ -139,7 +141,7 @@ def _sort(value: str, field: Field, survey: Survey) -> str:
 
 def with_sort(label: Label, survey: Survey) -> Label:
     field = survey.field(label.field)
-    if not field.sort or not _is_free(label, survey):
+    if not field.sort or label.value.lower() in field.familiar or not _is_free(label, survey):
         return label
     sort = _sort(label.value, field, survey)
     if sort == field.sort or (field.sort == PROPER and sort in (NOUN_PHRASE, ROLE)):
