@@ -62,7 +62,7 @@ def learn(folder):
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.__name__)
 def test_new_rows_get_the_rule_s_text_alone_and_in_bulk(learn, rule):
-    draw, model = random.Random(1), learn(rule)
+    draw, model = random.Random(1), learn(rule, 120 if rule is ruled.largest_of_three else 60)
     rows, wanted = zip(*(rule(draw) for _ in range(25)), strict=True)
     assert tuple(model.generate(row, as_of=ruled.AS_OF).text for row in rows) == wanted
     table = pa.Table.from_pylist([{field: str(cell) for field, cell in row.items()} for row in rows] * 2)
