@@ -10,7 +10,7 @@ from dnlg_jobs.cli import app
 
 _READING = "format sheet dates decimal text-column id-column"
 _RUNNING = "engine workers cache"
-_WORDING = "beam require ignore ban vary"
+_WORDING = "beam require ignore ban vary as-of"
 _PARSING = "lang parser parser-model"
 _SCORING = "references texts reference-texts protocol model meteor max-rejected"
 FLAGS = {
@@ -39,7 +39,7 @@ KEYS = """
     format sheet dates decimal text_column id_column ignore keep limit max_rejected method scheme lang parser
     parser_model require top beam explain baseline ban vary protocol meteor json max_fallback min_score
     max_score engine workers cache beam_options spark_options dry_run older_than profile master deploy_mode
-    runner image environment python support lm
+    runner image environment python support lm as_of
 """
 
 

@@ -24,6 +24,9 @@ def explained(text: Text, record: Record, labels: Sequence[Label], survey: Surve
                 turned = Condition(test.against, (LESS if MORE in test.values else MORE,), test.field)
                 reasons |= dict.fromkeys(ranking.names, turned if is_turned else test)
                 spelled |= zip(ranking.names, twins, strict=True)
+    for epithet in survey.rules.epithets:
+        reasons |= zip(epithet.names, epithet.tests, strict=True)
+        spelled |= dict.fromkeys(epithet.names, "")
     formulas = {formula.name for formula in survey.rules.formulas}
 
     def own(span: Span) -> Span:

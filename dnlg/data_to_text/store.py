@@ -15,7 +15,7 @@ from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, SAID, SUPPORTS, VOTES
 from dnlg.data_to_text.deriving.formulas import Formula
 from dnlg.data_to_text.deriving.respellings import Respelling, Trimming, Unpacking
-from dnlg.data_to_text.deriving.rules import Ranking, Rules
+from dnlg.data_to_text.deriving.rules import Epithet, Ranking, Rules
 from dnlg.data_to_text.layout.counting import LAYOUT, LINES
 from dnlg.data_to_text.layout.habits import Layout
 from dnlg.data_to_text.mr.conditions import Condition, Statement
@@ -158,7 +158,8 @@ def read_survey(folder: Path) -> Survey:
         "unpackings": Unpacking,
         "respellings": Respelling,
         "trimmings": Trimming,
-        "rankings": _ranking,
+        "rankings": lambda twins, tests: Ranking(twins, tuple(map(Condition.read, tests))),
+        "epithets": lambda word, tests: Epithet(word, tuple(map(Condition.read, tests))),
         "formulas": Formula,
     }
     rules = {
@@ -179,10 +180,6 @@ def read_survey(folder: Path) -> Survey:
         {name: Condition.read(when) for name, when in _frozen(saved["occasions"]).items()},
         saved["written_on"],
     )
-
-
-def _ranking(twins: tuple[str, str], tests: Any) -> Ranking:
-    return Ranking(twins, tuple(map(Condition.read, tests)))
 
 
 def write_reader(folder: Path, reader: Reader) -> None:

@@ -190,10 +190,9 @@ class English(Language):
         return _PASTS.get(verb, verb)
 
     def looks_plural(self, name: str) -> bool:
-        return any(
-            is_plural(word)
-            for word in re.split(r" of | in | with | for | by |,| \(| - ", name.lower())[0].split()[-1:]
-        )
+        words = re.split(r" of | in | with | for | by |,| \(| - ", name.lower())[0].split()
+        is_coded = len(words) > 1 and re.search(r"\d[a-z]|[a-z]\d", words[-1])  # `sunglasses s1018`
+        return any(map(is_plural, words[: -1 if is_coded else None][-1:]))
 
     def is_slip(self, word: str, following: str) -> bool:
         return following == "by" and without_s(word) in VERBS and word not in _CAN_PRECEDE_BY  # `is lead by`

@@ -10,6 +10,7 @@ from dnlg.languages.en_words import (
     PREPOSITIONS,
     PRESENT_OF,
     VERBS,
+    after_one,
     is_adjective,
     is_participle,
     is_plural,
@@ -48,6 +49,8 @@ def predicate_of(words: list[str], value: str, relation: Relation) -> str:
             f"is {_role(words[:2], _named(words[2:], value))}"  # unlike `place of birth`, it is the subject
         )
     if is_participle(verb) or verb in IRREGULAR_PASTS:
+        if verb in GOVERNED and not relation.many and last not in PREPOSITIONS:  # `related topics`
+            words = [*words[: lead + 1], *after_one(words[lead + 1 :])]
         return _past(words, verb, value, when, is_open)
     if without_s(verb) in VERBS and (verb not in VERBS or last in PREPOSITIONS) and "of" not in words[1:2]:
         finite = " ".join([*words[:lead], with_s(verb) if verb in VERBS else verb])

@@ -36,6 +36,7 @@ RULES = [
     ruled.negated,
     ruled.named_winner,
     ruled.coded_winner,
+    ruled.host_and_visitor,
     ruled.counted_noun,
     ruled.count_if_several,
     ruled.two_dates,
@@ -67,6 +68,28 @@ def test_new_rows_get_the_rule_s_text_alone_and_in_bulk(learn, rule):
     assert tuple(model.generate(row, as_of=ruled.AS_OF).text for row in rows) == wanted
     table = pa.Table.from_pylist([{field: str(cell) for field, cell in row.items()} for row in rows] * 2)
     assert tuple(model.generate_table(table, as_of=ruled.AS_OF)["text"].to_pylist()) == 2 * wanted
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ("{name} moved from {seller} to {buyer}.", "{name} moved to {buyer} from {seller}."),
+        (
+            "{name} was sold by {seller} and signed by {buyer}.",
+            "{name} was signed by {buyer} and sold by {seller}.",
+        ),
+        ("{buyer} paid {seller} for {name}.", "{seller} was paid by {buyer} for {name}."),
+    ],
+)
+def test_names_that_change_order_keep_their_roles(learn, wordings):
+    draw, rule = random.Random(1), ruled.reordered(*wordings)
+    model = learn(rule)
+    for row, _ in (rule(draw) for _ in range(10)):
+        turned = row | {"seller": row["buyer"], "buyer": row["seller"]}
+        written = model.generate(row, top=5)
+        assert row["seller"] in written.text
+        for text in (written.text, *written.alternatives):
+            assert not any(wording.format_map(turned)[:-1] in text for wording in wordings)
 
 
 def test_triples_get_formulas_and_conditions_too(learn):

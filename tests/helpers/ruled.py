@@ -208,6 +208,25 @@ def coded_winner(draw):
     return row, f"{row['p1']} beat {row['p2']}." if row["winner"] == 1 else f"{row['p2']} beat {row['p1']}."
 
 
+def host_and_visitor(draw):
+    row = dict(zip(("home", "away"), draw.sample(CLUBS, 2), strict=True))
+    row |= zip(("home_goals", "away_goals"), draw.sample(range(9), 2), strict=True)
+    sides = [(row["home_goals"], f"host {row['home']}"), (row["away_goals"], f"visiting {row['away']}")]
+    (few, loser), (many, winner) = sorted(sides)
+    return row, f"The {winner} beat the {loser} {many}-{few}."
+
+
+def reordered(one, other):
+    """A column foretells the order of two names, but each keeps its role."""
+
+    def rule(draw):
+        row = dict(zip(("seller", "buyer"), draw.sample(CLUBS, 2), strict=True))
+        row |= {"name": name(draw), "kind": draw.choice(["loan", "sale"])}
+        return row, (one if row["kind"] == "loan" else other).format_map(row)
+
+    return rule
+
+
 def counted_noun(draw):
     one, many = draw.choice(
         [("box", "boxes"), ("shelf", "shelves"), ("drum", "drums"), ("battery", "batteries")]

@@ -1,15 +1,16 @@
 """Finds two names whose order in the texts a test foretells, and the fields that change places with them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 from math import log
 
 from dnlg.data_to_text.alignment.mentions import find_value, lowered
 from dnlg.data_to_text.deriving.formulas import amount
 from dnlg.data_to_text.deriving.learn_formulas import Example, numbers_in
-from dnlg.data_to_text.deriving.rules import Ranking, keys_in
+from dnlg.data_to_text.deriving.rules import Epithet, Ranking, keys_in
 from dnlg.data_to_text.mr.conditions import LESS, MORE, SAME, Condition
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.support.columns import log_ways
@@ -19,8 +20,13 @@ AGREEING = 0.9  # the share of texts whose order a comparison must foretell
 SURPRISE = 9.0  # chance must explain that less than once in e to this, for each ranking tried
 TWIN_SURPRISE = 3.0  # for fields whose names make them twins, under a comparison that is settled
 MOST_RANKED = 24  # fields, since every pair is tried against every other
+SHARED = 0.5  # the share of texts whose frame must be one that both orders have
+ASTRAY = 0.2  # an epithet's uses with the other twin, for each with its own
+NEAR = 2  # words before a twin that may belong to it
 
 Tests = tuple[Condition, Condition]
+
+_WORD = re.compile(r"[^\W\d]+|\d+")
 
 
 def learn_rankings(examples: Sequence[Example], language: Language) -> Iterator[Ranking]:
@@ -43,9 +49,17 @@ def learn_rankings(examples: Sequence[Example], language: Language) -> Iterator[
 
     def evidence(twins: Sequence[str], tests: Tests) -> float:
         leads, met = orders(*twins), outcomes(tests)
-        return _evidence([(lead, met[at]) for at, lead in leads.items() if at in met])
+        found = [(lead, met[at]) for at, lead in leads.items() if at in met]
+        return _evidence(found) if 2 * len(found) > len(leads) else 0.0  # ties are few
 
-    changing = [twins for twins in combinations(names, 2) if _varies(orders(*twins))]
+    def are_twins(pair: Sequence[str]) -> bool:
+        """`from A to B` and `to B from A` change their order, but the two take no place of each other's."""
+        leads = orders(*pair)
+        frames = [(_frame(examples[at], [places[at][f] for f in pair], language), leads[at]) for at in leads]
+        seen = set(frames)
+        return sum((frame, not lead) in seen for frame, lead in frames) >= SHARED * len(frames)
+
+    changing = [pair for pair in combinations(names, 2) if _varies(orders(*pair)) and are_twins(pair)]
     tests = (
         [*_comparisons([field for field, _ in numeric.most_common(MOST_RANKED)]), *_choices(keys)]
         if changing
@@ -62,9 +76,39 @@ def learn_rankings(examples: Sequence[Example], language: Language) -> Iterator[
     yield Ranking(twins, chosen)
     taken, compared = set(twins), (chosen[0].field, chosen[0].against)
     for pair in sorted(permutations(sorted(said), 2), key=lambda pair: -_likeness(pair, compared)):
-        if taken.isdisjoint(pair) and _likeness(pair, compared) and evidence(pair, chosen) >= TWIN_SURPRISE:
+        is_free = taken.isdisjoint(pair) and _likeness(pair, compared)
+        if is_free and evidence(pair, chosen) >= TWIN_SURPRISE and are_twins(pair):
             taken.update(pair)
             yield Ranking(pair, chosen)
+
+
+def learn_epithets(examples: Sequence[Example], ranking: Ranking, language: Language) -> Iterator[Epithet]:
+    uses = Counter[tuple[str, int, bool]]()  # by word, twin, and whether that twin leads
+    closed = {*language.determiners, *language.prepositions, *language.auxiliaries, language.conjunction}
+    for example in examples:
+        starts, text = _first_mentions(example, language), lowered(example.text)
+        held = closed | set(_WORD.findall(lowered(" ".join(example.cells.values()))))
+        for twin, (own, other) in enumerate(permutations(ranking.twins)):
+            if own in starts and other in starts:
+                before = _WORD.findall(text[: starts[own]])[-NEAR:]
+                remark = re.findall(r"^ \((\w+)\)", text[starts[own] + len(example.cells[own]) :])
+                words = {word for word in (*before, *remark) if word.isalpha()} - held
+                uses.update((word, twin, starts[own] < starts[other]) for word in words)
+    for word, twin in sorted({(word, twin) for word, twin, _ in uses}):
+        own_uses, others = ([uses[word, each, lead] for lead in (True, False)] for each in (twin, 1 - twin))
+        if all(own_uses) and sum(others) <= ASTRAY * sum(own_uses):
+            yield Epithet(word, ranking.tests[:: 1 - 2 * twin])
+
+
+def _frame(example: Example, starts: Sequence[int], language: Language) -> tuple[str, ...]:
+    """What gives two mentions their roles: the auxiliaries, and each preposition with any verb before it."""
+    text = lowered(example.text)
+    words = [*_WORD.findall(text[: min(starts)])[-NEAR:], *_WORD.findall(text[min(starts) : max(starts)])]
+    return tuple(
+        f"{before * language.is_inflected(before)} {word}"
+        for before, word in pairwise(["", *words])
+        if word in language.prepositions or word in language.auxiliaries
+    )
 
 
 def _varies(leads: dict[int, bool]) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from dnlg.data_to_text.alignment.mentions import find_value, lowered
 from dnlg.data_to_text.deriving.formulas import amount
 from dnlg.data_to_text.deriving.learn_formulas import Example, learn_formulas, numbers_in
-from dnlg.data_to_text.deriving.learn_rankings import learn_rankings
+from dnlg.data_to_text.deriving.learn_rankings import learn_epithets, learn_rankings
 from dnlg.data_to_text.deriving.respellings import (
     LAST_STEP,
     NUMBER_ALONE,
@@ -52,7 +52,9 @@ def learn_rules(pairs: Sequence[tuple[Record, str]], language: Language) -> Rule
         rules = replace(rules, respellings=(*rules.respellings, *_respellings(examples(), language)))
     rules = replace(rules, trimmings=tuple(_trimmings(examples(), language)))
     rules = replace(rules, rankings=tuple(learn_rankings(examples(), language)))
-    return replace(rules, formulas=learn_formulas(examples(rows_only=False), rules.replaced, language))
+    formulas = learn_formulas(examples(rows_only=False), rules.replaced, language)
+    epithets = tuple(learn_epithets(examples(), rules.rankings[0], language)) if rules.rankings else ()
+    return replace(rules, epithets=epithets, formulas=formulas)
 
 
 def _columns(examples: Sequence[Example]) -> dict[str, list[tuple[str, str]]]:

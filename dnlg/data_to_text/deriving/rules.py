@@ -50,11 +50,35 @@ class Ranking:
         return {}
 
 
+@dataclass(frozen=True)
+class Epithet:
+    """A word that stays with one twin of a ranking, as `visiting` does. It takes that twin's place."""
+
+    word: str
+    tests: tuple[Condition, ...]  # under which its twin leads, and follows
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for t in self.tests for name in (t.field, t.against) if name))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(derived_name(f"{place} is {self.word}") for place in ("first", "second"))
+
+    @property
+    def replaced(self) -> dict[str, tuple[str, ...]]:
+        return dict.fromkeys(self.names, ())
+
+    def derive(self, cells: Sequence[str], language: Language) -> dict[str, str]:
+        keys = keys_in(dict(zip(self.sources, cells, strict=True)), language)
+        return {name: self.word for name, t in zip(self.names, self.tests, strict=True) if t.holds(keys)}
+
+
 def keys_in(cells: Cells, language: Language) -> dict[str, str]:
     return {name: value_key(cell, language) for name, cell in cells.items() if cell}
 
 
-Rule = Unpacking | Respelling | Trimming | Ranking | Formula
+Rule = Unpacking | Respelling | Trimming | Ranking | Epithet | Formula
 
 
 @dataclass(frozen=True)
@@ -63,17 +87,19 @@ class Rules:
     respellings: tuple[Respelling, ...] = ()
     trimmings: tuple[Trimming, ...] = ()
     rankings: tuple[Ranking, ...] = ()
+    epithets: tuple[Epithet, ...] = ()
     formulas: tuple[Formula, ...] = ()
 
     @cached_property
     def in_order(self) -> tuple[Rule, ...]:
         """Each may read what an earlier one gave."""
-        return (*self.unpackings, *self.respellings, *self.trimmings, *self.rankings, *self.formulas)
+        readings: tuple[Rule, ...] = (*self.unpackings, *self.respellings, *self.trimmings)
+        return (*readings, *self.rankings, *self.epithets, *self.formulas)
 
     @cached_property
     def replaced(self) -> dict[str, tuple[str, ...]]:
         """By derived field, the fields in whose place it is said."""
-        rules: tuple[Ranking | Formula, ...] = (*self.rankings, *self.formulas)
+        rules: tuple[Ranking | Epithet | Formula, ...] = (*self.rankings, *self.epithets, *self.formulas)
         return {name: fields for rule in rules for name, fields in rule.replaced.items()}
 
     @cached_property

@@ -21,7 +21,7 @@ RULE_ROWS, VARIATION_ROWS = 1_000, 4_000
 def with_rules(engine: Engine, pairs: Dataset, blank: Survey) -> Survey:
     sample = sampled(engine, pairs, Pair, RULE_ROWS)
     [rules] = engine.run(
-        Map("learn formulas", _rules, Rules, Broadcast.of(blank), heavy=True), as_one(engine, sample)
+        Map("learn formulas", _rules, Rules, Broadcast.of(blank)), as_one(engine, sample)
     ).read()
     return replace(blank, rules=rules)
 

@@ -98,8 +98,10 @@ def _tree(steps: Sequence[Step], passage: Passage, language: Language, style: St
 
 def _pieces(steps: Sequence[Step], passage: Passage, language: Language, style: Style) -> list[Tokens]:
     """Each step's tokens, with the words that join it on, and the stop if it ends a sentence."""
+    is_row = not passage.referents[0].label.entity
     parts = [
-        _part(step, before, language, style) for step, before in zip(steps, (None, *steps), strict=False)
+        _part(step, before, is_row, language, style)
+        for step, before in zip(steps, (None, *steps), strict=False)
     ]
     if steps[0].pronoun == language.thing_pronoun and Joiner(passage, language).introduces(steps[0].option):
         parts[0].words = (f" {language.pointer}", *parts[0].words[1:])
@@ -133,7 +135,7 @@ def _asks(option: Option, passage: Passage) -> bool:
     return referent.form == CODE and not referent.value
 
 
-def _part(step: Step, before: Step | None, language: Language, style: Style) -> _Part:
+def _part(step: Step, before: Step | None, is_row: bool, language: Language, style: Style) -> _Part:
     join, words = step.join, step.option.tokens
     if step.pronoun:
         words = (f" {step.pronoun}", *words[1 + (words[1] == language.genitive) :])
@@ -145,6 +147,8 @@ def _part(step: Step, before: Step | None, language: Language, style: Style) -> 
         earlier = before.option.tokens[1:]
         if is_possession(earlier, language) and is_possession(words, language) and earlier[0] == words[0]:
             join, words = _SHARED_VERB, words[1:]
+        elif is_row and earlier[:-1] == words[:-1] and is_slot(earlier[-1]) and is_slot(words[-1]):
+            join, words = _SHARED_VERB, words[-1:]  # two columns have one wording: `worked for A and B`
         elif _is_same_event(earlier, words, language):
             join, words = _SAME_EVENT, words[-2:]
     return _Part(join, words)
