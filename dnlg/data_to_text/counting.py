@@ -101,7 +101,9 @@ def _clauses(
     text: Parsed, judged: Sequence[Judged], teacher: Teacher, cues: Cues
 ) -> Iterator[tuple[str, str]]:
     is_taken = any(label.entity for label in text.labels) or is_sampled(teacher.clause_share, text.example)
-    if not (is_taken and cues.is_statement(text.act)) or any(label.group for label in text.labels):
+    if not (text.labels and is_taken and cues.is_statement(text.act)) or any(
+        label.group for label in text.labels
+    ):
         return
     sentences = [each.resolved for each in judged]
     lists = {label.field for label in text.labels if teacher.survey.field(label.field).list_style}

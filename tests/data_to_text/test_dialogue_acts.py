@@ -1,4 +1,8 @@
+import random
+
 import pytest
+
+import dnlg
 
 
 @pytest.mark.parametrize(
@@ -57,3 +61,29 @@ def test_an_unknown_act_is_named_and_not_passed_off_as_another(dialogue):
 def test_triples_have_their_subject_and_object_said(dialogue):
     text = dialogue.generate({"triples": [["Zed", "birthPlace", "Ely"]]}).text
     assert text == "Zed was born in Ely"
+
+
+def test_a_chatty_corpus_may_have_a_statement_with_no_slots(train):
+    draw = random.Random(0)
+    chatter = [
+        "lovely",
+        "weather",
+        "shortly",
+        "driver",
+        "parcel",
+        "luggage",
+        "queue",
+        "corner",
+        "sorry",
+        "delay",
+        "meter",
+        "traffic",
+    ]
+
+    def turn(car):
+        text = f"your car is a {car} . {' '.join(draw.sample(chatter, 5))} {draw.randrange(99)} ."
+        return {"mr": f"inform ( car = {car} )", "text": text}
+
+    rows = [turn(draw.choice(["red ford", "blue audi", "grey fiat", "white kia"])) for _ in range(30)]
+    model = train([*rows, {"mr": "inform ( none = none )", "text": "all done ."}], "--parser", "spacy")
+    assert "pink saab" in dnlg.load(model).generate("inform ( car = pink saab )").text
