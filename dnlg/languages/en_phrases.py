@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from dnlg.languages.en_words import (
+    CONFERRING,
     DETERMINERS,
     INTRANSITIVE,
     IRREGULAR_PASTS,
@@ -25,8 +26,6 @@ from dnlg.languages.relations import (
     YEARS,
 )
 
-# Their passives keep an object, so a noun after one does not show it to be active.
-_CONFERRING = frozenset({"appointed", "awarded", "elected", "given", "granted", "made", "named", "voted"})
 _ACTIVE = INTRANSITIVE | IRREGULAR_PASTS | {"led", "graduated", "taught", "received", "collaborated"}
 _ADVERBIALS = frozenset({"c.", "ca.", "circa", "somewhere", "abroad"})
 _AFTER_HEAD = re.compile(rf"[,;(/:]| [-–&] | (?:and|who|which|that|{'|'.join(sorted(PREPOSITIONS))}) ")
@@ -70,7 +69,7 @@ def sort_of(value: str, roles: Collection[str]) -> str:
     if opens_with_verb(value) and not is_modifier:
         verb = first.lower().rstrip(",;")
         takes_object = second not in PREPOSITIONS and second not in ("", "and") and first[-1] not in ",;"
-        return PASSIVE if verb in _CONFERRING or not (verb in _ACTIVE or takes_object) else REMARK
+        return PASSIVE if verb in CONFERRING or not (verb in _ACTIVE or takes_object) else REMARK
     if first in _ADVERBIALS or (first in PREPOSITIONS and second):
         return LINKED
     return ROLE if is_role else NOUN_PHRASE
@@ -82,8 +81,8 @@ def opens_with_verb(value: str) -> bool:
     verb = first.lower().rstrip(",;")
     if not (is_participle(verb) or verb in IRREGULAR_PASTS):
         return False
-    if verb in _CONFERRING or verb in _ACTIVE:
-        return bool(second) and (first.islower() or verb in _CONFERRING or second.islower())
+    if verb in CONFERRING or verb in _ACTIVE:
+        return bool(second) and (first.islower() or verb in CONFERRING or second.islower())
     is_governing = (
         second in (*PREPOSITIONS, *DETERMINERS, "", "and") or second[0].isupper() or first[-1] in ",;"
     )

@@ -3,6 +3,7 @@
 from dnlg.languages.en_words import (
     ADVERBS,
     AUXILIARIES,
+    CONFERRING,
     DETERMINERS,
     GOVERNED,
     INTRANSITIVE,
@@ -49,7 +50,7 @@ def predicate_of(words: list[str], value: str, relation: Relation) -> str:
             f"is {_role(words[:2], _named(words[2:], value))}"  # unlike `place of birth`, it is the subject
         )
     if is_participle(verb) or verb in IRREGULAR_PASTS:
-        if verb in GOVERNED and not relation.many and last not in PREPOSITIONS:  # `related topics`
+        if verb in GOVERNED and not relation.many and last not in PREPOSITIONS:  # `related themes`
             words = [*words[: lead + 1], *after_one(words[lead + 1 :])]
         return _past(words, verb, value, when, is_open)
     if without_s(verb) in VERBS and (verb not in VERBS or last in PREPOSITIONS) and "of" not in words[1:2]:
@@ -82,7 +83,9 @@ def _past(words: list[str], verb: str, value: str, when: str, is_open: bool) -> 
         return f"{be}{phrase} {value}"
     if is_open:
         preposition = when or GOVERNED.get(verb, "")
-        return f"{be}{phrase} {preposition} {value}" if preposition else f"{phrase} {value}"
+        if preposition:
+            return f"{be}{phrase} {preposition} {value}"
+        return f"{be * (verb in CONFERRING)}{phrase} {value}"
     if when and rest in (["date"], ["year"]):
         return f"{be}{' '.join(words[:-1])} {when} {value}"
     if rest[0] in PREPOSITIONS:

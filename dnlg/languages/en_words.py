@@ -45,6 +45,8 @@ _NOT_PARTICIPLES = _words("bed breed creed deed feed hundred need red reed seed 
 IRREGULAR_PASTS = _words(
     "became began came drew drove fell flew fought gave grew left met ran sang won wrote"
 )
+# Their passives keep an object, so a noun after one does not show it to be active.
+CONFERRING = _words("appointed awarded elected given granted made named voted")
 # Their past forms are active even before a preposition: `died in`, where `built in` needs `was`.
 INTRANSITIVE = _words(
     "appeared arrived belonged competed consisted contributed debuted died ended existed graduated happened "

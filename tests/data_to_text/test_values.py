@@ -264,3 +264,15 @@ def test_a_title_of_other_cells_tells_what_the_thing_is(learn):
     row = {"name": "Oakley Men Green Cargo Shorts", "brand": "Oakley", "gender": "Men", "color": "Green"}
     text = learn(_titled).generate(row).text
     assert text.startswith("These are green cargo shorts") and text.count("reen") == 1 and "Oakley" in text
+
+
+def _employed(draw):
+    row = {"name": ruled.name(draw), "club": draw.choice(ruled.CLUBS), "town": draw.choice(ruled.TOWNS)}
+    first, second = draw.sample([row["club"], row["town"]], 2)
+    return row, f"{row['name']} worked for {first}. Later it worked for {second}."
+
+
+def test_two_columns_with_one_wording_share_it(learn):
+    found = learn(_employed).generate({"name": "Elm Hall", "club": "Ajax", "town": "Ely"}, top=10)
+    assert not any("and worked for" in text for text in (found.text, *found.alternatives))
+    assert any("Ajax and Ely" in text or "Ely and Ajax" in text for text in (found.text, *found.alternatives))

@@ -41,6 +41,8 @@ from hypothesis import strategies as st
         ("height (ft)", "1.0", "Skerry has a height of 1 foot."),
         ("starring", "Ada", "Skerry stars Ada."),
         ("member of network", "Beacons", "Skerry is a member of the network Beacons."),
+        ("elected", "Harbour_Master", "Skerry was elected Harbour Master."),
+        ("related themes", "Tides", "Skerry is related to the theme Tides."),
         ("part of speech", "noun", "Skerry's part of speech is noun."),
         ("automated", "+1987-03-02T00:00:00Z", "Skerry was automated on March 2, 1987."),
         (
