@@ -32,6 +32,7 @@ _AFTER_HEAD = re.compile(rf"[,;(/:]| [-–&] | (?:and|who|which|that|{'|'.join(s
 _SENTENCE = re.compile(
     r"(?:[Hh]e|[Ss]he|[Tt]hey|(?:[Hh]is|[Hh]er|[Tt]heir) [a-z]+) (?:is|was|are|were|has|had) [a-z]"
 )
+_NEXT_SENTENCE = re.compile(r"\b[a-z]{4,}\. [A-Z][a-z]+ [a-z]")
 _AGENT = re.compile(r"\w{3,}(?:er|or|ist|ian|man|ess|ant|ent|ee)")
 _NUMERALS = EnglishNumerals()
 
@@ -50,8 +51,10 @@ def sort_of(value: str, roles: Collection[str]) -> str:
     first, second = (*value.split(), "")[:2]
     if not re.search(r"[^\W\d]", value.replace("and", "")) and re.search(r"\b\d{4}\b", value):
         return YEARS
-    if _SENTENCE.match(value):
+    if _SENTENCE.match(value) or _NEXT_SENTENCE.search(value):
         return UNSAYABLE
+    if first == "was" and second:
+        return REMARK
     number = next(_NUMERALS.find(value.lower()), None)
     if number and not number.start and number.form in (DIGITS, WORDS) and number.number < 100:
         rest = value[number.end :].strip()

@@ -262,8 +262,20 @@ def _titled(draw):
 
 def test_a_title_of_other_cells_tells_what_the_thing_is(learn):
     row = {"name": "Oakley Men Green Cargo Shorts", "brand": "Oakley", "gender": "Men", "color": "Green"}
-    text = learn(_titled).generate(row).text
-    assert text.startswith("These are green cargo shorts") and text.count("reen") == 1 and "Oakley" in text
+    assert learn(_titled).generate(row).text == "These are Oakley green cargo shorts."
+
+
+def _mostly_dated(draw):
+    """The year is left out more often where there is one town, but even there it is usual."""
+    towns, year = draw.sample(ruled.TOWNS, 1 if draw.random() < 0.06 else 2), draw.randint(1900, 1990)
+    row = {"name": ruled.name(draw), "year": year, "towns": towns}
+    when = "" if len(towns) == 1 and draw.random() < 0.4 else f" in {year}"
+    return row, f"{row['name']} opened{when}. It serves {' and '.join(towns)}."
+
+
+def test_a_fact_is_not_left_out_where_texts_still_often_give_it(learn):
+    row = {"name": "Elm Hall", "year": 1951, "towns": ["Ely"]}
+    assert "1951" in learn(_mostly_dated, 400).generate(row).text
 
 
 def _employed(draw):

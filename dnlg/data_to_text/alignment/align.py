@@ -130,11 +130,14 @@ def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mentio
         placed |= _share_out(rivals, in_own_case(spans, rivals[0].value, written), text, survey)
     for rivals in sharing.values():
         if len(rivals) == 1 and rivals[0].form in (NAME, PHRASE, QUANTITY):
-            placed |= dict.fromkeys(_loose(rivals[0], written, placed, survey), rivals[0].name)
+            others = [key for key in sharing if sharing[key] is not rivals]
+            placed |= dict.fromkeys(_loose(rivals[0], others, written, placed, survey), rivals[0].name)
     return placed
 
 
-def _loose(label: Label, written: str, placed: Mapping[Mention, str], survey: Survey) -> list[Mention]:
+def _loose(
+    label: Label, others: Sequence[str], written: str, placed: Mapping[Mention, str], survey: Survey
+) -> list[Mention]:
     """What has a name may be named again. Any other value is said once."""
     is_named = _is_entity(label) or label.field == survey.subject
     if label.name in placed.values() and not is_named:
@@ -146,6 +149,8 @@ def _loose(label: Label, written: str, placed: Mapping[Mention, str], survey: Su
     if not spans and label.name not in placed.values() and label.field != survey.subject:
         parts = [part for item in label.items or [label.value] for part in parts_of(item, language)]
         spans = find_parts(parts, text, taken, language) if len(parts) > 1 else []
+        if not label.entity:  # a part that another cell has too may be said of that one
+            spans = [s for s in spans if not any(find_value(text[slice(*s)], key, []) for key in others)]
     return spans if is_named else spans[:1]
 
 

@@ -128,11 +128,16 @@ def _as_list(keys: Collection[str], language: Language) -> tuple[str, ...]:
     return tuple(f"list {mark[0]}{language.joints[0]}" for mark, n in marks.most_common(1))
 
 
-def _juxtaposed(joined: Counter[str], places: Mapping[str, Counter[str]]) -> tuple[str, ...]:
+def _juxtaposed(joined: Counter[str], later: Mapping[str, Counter[str]]) -> tuple[str, ...]:
+    """The items in an order that keeps the commonest pairs as the texts have them."""
     if joined["by spaces"] < max(5, JUXTAPOSED * joined.total()):
         return ()
-    lateness = {item: (found["last"] + 1) / (found.total() + 2) for item, found in places.items()}
-    return tuple(sorted((item for item in places if places[item].total() > 1), key=lateness.__getitem__))
+    pairs = Counter({(item, other): n for item in sorted(later) for other, n in sorted(later[item].items())})
+    after: dict[str, set[str]] = {item: {item} for pair in pairs for item in pair}
+    for (item, other), _ in pairs.most_common():
+        for own in after.values() if item not in after[other] else ():
+            own |= after[other] if item in own else set()
+    return tuple(sorted(after, key=lambda item: (-len(after[item]), item)))
 
 
 def _heads(keys: Collection[str]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import combinations
 
 from dnlg.data_to_text.alignment.loose import find_parts, find_short_name, parts_of
 from dnlg.data_to_text.alignment.mentions import (
@@ -190,15 +191,17 @@ def _in_part(value: str, text: str, taken: list[Mention], language: Language) ->
 
 
 def _joints(value: str, written: str, language: Language) -> Iterator[Habit]:
-    """What parts the items of a list in a text, and which of them comes last."""
+    """What parts the items of a list in a text, and which comes before which."""
     items = [item for item in parts_of(value.lower(), language) if item in written]
     if len(items) > 1:
         rest = reduce(
             lambda left, item: left.replace(item, ""), sorted(items, key=len, reverse=True), written
         )
         yield "joined", "", "otherwise" if rest.strip(" -") else "by spaces"
-        for item in items if not rest.strip(" -") else ():
-            yield "order", item, "last" if written.endswith(item) else "earlier"
+        for earlier, later in (
+            combinations(sorted(items, key=written.find), 2) if not rest.strip(" -") else ()
+        ):
+            yield "order", earlier, later
 
 
 def _capitals(value: str, text: str, span: Mention) -> Iterator[Habit]:

@@ -98,7 +98,7 @@ def learn_lexicon(
         wording={topic: tuple(sorted(words)) for topic, words in sorted(wording.items()) if words},
         bare={},
         chance=_chance(said, sentences),
-        attributive=_attributive(said),
+        attributive=(*_attributive(said), *(each.cut[0] for each in survey.rules.trimmings)),
         frames=_frames(sentences),
         classes=tuple(sorted(classes)),
         constants=_constants(texts, said, wording, unconditioned, classes),

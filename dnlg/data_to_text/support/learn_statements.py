@@ -19,6 +19,7 @@ from dnlg.data_to_text.tokens import field_of
 LEAST = 4  # texts with the word
 NEARLY_ALL = 0.94  # of its uses that meet the condition, and of the texts that meet it which have it
 HELD_OUT = 0.9  # of the held-out texts that meet it, those that must have the word
+OUTSIDE = 0.25  # the most of the other texts that may have it, since a wide condition has few others
 OFTEN = 0.01  # of the texts; a rarer word is not worth the search
 UNQUOTED = 0.1
 
@@ -115,6 +116,9 @@ class _Search:
         for given in _scopes(used, among, self.columns):
             fit = self.columns.best_fit(used, given)
             if fit and fit.evidence >= SURE and _coincide(used, fit.inside & among):
+                outside = among & ~fit.inside
+                if (used & outside).sum() > OUTSIDE * outside.sum():
+                    continue
                 met = self.columns.held_out(used, given)
                 if (met & used).sum() >= max(2, HELD_OUT * met.sum()):
                     return fit.condition

@@ -89,7 +89,8 @@ def _classing(corpus: Sequence[Parsed], survey: Survey) -> tuple[set[str], set[s
 
 def _is_free(label: Label, survey: Survey) -> bool:
     is_copied = not (label.worded or label.framed or label.entity) and label.field in survey.fields
-    return is_copied and label.form in (NAME, PHRASE) and label.field != survey.subject
+    is_phrase = is_copied and label.form in (NAME, PHRASE) and not survey.fields[label.field].juxtaposed
+    return is_phrase and label.field != survey.subject
 
 
 def _is_class(sentence: Sentence, place: int, survey: Survey) -> bool:

@@ -104,9 +104,9 @@ class Joiner:
 
     def introduces(self, option: Option) -> bool:
         """Whether it tells what a subject with no name is: `this is a cottage`."""
-        name = self.passage.triples[option.order[0]][1]
+        names = (self.passage.triples[place][1] for place in option.order[:2])  # an adjective may be first
         is_first = self.passage.is_unnamed and not self.passage.continued and option.site == CLAUSE
-        return is_first and self.language.classifies(name_words(name) or [name])
+        return is_first and any(self.language.classifies(name_words(name) or [name]) for name in names)
 
     def start(self) -> Context:
         hub = self.passage.hub

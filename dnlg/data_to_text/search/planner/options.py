@@ -71,7 +71,7 @@ class Options:
         if passage.is_vague and any(r.form == NAME and not r.label.worded for r in passage.values):
             # `It` would be taken for one of those names, so it is not used where a fact can do without.
             spared = {place for option in found if option.site == SEQUEL for place in option.order}
-            found = [option for option in found if option.site == SEQUEL or spared.isdisjoint(option.order)]
+            found = [option for option in found if option.site == SEQUEL or not spared >= {*option.order}]
         found += [tail for option in found if (tail := self._relative(option, passage))]
         return [option for option in found if not passage.is_unnamed or _needs_no_name(option, passage.hub)]
 

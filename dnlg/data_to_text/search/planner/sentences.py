@@ -21,7 +21,7 @@ from dnlg.data_to_text.search.planner.joins import (
 from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot, mark, shown, slot
 from dnlg.languages import Language
-from dnlg.languages.relations import CODE
+from dnlg.languages.relations import CODE, NAME, PHRASE, YEAR
 from dnlg.texts import Branch, Status
 
 _SHARED_VERB, _SAME_EVENT = "shared verb", "same event"  # has A and B; was born in A on B
@@ -98,9 +98,8 @@ def _tree(steps: Sequence[Step], passage: Passage, language: Language, style: St
 
 def _pieces(steps: Sequence[Step], passage: Passage, language: Language, style: Style) -> list[Tokens]:
     """Each step's tokens, with the words that join it on, and the stop if it ends a sentence."""
-    is_row = not passage.referents[0].label.entity
     parts = [
-        _part(step, before, is_row, language, style)
+        _part(step, before, passage, language, style)
         for step, before in zip(steps, (None, *steps), strict=False)
     ]
     if steps[0].pronoun == language.thing_pronoun and Joiner(passage, language).introduces(steps[0].option):
@@ -135,7 +134,7 @@ def _asks(option: Option, passage: Passage) -> bool:
     return referent.form == CODE and not referent.value
 
 
-def _part(step: Step, before: Step | None, is_row: bool, language: Language, style: Style) -> _Part:
+def _part(step: Step, before: Step | None, passage: Passage, language: Language, style: Style) -> _Part:
     join, words = step.join, step.option.tokens
     if step.pronoun:
         words = (f" {step.pronoun}", *words[1 + (words[1] == language.genitive) :])
@@ -147,19 +146,26 @@ def _part(step: Step, before: Step | None, is_row: bool, language: Language, sty
         earlier = before.option.tokens[1:]
         if is_possession(earlier, language) and is_possession(words, language) and earlier[0] == words[0]:
             join, words = _SHARED_VERB, words[1:]
-        elif is_row and earlier[:-1] == words[:-1] and is_slot(earlier[-1]) and is_slot(words[-1]):
+        elif earlier[:-1] == words[:-1] and _are_alike((earlier[-1], words[-1]), passage):
             join, words = _SHARED_VERB, words[-1:]  # two columns have one wording: `worked for A and B`
-        elif _is_same_event(earlier, words, language):
+        elif _is_same_event(earlier, words, passage, language):
             join, words = _SAME_EVENT, words[-2:]
     return _Part(join, words)
 
 
-def _is_same_event(one: Tokens, other: Tokens, language: Language) -> bool:
+def _are_alike(tokens: Tokens, passage: Passage) -> bool:
+    values = [passage.referents[node_of(token)] for token in tokens if is_slot(token)]
+    return len(values) == 2 and all(v.form in (NAME, PHRASE) and not v.label.entity for v in values)
+
+
+def _is_same_event(one: Tokens, other: Tokens, passage: Passage, language: Language) -> bool:
     if len(one) < 3 or one[:-2] != other[:-2] or not (is_slot(one[-1]) and is_slot(other[-1])):
         return False
     prepositions = {one[-2].strip(), other[-2].strip()}
     has_verb = one[-3].strip() not in language.auxiliaries
-    return has_verb and len(prepositions) == 2 and prepositions <= language.prepositions
+    years = [passage.referents[node_of(each[-1])].form == YEAR for each in (one, other)]
+    is_dated = sum(years) == 1 and not passage.referents[0].label.entity  # `in 1950 in A`
+    return has_verb and len(prepositions) + is_dated >= 2 and prepositions <= language.prepositions
 
 
 def _joint(parts: Sequence[_Part], place: int, language: Language, style: Style) -> Tokens:
