@@ -54,7 +54,7 @@ def test_rnnlg(run, domain, floor):
 def test_e2e(run):
     scores, texts = run("e2e")
     assert len(texts) == 630
-    assert scores["bleu"] >= 65.2
+    assert scores["bleu"] >= 65.3
     assert scores["err"] <= 0.1
     for text in texts:
         assert re.fullmatch(r"[A-Z].*[.!]", text)
@@ -71,7 +71,7 @@ def test_e2e(run):
 def test_webnlg(run):
     scores, texts = run("webnlg", fallback=0.5)  # half of its entries are of categories never seen
     assert len(texts) == 1862
-    assert scores["bleu_seen"] >= 60.2 and scores["bleu_unseen"] >= 47 and scores["bleu"] >= 54.3
+    assert scores["bleu_seen"] >= 60.3 and scores["bleu_unseen"] >= 47 and scores["bleu"] >= 54.4
     assert scores["missing"] <= 2  # the checker takes both for parts of a third, `Bacon,sausage`
 
 
@@ -79,8 +79,8 @@ def test_webnlg(run):
     ("name", "floor"),
     [
         ("robocup", 33.6),
-        pytest.param("atis", 41.3, marks=corpora),
-        pytest.param("weathergov", 63.4, marks=corpora),
+        pytest.param("atis", 41.5, marks=corpora),
+        pytest.param("weathergov", 64.2, marks=corpora),
     ],
 )
 def test_tables(run, name, floor):
