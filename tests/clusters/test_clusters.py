@@ -118,4 +118,5 @@ def test_all_stages_on_flink_share_one_job_server(flink, demo, model, result, tm
     assert sum(work["new_rows"] > 0 for work in written.manifest["work"]) > 1
     assert "Traceback" not in err
     (server,) = flink.starts.read_text().split()
-    assert not psutil.pid_exists(int(server))
+    with suppress(psutil.NoSuchProcess):  # Beam does not wait for a server that it has had to kill
+        psutil.Process(int(server)).wait(timeout=10)
