@@ -16,6 +16,7 @@ from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, SAID, S
 from dnlg.data_to_text.deriving.formulas import Formula
 from dnlg.data_to_text.deriving.respellings import Respelling, Trimming, Unpacking
 from dnlg.data_to_text.deriving.rules import Epithet, Ranking, Rules
+from dnlg.data_to_text.frozen import frozen
 from dnlg.data_to_text.layout.counting import LAYOUT, LINES
 from dnlg.data_to_text.layout.habits import Layout
 from dnlg.data_to_text.mr.conditions import Condition, Statement
@@ -152,8 +153,8 @@ def read_counts(folder: Path) -> Counts:
 
 def read_survey(folder: Path) -> Survey:
     saved = read_json(folder / SURVEY)
-    fields = {name: Field(**_frozen(field)) for name, field in saved["fields"].items()}
-    statements = (Statement(Condition.read(s.pop("condition")), **s) for s in _frozen(saved["statements"]))
+    fields = {name: Field(**frozen(field)) for name, field in saved["fields"].items()}
+    statements = (Statement(Condition.read(s.pop("condition")), **s) for s in frozen(saved["statements"]))
     kinds: dict[str, Callable[..., Any]] = {
         "unpackings": Unpacking,
         "respellings": Respelling,
@@ -163,11 +164,11 @@ def read_survey(folder: Path) -> Survey:
         "formulas": Formula,
     }
     rules = {
-        name: tuple(kinds[name](**rule) for rule in found) for name, found in _frozen(saved["rules"]).items()
+        name: tuple(kinds[name](**rule) for rule in found) for name, found in frozen(saved["rules"]).items()
     }
     return Survey(
-        Settings(**_frozen(saved["settings"])),
-        Style(**_frozen(saved["style"])),
+        Settings(**frozen(saved["settings"])),
+        Style(**frozen(saved["style"])),
         fields,
         saved["subject"],
         tuple(saved["row_types"]),
@@ -177,7 +178,7 @@ def read_survey(folder: Path) -> Survey:
         tuple(saved["verbs"]),
         tuple(saved["roles"]),
         tuple(saved["nationalities"]),
-        {name: Condition.read(when) for name, when in _frozen(saved["occasions"]).items()},
+        {name: Condition.read(when) for name, when in frozen(saved["occasions"]).items()},
         saved["written_on"],
     )
 
@@ -188,12 +189,12 @@ def write_reader(folder: Path, reader: Reader) -> None:
 
 def read_reader(folder: Path, survey: Survey) -> Reader:
     saved = read_json(folder / READER)
-    classifiers = {question: Classifier(**_frozen(c)) for question, c in saved["classifiers"].items()}
-    return Reader(classifiers, Cues(**_frozen(saved["cues"])), survey.language)
+    classifiers = {question: Classifier(**frozen(c)) for question, c in saved["classifiers"].items()}
+    return Reader(classifiers, Cues(**frozen(saved["cues"])), survey.language)
 
 
 def _read_lexicon(folder: Path) -> Lexicon:
-    saved = _frozen(read_json(folder / LEXICON))
+    saved = frozen(read_json(folder / LEXICON))
     reference, tense = saved["reference"], saved["tense"]
     pronouns = {word: when and Condition.read(when) for word, when in reference["pronouns"].items()}
     for table in ("conditions", "times"):
@@ -218,12 +219,3 @@ def _read_entities(folder: Path, survey: Survey) -> Entities:
     saved = read_json(folder / ENTITIES)
     known = (Entity(Term(**each["term"]), tuple(each["features"]), each["votes"]) for each in saved["known"])
     return Entities(known, saved["cues"], survey.language)
-
-
-def _frozen(value: Any) -> Any:
-    """JSON has lists where the dataclasses have tuples."""
-    if isinstance(value, dict):
-        return {key: _frozen(member) for key, member in value.items()}
-    if not isinstance(value, list):
-        return value
-    return tuple(value if {*map(type, value)}.isdisjoint((list, dict)) else map(_frozen, value))

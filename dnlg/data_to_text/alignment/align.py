@@ -47,12 +47,13 @@ class Aligned:
 
 
 def align(record: Record, text: str, survey: Survey) -> Aligned:
+    learned = survey.as_learned(record)
     # A development set may have fields that the corpus lacks.
-    labels = survey.marked([u for u in survey.labels(record) if u.field in survey.fields or u.entity])
+    labels = survey.marked([u for u in survey.label(learned) if u.field in survey.fields or u.entity])
     example, language = example_key(record, text), survey.language
     if is_graph(record):  # round a name, quotation marks are one writer's habit
         text = re.sub('["“”‘]', " ", text).replace("’", "'")
-    _, blocks = blocks_of(text, survey.as_learned(record), language)
+    _, blocks = blocks_of(text, learned, language)
     text = "\n".join(block.text for block in blocks)
     placed = _place([label for label in labels if not label.superseded], text, survey)
     sentences, homes, found = list[Tokens](), list[int](), list[Laid]()

@@ -135,8 +135,11 @@ def _juxtaposed(joined: Counter[str], later: Mapping[str, Counter[str]]) -> tupl
     pairs = Counter({(item, other): n for item in sorted(later) for other, n in sorted(later[item].items())})
     after: dict[str, set[str]] = {item: {item} for pair in pairs for item in pair}
     for (item, other), _ in pairs.most_common():
-        for own in after.values() if item not in after[other] else ():
-            own |= after[other] if item in own else set()
+        if item in after[other]:  # commoner pairs have put these two the other way round
+            continue
+        for own in after.values():
+            if item in own:
+                own |= after[other]
     return tuple(sorted(after, key=lambda item: (-len(after[item]), item)))
 
 

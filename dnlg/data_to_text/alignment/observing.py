@@ -197,11 +197,11 @@ def _joints(value: str, written: str, language: Language) -> Iterator[Habit]:
         rest = reduce(
             lambda left, item: left.replace(item, ""), sorted(items, key=len, reverse=True), written
         )
-        yield "joined", "", "otherwise" if rest.strip(" -") else "by spaces"
-        for earlier, later in (
-            combinations(sorted(items, key=written.find), 2) if not rest.strip(" -") else ()
-        ):
-            yield "order", earlier, later
+        if rest.strip(" -"):
+            yield "joined", "", "otherwise"
+        else:
+            yield "joined", "", "by spaces"
+            yield from (("order", *pair) for pair in combinations(sorted(items, key=written.find), 2))
 
 
 def _capitals(value: str, text: str, span: Mention) -> Iterator[Habit]:

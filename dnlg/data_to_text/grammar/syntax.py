@@ -59,6 +59,13 @@ def children(sentence: Sentence, head: int) -> list[Node]:
     return [node for node in sentence if node.head == head]
 
 
+def predicated_of(sentence: Sentence, index: int) -> list[Node]:
+    """The subjects that a copula equates with this word, in either scheme: `she` in `she is a painter`."""
+    has_copula = any(relation(node) == "cop" for node in children(sentence, index))
+    verb = sentence[index].head if relation(sentence[index]) == "attr" else index if has_copula else None
+    return [] if verb is None else [node for node in children(sentence, verb) if relation(node) in SUBJECTS]
+
+
 def lineage(sentence: Sentence, index: int) -> Iterator[int]:
     """A node, its head, and so on up to the root."""
     while index >= 0:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from dnlg.data_to_text.frozen import frozen
 from dnlg.data_to_text.grammar.fragment import Fragment, decode_fragment
 from dnlg.data_to_text.layout.blocks import Frame, Look
 from dnlg.data_to_text.layout.counting import (
@@ -43,7 +44,7 @@ class Layout:
         self._subject = subject
         self._answers: dict[tuple[str, Any], Counter[Any]] = defaultdict(Counter)
         for key, count in sorted(counts.items()):
-            question, about, answer = _frozen(json.loads(key))
+            question, about, answer = frozen(json.loads(key))
             self._answers[question, about][answer] = count
         self._places = {
             field: sum(place * n for place, n in found.items()) / found.total()
@@ -151,7 +152,3 @@ def _usual_lines(counts: Mapping[str, int]) -> dict[tuple[str, ...], list[Fragme
         if kept:
             usual[names] = kept
     return usual
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -53,9 +53,8 @@ class Field:
     # The words that follow 1, each with its form after other numbers.
     plurals: tuple[tuple[str, str], ...] = ()
     genders: tuple[tuple[str, str], ...] = ()  # by a value's first word
-    bullet: tuple[
-        str, ...
-    ] = ()  # if each item has a line: the markup between two, and whether they get capitals
+    # If each item has a line: the markup between two, and whether they get capitals.
+    bullet: tuple[str, ...] = ()
     extent: tuple[float, ...] = ()  # the least and the greatest of the numbers that texts quoted
     whole: bool = False  # its values are whole numbers, so `3.0` is how some program saved 3
     form: str = ""  # that most of its values have; empty for a field that the corpus lacks
@@ -69,9 +68,8 @@ class Field:
     sort: str = ""  # of phrase that most of its cells are, if each needs a look
     familiar: tuple[str, ...] = ()  # common values that only look like another sort
     classing: bool = False  # the subject is its value: `was a painter`
-    juxtaposed: tuple[
-        str, ...
-    ] = ()  # if its items stand side by side before a noun: the known ones, in order
+    # If its items stand side by side before a noun: the known ones, in order.
+    juxtaposed: tuple[str, ...] = ()
     national: bool = False  # its values are made from countries' names, as `Danish` is
 
     @property

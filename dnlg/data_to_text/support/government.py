@@ -24,7 +24,7 @@ from dnlg.data_to_text.tokens import is_currency
 from dnlg.languages.relations import NUMBER
 
 # How a word stands to a value.
-VERB, ADJECTIVE, NOUN = "verb", "adjective", "noun"  # on the path: `starring A`, `close to A`, `A bedrooms`
+VERB, ADJECTIVE, NOUN = "verb", "adjective", "noun"  # on the path: `weighing A`, `close to A`, `A wheels`
 HOST = "host"  # a noun that the value only places, or that narrows it: `a pool in A`, `in the heart of A`
 CLASS = "class"  # a noun that tells what something is: `an A painter`
 COMPLEMENT = "complement"  # off the path, but needed by a word on it: `the rent is A`, `up to A`
@@ -117,7 +117,7 @@ def _word(each: Resolved, place: int) -> str:
 
 
 def _above(each: Resolved, place: int) -> list[int]:
-    """A word and its heads. A conjunct hangs where the first one does: `directed` is not over `starring`."""
+    """A word and its heads. A conjunct hangs where the first one does: `built` is not over `sold`."""
     line = []
     while place >= 0:
         line.append(place)

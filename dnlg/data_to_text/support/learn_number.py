@@ -9,7 +9,15 @@ from dataclasses import replace
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence, words_in
-from dnlg.data_to_text.grammar.syntax import HELPERS, SUBJECTS, VERBS, children, conjuncts_before, relation
+from dnlg.data_to_text.grammar.syntax import (
+    HELPERS,
+    SUBJECTS,
+    VERBS,
+    children,
+    conjuncts_before,
+    predicated_of,
+    relation,
+)
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.support.sorts import PERSONAL
 from dnlg.languages import Language
@@ -56,14 +64,9 @@ def _is_head(sentence: Sentence, place: int, survey: Survey) -> bool:
     if relation(node) in SUBJECTS:
         pointers = {*language.demonstratives, *language.singulars, language.article}
         return not pointers.isdisjoint(words_in(tuple(children(sentence, place))))
-    has_copula = any(relation(each) == "cop" for each in children(sentence, place))
-    verb = node.head if relation(node) == "attr" else place if has_copula else None
-    subjects = (
-        [each for each in children(sentence, verb) if relation(each) in SUBJECTS] if verb is not None else []
-    )
     return any(
         each.label == survey.subject or (each.upos == "PRON" and relation(each) != "expl")
-        for each in subjects
+        for each in predicated_of(sentence, place)
     )
 
 

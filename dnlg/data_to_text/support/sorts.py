@@ -14,9 +14,9 @@ from dnlg.data_to_text.grammar.parsed import Parsed, Sentence
 from dnlg.data_to_text.grammar.syntax import (
     NOUNS,
     PREMODIFIERS,
-    SUBJECTS,
     children,
     conjuncts_before,
+    predicated_of,
     relation,
 )
 from dnlg.data_to_text.mr.fields import Field
@@ -96,20 +96,16 @@ def _is_free(label: Label, survey: Survey) -> bool:
 def _is_class(sentence: Sentence, place: int, survey: Survey) -> bool:
     """As in `she was a painter`."""
     place = [place, *conjuncts_before(sentence, place)][-1]
-    own = [relation(node) for node in children(sentence, place)]
-    verb = sentence[place].head if relation(sentence[place]) == "attr" else place if "cop" in own else None
-    subjects = (
-        (node for node in children(sentence, verb) if relation(node) in SUBJECTS) if verb is not None else ()
-    )
-    return "det" in own and any(
-        node.upos == "PRON" or node.label == survey.subject != "" for node in subjects
+    has_determiner = any(relation(node) == "det" for node in children(sentence, place))
+    return has_determiner and any(
+        node.upos == "PRON" or node.label == survey.subject != "" for node in predicated_of(sentence, place)
     )
 
 
 def _with_usual_sort(field: Field, values: Sequence[str], survey: Survey) -> Field:
-    sorts = Counter(_sort(value, field, survey) for value in values)
-    usual = ROLE if field.classing else LINKED if 2 * sorts[LINKED] > len(values) else NOUN_PHRASE
-    odd = Counter(value.lower() for value in values if _sort(value, field, survey) != usual)
+    sorts = [_sort(value, field, survey) for value in values]
+    usual = ROLE if field.classing else LINKED if 2 * sorts.count(LINKED) > len(values) else NOUN_PHRASE
+    odd = Counter(value.lower() for value, sort in zip(values, sorts, strict=True) if sort != usual)
     familiar = sorted(value for value, count in odd.items() if count >= max(5, FAMILIAR * len(values)))
     if usual == NOUN_PHRASE and sum(odd[value] for value in odd.keys() - familiar) < max(
         1, MIXED * len(values)

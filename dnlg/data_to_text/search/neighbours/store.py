@@ -69,7 +69,6 @@ def files_of(model: FamilyModel) -> dict[str, bytes]:
 def read_model(folder: Path) -> FamilyModel:
     wording = TypeAdapter(tuple[CellStyle, Columns, Meanings, tuple[str, ...]])
     cell_style, columns, meanings, supports = wording.validate_json((folder / _WORDING).read_bytes())
-    is_tuned = (folder / WEIGHTS).exists()  # the first models of format 2 have no such file
     with np.load(folder / _TREES) as arrays:
         words, forest = (
             Trees(*(arrays[f"{o} {name}"] for name in _TREE_ARRAYS)) for o in ("words", "forest")
@@ -82,5 +81,5 @@ def read_model(folder: Path) -> FamilyModel:
             TypeAdapter(list[Pattern]).validate_python(read_table(folder / _PATTERNS).to_pylist()),
             read_table(folder / _EXAMPLES).combine_chunks(),
             supports,
-            read_json(folder / WEIGHTS) if is_tuned else default_weights(TABLE_FEATURES),
+            read_json(folder / WEIGHTS),
         )
