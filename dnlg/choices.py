@@ -1,12 +1,14 @@
 """What a model is asked for each record or tree."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
 from numbers import Integral
+from os import PathLike
 from typing import Any, TypedDict
 
 from dnlg.errors import UsageError
+from dnlg.wording.entries import Wording
 
 
 class Options(TypedDict, total=False):
@@ -19,6 +21,9 @@ class Options(TypedDict, total=False):
     ban: Collection[str]
     vary: bool
     as_of: str | date | None
+    wording: str | PathLike[str] | None
+    approved_only: bool
+    max_chars: int | None
 
 
 @dataclass(frozen=True)
@@ -31,22 +36,46 @@ class Choices:
     ban: tuple[str, ...] = ()
     vary: bool = False
     as_of: str | None = None  # an ISO date, against which dates are past or still to come
+    wording: Wording | None = None
+    approved_only: bool = False
+    max_chars: int | None = None
+    listing: bool = False  # each text tells which phrases it is made from
 
     @staticmethod
-    def of(top: int, options: Mapping[str, Any], trees: bool) -> "Choices":
-        """From a program's arguments, for a model of trees or of records."""
+    def of(top: int, options: Mapping[str, Any], trees: bool | None = None) -> "Choices":
+        """From a program's arguments, and checked if it is known whether the model is one of trees."""
         check_known(options, Options.__annotations__)
-        lists = {key: as_names(options[key]) for key in ("require", "ban") if key in options}
-        choices = Choices(top, **{**options, **lists, "as_of": as_day(options.get("as_of"))})
-        choices.check(trees)
+        read: dict[str, Any] = {key: as_names(options[key]) for key in ("require", "ban") if key in options}
+        if options.get("wording") is not None:
+            from dnlg.wording.reading import read_wording  # `import dnlg` must stay quick
+
+            read["wording"] = read_wording(options["wording"])
+        choices = Choices(top, **{**options, **read, "as_of": as_day(options.get("as_of"))})
+        if trees is not None:
+            choices.check(trees)
         return choices
 
     def check(self, trees: bool) -> None:
-        numbers = self.top, 1 if self.beam is None else self.beam
+        numbers = self.top, *(number for number in (self.beam, self.max_chars) if number is not None)
         if not all(isinstance(number, Integral) and number > 0 for number in numbers):
-            raise UsageError("`top` and `beam` must be whole numbers from 1.")
-        of_records = {"require": self.require, "vary": self.vary, "as_of": self.as_of}
-        refuse(of_records if trees else {"baseline": self.baseline}, trees)
+            raise UsageError("`top`, `beam` and `max_chars` must be whole numbers from 1.")
+        of_records = ("require", "vary", "as_of", "wording", "approved_only", "max_chars")
+        refuse({name: getattr(self, name) for name in (of_records if trees else ("baseline",))}, trees)
+        self.check_approval()
+
+    def check_approval(self) -> None:
+        if self.approved_only and not self.wording:
+            raise UsageError("`approved_only` needs the file that has the approvals. Give `wording` too.")
+
+    @property
+    def asked_for(self) -> list[str]:
+        """The fields that shape a text, whatever the corpus did with them."""
+        return [*self.require, *(name for name, _, _ in (self.wording.names() if self.wording else ()))]
+
+    def described(self) -> dict[str, Any]:
+        """As an output's manifest has them."""
+        own = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "listing"}
+        return own | {"wording": self.wording and self.wording.digest}
 
 
 def check_known(options: Collection[str], known: Collection[str]) -> None:

@@ -8,22 +8,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dnlg.choices import Choices, Options
 from dnlg.content_hashes import content_hash, content_hashes
 from dnlg.data_to_text.generator import Generator
+from dnlg.data_to_text.review.checking import check_names, names_in
 from dnlg.errors import RowError
 from dnlg.formats import ReadOptions, parse_record
 from dnlg.formats.batches import table_batches
 from dnlg.formats.column_types import Types, read_types
-from dnlg.formats.columnar import Records
-from dnlg.formats.columns import find_column, fold
+from dnlg.formats.columnar import Column, Records
+from dnlg.formats.columns import field_columns, find_column, fold, is_plain_table
 from dnlg.formats.reading import plan_table
 from dnlg.formats.spellings import AS_WRITTEN
 from dnlg.records import Record, Row
 from dnlg.texts import Text
 from dnlg.texts_table import check_table, records_table, texts_table
+from dnlg.wording.entries import NO_WORDING
+from dnlg.wording.listing import Listed, merged
 
 if TYPE_CHECKING:
     from dnlg.data_to_text.bulk.writer import BulkWriter
@@ -68,19 +73,26 @@ class RecordModel:
         self, record: Any, top: int = 1, *, id: str | None = None, **options: Unpack[Options]
     ) -> Text:
         choices = Choices.of(top, options, trees=False)
-        return self.write(self.parse(record), choices, id or self.id_in(record))
+        parsed = self.parse(record)
+        self.check_wording(choices, names_in(parsed), is_all=False)
+        return self.write(parsed, choices, id or self.id_in(record))
+
+    def check_wording(self, choices: Choices, given: Iterable[str], is_all: bool) -> None:
+        """`given` are the input's fields: all of them, or those of one record."""
+        if choices.wording:
+            check_names(choices, self.generator.survey, tuple(given), is_all)
 
     def write(self, record: Record, choices: Choices, id: str | None = None) -> Text:
-        lot = (id or content_hash(record)) if choices.vary else None
-        return self.generator.generate(record, choices, lot)
+        (text,) = self.generator.generate_each([record], choices, [_lot(record, choices, id)])
+        if isinstance(text, RowError):
+            raise text
+        return text
 
     def write_each(self, rows: Iterable[Row], choices: Choices) -> Iterator[Text | RowError]:
         """Each row's text, or why it has none."""
-        for row in rows:
-            try:
-                yield self.write(row.record, choices, row.own_id)
-            except RowError as error:
-                yield error
+        rows = list(rows)
+        lots = [_lot(row.record, choices, row.own_id) for row in rows]
+        return self.generator.generate_each([row.record for row in rows], choices, lots)
 
     def parse(self, record: str | Mapping[str, Any] | Record, ignore: Collection[str] = ()) -> Record:
         """Read a record as the training data was read."""
@@ -108,6 +120,7 @@ class RecordModel:
         reading = ReadOptions(None, self.columns.text, named, ignore, types=self.columns.types)
         piece = plan_table(table, replace(reading, dates=self.columns.dates, decimal=self.columns.decimal))
         piece = replace(piece, ignore=self.columns.ignore)  # the others may be types or slots
+        self.check_wording(choices, field_columns([piece]), is_all=is_plain_table(piece))
         tables = []
         for batch in table_batches(table, piece):
             texts, failures = self.write_table(batch.accepted, choices)
@@ -122,11 +135,9 @@ class RecordModel:
         self, rows: Records | Sequence[Row], choices: Choices, keep: Sequence[str] = ()
     ) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
         """The table of texts for rows that have been read, and the rows that can have none."""
-        # Spans and bans turn on a text's every character, so that rows can share nothing.
-        if isinstance(rows, Records) and len(rows) and not choices.explain and not choices.ban:
+        if isinstance(rows, Records) and _can_share(rows, choices):
             hashes = content_hashes(rows)
-            lots = rows.own_ids().fill_null(hashes) if choices.vary else None
-            written = self._bulk.write(rows, choices, lots)
+            written = self._bulk.write(rows, choices, _lots(rows, choices))
             if written.failures:
                 rows, hashes = rows.take(written.rows), hashes.take(written.rows)
             return records_table(rows, written.texts, hashes, self.digest), written.failures
@@ -136,8 +147,44 @@ class RecordModel:
         failures = [(row, error) for row, error in results if isinstance(error, RowError)]
         return texts_table(pairs, self.digest, keep, choices.explain), failures
 
+    def list_phrases(self, rows: Records | Sequence[Row], choices: Choices) -> tuple[list[Listed], int]:
+        """The phrases that the rows' texts would use, approved or not, and how many texts there are."""
+        choices = replace(choices, wording=choices.wording or NO_WORDING, approved_only=False, listing=True)
+        if not (isinstance(rows, Records) and _can_share(rows, choices)):
+            rows = list(rows.rows()) if isinstance(rows, Records) else rows
+            texts = [text for text in self.write_each(rows, choices) if isinstance(text, Text)]
+            found = (Listed(u.id, u.say, (u.condition,), 1, u.example) for text in texts for u in text.uses)
+            return merged(found), len(texts)
+        written = self._bulk.write(rows, choices, _lots(rows, choices))
+        uses = written.texts["uses"].combine_chunks()
+        coded = Column.of(uses.flatten())
+        _, firsts, counts = np.unique(coded.codes, return_index=True, return_counts=True)
+        places = written.rows[pc.list_parent_indices(uses).to_numpy()[firsts]]
+        shown = (
+            self.list_phrases(list(rows.take(np.unique(places)).rows()), choices)[0] if len(places) else []
+        )
+        examples = {each.id: each.example for each in shown}
+        counted = zip(map(json.loads, coded.values.to_pylist()), counts.tolist(), strict=True)
+        found = (
+            Listed(id, say, (condition,), count, examples[id]) for (id, say, condition), count in counted
+        )
+        return merged(found), len(written.rows)
+
     @cached_property
     def _bulk(self) -> "BulkWriter":
         from dnlg.data_to_text.bulk.writer import BulkWriter
 
         return BulkWriter(self.generator)
+
+
+def _can_share(records: Records, choices: Choices) -> bool:
+    """Spans and banned phrases turn on a text's every character, so that rows can share nothing."""
+    return len(records) > 0 and not choices.explain and not choices.ban
+
+
+def _lot(record: Record, choices: Choices, id: str | None) -> str | None:
+    return (id or content_hash(record)) if choices.vary else None
+
+
+def _lots(records: Records, choices: Choices) -> pa.Array | None:
+    return records.own_ids().fill_null(content_hashes(records)) if choices.vary else None

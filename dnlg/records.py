@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 BETWEEN_ACTS = " @ "
 NO_TEXT = "no_text"  # the code of a row whose text is empty
+NOT_APPROVED = "not_approved"  # and of one that needs a phrase which nobody has read
 
 
 @dataclass(frozen=True, order=True)

@@ -1,7 +1,7 @@
 """What a generator returns for one record or tree."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Status = Literal["learned", "composed", "fallback"]
 
@@ -12,9 +12,9 @@ class Span:
 
     start: int
     end: int
-    origin: Literal["value", "learned", "fallback"]
+    origin: Literal["value", "learned", "fallback", "user"]
     field: str = ""  # the field whose value was copied, or which plain wording names
-    fragment: str = ""  # the id of the learned fragment that it belongs to
+    fragment: str = ""  # the id of the learned fragment, or of the wording file's entry, that it belongs to
     rows: tuple[str, ...] = ()  # the ids of a few training rows that show that fragment
     support: str = ""  # why a record's text may have these words: `value`, `wording: price`, `grammar`, ...
 
@@ -27,6 +27,15 @@ class Branch:
     words: str  # with `[field]` for a value, and `…` where another branch hangs
     parent: int = -1  # a position in the tree, or -1 for a sentence's root
     relation: str = ""  # to the parent
+
+
+class Use(NamedTuple):
+    """A phrase in a text, as a wording file lists it."""
+
+    id: str
+    say: str
+    condition: str
+    example: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,7 @@ class Text:
     conll: str = ""  # of a tree: the ordered surface tree
     tree: tuple[Branch, ...] = ()  # of a record, with `explain`: parents come before their children
     awkward: bool = field(default=False, repr=False, compare=False)  # its values suit its wording badly
+    uses: tuple[Use, ...] = field(default=(), repr=False, compare=False)  # with `Choices.listing`
 
     def __str__(self) -> str:
         return self.text

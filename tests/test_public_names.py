@@ -10,7 +10,8 @@ from dnlg_jobs.cli import app
 
 _READING = "format sheet dates decimal text-column id-column"
 _RUNNING = "engine workers cache"
-_WORDING = "beam require ignore ban vary as-of"
+_WORDING = "beam require ignore ban vary as-of max-chars"
+_REVIEWED = "wording approved-only"
 _PARSING = "lang parser parser-model"
 _SCORING = "references texts reference-texts protocol model meteor max-rejected"
 FLAGS = {
@@ -19,15 +20,17 @@ FLAGS = {
     "train": "model dev texts dev-texts deep scheme method support lm require ignore limit max-rejected "
     f"dry-run {_READING} {_PARSING} {_RUNNING}",
     "generate": "model out top keep explain baseline limit max-rejected previous max-fallback texts dry-run "
-    f"{_READING} {_WORDING} {_RUNNING}",
+    f"{_READING} {_WORDING} {_REVIEWED} {_RUNNING}",
+    "wording": f"model out limit max-rejected {_READING} {_WORDING} {_RUNNING}",
     "deepen": f"out scheme model format limit max-rejected {_PARSING} {_RUNNING}",
-    "say": f"model top explain {_WORDING}",
+    "say": f"model top explain {_WORDING} {_REVIEWED}",
     "evaluate": f"deep training training-texts json ignore min-score max-score "
     f"{_SCORING} {_READING} {_RUNNING}",
-    "run": f"set format texts dev-texts reference-texts meteor json previous dry-run {_RUNNING}",
+    "run": f"set format texts dev-texts reference-texts meteor json previous dry-run max-chars "
+    f"{_REVIEWED} {_RUNNING}",
     "submit": "profile set engine master deploy-mode runner image environment python "
     "cache previous json dry-run",
-    "check": f"model limit json {_READING} {_WORDING}",
+    "check": f"model limit json {_READING} {_WORDING} {_REVIEWED}",
     "report": f"{_SCORING} {_READING} {_RUNNING}",
     "diff": "limit json",
     "export": "force",
@@ -39,7 +42,7 @@ KEYS = """
     format sheet dates decimal text_column id_column ignore keep limit max_rejected method scheme lang parser
     parser_model require top beam explain baseline ban vary protocol meteor json max_fallback min_score
     max_score engine workers cache beam_options spark_options dry_run older_than profile master deploy_mode
-    runner image environment python support lm as_of
+    runner image environment python support lm as_of wording approved_only max_chars
 """
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from dnlg.choices import Choices
 from dnlg.data_to_text.drafts import BEAM
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.kinds import kind_of
@@ -80,11 +81,11 @@ class _GapFinder:
         if not self._is_known(record):
             return ()
         said = tuple(label for label in self._survey.labels(record) if label.field not in text.omitted)
-        shape = self._writer.content(said, (), record.act, selective=False).shape
+        shape = self._writer.selector.content(said, Choices(), record.act, selective=False).shape
         if BETWEEN_ACTS not in shape.act and shape.act not in self._writer.model.checker.reader.cues.stock:
             return (f"{shape.act}()",)
         if text.status == "fallback":
-            draft = next(self._writer.drafts(shape, BEAM, 1))
+            draft = self._writer.leading(shape, BEAM, 1)[0]
             plain = set(labels_in(draft.tokens[position] for position in draft.plain))
             # A value in the wrong unit is mended in the data, and not by an example.
             facts = (u for u in said if u.name in plain and u.field not in (self._survey.subject, TOPIC))

@@ -1,4 +1,4 @@
-"""What `ban` rules out. An id stands for its wording, however that is assembled."""
+"""What `ban` and a wording file rule out. An id stands for its wording, however that is assembled."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,9 @@ from functools import lru_cache
 from itertools import groupby, product
 
 from dnlg.data_to_text.grammar.roles import ANY_NODE
+from dnlg.data_to_text.phrases import Phrase
+from dnlg.data_to_text.review.sentences import tokens_of
+from dnlg.data_to_text.review.verdicts import Verdicts
 from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.tokens import (
     STOPS,
@@ -19,6 +22,7 @@ from dnlg.data_to_text.tokens import (
     word_of,
 )
 from dnlg.languages import Language
+from dnlg.wording.entries import APPROVED
 
 Runs = tuple[Tokens, ...]  # other words of a sentence may stand between two runs, but not inside one
 
@@ -30,9 +34,16 @@ class Bans:
     ids: frozenset[str] = frozenset()
     wordings: frozenset[Runs] = frozenset()  # of those ids
     phrases: frozenset[Runs] = frozenset()
+    verdicts: Verdicts | None = None  # of a wording file
 
     def __bool__(self) -> bool:
-        return bool(self.ids or self.phrases)
+        return bool(self.ids or self.phrases or (self.verdicts and self.verdicts.restricts))
+
+    def refuses(self, id: str) -> bool:
+        return id in self.ids or bool(self.verdicts and self.verdicts.refuses(id))
+
+    def admits(self, phrase: Phrase) -> bool:
+        return phrase.id not in self.ids and (not self.verdicts or self.verdicts.admits(phrase))
 
     def places(self, tokens: Tokens) -> frozenset[int]:
         """Where learned tokens hold something banned."""
@@ -56,12 +67,30 @@ class Bans:
 NO_BANS = Bans()
 
 
-def bans_of(ban: Collection[str], wording_of: Callable[[str], Iterable[Runs]], language: Language) -> Bans:
+def bans_of(
+    ban: Collection[str],
+    wording_of: Callable[[str], Iterable[Runs]],
+    language: Language,
+    verdicts: Verdicts | None = None,
+) -> Bans:
     """`ban` holds phrases and fragments' ids."""
+
+    def cores(ids: Iterable[str]) -> set[Runs]:
+        return {core for name in ids for runs in wording_of(name) if (core := _core(runs, language))}
+
     ids = frozenset(filter(is_fragment_id, ban))
-    wordings = (_core(runs, language) for name in ids for runs in wording_of(name))
     phrases = (tuple(filter(None, map(general, tokenise(each, language)))) for each in ban if each not in ids)
-    return Bans(ids, frozenset(filter(None, wordings)), frozenset((words,) for words in phrases if words))
+    wordings = cores(ids)
+    if verdicts:  # words that the user has approved inside a longer phrase are banned only under their own id
+        listed = verdicts.wording.listed.values()
+        approved = [tokens_of(entry.say, language) for entry in listed if entry.use == APPROVED]
+        wordings.update(
+            core
+            for core in cores(verdicts.wording.banned)
+            if not any(_places(tokens, frozenset([core])) for tokens in approved)
+        )
+        ids |= verdicts.wording.banned
+    return Bans(ids, frozenset(wordings), frozenset((words,) for words in phrases if words), verdicts)
 
 
 @lru_cache(maxsize=1 << 16)

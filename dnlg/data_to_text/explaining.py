@@ -8,12 +8,16 @@ from dnlg.data_to_text.mr.conditions import LESS, MORE, Condition
 from dnlg.data_to_text.mr.fields import is_graph
 from dnlg.data_to_text.mr.labels import Label, keys_of
 from dnlg.data_to_text.mr.names import described
-from dnlg.data_to_text.support.kinds import COMPUTED, CONDITION, VALUE, WORDING
+from dnlg.data_to_text.review.binding import worked_name
+from dnlg.data_to_text.support.kinds import COMPUTED, CONDITION, OF_USER, VALUE, WORDING
 from dnlg.records import Record
 from dnlg.texts import Span, Text
+from dnlg.wording.entries import Wording
 
 
-def explained(text: Text, record: Record, labels: Sequence[Label], survey: Survey) -> Text:
+def explained(
+    text: Text, record: Record, labels: Sequence[Label], survey: Survey, wording: Wording | None
+) -> Text:
     spelled = {survey.field(fact.field).name: fact.field for fact in record.facts if is_graph(record)}
     reasons = {statement.name: statement.condition for statement in survey.statements}
     keys, columns = keys_of(labels, survey.language), [label.field for label in labels]
@@ -29,7 +33,14 @@ def explained(text: Text, record: Record, labels: Sequence[Label], survey: Surve
         spelled |= dict.fromkeys(epithet.names, "")
     formulas = {formula.name for formula in survey.rules.formulas}
 
+    derived = {worked_name(name): each.sql for name, each in wording.derive.items()} if wording else {}
+    whens = {entry.id: entry.when.sql for entry in wording.entries if entry.when} if wording else {}
+
     def own(span: Span) -> Span:
+        if span.field in derived:
+            return replace(span, field=described(span.field), support=f"{COMPUTED}: {derived[span.field]}")
+        if span.support == OF_USER and span.fragment in whens:
+            return replace(span, support=f"{OF_USER}: because {whens[span.fragment]}")
         about = span.field if span.support == VALUE else span.support.removeprefix(f"{WORDING}: ")
         support = span.support
         if about in reasons:

@@ -1,180 +1,157 @@
 """Texts for a record: select facts, draft once per shape, and fill in the values."""
 
-import dataclasses
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
-from itertools import groupby, islice
-from operator import attrgetter
+from itertools import chain, islice
 
 from dnlg.bans import is_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.bans import NO_BANS, Bans
-from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
+from dnlg.data_to_text.content import Content, Selector
 from dnlg.data_to_text.drafts import BEAM, Draft, Request
 from dnlg.data_to_text.explaining import explained
+from dnlg.data_to_text.labelling import Labeller
 from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR
 from dnlg.data_to_text.mr.fields import Field
-from dnlg.data_to_text.mr.graph import graph_of
-from dnlg.data_to_text.mr.labels import Label, Shape, keys_of
-from dnlg.data_to_text.mr.names import is_derived, name_words
-from dnlg.data_to_text.mr.selection import SOMETIMES, DerivedFacts, Selection
+from dnlg.data_to_text.mr.graph import facts_of
+from dnlg.data_to_text.mr.labels import Shape, keys_of
 from dnlg.data_to_text.realisation.fill import fill
-from dnlg.data_to_text.referring.names import column_article, named_entities, with_article
+from dnlg.data_to_text.review.editor import Editor
+from dnlg.data_to_text.review.uses import uses_in
 from dnlg.data_to_text.search.drafter import Drafter
+from dnlg.data_to_text.shortening import Dropped, droppable, to_drop, too_long
 from dnlg.data_to_text.store import Learned
 from dnlg.data_to_text.support.kinds import Support
-from dnlg.data_to_text.support.sorts import with_sort
-from dnlg.data_to_text.tokens import field_of, word_of, words_of
+from dnlg.data_to_text.tokens import word_of, words_of
+from dnlg.data_to_text.variety import good_places
 from dnlg.errors import RowError
-from dnlg.formats.columns import fold
-from dnlg.languages import Language
-from dnlg.languages.neutral import NO, YES
-from dnlg.languages.relations import NAME, NUMBER
 from dnlg.records import Fact, Record
 from dnlg.texts import Text
 
 WINDOW = 12  # drafts to choose the best text from, since a record's values may spoil some
-CELLS_KEPT = 50_000
 SHAPES_KEPT = 20_000
+TERSER = 1.5  # no other wording of the same facts is shorter than the best by more than this factor
 
 Query = tuple[Shape, int, int]  # with the beam's width, and the number of texts wanted
-
-
-@dataclass(frozen=True)
-class Content:
-    """What a text is to say."""
-
-    shape: Shape
-    said: tuple[Label, ...]
-    omitted: tuple[str, ...]
-    holding: Mapping[str, Support] = dataclasses.field(default_factory=dict)  # words warranted by many cells
 
 
 class Writer:
     def __init__(self, model: Learned) -> None:
         self.model, self.survey, self.drafter = model, _as_sayable(model), Drafter(model)
-        acts = model.counts.get(ACTS, {"": 0})
-        self.selection = selection_of(model)
-        # Where texts never name their subject, only its name can tell its number.
-        said, given = (
-            counts.get(self.survey.subject, 0) for counts in (self.selection.said, self.selection.given)
-        )
-        self._unquoted = self.survey.subject if said < SOMETIMES * given else None
-        conditions = (
-            *model.lexicon.tests,
-            *(s.condition for s in self.survey.statements),
-            *self.survey.occasions.values(),
-        )
-        self.tests = tuple(dict.fromkeys(test for condition in conditions for test in condition.tests))
-        sources = {formula.name: formula.sources for formula in self.survey.rules.formulas}
-        self._derived = DerivedFacts(self.survey.replaced, sources, self.selection, _worded_fields(model))
-        self._has_acts = any(acts)
-        self._usual_act = model.checker.reader.cues.usual_act
+        self.selector = Selector(model, self.survey)
+        self.selection, self.tests = self.selector.selection, self.selector.tests
+        self.labeller = Labeller(self.survey, model.entities, self.selection)
         self.searched: Mapping[Query, Sequence[Draft]] = {}  # `leading` drafts that another process found
-        self.cell_labels = lru_cache(CELLS_KEPT)(self._cell_labels)
         self._shortlist = lru_cache(SHAPES_KEPT)(partial(_Shortlist, self.drafter))
+        self._editor = Editor(self.drafter, self._allowed)
 
-    def texts(self, record: Record, choices: Choices, bans: Bans = NO_BANS) -> Iterator[Text]:
-        """Distinct texts, best first. The best comes from the same drafts, however many are asked for."""
-        labels = self._labels(record)
-        for content in self._contents(labels, choices, record):
-            # What is banned is left out of a second search only, so that other rows keep their texts.
-            for without in dict.fromkeys([NO_BANS, bans]):
-                drafts = self.drafts(
-                    content.shape, choices.beam or BEAM, choices.top, without, choices.explain
-                )
-                allowed = (
-                    d for d in drafts if bans.ids.isdisjoint(d.fragments) and bans.allows(d.tokens, d.plain)
-                )
-                found = self.filled(allowed if bans else drafts, content, choices.explain)
-                texts = (text for text in found if not is_banned(text.text, choices.ban))
-                if choices.explain:
-                    texts = (explained(text, record, labels, self.survey) for text in texts)
-                if best := next(texts, None):
-                    yield best
-                    yield from texts
-                    return
+    def texts(
+        self, record: Record, choices: Choices, bans: Bans = NO_BANS, worked: Sequence[Fact] = ()
+    ) -> Iterator[Text]:
+        """Distinct texts, best first. The best comes from the same drafts, however many are asked for.
 
-    def _contents(self, labels: tuple[Label, ...], choices: Choices, record: Record) -> Iterator[Content]:
-        """Only learned wording can say a derived fact. Where none fits, the text does with fewer of them."""
-        content = partial(self.content, labels, choices.require, record.act, record.selective, choices.as_of)
-        yield (whole := content())
-        derived = [label.field for label in whole.said if is_derived(label.field)]
-        stated = [label.field for label in whole.said if is_derived(label.field) and label.worded]
-        for left_out in dict.fromkeys(
-            [*((name,) for name in derived[::-1]), tuple(stated), tuple(self.survey.replaced)]
+        `worked` are the wording file's derived values, and its conditions that hold.
+        """
+        labels = self.labeller.labels(record)
+        labels += tuple(chain.from_iterable(self.labeller.cell_labels(f.field, f.value) for f in worked))
+        select = partial(self.selector.content, labels, choices, record.act, record.selective)
+        whole = select()
+        for left_out in ((), *self.selector.left_out(whole)):
+            content = _attempt(partial(select, left_out)) if left_out else whole
+            if content and choices.max_chars:
+                texts = self._shortened(content, partial(select, left_out), choices, bans)
+            else:
+                texts = self._texts(content, choices, bans) if content else iter(())
+            if best := next(texts, None):
+                for text in chain([best], texts):
+                    yield (
+                        explained(text, record, labels, self.survey, choices.wording)
+                        if choices.explain
+                        else text
+                    )
+                return
+
+    def _texts(self, content: Content, choices: Choices, bans: Bans) -> Iterator[Text]:
+        found = self.filled(self.drafts(content, choices, bans), content, choices)
+        return (text for text in found if not is_banned(text.text, choices.ban))
+
+    def _shortened(
+        self, whole: Content, select: Callable[[Dropped], Content], choices: Choices, bans: Bans
+    ) -> Iterator[Text]:
+        """Approval has no say in what is given up, so that the phrases which were listed are those needed."""
+        limit = choices.max_chars
+        assert limit
+        free, subject = replace(choices, approved_only=False), self.survey.subject
+
+        def fitting(content: Content, choices: Choices) -> Iterator[Text]:
+            texts = self._texts(content, choices, bans)
+            if (best := next(texts, None)) and len(best.text) <= TERSER * limit:
+                yield from [best] if len(best.text) <= limit else []
+                others = [best, *texts]
+                yield from (others[at] for at in good_places(others)[1:] if len(others[at].text) <= limit)
+
+        def fits(dropped: Dropped) -> bool:
+            if not (content := _attempt(partial(select, dropped))):
+                return False
+            has_facts = facts_of(content.said, subject) or (content.brief and content.brief.own)
+            return bool((has_facts or not dropped) and next(fitting(content, free), None))
+
+        if not next(self._texts(whole, free, bans), None):
+            return iter(())
+        required = (*choices.require, *self.survey.settings.require)
+        # A denial of fewer facts denies more.
+        order = droppable(whole, self.selection, required) if self.drafter.asserts(whole.shape) else []
+        if (dropped := to_drop(order, fits)) is None or not (
+            best := next(texts := fitting(select(dropped), choices), None)
         ):
-            with suppress(RowError):
-                yield from [content(left_out)] if left_out and derived else ()
+            raise too_long(limit)
+        return chain([best], texts)
 
-    def content(
-        self,
-        labels: tuple[Label, ...],
-        require: Collection[str],
-        act: str = "",
-        selective: bool = True,
-        as_of: str | None = None,
-        left_out: Collection[str] = (),
-    ) -> Content:
-        required, has_entities = {*require, *self.survey.settings.require}, bool(labels) and labels[0].entity
-        keys = keys_of(labels, self.survey.language, as_of or "") if self.tests else {}
-        occasional = {field: when.holds(keys) for field, when in self.survey.occasions.items()}
-        # Beyond a range nothing is known, so there a field is said as it usually is.
-        untimely = {
-            f for f, when in self.survey.occasions.items() if not occasional[f] and len(when.bounds) < 2
-        }
-        untimely -= {field for field in untimely if fold(field) in map(fold, required)}
-        required.update(field for field in occasional if occasional[field])
-        if self.survey.replaced:
-            labels += self.survey.stated(keys, has_entities)
-            labels, required = self._derived.settle(labels, required, left_out)
-        said = (
-            tuple(u for u in labels if u.field not in untimely) if untimely and not has_entities else labels
-        )
-        if has_entities:
-            said = self.selection.of_graph(labels, required)
-        elif selective and self.selection.given:
-            said = self.selection.select(said, required)
-        if not said and (labels or not act):
-            raise RowError("nothing_to_say", _nothing_to_say(labels, self.selection))
-        # An act means nothing to a corpus without acts, and a record without one has the usual.
-        if not (act and (self._has_acts or not said)):
-            act = self._usual_act
-        names = {label.name for label in said}
-        omitted = tuple(
-            dict.fromkeys(u.field for u in labels if u.name not in names and not is_derived(u.field))
-        )
-        holds = self.model.lexicon.holding(keys)
-        if not has_entities:
-            return Content(Shape(act, tuple(map(_blanked, said)), holds), said, omitted)
-        entities = self.model.entities
-        referents = entities.referents(graph_of(said, ""), self.model.lexicon.reference, holds)
-        return Content(Shape(act, said, holds), tuple(named_entities(said, referents, entities)), omitted)
-
-    def drafts(
-        self, shape: Shape, beam: int, most: int, bans: Bans = NO_BANS, traced: bool = False
-    ) -> Iterator[Draft]:
+    def drafts(self, content: Content, choices: Choices, bans: Bans = NO_BANS) -> Iterator[Draft]:
         """Best first. Those after the first cost as much again, so nothing is done until it is asked for."""
-        known = self.searched.get((shape, beam, most), ()) if self.searched and not (bans or traced) else ()
+        beam, is_traced = choices.beam or BEAM, choices.explain or bool(bans.ids or content.brief)
+        request = Request(beam, WINDOW + choices.top - 1, bans, is_traced)
+        if content.brief:
+            yield from self._editor.drafts(content.brief, request, choices.approved_only)
+            return
+        known = (
+            self.searched.get((content.shape, beam, choices.top), ())
+            if self.searched and not (bans or is_traced)
+            else ()
+        )
         yield from known
-        if most == 1 or not known:
-            yield from islice(
-                self._shortlist(shape, Request(beam, WINDOW + most - 1, bans, traced)), len(known), None
-            )
+        if choices.top == 1 or not known:
+            yield from islice(self._allowed(content.shape, request), len(known), None)
+
+    def _allowed(self, shape: Shape, request: Request) -> Iterator[Draft]:
+        """What is banned is left out of a second search only, so that other rows keep their texts."""
+        bans, drafts = request.bans, self._shortlist(shape, replace(request, bans=NO_BANS))
+
+        def is_allowed(draft: Draft) -> bool:
+            is_listed = bans.ids.isdisjoint(draft.fragments) and all(map(bans.admits, draft.phrases))
+            return is_listed and bans.allows(draft.tokens, draft.plain)
+
+        if not bans:
+            return iter(drafts)
+        # Under a wording file, the next best may have plain wording that only a search knows to avoid.
+        if not any(map(is_allowed, islice(drafts, 1 if bans.verdicts else None))):
+            drafts = self._shortlist(shape, request)
+        return filter(is_allowed, drafts)
 
     def leading(self, shape: Shape, beam: int, most: int) -> list[Draft]:
         """The drafts that are sure to be needed: the best for one text, and all for more."""
-        return list(islice(self.drafts(shape, beam, most), 1 if most == 1 else None))
+        drafts = self.drafts(Content(shape, (), ()), Choices(most, beam))
+        return list(islice(drafts, 1 if most == 1 else None))
 
     def filled(
-        self, drafts: Iterable[Draft], content: Content, explain: bool = False, blank: bool = False
+        self, drafts: Iterable[Draft], content: Content, choices: Choices, blank: bool = False
     ) -> Iterator[Text]:
         """Distinct texts, or with `blank` their templates."""
         seen: set[str] = set()
-        for text in self._unspoiled_first(drafts, content, explain, blank):
+        for text in self._unspoiled_first(drafts, content, choices, blank):
             if text.text not in seen:
                 seen.add(text.text)
                 yield text
@@ -184,59 +161,31 @@ class Writer:
         return [own or content.holding.get(word_of(t)) for own, t in zip(found, draft.tokens, strict=True)]
 
     def _unspoiled_first(
-        self, drafts: Iterable[Draft], content: Content, explain: bool, blank: bool
+        self, drafts: Iterable[Draft], content: Content, choices: Choices, blank: bool
     ) -> Iterator[Text]:
-        values, doubtful = {label.name: label for label in content.said}, self.survey.doubtful(content.said)
+        values = {label.name: label for label in (*content.said, *content.spare)}
+        doubtful = self.survey.doubtful(content.said)
         spoiled: list[Text] = []  # these wait for the end
+
+        def example(sentence: Draft) -> str:
+            return "" if blank else fill(sentence, values, self.survey).text
+
         for rank, draft in enumerate(drafts):
             if rank == WINDOW == len(spoiled):
                 yield spoiled.pop(0)
-            supports = self.supports(draft, content) if explain else None
+            supports = self.supports(draft, content) if choices.explain else None
             filled = fill(draft, values, self.survey, supports, blank)
-            tree = draft.tree if explain else ()
-            text = Text(filled.text, (), draft.score, draft.status, content.omitted, filled.spans, tree=tree)
+            omitted = content.omitted if draft.omitted is None else draft.omitted
+            tree = draft.tree if choices.explain else ()
+            uses = uses_in(draft, content, self.model, example) if choices.listing else ()
+            text = Text(
+                filled.text, (), draft.score, draft.status, omitted, filled.spans, tree=tree, uses=uses
+            )
             if filled.awkward or (doubtful and is_banned(" ".join(words_of(draft.tokens)), doubtful)):
                 spoiled.append(replace(text, awkward=True))
             else:
                 yield text
         yield from spoiled
-
-    def _labels(self, record: Record) -> tuple[Label, ...]:
-        """A table's cells are labelled one by one, and most have been met before."""
-        record = self.survey.as_learned(record)
-        cells = [(name, tuple(facts)) for name, facts in groupby(record.facts, attrgetter("field"))]
-        apart = len({fold(name) for name, _ in cells}) == len(cells)
-        if not apart or any(fact.group or fact.kind or fact.subject for fact in record.facts):
-            return self._with_articles(record)
-        labels: list[Label] = []
-        for name, facts in cells:
-            labels += self.cell_labels(name, *[fact.value for fact in facts])
-        return tuple(labels)
-
-    def _cell_labels(self, column: str, *values: str) -> tuple[Label, ...]:
-        return self._with_articles(Record(tuple(Fact(column, value) for value in values)))
-
-    def _with_articles(self, record: Record) -> tuple[Label, ...]:
-        labels = self.survey.label(record)
-        return tuple(label if label.entity else self._described(label) for label in labels)
-
-    def _described(self, label: Label) -> Label:
-        if label.field == self._unquoted and self.survey.language.looks_plural(label.value):
-            label = replace(label, plural=True)
-        if label.field == self.survey.head and label.form == NAME:
-            label = replace(label, value=self.survey.language.with_inner_articles(label.value))
-        return with_article(with_sort(label, self.survey), self.survey, self.model.entities)
-
-    def looks_at(self, field: Field, require: Collection[str]) -> bool:
-        """Whether more than `copying` knows of decides a label for this field's values."""
-        if not field.form:  # a new column is worded by the form of each value
-            return (
-                fold(field.name) in map(fold, (*require, *self.survey.settings.require))
-                or not self.selection.given
-            )
-        return field.name in (self._unquoted, self.survey.head) or (
-            field.form == NAME and column_article(field.name, self.model.entities) is None
-        )
 
     @property
     def consulted(self) -> set[str]:
@@ -247,7 +196,7 @@ class Writer:
     def tenses(self, record: Record, as_of: str | None) -> list[bool]:
         """The outcomes of the conditions that change as time passes."""
         times = [test for test in self.tests if test.against in (AS_OF, AS_OF_YEAR)]
-        keys = keys_of(self._labels(record), self.survey.language, as_of or "") if times else {}
+        keys = keys_of(self.labeller.labels(record), self.survey.language, as_of or "") if times else {}
         return [condition.holds(keys) for condition in times]
 
     def telling(self, field: str) -> set[str]:
@@ -289,59 +238,7 @@ def _as_sayable(model: Learned) -> Survey:
     return replace(survey, fields={name: kept(field) for name, field in survey.fields.items()})
 
 
-def selection_of(model: Learned) -> Selection:
-    survey, counts = model.survey, model.counts
-    selection = Selection(
-        counts.get(GIVEN, {}), counts.get(SAID, {}), survey.subject, model.checker.reader.cues.closed
-    )
-    if selection.closed and not survey.rules.trimmings:
-        return selection
-    fields = survey.fields.values()
-    sayable = [
-        field.name for field in fields if model.bank.says_alone(field.name) or _is_had(field, survey.language)
-    ]
-    classes = [field.name for field in fields if survey.language.classifies(name_words(field.name))]
-    named = [name for each in survey.rules.trimmings for name in each.cut[:1]]  # the text has no other name
-    return selection.topped_up(sum(counts[ACTS].values()), sayable, classes, named)
-
-
-def _worded_fields(model: Learned) -> set[str]:
-    """Those that have some learned wording."""
-    lines = (name for names in model.layout.lines for name in names) if model.layout else ()
-    return model.bank.properties | {
-        model.survey.subject,
-        *map(field_of, (*(model.index.labels if model.index else ()), *lines)),
-    }
-
-
-def _is_had(field: Field, language: Language) -> bool:
-    """Whether plain wording is sure to fit: a flat `has` a lift and 2 bedrooms, but is `for` 4 guests."""
-    if field.form != NUMBER:
-        return set(field.worded) == {YES, NO}
-    before = {word[3:]: share for word, share in field.contexts if word.startswith("-1 ")}
-    had = sum(share for word, share in before.items() if language.shows_possession(word))
-    return had > max(
-        (
-            before[word]
-            for word in before.keys() & language.prepositions
-            if not language.shows_possession(word)
-        ),
-        default=0,
-    )
-
-
-@lru_cache(CELLS_KEPT)
-def _blanked(label: Label) -> Label:
-    """The label as a shape has it. The shapes that are kept share these."""
-    return label.blanked()
-
-
-def _nothing_to_say(labels: Collection[Label], selection: Selection) -> str:
-    given = ", ".join(dict.fromkeys(label.field for label in labels)) or "none"
-    known = ", ".join(
-        sorted(topic for topic in selection.said if "\t" not in topic and not is_derived(topic))
-    )
-    return (
-        f"The model's texts mention none of this record's fields ({given}); they mention {known}. "
-        "Rename the columns to match, or force one with --require."
-    )
+def _attempt(select: Callable[[], Content]) -> Content | None:
+    with suppress(RowError):
+        return select()
+    return None

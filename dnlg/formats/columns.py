@@ -84,6 +84,17 @@ def is_plain_table(piece: Piece) -> bool:
     return not any(fold(column) in whole for column in piece.columns)
 
 
+def field_columns(pieces: Sequence[Piece]) -> list[str]:
+    """The columns of plain tables that are read as fields."""
+    found: dict[str, None] = {}
+    for piece in filter(is_plain_table, pieces):
+        hidden = {
+            fold(name) for name in ("id", "act", piece.id_column, piece.text_column, *piece.ignore) if name
+        }
+        found |= {name.strip(): None for name in piece.columns if fold(name) not in {"", *hidden}}
+    return list(found)
+
+
 def check_named_columns(pieces: Sequence[Piece]) -> None:
     """A column to keep or ignore must be in at least one of the inputs."""
     present = {fold(column) for piece in pieces for column in (*piece.columns, *piece.objects)}

@@ -16,6 +16,7 @@ from dnlg.storage.files import (
     size_of,
     sync,
     touch,
+    with_rights_of,
     write_file,
 )
 from dnlg.storage.pinning import Pinned, check_unchanged, open_pinned, pin
@@ -48,5 +49,6 @@ __all__ = [
     "size_of",
     "sync",
     "touch",
+    "with_rights_of",
     "write_file",
 ]

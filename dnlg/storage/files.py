@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+import stat
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -215,3 +216,19 @@ def filling(folder: Place) -> Iterator[Path]:
         yield Path(copy)
         for name in listing(Path(copy)):
             copy_file(Path(copy, name), folder / name)
+
+
+@contextmanager
+def with_rights_of(target: Place, draft: Path) -> Iterator[None]:
+    """The new file keeps the old one's owner, group and mode, and nobody else reads it meanwhile."""
+    if not (isinstance(target, Path) and target.exists()):
+        yield
+        return
+    status = target.stat()
+    draft.touch(0o600)
+    yield
+    for owner, group in (-1, status.st_gid), (status.st_uid, -1):
+        with suppress(PermissionError):
+            os.chown(draft, owner, group)
+    strangers = stat.S_IRWXG if draft.stat().st_gid != status.st_gid else 0  # the rights were another group's
+    draft.chmod(stat.S_IMODE(status.st_mode) & ~strangers)

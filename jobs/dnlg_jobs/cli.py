@@ -25,6 +25,7 @@ from dnlg_jobs.commands import (
     setup,
     submit,
     train,
+    wording,
 )
 
 app = typer.Typer(
@@ -42,6 +43,7 @@ _NO_ENGINE = ("say", "setup", "datasets", "check", "diff", "export", "prune")
 app.command()(demo.demo)
 app.command()(setup.setup)
 app.command(epilog=_ENGINE_OPTIONS)(train.train)
+app.command(epilog=_ENGINE_OPTIONS)(wording.wording)
 app.command(epilog=_ENGINE_OPTIONS)(generate.generate)
 app.command(epilog=_ENGINE_OPTIONS)(deepen.deepen)
 app.command()(say.say)

@@ -17,12 +17,11 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from dnlg import storage
+from dnlg import storage, yaml_text
 from dnlg.choices import Choices, Options, as_day
 from dnlg.errors import UsageError
 from dnlg.parsers import ParserChoice
 from dnlg.parsers.choice import PARSERS
-from dnlg_jobs import yaml_text
 from dnlg_pipelines.engines import ENGINES
 
 Names = Annotated[
@@ -93,6 +92,9 @@ class Config(BaseModel):
     ban: Names = ()
     vary: bool = False
     as_of: Annotated[str | None, BeforeValidator(as_day)] = None
+    wording: Folder | None = None
+    approved_only: bool = False
+    max_chars: Count | None = None
 
     protocol: str | None = None
     meteor: bool = False
@@ -128,7 +130,7 @@ class Config(BaseModel):
 
     @property
     def choices(self) -> Choices:
-        return Choices(self.top, **self.model_dump(include=set(Options.__annotations__)))
+        return Choices.of(self.top, {name: getattr(self, name) for name in Options.__annotations__})
 
 
 KEYS = tuple(field.alias or name for name, field in Config.model_fields.items())
@@ -237,11 +239,7 @@ def _read(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}. Give the path of a YAML file.") from None
     except yaml.YAMLError as error:
-        # Without YAML's excerpt, which may start in the middle of a credential.
-        lines = (line for line in str(error).splitlines() if not line.startswith("    "))
-        problem = " ".join(" ".join(lines).replace('in "<unicode string>", ', "at ").split()).rstrip(":")
-        hint = ". Indent with spaces, not tabs." if "'\\t'" in problem else ""
-        raise UsageError(f"{path} is not valid YAML: {problem}{hint}") from None
+        raise yaml_text.invalid(str(path), error) from None
     if document is None or not isinstance(values, dict):
         raise UsageError(f"{path} holds no keys. Write one `key: value` a line, such as `data: train.csv`.")
     keys = [key.value.replace("-", "_") for key, _ in document.value]

@@ -108,6 +108,7 @@ def check(config: Config) -> None:
         check_limit(out, config.previous, config.limit)
         if model.resolve() in out.resolve().parents:
             raise UsageError(f"{out} is inside {model}, which dnlg replaces as a whole. Put it elsewhere.")
+        config.choices.check_approval()
     config = inputs.with_format_for(config.references, config)
     inputs.check_reference_texts(config)
     if config.references and config.meteor:

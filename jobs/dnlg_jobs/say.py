@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from dnlg.choices import Choices
+from dnlg.data_to_text.review.checking import names_in
 from dnlg.errors import UsageError
 from dnlg.escaping import escaped
 from dnlg.formats.columns import fold, nearest
@@ -22,6 +23,7 @@ def say(record: str, model: str, top: int, ignore: tuple[str, ...], options: dic
     if isinstance(loaded, RecordModel):
         choices = Choices.of(top, options, trees=False)
         parsed = loaded.parse(record, ignore)
+        loaded.check_wording(choices, names_in(parsed), is_all=False)
         text = loaded.write(parsed, choices, loaded.id_in(record))
         for note in _notes(loaded, parsed, text, choices.require):
             print(escaped(note), file=sys.stderr)

@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dnlg.storage import Place
 from dnlg.texts import Text
+
+if TYPE_CHECKING:
+    from dnlg_pipelines.auditing.listing import Listing
 
 MOST_LISTED = 8
 
@@ -115,8 +118,26 @@ def of_spans(text: Text) -> str:
         lines.append(f"left unsaid: {', '.join(text.omitted)}")
     for span in text.spans:
         origin = f"{span.origin} ({span.field})" if span.field else span.origin
-        if span.origin == "learned" and span.fragment:
+        if span.origin in ("learned", "user") and span.fragment:
             origin += f" {span.fragment}"
         rows = f"  from {', '.join(span.rows)}" if span.origin == "learned" and span.rows else ""
         lines.append(f"  {origin:<28} {span.support or '':<21} {text.text[span.start : span.end]!r}{rows}")
+    return "\n".join(lines)
+
+
+def of_listing(file: Place, listing: "Listing") -> str:
+    wording, phrases = listing.wording, listing.phrases
+    own = {entry.id for entry in wording.own}
+    listed = [each for each in phrases if each.id not in own]
+    lines = [
+        f"The texts of {listing.written:,} of {listing.read:,} rows are made from {len(listed):,} "
+        f"phrase{'s' * (len(listed) != 1)}. New in {file}: {listing.new:,}. "
+        f"Not yet approved: {listing.unread:,}."
+    ]
+    if listing.unread:
+        lines.append("Read each, and set its `use` to approved or no, or change its `say`.")
+    used = {each.id: each.rows for each in phrases}
+    lines += (
+        f'Line {entry.line}, "{entry.say}", is in {used.get(entry.id, 0):,} of them.' for entry in wording.own
+    )
     return "\n".join(lines)

@@ -17,13 +17,11 @@ def recurring_shapes(batches: Iterable[Records], writer: Writer, choices: Choice
     counts: Counter[Hashable] = Counter()
     found: dict[Hashable, Shape] = {}
     for records in batches:
-        columns = labelled(records, writer, choices.require)
+        columns = labelled(records, writer, choices)
         shapes, keys = shapes_of(columns, writer.tests, choices.as_of)
         counts.update(keys)
         for key, row in zip(keys, shapes.examples.tolist(), strict=True):
             if counts[key] == 2:
                 with suppress(RowError):  # the row is rejected when it is written
-                    found[key] = writer.content(
-                        labels_at(columns, row), choices.require, as_of=choices.as_of
-                    ).shape
+                    found[key] = writer.selector.content(labels_at(columns, row), choices).shape
     return list(dict.fromkeys(found[key] for key in sorted(found, key=counts.__getitem__, reverse=True)))

@@ -3,9 +3,9 @@
 import pyarrow as pa
 
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.bulk.grouping import group
 from dnlg.formats.columnar import Column, Records
 from dnlg.formats.columns import fold
+from dnlg.formats.grouping import group
 
 
 def derived_columns(records: Records, survey: Survey) -> dict[str, Column]:

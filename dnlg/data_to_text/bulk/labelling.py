@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.deriving import derived_columns
-from dnlg.data_to_text.bulk.grouping import Coded, Groups, coded, group
 from dnlg.data_to_text.layout.blocks import SPECIAL
 from dnlg.data_to_text.mr.conditions import Condition, items_in, length_of, size_of
 from dnlg.data_to_text.mr.fields import Field, copying
@@ -21,18 +21,31 @@ from dnlg.data_to_text.realisation.printing import (
     CAPITAL,
     JUXTAPOSED,
     MINUSES,
+    MONEY,
     NONE,
+    ONE_DECIMAL,
     UNSIGNED,
     printed,
 )
 from dnlg.data_to_text.realisation.traits import Surroundings, traits
+from dnlg.data_to_text.review.binding import worked_name
 from dnlg.data_to_text.tokens import is_currency
 from dnlg.data_to_text.writer import Writer
 from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, patched, values_in
+from dnlg.formats.grouping import Coded, Groups, coded, group
 from dnlg.languages import Language
 from dnlg.ragged import Floats
+from dnlg.wording.working import worked_out
 
 Labels = tuple[Label, ...]
+
+_CHANGING = {
+    UNSIGNED: "^[-−]",
+    MONEY: f"^[-−]|{ONE_DECIMAL}",
+    CAPITAL: r"^\p{Ll}",
+    NONE: "^$",
+    JUXTAPOSED: "^$",
+}
 
 
 class Labelled:
@@ -46,7 +59,7 @@ class Labelled:
         lower = pc.utf8_lower(column.values)
         copied = (
             np.zeros(len(lower), np.bool_)
-            if writer.looks_at(self.field, require)
+            if writer.labeller.looks_at(self.field, require)
             else self._are_copied(column, lower)
         )
         self._copied, self._lower = column.values.filter(copied), lower.filter(copied)
@@ -56,7 +69,7 @@ class Labelled:
         )
 
     def _labels(self, cell: str) -> Labels:
-        return self._writer.cell_labels(self.name, *values_in(cell))
+        return self._writer.labeller.cell_labels(self.name, *values_in(cell))
 
     def _are_copied(self, column: Column, lower: pa.Array) -> Mask:
         language = self._survey.language
@@ -106,10 +119,7 @@ class Labelled:
         """The labels' values, and by row the position of its first."""
         values = self._copied
         if variant != AS_IT_IS:  # few values differ in a variant, and only those are looked at
-            changing = matches(
-                values,
-                {UNSIGNED: r"^[-−]", CAPITAL: r"^\p{Ll}", NONE: "^$", JUXTAPOSED: "^$"}.get(variant, ""),
-            )
+            changing = matches(values, _CHANGING.get(variant, ""))
             cells = values.filter(changing).to_pylist()
             values = patched(
                 values, changing, [printed(Label("", "", "", c), variant, self._survey) for c in cells]
@@ -170,9 +180,12 @@ class Labelled:
         yield alone.cumsum() * alone
 
 
-def labelled(records: Records, writer: Writer, require: Collection[str]) -> list[Labelled]:
+def labelled(records: Records, writer: Writer, choices: Choices) -> list[Labelled]:
     columns = derived_columns(records, writer.survey)
-    return [Labelled(name, column, writer, require) for name, column in columns.items()]
+    if choices.wording:
+        worked = worked_out(choices.wording, records.fields, len(records), choices.as_of)
+        columns |= {worked_name(name): column for name, column in worked.items()}
+    return [Labelled(name, column, writer, choices.require) for name, column in columns.items()]
 
 
 def labels_at(columns: Sequence[Labelled], row: int) -> Labels:

@@ -8,7 +8,8 @@ from itertools import islice
 import numpy as np
 import pyarrow.compute as pc
 
-from dnlg.data_to_text.bulk.grouping import Coded, Groups, group
+from dnlg.choices import Choices
+from dnlg.data_to_text.bans import Bans
 from dnlg.data_to_text.bulk.joining import Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labels_at
 from dnlg.data_to_text.drafts import Draft
@@ -19,6 +20,7 @@ from dnlg.data_to_text.variety import good_places
 from dnlg.data_to_text.writer import Writer
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints
+from dnlg.formats.grouping import Coded, Groups, group
 from dnlg.texts import Text
 
 TEMPLATES_KEPT = 50_000  # a shape's drafts count as several
@@ -26,11 +28,12 @@ TEMPLATES_KEPT = 50_000  # a shape's drafts count as several
 
 @dataclass(frozen=True)
 class Asked:
-    top: int
-    most: int  # texts to choose them from
-    beam: int
-    require: tuple[str, ...]
-    as_of: str | None
+    choices: Choices  # whose `top` is the number of texts to choose from
+    bans: Bans
+
+    @property
+    def most(self) -> int:
+        return self.choices.top
 
 
 @dataclass(frozen=True)
@@ -123,12 +126,15 @@ class Sharer:
 
     def _kept_shape(self, columns: Sequence[Labelled], row: int, asked: Asked, complete: bool) -> KeptShape:
         try:
-            content = self._writer.content(labels_at(columns, row), asked.require, as_of=asked.as_of)
+            content = self._writer.selector.content(labels_at(columns, row), asked.choices)
+            drafts = list(
+                islice(self._writer.drafts(content, asked.choices, asked.bans), None if complete else 1)
+            )
         except RowError:
             return KeptShape()
-        query = content.shape, asked.beam, asked.most
-        drafts = list(self._writer.drafts(*query)) if complete else self._writer.leading(*query)
-        found = contacts(drafts, {each.name: each.field for each in content.said}, self._writer.survey)
+        found = contacts(
+            drafts, {u.name: u.field for u in (*content.said, *content.spare)}, self._writer.survey
+        )
         return KeptShape(drafts, complete, found, {name for name, _, _ in found})
 
     def _shared_texts(
@@ -138,8 +144,8 @@ class Sharer:
         slots = {
             label.name: (at, item) for at, labels in enumerate(cells) for item, label in enumerate(labels)
         }
-        content = self._writer.content(sum(cells, ()), asked.require, as_of=asked.as_of)
-        texts = list(islice(self._writer.filled(kept.drafts, content, blank=True), asked.most))
+        content = self._writer.selector.content(sum(cells, ()), asked.choices)
+        texts = list(islice(self._writer.filled(kept.drafts, content, asked.choices, blank=True), asked.most))
         templates = []
         for parts in (text.text.split(GAP) for text in texts):
             places = [(VARIANTS.index(gap[0]), *slots[gap[1:]]) for gap in parts[1::2]]

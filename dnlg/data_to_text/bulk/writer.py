@@ -1,7 +1,8 @@
 """Gives a batch of records the texts that the generator gives each alone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,13 +13,13 @@ from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, SharedTexts, Sharer
-from dnlg.data_to_text.drafts import BEAM
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.realisation.printing import VARIANTS
 from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints, Records, as_mask
 from dnlg.records import Row
+from dnlg.texts import Text
 
 SHAPES_AT_ONCE = 2_000  # their drafts are all held meanwhile
 _BYTES_AT_ONCE = 1 << 27
@@ -29,7 +30,7 @@ _STRINGS = pa.list_(pa.string())
 @dataclass(frozen=True)
 class Written:
     rows: Ints  # the places of the records that got a text
-    texts: pa.Table  # `text`, `alternatives`, `score`, `status` and `omitted`
+    texts: pa.Table  # `text`, `alternatives`, `score`, `status` and `omitted`; in a listing, `uses` as JSON
     failures: list[tuple[Row, RowError]]
 
 
@@ -39,50 +40,48 @@ class BulkWriter:
 
     def write(self, records: Records, choices: Choices, lots: pa.Array | None) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
-        asked = Asked(
-            choices.top,
-            texts_wanted(choices.top, choices.vary),
-            choices.beam or BEAM,
-            choices.require,
-            choices.as_of,
-        )
         with self._generator.searching:
-            return self._write(records, lots, asked)
+            return self._write(records, lots, choices)
 
-    def _write(self, records: Records, lots: pa.Array | None, asked: Asked) -> Written:
-        most = max(_BYTES_AT_ONCE // (asked.most * _text_size(records)), 1)
+    def _write(self, records: Records, lots: pa.Array | None, choices: Choices) -> Written:
+        wanted = texts_wanted(choices.top, choices.vary)
+        most = max(_BYTES_AT_ONCE // (wanted * _text_size(records, choices)), 1)
         if len(records) > most:
-            return self._in_turns(np.arange(len(records)) // most, records, lots, asked)
-        columns = labelled(records, self._generator.writer, asked.require)
-        shapes, keys = shapes_of(columns, self._generator.writer.tests, asked.as_of)
+            return self._in_turns(np.arange(len(records)) // most, records, lots, choices)
+        columns = labelled(records, self._generator.writer, choices)
+        shapes, keys = shapes_of(columns, self._generator.writer.tests, choices.as_of)
         if len(keys) > SHAPES_AT_ONCE:
-            return self._in_turns(shapes.of // SHAPES_AT_ONCE, records, lots, asked)
+            return self._in_turns(shapes.of // SHAPES_AT_ONCE, records, lots, choices)
 
+        asked = Asked(replace(choices, top=wanted), self._generator.bans((), choices.wording))
         chosen, shared = self._sharer.share(columns, shapes, keys, asked)
         values, own = _values(columns, shared), None if lots is None else lots.to_pylist()
-        if asked.most > 1 and shared:
-            chosen[_coinciding(_AllShared(shared, values), chosen)] = -1
-        failures = []
+        if (wanted > 1 or choices.max_chars) and shared:
+            chosen[_unshared(_AllShared(shared, values), chosen, choices.max_chars)] = -1
         alone = np.flatnonzero(chosen < 0)
-        for place, row in zip(alone.tolist(), records.take(alone).rows() if len(alone) else (), strict=True):
-            try:
-                shared.append(self._write_alone(row, own[place] if own else None, asked))
+        failures = []
+        for place, (row, text) in zip(
+            alone.tolist(), self._write_alone(records, alone, own, choices), strict=True
+        ):
+            if isinstance(text, RowError):
+                failures.append((row, text))
+            else:  # its finished texts, as templates with no slots
+                templates = [Template([each]) for each in (text.text, *text.alternatives)]
+                shared.append(SharedTexts([text] * len(templates), templates))
                 chosen[place] = len(shared) - 1
-            except RowError as error:
-                failures.append((row, error))
         rows = np.flatnonzero(chosen >= 0)
         chosen, drawn = chosen[rows], np.zeros(len(rows), np.int64)
         if own:
             pairs = zip(rows.tolist(), chosen.tolist(), strict=True)
             drawn[:] = [draw(shared[at].good, own[row]) for row, at in pairs]
-        return Written(rows, _AllShared(shared, values).table(rows, chosen, drawn, asked.top), failures)
+        return Written(rows, _AllShared(shared, values).table(rows, chosen, drawn, choices), failures)
 
-    def _in_turns(self, turns: Ints, records: Records, lots: pa.Array | None, asked: Asked) -> Written:
+    def _in_turns(self, turns: Ints, records: Records, lots: pa.Array | None, choices: Choices) -> Written:
         """For records that would not fit in memory together. `turns` has each row's."""
         places, tables, failures = [], [], []
         for turn in range(turns.max() + 1):
             rows = np.flatnonzero(turns == turn)
-            written = self._write(records.take(rows), None if lots is None else lots.take(rows), asked)
+            written = self._write(records.take(rows), None if lots is None else lots.take(rows), choices)
             places.append(rows[written.rows])
             tables.append(written.texts)
             failures += written.failures
@@ -90,13 +89,14 @@ class BulkWriter:
         failures.sort(key=lambda failure: failure[0].row)
         return Written(np.sort(rows), pa.concat_tables(tables).take(rows.argsort()), failures)
 
-    def _write_alone(self, row: Row, lot: str | None, asked: Asked) -> SharedTexts:
-        """Its finished texts, as templates with no slots."""
-        text = self._generator.generate(
-            row.record, Choices(asked.top, asked.beam, asked.require, as_of=asked.as_of), lot
+    def _write_alone(
+        self, records: Records, places: Ints, lots: Sequence[str] | None, choices: Choices
+    ) -> Iterator[tuple[Row, Text | RowError]]:
+        rows = list(records.take(places).rows()) if len(places) else []
+        own = [lots[place] if lots else None for place in places.tolist()]
+        return zip(
+            rows, self._generator.generate_each([row.record for row in rows], choices, own), strict=True
         )
-        templates = [Template([each]) for each in (text.text, *text.alternatives)]
-        return SharedTexts([text] * len(templates), templates)
 
 
 def _values(columns: Sequence[Labelled], shared: Sequence[SharedTexts]) -> list[tuple[pa.Array, Ints]]:
@@ -107,9 +107,10 @@ def _values(columns: Sequence[Labelled], shared: Sequence[SharedTexts]) -> list[
     return [columns[place[1]].printed(VARIANTS[place[0]]) if place else unused for place in places]
 
 
-def _text_size(records: Records) -> int:
+def _text_size(records: Records, choices: Choices) -> int:
     longest = (pc.max(pc.binary_length(column.values)).as_py() for column in records.fields.values())
-    return sum(_WORDS_A_FIELD + size for size in longest)
+    own = sum(len(entry.say.encode()) for entry in choices.wording.own) if choices.wording else 0
+    return own + sum(_WORDS_A_FIELD + size for size in longest)
 
 
 class _AllShared:
@@ -121,13 +122,14 @@ class _AllShared:
         self.firsts = self.sizes.cumsum() - self.sizes
         self._texts = [text for each in shared for text in each.texts]
 
-    def table(self, rows: Ints, chosen: Ints, drawn: Ints, top: int) -> pa.Table:
+    def table(self, rows: Ints, chosen: Ints, drawn: Ints, choices: Choices) -> pa.Table:
         firsts, texts = self.firsts[chosen], self._texts
         best = firsts + drawn
-        counts = np.minimum(self.sizes[chosen], top) - 1
+        counts = np.minimum(self.sizes[chosen], choices.top) - 1
         bounds = np.concatenate([[0], counts.cumsum()])
         ranks = np.arange(bounds[-1]) - bounds[:-1].repeat(counts)
         others = firsts.repeat(counts) + ranks + (ranks >= drawn.repeat(counts))
+        uses = [[json.dumps(use[:3]) for use in text.uses] for text in texts] if choices.listing else []
         return pa.table(
             {
                 "text": self.joiner.join(rows, best),
@@ -137,16 +139,19 @@ class _AllShared:
                 "score": pa.array([text.score for text in texts], pa.float64()).take(best),
                 "status": pa.array([text.status for text in texts], pa.string()).take(best),
                 "omitted": pa.array([text.omitted for text in texts], _STRINGS).take(best),
+                **({"uses": pa.array(uses, _STRINGS).take(best)} if choices.listing else {}),
             }
         )
 
 
-def _coinciding(shared: _AllShared, chosen: Ints) -> Ints:
-    """The rows whose values make two templates give one text, so that a further draft must stand in."""
+def _unshared(shared: _AllShared, chosen: Ints, limit: int | None) -> Ints:
+    """The rows whose values make a text too long, or two templates give one, so that others must stand in."""
     rows = np.flatnonzero(chosen >= 0)
     firsts, sizes = shared.firsts[chosen[rows]], shared.sizes[chosen[rows]]
     texts = [shared.joiner.join(rows, firsts + np.minimum(rank, sizes - 1)) for rank in range(sizes.max())]
     same = np.zeros(len(rows), np.bool_)
     for one, other in combinations(range(len(texts)), 2):
         same |= as_mask(pc.equal(texts[one], texts[other])) & (other < sizes)
+    for text in texts if limit else ():
+        same |= as_mask(pc.greater(pc.utf8_length(text), limit))
     return rows[same]

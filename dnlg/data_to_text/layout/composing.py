@@ -6,11 +6,23 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from dnlg.data_to_text.counting import SAID
-from dnlg.data_to_text.drafts import BREAK, CLOSING, LOWER_BREAK, OPENING, Draft, Markup, Request, in_a_row
+from dnlg.data_to_text.drafts import (
+    BREAK,
+    CLOSING,
+    LINE,
+    LOWER_BREAK,
+    OPENING,
+    PROSE,
+    Draft,
+    Markup,
+    Request,
+    in_a_row,
+)
 from dnlg.data_to_text.grammar.fragment import Fragment
 from dnlg.data_to_text.layout.blocks import Look, between
 from dnlg.data_to_text.layout.habits import Layout, Part
 from dnlg.data_to_text.mr.labels import TOPIC, Label, Shape
+from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.search.planner.planner import Planner
 from dnlg.data_to_text.tokens import (
     field_of,
@@ -18,6 +30,7 @@ from dnlg.data_to_text.tokens import (
     is_slot,
     label_of,
     labels_in,
+    mark,
     shown,
 )
 from dnlg.texts import Branch
@@ -44,6 +57,8 @@ class Composer:
             written = list(self._blocks(shape, request))
         else:
             written = [(Part(self.layout.prose, ()), self.whole(shape, request))]
+        if request.has_more and all(part.look.is_line for part, _ in written):
+            written.append((Part(self.layout.prose, ()), [Draft((), 0.0)]))
         parts, before, number = [], Look(()), 0
         for place, (part, drafts) in enumerate(written, 1):
             markup = between(before.path, part.look.path, part.shared)
@@ -51,7 +66,8 @@ class Composer:
             markup = re.sub(r"(?m)^1(?=[.)] $)", str(number), markup)
             if part.look.is_row and number == 2:
                 markup = markup.replace("\n", f"\n{RULE}\n")
-            opening = Markup(0, markup, BREAK if part.look.capital else LOWER_BREAK)
+            kind = BREAK if part.look.capital else LOWER_BREAK
+            opening = Markup(0, markup, kind, LINE if part.look.is_line else PROSE)
             end = between(part.look.path, (), 0) if place == len(written) else ""
             end += f"\n{RULE}" if end and part.look.is_row and number == 1 else ""
             parts.append([self._marked(draft, part.look, opening, end) for draft in drafts])
@@ -62,7 +78,7 @@ class Composer:
 
     def _blocks(self, shape: Shape, request: Request) -> Iterator[Written]:
         subject = [u for u in shape.labels if u.field in (self.model.survey.subject, TOPIC)][:1]
-        is_named = False
+        is_named = request.continued
         for part in self.layout.parts(list(dict.fromkeys(label.field for label in shape.labels))):
             labels = [label for field in part.fields for label in shape.labels if label.field == field]
             if part.look.is_line:
@@ -74,10 +90,7 @@ class Composer:
                     yield replace(part, shared=part.look.item_depth) if place else part, drafts
             else:
                 said = shape.only({label.name for label in (*subject, *labels)})
-                yield (
-                    part,
-                    self.planner.drafts(said, request, True) if is_named else self.whole(said, request),
-                )
+                yield part, self.whole(said, replace(request, continued=is_named))
                 is_named = True
 
     def _lines(
@@ -114,10 +127,13 @@ class Composer:
     def _allows(self, line: Fragment, part: Part, shape: Shape, request: Request) -> bool:
         if line.site != part.look.site:
             return False
-        is_banned = line.id in request.bans.ids or not request.bans.allows(line.tokens)
+        is_banned = not (request.bans.admits(_draft(line).phrases[0]) and request.bans.allows(line.tokens))
         return not is_banned and self.model.checker.words.are_supported(line.tokens, shape)
 
     def _marked(self, draft: Draft, look: Look, opening: Markup, end: str) -> Draft:
+        draft = (
+            draft if draft.tokens else Draft((mark(PROSE),), 0.0)
+        )  # it holds a place for the user's sentences
         tokens, size = draft.tokens, len(draft.tokens)
         markup = [opening]
         if look.label:
@@ -142,6 +158,11 @@ def _round(start: int, stop: int, marks: Sequence[str], kind: str = OPENING) -> 
 
 
 def _draft(line: Fragment) -> Draft:
+    tokens, phrase = line.tokens, Phrase.of(line.tokens, [range(len(line.tokens))], line.id)
     return Draft(
-        line.tokens, 0.0, fragments=(line.id,) * len(line.tokens), tree=(Branch(line.id, shown(line.tokens)),)
+        tokens,
+        0.0,
+        fragments=(line.id,) * len(tokens),
+        tree=(Branch(line.id, shown(tokens)),),
+        phrases=(phrase,),
     )

@@ -239,7 +239,7 @@ def copying(field: Field, language: Language) -> tuple[str, set[str]] | None:
         *field.worded,
         *dict(field.framed),
         *language.codes,
-        *(language.countries if field.form == NAME else ()),
+        *(language.countries if field.form in (NAME, "") else ()),
         *marks,
         *chain(*SYNONYMS),
     }

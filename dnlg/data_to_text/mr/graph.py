@@ -1,14 +1,15 @@
 """Any record's labels as a graph, and the patterns by which parts of two graphs are found to be alike."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dnlg.data_to_text.mr.labels import Label
 
 Triple = tuple[int, str, int]  # the subject's number, the property, and the object's number
 Pattern = tuple[Triple, ...]
+Said = tuple[str, str, str]  # a triple by its labels' names. In a row or an act, the first is empty
 
 
 UNNAMED = Label("", "", "", "")  # the subject of a record that has no field for it
@@ -36,6 +37,30 @@ def graph_of(labels: Sequence[Label], subject: str) -> Graph:
     )
     is_unnamed = not hubs or any(start == len(labels) for start, _, _ in triples)
     return Graph((*labels, UNNAMED) if is_unnamed else tuple(labels), triples)
+
+
+def subject_of(labels: Sequence[Label], subject: str) -> Label | None:
+    """What the labels are mainly about, if one of them names it."""
+    if not any(label.entity for label in labels):
+        return next((u for u in labels if u.field == subject and not (u.worded or u.group)), None)
+    triples = graph_of(labels, subject).triples
+    return labels[roots(triples)[0] if triples else 0]
+
+
+def facts_of(labels: Sequence[Label], subject: str) -> list[Said]:
+    named = subject_of(labels, subject)
+    own = [("", label.field, label.name) for label in labels if not label.entity and label is not named]
+    return [(owner, name, label.name) for label in labels for owner, name in label.owners] + own
+
+
+def without_facts(labels: Sequence[Label], facts: Collection[Said], subject: str) -> tuple[Label, ...]:
+    """A row keeps its subject. A graph keeps the nodes that still have a triple."""
+    if not any(label.entity for label in labels):
+        named = subject_of(labels, subject)
+        return tuple(u for u in labels if u is named or ("", u.field, u.name) not in facts)
+    left = [replace(u, owners=tuple(o for o in u.owners if (*o, u.name) not in facts)) for u in labels]
+    owners = {owner for label in left for owner, _ in label.owners}
+    return tuple(label for label in left if label.owners or label.name in owners)
 
 
 def typed(triples: Iterable[Triple], sorts: Sequence[str] | Mapping[int, str]) -> list[Triple]:

@@ -33,7 +33,7 @@ class Selection:
         chosen = {u.name for u in labels if self._is_usual(u) or fold(u.field) in forced} - {self.subject}
         if not self.closed and len(chosen) <= FEW_FACTS:  # a row with little to say takes what is often said
             rates = {
-                u.name: self._rate(u.field)
+                u.name: self.rate(u.field)
                 for u in labels
                 if u.form not in (NOTHING, TRUTH, UNSAYABLE) and not u.worded
             }
@@ -87,7 +87,7 @@ class Selection:
             topic for topic in self.given if "\t" not in topic and topic not in said and not is_derived(topic)
         )
 
-    def _rate(self, field: str) -> float:
+    def rate(self, field: str) -> float:
         return self.said.get(field, 0) / self.given.get(field, 1)
 
     def is_usual(self, field: str) -> bool:

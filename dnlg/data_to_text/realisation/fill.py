@@ -11,6 +11,7 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import BREAK, CLOSING, LOWER_BREAK, OPENING, Draft
 from dnlg.data_to_text.layout.blocks import escaped
 from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.phrases import USER
 from dnlg.data_to_text.realisation.agree import Piece, agree
 from dnlg.data_to_text.realisation.beside import with_own_articles, without_repeats
 from dnlg.data_to_text.realisation.number import in_plural
@@ -20,7 +21,7 @@ from dnlg.data_to_text.realisation.printing import (
     variant_of,
 )
 from dnlg.data_to_text.sources import is_fragment_id
-from dnlg.data_to_text.support.kinds import CONDITION, VALUE, WORDING, Support
+from dnlg.data_to_text.support.kinds import CONDITION, OF_USER, VALUE, WORDING, Support
 from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
 from dnlg.texts import Span
 
@@ -55,7 +56,7 @@ def fill(
     for place, piece in enumerate(pieces):
         space = piece.space if last else ""
         while markup and markup[-1].position <= piece.position:
-            _, written, kind = markup.pop()
+            _, written, kind, _ = markup.pop()
             text += space + written if kind == OPENING else written
             space = space if kind == CLOSING else ""
             starts_sentence = kind == BREAK if kind in (BREAK, LOWER_BREAK) else starts_sentence
@@ -102,6 +103,7 @@ def _pieces(
     pieces, origins, plain = [], draft.origins, set(draft.plain)
     # A corpus of labels and lists may do without a last stop, but a plain sentence needs it.
     is_prose = survey.style.capitals and len(draft.tokens) - 2 in plain
+    is_prose |= len(origins) > 1 and origins[-1].startswith(USER) and survey.style.capitals
     tokens = draft.tokens if is_prose else survey.style.join([draft.tokens])
     for position, (space, word, name) in enumerate(map(read_token, tokens)):
         if word or name:
@@ -127,6 +129,9 @@ def is_sign(word: str) -> bool:
 
 
 def _span(piece: Piece, start: int, end: int) -> Span:
+    if piece.fragment.startswith(USER):
+        id, field = piece.fragment.removeprefix(USER), piece.label.field if piece.label else ""
+        return Span(start, end, "value" if field else "user", field, id, support=VALUE if field else OF_USER)
     learned = is_fragment_id(piece.fragment)
     if piece.label:
         return Span(start, end, "value", piece.label.field, piece.fragment * learned, support=VALUE)

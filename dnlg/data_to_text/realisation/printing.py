@@ -7,14 +7,16 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.deriving.respellings import surname
 from dnlg.data_to_text.layout.blocks import MARKDOWN, escaped
 from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.phrases import USER
 from dnlg.data_to_text.realisation.agree import Piece, is_one
 from dnlg.data_to_text.tokens import is_currency
 from dnlg.languages import Language
 from dnlg.languages.relations import NUMBER
 
 # One character each, since templates hold them.
-VARIANTS = AS_IT_IS, CAPITAL, UNSIGNED, SHORT, JUXTAPOSED, NONE, SINGULAR, PLURAL = tuple("=^-<+012")
+VARIANTS = AS_IT_IS, CAPITAL, UNSIGNED, SHORT, JUXTAPOSED, NONE, SINGULAR, PLURAL, MONEY = tuple("=^-<+012$")
 MINUSES = ("-", "−")
+ONE_DECIMAL = r"[0-9]\.[0-9]$"
 
 _MARKS_IN_WORDS = re.compile(r"[-'’,]")
 
@@ -30,8 +32,10 @@ def printed(label: Label, variant: str, survey: Survey) -> str:
         return survey.language.none
     if variant == JUXTAPOSED and label.items:
         value = _side_by_side(label.items, survey.field(label.field).juxtaposed, survey.language)
-    if variant == UNSIGNED:
+    if variant in (UNSIGNED, MONEY):
         value = value.lstrip("".join(MINUSES))
+    if variant == MONEY and re.search(ONE_DECIMAL, value):
+        value += "0"
     value = surname(value) if variant == SHORT else value
     if variant in (SINGULAR, PLURAL):
         value = survey.language.counted(value, variant == SINGULAR)
@@ -65,6 +69,8 @@ def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey:
     label, language = pieces[place].label, survey.language
     assert label
     field = survey.field(label.field)
+    if place and pieces[place].fragment.startswith(USER) and _is_priced(pieces[place - 1], pieces[place]):
+        return MONEY  # no corpus shows how it is written
     if place and is_debt(pieces[place - 1], pieces[place]):
         return UNSIGNED
     if field.surnamed and any(piece.label is label for piece in pieces[:place]):
@@ -91,4 +97,8 @@ def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey:
 
 def is_debt(sign: Piece, value: Piece) -> bool:
     """The minus of an amount comes before its currency: `-$12.50`."""
-    return bool(value.label) and not value.space and is_currency(sign.text) and value.text.startswith(MINUSES)
+    return _is_priced(sign, value) and value.text.startswith(MINUSES)
+
+
+def _is_priced(sign: Piece, value: Piece) -> bool:
+    return bool(value.label) and not value.space and is_currency(sign.text)

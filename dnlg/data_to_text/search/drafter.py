@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, combinations, groupby
+from itertools import combinations, groupby
 from operator import attrgetter
 
 import numpy as np
@@ -11,7 +11,9 @@ import numpy as np
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.drafts import BEAM, Draft, Request, in_a_row
 from dnlg.data_to_text.layout.composing import Composer
+from dnlg.data_to_text.mr.graph import facts_of
 from dnlg.data_to_text.mr.labels import Shape
+from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.ranking.rank import WHOLE_TREES
 from dnlg.data_to_text.search.chart.proposer import LONG, ChartProposer
 from dnlg.data_to_text.search.planner.planner import Planner
@@ -30,7 +32,7 @@ class Drafter:
     def __init__(self, model: Learned) -> None:
         self.model, self.planner = model, Planner(model)
         self._cues, self._subject = model.checker.reader.cues, model.survey.subject
-        self._chart = lru_cache(4)(self._open_chart)
+        self._chart = lru_cache(8)(self._open_chart)
         self._composer = model.layout and Composer(model, model.layout, self.planner, self._running)
 
     def _open_chart(self, beam: int, bans: Bans) -> ChartProposer | None:
@@ -38,6 +40,11 @@ class Drafter:
         if model.index is None or model.ranker is None:
             return None
         return ChartProposer(model.survey, model.index, model.checker, model.ranker, beam, bans)
+
+    def asserts(self, shape: Shape) -> bool:
+        """Whether its text states each fact of one subject, so that sentences can be added or left out."""
+        is_one = BETWEEN_ACTS not in shape.act and not any(label.group for label in shape.labels)
+        return is_one and self._cues.is_statement(shape.act)
 
     def candidates(self, shape: Shape) -> tuple[list[Draft], Floats]:
         """For tuning: the drafts that one ranking decides among, with their features."""
@@ -59,6 +66,14 @@ class Drafter:
         return self._composer.drafts(shape, request) if self._composer else self._running(shape, request)
 
     def _running(self, shape: Shape, request: Request) -> list[Draft]:
+        if (
+            request.has_more
+            and shape.act == self._cues.usual_act
+            and not facts_of(shape.labels, self._subject)
+        ):
+            return [Draft((), 0.0)]
+        if request.continued and not self.model.paper:
+            return self.planner.drafts(shape, request, continued=True)
         if self.model.paper:
             return self._by_the_paper(shape, request)
         if BETWEEN_ACTS in shape.act:
@@ -162,7 +177,10 @@ class Drafter:
         assert self.model.paper
         copied, drafts = [label.name for label in shape.labels if not label.worded], []
         for found in self.model.paper.generate(copied, request.beam)[: request.most]:
-            draft = Draft(tuple(chain.from_iterable(found.sentences)), found.score)
+            sentences = (
+                Draft(s, 0.0, phrases=(Phrase.of(s, [range(len(s))]),)) for s in map(tuple, found.sentences)
+            )
+            draft = replace(Draft.joined(sentences), score=found.score, status="learned")
             left = [
                 replace(u, entity=False)
                 for u in shape.labels
@@ -174,5 +192,4 @@ class Drafter:
 
 
 def _plain(tokens: Tokens, field: str) -> Draft:
-    places, tree = tuple(range(len(tokens))), (Branch("", shown(tokens)),) * (not field)
-    return Draft(tokens, 0.0, "fallback", plain=places, fragments=(field,) * len(tokens), tree=tree)
+    return replace(Draft.plainly(tokens, field), tree=() if field else (Branch("", shown(tokens)),))

@@ -9,6 +9,7 @@ CONDITION = "condition"  # a word whose condition the record meets
 OF_ACT = "act"
 CONSTANT = "constant"  # nearly every text of the corpus that could have it has it
 GRAMMAR = "grammar"
+OF_USER = "user"  # it is in their wording file
 COMMON = "common"  # it is merely common in the corpus, which only `--support common` accepts
 
 STRONGEST_FIRST = (VALUE, WORDING, CONDITION, CONSTANT, GRAMMAR, OF_ACT, COMMON)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from dnlg.records import is_made
 from dnlg_jobs.commands import flags
@@ -19,12 +19,10 @@ if TYPE_CHECKING:
 _SHOWN = 10  # entries of each list
 
 
-@flags.adding(flags.READING, flags.WORDING)
+@flags.adding(flags.READING, flags.CHOOSING, flags.REVIEWED)
 def check(
     context: typer.Context,
-    input: Annotated[
-        list[str], Argument(metavar="INPUT...", help="Records or trees: files, folders or globs.")
-    ],
+    input: flags.Input,
     model: flags.Model,
     limit: Annotated[
         int | None, Option(metavar="N", help="Forecast from a sample of at most N rows. [default: 500]")

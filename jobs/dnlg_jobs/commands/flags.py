@@ -43,6 +43,14 @@ Vary = Annotated[bool, Option("--vary", help="Spread rows of one shape over the 
 AsOf = Annotated[
     str | None, Option(metavar="DATE", help="Dates before this one are past: 2026-03-05, or today.")
 ]
+WordingFile = Annotated[
+    str | None, Option(metavar="FILE", help="Follow this wording file, which `dnlg wording` makes.")
+]
+ApprovedOnly = Annotated[
+    bool, Option("--approved-only", help="Reject a row that needs wording which is not approved.")
+]
+MaxChars = Annotated[int | None, Option(metavar="N", min=1, help="Say less, so that no text is longer.")]
+Input = Annotated[list[str], Argument(metavar="INPUT...", help="Records or trees: files, folders or globs.")]
 MinScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail under this score. Repeatable.")]
 MaxScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail over this score. Repeatable.")]
 Previous = Annotated[
@@ -77,14 +85,16 @@ READING: Group = {
     "id_column": (IdColumn, None),
 }
 PARSING: Group = {"lang": (Lang, "en"), "parser": (Parser, "auto"), "parser_model": (ParserModel, None)}
-WORDING: Group = {
+CHOOSING: Group = {
     "beam": (BeamWidth, None),
     "require": (Require, None),
     "ignore": (Ignore, None),
     "ban": (Ban, None),
     "vary": (Vary, False),
     "as_of": (AsOf, None),
+    "max_chars": (MaxChars, None),
 }
+REVIEWED: Group = {"wording": (WordingFile, None), "approved_only": (ApprovedOnly, False)}
 RUNNING: Group = {"engine": (Engine, None), "workers": (Workers, None), "cache": (Cache, None)}
 
 

@@ -3,17 +3,15 @@
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from dnlg_jobs.commands import flags
 
 
-@flags.adding(flags.READING, flags.WORDING, flags.RUNNING)
+@flags.adding(flags.READING, flags.CHOOSING, flags.REVIEWED, flags.RUNNING)
 def generate(
     context: typer.Context,
-    input: Annotated[
-        list[str], Argument(metavar="INPUT...", help="Records or trees: files, folders or globs.")
-    ],
+    input: flags.Input,
     model: flags.Model,
     out: flags.Out,
     top: flags.Top = 1,

@@ -7,7 +7,7 @@ import typer
 from dnlg_jobs.commands import flags
 
 
-@flags.adding(flags.RUNNING)
+@flags.adding(flags.REVIEWED, flags.RUNNING)
 def run(
     context: typer.Context,
     conf: flags.Conf,
@@ -19,6 +19,7 @@ def run(
     meteor: flags.Meteor = False,
     json: flags.Json = False,
     previous: flags.Previous = None,
+    max_chars: flags.MaxChars = None,
     dry_run: flags.DryRun = False,
     **_: Any,
 ) -> None:

@@ -7,7 +7,7 @@ from typer import Argument
 from dnlg_jobs.commands import flags
 
 
-@flags.adding(flags.WORDING)
+@flags.adding(flags.CHOOSING, flags.REVIEWED)
 def say(
     record: Annotated[
         str,

@@ -11,6 +11,7 @@ from dnlg_jobs.reporting import finding, scanning
 from dnlg_jobs.reporting.coverage import Coverage, coverage, names_in
 from dnlg_jobs.reporting.samples import Sample, make_sample
 from dnlg_jobs.reporting.shortening import VALUE, cut, row_name
+from dnlg_pipelines.results.published import wording_of
 from dnlg_pipelines.results.publishing import Manifest
 
 
@@ -47,7 +48,7 @@ def gather(out: Place, manifest: Manifest, model_folder: Place | None) -> Findin
     if inputs.lost:
         notes.append(_lost(inputs.lost))
         found, said = 0, Counter()  # the files that are left may not be like the others
-    choices = _choices(manifest["settings"])
+    choices = _choices(out, manifest)
     digest = manifest["model"]["digest"]
     samples = [make_sample(stored, rows[_key(stored)], model, choices, digest) for stored in scan.samples]
     return Findings(
@@ -64,7 +65,8 @@ def _key(stored: scanning.Stored) -> tuple[str, int]:
     return stored["source"], stored["row"]
 
 
-def _choices(settings: dict[str, Any]) -> Choices:
+def _choices(out: Place, manifest: Manifest) -> Choices:
+    settings = manifest["settings"] | {"wording": wording_of(out, manifest)}
     names = {field.name for field in fields(Choices)} & settings.keys()
     given: dict[str, Any] = {
         name: tuple(settings[name]) if isinstance(settings[name], list) else settings[name] for name in names

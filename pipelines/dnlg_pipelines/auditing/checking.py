@@ -14,6 +14,7 @@ from dnlg.checking.unknowns import UnknownField, Unknowns, UnknownValues
 from dnlg.choices import Choices
 from dnlg.errors import DataError, RowError
 from dnlg.formats import Piece, ReadOptions
+from dnlg.formats.columns import fold
 from dnlg.formats.registry import format_named
 from dnlg.hashing import digest
 from dnlg.loading import load_model
@@ -64,15 +65,13 @@ def check(
 ) -> Forecast:
     """Read every row, and write texts for at most `limit` of them."""
     model = load_model(folder)
-    pieces = planning.plan(inputs, options, folder, model, choices)
+    pieces, choices = planning.plan(inputs, options, folder, model, choices)
     if not isinstance(model, RecordModel):
         if text := [piece for piece in pieces if piece.format == "text"]:
             raise DataError(f"{reading.describe(text)} is raw text. Give a CoNLL-U or CoNLL-2009 file.")
         return _forecast(model, pieces, reading_trees.stream(pieces), choices, limit)[0]
 
     generator = model.generator
-    require = reading.resolve_required(pieces, choices.require, generator.survey.fields)
-    choices = replace(choices, require=require)
     corpus = generator.sources.training_rows
     unknowns = Unknowns(generator.survey, generator.writer.selection, corpus(), choices.require)
 
@@ -83,10 +82,11 @@ def check(
             yield row
 
     forecast, written, scale = _forecast(model, pieces, counted(), choices, limit)
+    worded = set(map(fold, choices.asked_for)) - set(map(fold, choices.require))
     pairs, reader = _pairs(corpus(), pieces), generator.writer.model.checker.reader
     return replace(
         forecast,
-        unknown_fields=unknowns.fields(),
+        unknown_fields=[each for each in unknowns.fields() if fold(each.field) not in worded],
         unknown_values=unknowns.values(),
         pairs=len(pairs),
         contradictions=find_contradictions(pairs, generator.survey, reader),

@@ -3,11 +3,9 @@
 import csv
 import json
 import logging
-import os
 import re
-import stat
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
@@ -36,7 +34,7 @@ def export(output: Published, file: Place, force: bool = False) -> None:
 
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with storage.atomically(target) as draft, _with_rights_of(target, draft):
+        with storage.atomically(target) as draft, storage.with_rights_of(target, draft):
             write(output, draft)
             with draft.open("rb") as written:
                 content = name_of(written)
@@ -82,22 +80,6 @@ def _would_lose(target: Place, content: str, suffix: str, output: Published) -> 
     if not target.is_file() or not storage.size_of(target) or holds(target, content):
         return False
     return _is_corpus(output, target) or not is_export(target, suffix, output.manifest["settings"]["keep"])
-
-
-@contextmanager
-def _with_rights_of(target: Place, draft: Path) -> Iterator[None]:
-    """The new file keeps the old one's owner, group and mode, and nobody else reads it meanwhile."""
-    if not (isinstance(target, Path) and target.exists()):
-        yield
-        return
-    status = target.stat()
-    draft.touch(0o600)
-    yield
-    for owner, group in (-1, status.st_gid), (status.st_uid, -1):
-        with suppress(PermissionError):
-            os.chown(draft, owner, group)
-    strangers = stat.S_IRWXG if draft.stat().st_gid != status.st_gid else 0  # the rights were another group's
-    draft.chmod(stat.S_IMODE(status.st_mode) & ~strangers)
 
 
 def _rows(output: Published, columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:

@@ -9,7 +9,15 @@ import pyarrow as pa
 from dnlg.choices import Choices, Options, as_names, check_known, refuse
 from dnlg.errors import UsageError
 from dnlg.formats import Piece
-from dnlg.formats.columns import check_distinct, check_named_columns, find_column, fold, resolve_columns
+from dnlg.formats.columns import (
+    check_distinct,
+    check_named_columns,
+    field_columns,
+    find_column,
+    fold,
+    is_plain_table,
+    resolve_columns,
+)
 from dnlg.record_model import Columns, RecordModel
 from dnlg.texts_table import texts_table
 from dnlg.tree_model import TreeModel
@@ -91,10 +99,10 @@ def check_columns(step: Step, model: RecordModel | TreeModel, columns: Sequence[
     check_named_columns([resolve_columns(replace(step.asked, source=source, columns=tuple(columns)))])
     if isinstance(model, RecordModel):
         pieces = [replace(step.piece(columns), source=source)]
-        meant = set(map(fold, (*reading.resolve_required(pieces, step.choices.require), *step.asked.keep)))
-        if unseen := [
-            name for name in model.unseen(reading.field_columns(pieces)) if fold(name) not in meant
-        ]:
+        reading.resolve_required(pieces, step.choices.require)
+        model.check_wording(step.choices, field_columns(pieces), is_all=is_plain_table(pieces[0]))
+        meant = set(map(fold, (*step.choices.asked_for, *step.asked.keep)))
+        if unseen := [name for name in model.unseen(field_columns(pieces)) if fold(name) not in meant]:
             _log.warning(
                 "These columns were not seen in training, and are left unsaid: %s. "
                 "Say one with `require`, or hide it with `ignore`.",

@@ -9,12 +9,12 @@ from typing import Any, get_args
 
 import pyarrow as pa
 
+from dnlg import storage
 from dnlg.choices import Choices
 from dnlg.formats import ReadOptions
 from dnlg.formats.column_types import describe_types
 from dnlg.formats.columns import is_plain_table
 from dnlg.hashing import digest
-from dnlg.loading import current_folder, load_model
 from dnlg.record_model import RecordModel
 from dnlg.records import Row
 from dnlg.storage import Place
@@ -31,10 +31,10 @@ from dnlg_pipelines.generation.keeping import Rules
 from dnlg_pipelines.generation.previous import check_limit, check_previous, with_published
 from dnlg_pipelines.generation.repeats import report_repeats
 from dnlg_pipelines.generation.searching import with_searches
-from dnlg_pipelines.generation.writing import Request, find_clues, write_texts
+from dnlg_pipelines.generation.writing import Request, find_clues, open_model, write_texts
 from dnlg_pipelines.inputs import reading, reading_columns, reading_trees
 from dnlg_pipelines.results import parts, publishing, rejections
-from dnlg_pipelines.results.published import FORMAT_VERSION, KIND
+from dnlg_pipelines.results.published import FORMAT_VERSION, KIND, WORDING, wording_of
 from dnlg_pipelines.versions import code_version
 
 _log = logging.getLogger(__name__)
@@ -60,26 +60,19 @@ def generate(
     """
     start, done = time.monotonic(), len(engine.work)
     choices, options = choices or Choices(), options or ReadOptions()
-    current = current_folder(model)
-    described = publishing.read_manifest(current)
-    files_name = digest(described.get("digest", str(model)), described.get("checksums"))
-    shared = Broadcast(load_model, (current.absolute(),), files_name)
-    loaded: RecordModel | TreeModel = shared.get()
+    shared, loaded, described = open_model(model)
     trees = isinstance(loaded, TreeModel)
     keep = tuple(dict.fromkeys(options.keep))
-    pieces = planning.plan(inputs, replace(options, keep=keep), model, loaded, choices)
+    pieces, choices = planning.plan(inputs, replace(options, keep=keep), model, loaded, choices)
     schema = texts_table([], loaded.digest, keep, choices.explain, trees).schema
-    trained = loaded.generator.survey.fields if isinstance(loaded, RecordModel) else {}
-    choices = replace(choices, require=reading.resolve_required(pieces, choices.require, trained))
-    request = Request(shared, loaded.digest, choices, keep, cited=files_name if choices.explain else "")
+    request = Request(
+        shared, loaded.digest, choices, keep, cited=shared.fingerprint if choices.explain else ""
+    )
     always = described["settings"].get("require", [])
     check_limit(out, previous, limit)
-    publishing.check_target(out, KIND, [*reading.paths(pieces), model, engine.cache])
-    unseen = (
-        planning.unseen_columns(pieces, loaded, choices.require, keep)
-        if isinstance(loaded, RecordModel)
-        else []
-    )
+    own = [storage.place(choices.wording.name)] if choices.wording else []
+    publishing.check_target(out, KIND, [*reading.paths(pieces), model, engine.cache, *own])
+    unseen = planning.unseen_columns(pieces, loaded, choices, keep) if isinstance(loaded, RecordModel) else []
     missing = planning.missing_columns(pieces, loaded) if isinstance(loaded, RecordModel) else []
 
     def build(draft: Place) -> publishing.Manifest:
@@ -94,15 +87,16 @@ def generate(
         if previous and published:
             given = with_published(engine, rows, TreeRow if trees else Row, previous, published)
             if not trees:
-                asked = _with_rules(
-                    engine, asked, given, Rules.since(published, choices, always), published["models"]
-                )
+                rules = Rules.since(published, wording_of(previous, published), choices, always)
+                asked = _with_rules(engine, asked, given, rules, published["models"])
         texts = _write(engine, asked, loaded, given)
         rejections.check_rejected(pieces, max_rejected, rows, texts)
         rejections.warn_rejected(pieces, rows, texts)
 
         files = parts.gather(engine, texts)
         parts.copy_parts(files, draft / "texts", schema)
+        if choices.wording:  # for the report, and for a later run to tell what has changed
+            storage.write_file(draft / WORDING, choices.wording.text.encode())
         totals = _summarise(engine, files, trees)
         has_ids = trees or any(piece.id_column for piece in pieces)
         return {
@@ -117,7 +111,7 @@ def generate(
             },
             "inputs": reading.list_inputs(pieces),
             "settings": {
-                **asdict(choices),
+                **choices.described(),
                 "ignore": pieces[0].ignore,
                 "keep": keep,
                 "limit": limit,
@@ -143,7 +137,15 @@ def generate(
 
     # An output that is its own `previous` would give itself again, so only another one's content counts.
     earlier = previous and (previous.resolve() == out.resolve() or _identity(check_previous(previous, out)))
-    fingerprint = digest(pieces, request, limit, max_rejected, earlier, code_version())
+    fingerprint = digest(
+        pieces,
+        request,
+        limit,
+        max_rejected,
+        earlier,
+        code_version(),
+        *([choices.wording.text] if choices.wording else []),
+    )
     return publishing.produce(out, KIND, fingerprint, build, approve)
 
 

@@ -1,6 +1,7 @@
-"""Whether a published text still obeys the bans and the required fields, which may have changed since."""
+"""Whether a published text still obeys the bans, the wording file and the required fields of today."""
 
 import logging
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,6 +16,8 @@ from dnlg.record_model import RecordModel
 from dnlg.records import Row
 from dnlg.texts import Text
 from dnlg.tree_model import TreeModel
+from dnlg.wording.entries import APPROVED, NO, NO_WORDING, Wording, parts_of
+from dnlg.wording.working import AS_OF
 
 _log = logging.getLogger(__name__)
 
@@ -28,19 +31,29 @@ class Rules:
     released: tuple[str, ...] = ()  # required when the text was published, and no longer
     banned: tuple[str, ...] = ()  # fragments that have been banned since
     clues: tuple[str, ...] | None = ()  # a text with none of these phrases holds none of those fragments
+    earlier: Choices | None = None  # today's, with the wording file and the limit of then, if those differ
+    withdrawn: (
+        tuple[str, ...] | None
+    ) = ()  # a text with none of these words has no wording that the file forbids
 
     @staticmethod
-    def since(published: Mapping[str, Any], choices: Choices, trained: Collection[str]) -> "Rules":
+    def since(
+        published: Mapping[str, Any], wording: Wording | None, choices: Choices, trained: Collection[str]
+    ) -> "Rules":
         """`published` is an output's manifest, and `trained` the fields that the model itself requires."""
         settings = published["settings"]
         required = set(map(fold, (*choices.require, *trained)))
         earlier = set(map(fold, (*settings["require"], *published["model"].get("require", ()))))
         banned = set(map(str.strip, choices.ban)) - set(map(str.strip, settings["ban"]))
+        then = replace(choices, wording=wording, max_chars=settings.get("max_chars"), approved_only=False)
+        is_reviewed = not choices.approved_only or settings.get("approved_only")
         return Rules(
             settings.get("as_of"),
             tuple(sorted(required)),
             tuple(sorted(earlier - required)),
             tuple(sorted(filter(is_fragment_id, banned))),
+            earlier=then if (wording, then.max_chars) != (choices.wording, choices.max_chars) else None,
+            withdrawn=_withdrawn(wording or NO_WORDING, choices) if is_reviewed else None,
         )
 
     def with_clues(self, found: Iterable[tuple[str, str]], authors: Collection[str], model: str) -> "Rules":
@@ -55,6 +68,19 @@ class Rules:
                 ", ".join(unknown),
             )
         return replace(self, clues=None)
+
+
+def _withdrawn(old: Wording, choices: Choices) -> tuple[str, ...] | None:
+    """The longest word of each phrase that texts may have had and must not have now; None if one has none."""
+    new = choices.wording or NO_WORDING
+    says = [new.listed[id].say for id in new.banned - old.banned]
+    for entry in (entry for entry in old.entries if entry.use != NO and entry not in new.entries):
+        now = new.listed.get(entry.id)
+        is_same = now and (now.say, now.when) == (entry.say, entry.when) and now.use != NO
+        if not is_same or (choices.approved_only and entry.use == APPROVED):
+            says.append(entry.say)
+    words = [re.findall(r"\w+", " ".join(words for words, _ in parts_of(say))) for say in says]
+    return tuple(sorted({max(each, key=len) for each in words})) if all(words) else None
 
 
 def clues_in(texts: Iterable[Text], fragments: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -81,14 +107,23 @@ def still_good(
     def allowed(words: str) -> bool:
         if is_banned(words, choices.ban):
             return False
-        if rules.clues is not None and not is_banned(words, rules.clues):
+        if choices.max_chars and len(words) > choices.max_chars:
+            return False
+        if not any(clues is None or is_banned(words, clues) for clues in (rules.clues, rules.withdrawn)):
             return True
         # Only the model knows all the ways to make a fragment's wording, so it must offer this very text.
-        offered = afresh(SPARE_TEXTS)
-        return offered is not None and words in (offered.text, *offered.alternatives)
+        offers = (afresh(top) for top in (1, SPARE_TEXTS))
+        return any(offered and words in (offered.text, *offered.alternatives) for offered in offers)
 
     if any(span.fragment in rules.banned for span in text.spans) or not allowed(text.text):
         return None
+    # Whichever model wrote it, a text is written again where the user's changes alter this model's.
+    is_dated = rules.as_of != choices.as_of and AS_OF in map(str.lower, choices.asked_for)
+    if rules.earlier or is_dated:
+        then = replace(rules.earlier or choices, as_of=rules.as_of if is_dated else choices.as_of)
+        then, now = (replace(each, top=1, explain=False, approved_only=False) for each in (then, choices))
+        if len({str(next(model.write_each([row], each))) for each in (then, now)}) > 1:
+            return None
     if isinstance(model, RecordModel) and rules.as_of != choices.as_of:
         writer = model.generator.writer
         if writer.tenses(row.record, rules.as_of) != writer.tenses(row.record, choices.as_of):

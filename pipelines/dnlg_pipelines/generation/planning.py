@@ -3,16 +3,21 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 from dnlg.choices import Choices
+from dnlg.data_to_text.review.checking import names_in
 from dnlg.errors import UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, plan_pieces
-from dnlg.formats.columns import fold, is_plain_table, listed, nearest
+from dnlg.formats.columns import field_columns, fold, is_plain_table, listed, nearest
 from dnlg.formats.evidence import without_doubts
 from dnlg.record_model import RecordModel
+from dnlg.records import Row
 from dnlg.storage import Place
 from dnlg.tree_model import TreeModel
 from dnlg_pipelines.inputs import reading, reading_trees
+
+_ROWS_SEARCHED = 10_000  # for the slots or properties that a wording file names
 
 _log = logging.getLogger(__name__)
 
@@ -23,10 +28,19 @@ def plan(
     folder: Place,
     model: RecordModel | TreeModel,
     choices: Choices,
-) -> list[Piece]:
-    pieces = _plan(inputs, options, model, choices.require)
+) -> tuple[list[Piece], Choices]:
+    """With the choices' fields as the inputs spell them."""
+    pieces = _plan(inputs, options, model, choices.asked_for)
     _check_kinds(pieces, folder, model, options, choices)
-    return pieces
+    if not isinstance(model, RecordModel):
+        return pieces, choices
+    if choices.wording:
+        is_table = all(map(is_plain_table, pieces))
+        rows = () if is_table else islice(reading.stream(pieces), _ROWS_SEARCHED)
+        names = (name for row in rows if isinstance(row, Row) for name in names_in(row.record))
+        model.check_wording(choices, dict.fromkeys(chain(field_columns(pieces), names)), is_all=is_table)
+    require = reading.resolve_required(pieces, choices.require, model.generator.survey.fields)
+    return pieces, replace(choices, require=require)
 
 
 def _check_kinds(
@@ -64,7 +78,7 @@ def _plan(
     pieces = plan_pieces(inputs, options)
     pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
     seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.survey.settings.require)
-    unsaid = set(map(fold, [*model.unseen(reading.field_columns(pieces)), *seldom])) - set(
+    unsaid = set(map(fold, [*model.unseen(field_columns(pieces)), *seldom])) - set(
         map(fold, (*require, *model.generator.writer.consulted))
     )
     pieces = [without_doubts(piece, unsaid) for piece in pieces]
@@ -73,9 +87,10 @@ def _plan(
 
 
 def unseen_columns(
-    pieces: list[Piece], model: RecordModel, require: Sequence[str], keep: Sequence[str]
+    pieces: list[Piece], model: RecordModel, choices: Choices, keep: Sequence[str]
 ) -> list[str]:
-    unseen = [name for name in model.unseen(reading.field_columns(pieces)) if name not in require]
+    asked = set(map(fold, choices.asked_for))
+    unseen = [name for name in model.unseen(field_columns(pieces)) if fold(name) not in asked]
     kept, absent = set(map(fold, keep)), _absent_fields(pieces, model)
     if surprising := [column for column in unseen if fold(column) not in kept]:
         _log.warning(

@@ -31,6 +31,7 @@ def with_searches(engine: Engine, request: Request, model: RecordModel, parts: S
         not engine.parallel
         or choices.explain
         or choices.ban
+        or choices.wording
         or sum(part.rows for part in parts) < FEWEST_ROWS
     ):
         return request

@@ -10,8 +10,11 @@ from dnlg.choices import Choices
 from dnlg.errors import DnlgError, RowError
 from dnlg.formats import format_record
 from dnlg.formats.columnar import Records
+from dnlg.hashing import digest
+from dnlg.loading import current_folder, load_model
 from dnlg.record_model import RecordModel
 from dnlg.records import Rejected, Row
+from dnlg.storage import Place
 from dnlg.texts import Text
 from dnlg.texts_table import texts_table
 from dnlg.tree_model import TreeModel
@@ -20,6 +23,7 @@ from dnlg_pipelines.dataflow.stages import Broadcast
 from dnlg_pipelines.generation.keeping import Rules, clues_in, still_good
 from dnlg_pipelines.generation.previous import published_text
 from dnlg_pipelines.inputs import reading_trees
+from dnlg_pipelines.results.publishing import Manifest, read_manifest
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,15 @@ class Request:
     searched: Broadcast | None = field(default=None, repr=False)  # drafts that searching.py found
     rules: Rules = field(default_factory=Rules)  # for published texts
     cited: str = ""  # names the training rows that spans cite, which the model's digest leaves out
+
+
+def open_model(folder: Place) -> tuple[Broadcast, RecordModel | TreeModel, Manifest]:
+    """As workers will load it, as it is here, and its manifest."""
+    current = current_folder(folder)
+    described = read_manifest(current)
+    files_name = digest(described.get("digest", str(folder)), described.get("checksums"))
+    shared = Broadcast(load_model, (current.absolute(),), files_name)
+    return shared, shared.get(), described
 
 
 def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Rejected]:

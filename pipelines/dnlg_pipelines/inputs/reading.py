@@ -10,7 +10,7 @@ from typing import Any
 from dnlg import storage
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, read_piece
-from dnlg.formats.columns import find_column, fold, is_plain_table, listed, nearest, suggestion
+from dnlg.formats.columns import field_columns, find_column, fold, is_plain_table, listed, nearest, suggestion
 from dnlg.formats.evidence import without_hidden
 from dnlg.formats.pieces import TextFile
 from dnlg.hashing import bucket, digest
@@ -79,17 +79,6 @@ def with_known_columns(pieces: Sequence[Piece], id_column: str | None, ignore: S
         hidden = tuple(dict.fromkeys((*piece.ignore, *ignore)))
         found.append(without_hidden(replace(piece, id_column=named or own, ignore=hidden)))
     return found
-
-
-def field_columns(pieces: Sequence[Piece]) -> list[str]:
-    """The columns of plain tables that are read as fields."""
-    found: dict[str, None] = {}
-    for piece in filter(is_plain_table, pieces):
-        hidden = {
-            fold(name) for name in ("id", "act", piece.id_column, piece.text_column, *piece.ignore) if name
-        }
-        found |= {name.strip(): None for name in piece.columns if fold(name) not in {"", *hidden}}
-    return list(found)
 
 
 def resolve_required(

@@ -1,17 +1,21 @@
 """A finished output folder, read without an engine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
 from dnlg import storage
 from dnlg.errors import DataError, UsageError
 from dnlg.storage import Place
+from dnlg.wording.entries import Wording
+from dnlg.wording.reading import read_wording
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.results import publishing
 
 KIND, FORMAT_VERSION = publishing.TEXTS, 1
+WORDING = "wording.yaml"
 _BATCH_ROWS = 8_192
 
 
@@ -67,3 +71,8 @@ def open_published(folder: Place) -> Published:
                 f"{folder} is not whole: a file is missing or is damaged. Run `dnlg generate` again."
             )
     return Published(folder, manifest)
+
+
+def wording_of(folder: Place, manifest: Mapping[str, Any]) -> Wording | None:
+    """The wording file that an output was written under, as it was then."""
+    return read_wording(folder / WORDING) if manifest["settings"].get("wording") else None

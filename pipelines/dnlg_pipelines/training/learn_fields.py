@@ -8,6 +8,7 @@ from typing import Any
 
 from dnlg.data_to_text import store
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.content import selection_of
 from dnlg.data_to_text.counting import CLAUSE_CUTS, FRAGMENTS, GIVEN, SAID, Teacher
 from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.mr.names import is_derived
@@ -15,7 +16,6 @@ from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS
 from dnlg.data_to_text.sources import write_sources
 from dnlg.data_to_text.store import Learned
 from dnlg.data_to_text.support.findings import findings
-from dnlg.data_to_text.writer import selection_of
 from dnlg.errors import DataError
 from dnlg.parsers import ParserSpec
 from dnlg_pipelines.dataflow.engine import Engine

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from dnlg.data_to_text.grammar.sites import TEXT, WHOLE
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.ranking.rank import Ranker
 from dnlg.data_to_text.search.chart.coordinate import coordinate
-from dnlg.data_to_text.search.chart.index import Index
+from dnlg.data_to_text.search.chart.index import FragmentWords, Index
 from dnlg.data_to_text.search.chart.nbest import Contest
 from dnlg.data_to_text.search.chart.search import Search
+from dnlg.data_to_text.search.chart.trace import phrase_of
 from dnlg.data_to_text.sources import fragment_id
 from dnlg.data_to_text.support.checker import Checker, ReadBack
 from dnlg.data_to_text.tokens import Tokens, field_of
@@ -123,10 +124,9 @@ class ChartProposer:
 
 
 def _without(index: Index, bans: Bans) -> Index:
-    frames = (index.frame(fragment).pieces for fragment in range(len(index)))
-    return index.without(
-        [
-            fragment_id(*wording_of(pieces)) in bans.ids or not bans.allows(tuple(chain(*pieces)))
-            for pieces in frames
-        ]
-    )
+    def is_out(frame: FragmentWords) -> bool:
+        if bans.refuses(fragment_id(*wording_of(frame.pieces))) or not bans.allows(sum(frame.pieces, ())):
+            return True
+        return bool(bans.verdicts and bans.verdicts.approved_only) and not bans.admits(phrase_of(frame))
+
+    return index.without([is_out(index.frame(fragment)) for fragment in range(len(index))])

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate
 
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.grammar.fragment import wording_of
 from dnlg.data_to_text.grammar.sites import SENTENCE_SITES, relation_at
+from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.search.chart.index import FragmentWords
 from dnlg.data_to_text.sources import fragment_id
 from dnlg.data_to_text.tokens import STOPS, Tokens, shown
@@ -17,8 +19,15 @@ def traced(draft: Draft, frames: Iterable[FragmentWords | None]) -> Draft:
     """`frames` are those of the draft's tree, parents first, with None for an empty gap."""
     branches: list[Branch] = []
     root, *rest = frames
-    fragments = _walk(root, iter(rest), -1, "", branches) if root else []
-    return replace(draft, fragments=tuple(fragments), tree=tuple(branches))
+    places: list[list[range]] = []
+    fragments = _walk(root, iter(rest), -1, "", branches, places, 0) if root else []
+    phrases = (Phrase.of(draft.tokens, runs, b.fragment) for b, runs in zip(branches, places, strict=True))
+    return replace(draft, fragments=tuple(fragments), tree=tuple(branches), phrases=tuple(phrases))
+
+
+def phrase_of(frame: FragmentWords) -> Phrase:
+    ends = list(accumulate(map(len, frame.pieces)))
+    return Phrase.of(sum(frame.pieces, ()), list(map(range, [0, *ends], ends)), _id_of(frame.pieces))
 
 
 def _walk(
@@ -27,17 +36,31 @@ def _walk(
     parent: int,
     relation: str,
     branches: list[Branch],
+    places: list[list[range]],
+    start: int,
 ) -> list[str]:
+    """The fragment of each token from `start` on. Each branch has its runs' `places`."""
     own, place, words = _id_of(frame.pieces), len(branches), frame.pieces[0]
     branches += [Branch(own, "")] if own else []  # its words wait until the gaps are seen
-    fragments = [own] * len(words)
+    fragments, runs = [own] * len(words), [range(start, start + len(words))]
+    places += [runs] if own else []
     for site, piece in zip(frame.sites, frame.pieces[1:], strict=True):
         if child := next(rest):
-            fragments += _walk(child, rest, place if own else parent, relation_at(site), branches)
+            fragments += _walk(
+                child,
+                rest,
+                place if own else parent,
+                relation_at(site),
+                branches,
+                places,
+                start + len(fragments),
+            )
         words += (" …", *piece) if child else piece
         # A text's root has only the stops, and each goes with its sentence.
         owner = own or (_id_of(child.pieces) if child else "")
-        fragments += [owner] * (len(piece) - (not child and site in SENTENCE_SITES))
+        size = len(piece) - (not child and site in SENTENCE_SITES)
+        runs.append(range(start + len(fragments), start + len(fragments) + size))
+        fragments += [owner] * size
     if own:
         branches[place] = Branch(own, shown(words), parent, relation)
     return fragments

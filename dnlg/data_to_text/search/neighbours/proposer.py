@@ -3,36 +3,38 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain
+from itertools import accumulate, chain
+from math import inf
 from pathlib import Path
 
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.cells.aligner import CellStyle
 from dnlg.data_to_text.bans import Bans
+from dnlg.data_to_text.content import Content
 from dnlg.data_to_text.drafts import BEAM, Draft, Request
-from dnlg.data_to_text.mr.cells import NAME, Cell, is_name, key_of, split_slot, topic_of
-from dnlg.data_to_text.mr.fields import label_name
+from dnlg.data_to_text.mr.cells import Cell, is_name, key_of, split_slot, topic_of
 from dnlg.data_to_text.mr.labels import Label, Shape
-from dnlg.data_to_text.mr.terms import form_of
 from dnlg.data_to_text.search.neighbours.drafting import Drafter
+from dnlg.data_to_text.search.neighbours.editing import Line
 from dnlg.data_to_text.search.neighbours.explaining import explained
 from dnlg.data_to_text.search.neighbours.families import family_of
 from dnlg.data_to_text.search.neighbours.features import NUMBER, VALUE, subject_of
 from dnlg.data_to_text.search.neighbours.further import ALWAYS, Further, further_records, write_further
 from dnlg.data_to_text.search.neighbours.judging import Judge, Lines
 from dnlg.data_to_text.search.neighbours.meanings import Meanings
+from dnlg.data_to_text.search.neighbours.naming import names_of, plain_label
 from dnlg.data_to_text.search.neighbours.occasion import Occasion
+from dnlg.data_to_text.search.neighbours.reviewing import Review, sentence_phrase
 from dnlg.data_to_text.search.neighbours.stock import Stock
 from dnlg.data_to_text.search.neighbours.store import FAMILIES, read_model
+from dnlg.data_to_text.shortening import too_long
 from dnlg.data_to_text.store import Learned, read_json
 from dnlg.data_to_text.support.checker import Checker
 from dnlg.data_to_text.support.kinds import COMMON, Support
 from dnlg.data_to_text.tokens import is_slot, label_of, word_of
-from dnlg.data_to_text.writer import Content, Writer
+from dnlg.data_to_text.writer import Writer
 from dnlg.formats.columns import fold
-from dnlg.languages.neutral import NO, YES
-from dnlg.languages.relations import PHRASE, TRUTH
-from dnlg.records import Record
+from dnlg.records import Fact, Record
 from dnlg.texts import Text
 
 NEIGHBOURS = 10  # for each unit of beam width
@@ -54,28 +56,44 @@ class NeighbourProposer:
         checker = Checker(model.checker.reader, self._stock(family).vocabulary, "")
         return Writer(replace(model, checker=checker))
 
-    def texts(self, record: Record, choices: Choices, bans: Bans) -> Iterator[Text]:
-        """Distinct texts, the best first. A table with any record has one, unless it is banned."""
+    def texts(
+        self, record: Record, choices: Choices, bans: Bans, worked: Sequence[Fact] = ()
+    ) -> Iterator[Text]:
+        """Distinct texts, the best first. A table with any record has one, unless that is ruled out."""
         family = family_of(record, self._families)
         number = min(self._models) if family is None else family
         model, writer = self._models[number], self._writer(number)
         table = model.cell_style.labelled(record)
         whole = [label for label, cell in table.items() if not cell.part]
         require = {fold(name) for name in (*choices.require, *model.cell_style.settings.require)}
-        forced = [label for label in whole if not require.isdisjoint(map(fold, _names(table[label])))]
-        request = Request(choices.beam or BEAM, 1, bans, choices.explain)
-        learned = () if family is None else self._edited(table, number, forced, request)
+        forced = [label for label in whole if not require.isdisjoint(map(fold, names_of(table[label])))]
+        review = Review(table, model.cell_style, writer, choices, bans, worked)
+        request = Request(
+            choices.beam or BEAM, 1, review.bans, choices.explain or bool(bans.ids or bans.verdicts)
+        )
+        learned = () if family is None else self._edited(table, number, forced, request, review)
+        unlearned = [
+            label
+            for label in (forced if choices.max_chars and family is not None else whole)
+            if label not in review.taken
+        ]
         seen: set[str] = set()
-        for edited in chain(learned, [_Edited(Draft((), 0.0), {}, whole, set(), {})]):
-            if seen and not edited.draft.tokens:
-                return
-            for text in _finished(edited, table, model.cell_style, writer, request):
-                if text.text not in seen:
+        is_long = False
+        for edited in chain(learned, [_Edited(Draft((), 0.0), {}, unlearned, review.taken, {})]):
+            if (seen or review.unread) and not edited.draft.tokens:
+                break
+            for text in _finished(edited, table, model.cell_style, request, review):
+                is_long |= (is_over := len(text.text) > (choices.max_chars or inf))
+                if text.text and text.text not in seen and not is_over:
                     seen.add(text.text)
                     yield text
+        if not seen and review.unread and bans.verdicts:
+            raise bans.verdicts.not_approved(review.unread)
+        if not seen and is_long and choices.max_chars:
+            raise too_long(choices.max_chars)
 
     def _edited(
-        self, table: Mapping[str, Cell], family: int, forced: list[str], request: Request
+        self, table: Mapping[str, Cell], family: int, forced: list[str], request: Request, review: Review
     ) -> Iterator["_Edited"]:
         model, stock, beam = self._models[family], self._stock(family), request.beam
         occasion = Occasion(table, model, stock, NEIGHBOURS * beam, forced, request.bans)
@@ -85,9 +103,23 @@ class NeighbourProposer:
             occasion = Occasion(rest, model, stock, NEIGHBOURS * beam, rest.keys() & forced, request.bans)
         further = [write_further(labels, table, forced, occasion, beam) for labels in records]
         judge = Judge(occasion)
-        return (
-            _learned(lines, judge, further, table, request.traced) for lines in Drafter(judge, beam).drafts()
-        )
+        for lines in Drafter(judge, beam).drafts():
+            sentences = [(line, judge.read(line.tokens).says) for line in lines]
+            for more in further:
+                kin = (
+                    at
+                    for at, (_, says) in enumerate(sentences, 1)
+                    if any(table[s].kind == more.kind for s in says)
+                )
+                at = max(kin, default=len(sentences))
+                sentences[at:at] = more.sentences
+            sentences = [(line, says) for line, says in sentences if not (says and review.taken >= says)]
+            yield (whole := _learned(lines, sentences, judge, further, table, request.traced, review.taken))
+            # To be shorter, a text first gives up what it said plainly, and then its last sentences.
+            for size in range(len(sentences), 0, -1) if review.choices.max_chars else ():
+                short = _learned(lines, sentences[:size], judge, further, table, request.traced, review.taken)
+                if short.said.issuperset(whole.said.intersection(forced)):
+                    yield replace(short, plain=[label for label in short.plain if label in forced])
 
 
 @dataclass(frozen=True)
@@ -99,23 +131,18 @@ class _Edited:
     holding: Mapping[str, Support]  # the words that the table's values warrant
 
 
-def _names(cell: Cell) -> tuple[str, ...]:
-    """What a user may call a cell; the last is what `omitted` does."""
-    return cell.kind, cell.field, f"{cell.kind} {cell.field}".strip()
-
-
 def _learned(
-    lines: Lines, judge: Judge, further: Sequence[Further], table: Mapping[str, Cell], explain: bool
+    lines: Lines,
+    sentences: Sequence[tuple[Line, frozenset[str]]],
+    judge: Judge,
+    further: Sequence[Further],
+    table: Mapping[str, Cell],
+    traced: bool,
+    taken: set[str],
 ) -> _Edited:
+    """`sentences` are those of `lines` and of `further` that stay, each with the cells that it says."""
     occasion = judge.occasion
     cell_style, meanings = occasion.model.cell_style, occasion.model.licences.meanings
-    sentences = [(line, judge.read(line.tokens).says) for line in lines]
-    for more in further:
-        kin = (
-            at for at, (_, says) in enumerate(sentences, 1) if any(table[s].kind == more.kind for s in says)
-        )
-        at = max(kin, default=len(sentences))
-        sentences[at:at] = more.sentences
     tokens, labels = [], {}
     for line, _ in sentences:
         for index, token in enumerate(line.tokens):
@@ -125,7 +152,7 @@ def _learned(
                 # A value is never changed, but the words that spell it may open a sentence.
                 if not index and cell_style.style.capitals and key_of(value) != key_of(cell.value):
                     value, token = value[0].upper() + value[1:], token.replace("⟧", "^⟧")
-                labels[label_of(token)] = Label(label_of(token), _names(cell)[-1], "", value)
+                labels[label_of(token)] = Label(label_of(token), names_of(cell)[-1], "", value)
             tokens.append(token)
     words = {word_of(token) for token in tokens}
     subjects = {subject for word in words for subject in meanings.subjects.get(word, ())}
@@ -133,10 +160,12 @@ def _learned(
     alluded = {label for label, cell in occasion.table.items() if subjects & {cell.topic, cell.kind}}
     attested = judge.is_attested(lines) and not further
     draft = Draft(tuple(tokens), judge.scores[lines], "learned" if attested else "composed")
-    if explain:
+    if traced:
         fields = {name.removesuffix("^"): label.field for name, label in labels.items()}
         fragments, tree = explained([line for line, _ in sentences], occasion.stock.patterns, fields)
-        draft = replace(draft, fragments=fragments, tree=tree)
+        ends = list(accumulate(len(line.tokens) for line, _ in sentences))
+        phrases = tuple(sentence_phrase(draft.tokens, place) for place in map(range, [0, *ends], ends))
+        draft = replace(draft, fragments=fragments, tree=tree, phrases=phrases)
     # A cell that only cue words could say is omitted, and not spelled out, if its type is spoken of, or
     # if it is a key, which only tells its record from others and is a bare code without those words.
     spoken = {table[label].kind for label in said | alluded}
@@ -155,7 +184,7 @@ def _learned(
     holding = {word: why for more in further for word, why in more.supports.items()} | occasion.supports
     if cell_style.settings.support == "common":
         holding = dict.fromkeys(words, Support(COMMON)) | holding
-    return _Edited(draft, labels, plain, said, holding)
+    return _Edited(draft, labels, [label for label in plain if label not in taken], said | taken, holding)
 
 
 def _with_owners(plain: Sequence[str], table: Mapping[str, Cell], meanings: Meanings) -> list[str]:
@@ -193,11 +222,12 @@ def _described(words: Collection[str], occasion: Occasion) -> set[str]:
 
 
 def _finished(
-    edited: _Edited, table: Mapping[str, Cell], cell_style: CellStyle, writer: Writer, request: Request
+    edited: _Edited, table: Mapping[str, Cell], cell_style: CellStyle, request: Request, review: Review
 ) -> Iterator[Text]:
     """The text, with the cells that it lacks in wording made from their names; none if it fails the check."""
-    added = tuple(_plain(number, table[label], cell_style) for number, label in enumerate(edited.plain))
-    fields = {label.field: _names(table[cell])[-1] for label, cell in zip(added, edited.plain, strict=True)}
+    writer = review.writer
+    added = tuple(plain_label(number, table[label], cell_style) for number, label in enumerate(edited.plain))
+    fields = {label.field: names_of(table[cell])[-1] for label, cell in zip(added, edited.plain, strict=True)}
     drafts = [edited.draft]
     if added:
         found = writer.drafter.plainly(Shape.of("", added), request)
@@ -208,20 +238,8 @@ def _finished(
     labels = (*edited.labels.values(), *(replace(label, field=fields[label.field]) for label in added))
     # Either end of a range says it.
     cells = (table[label] for label in (*edited.said, *edited.plain) if label in table)
-    named = {(cell.group, _names(cell)[-1]) for cell in cells}
-    omitted = dict.fromkeys(name for c in table.values() if (c.group, name := _names(c)[-1]) not in named)
+    named = {(cell.group, names_of(cell)[-1]) for cell in cells}
+    omitted = dict.fromkeys(name for c in table.values() if (c.group, name := names_of(c)[-1]) not in named)
     topics = tuple(replace(label, field=topic_of(label.name)) for label in edited.labels.values())
     content = Content(Shape("", topics), labels, tuple(omitted), edited.holding)
-    return writer.filled((d for d in drafts if all(writer.supports(d, content))), content, request.traced)
-
-
-def _plain(number: int, cell: Cell, cell_style: CellStyle) -> Label:
-    field = cell.field if key_of(cell.field).startswith(key_of(cell.kind)) else _names(cell)[-1]
-    name, language = label_name(field or "record", 0, number + 2), cell_style.survey.language
-    code = language.codes.get(cell.value.lower()) if cell.value else YES
-    if code in (YES, NO):  # a record with no fields says only that there is one
-        return Label(f"{name}={code}", field or "record", code, code, cell.group, form=TRUTH)
-    value = cell_style.write(cell, NAME) or cell.value
-    # With its type before it, a name no longer shows what a number counts: `player minutes`.
-    form = form_of(value, language) if field == cell.field else PHRASE
-    return Label(name, field or "value", "", value, cell.group, form=form)
+    return review.texts((draft for draft in drafts if all(writer.supports(draft, content))), content)

@@ -81,10 +81,11 @@ def _with_adjective(option: Option, passage: Passage, attributive: Collection[st
                 node_slot(node, bare=True),
                 node_slot(node_of(option.tokens[-1]), bare=True),
             )
-            yield replace(option, tokens=tokens, order=(*option.order[:-1], place, option.order[-1]))
+            yield option.reworded(tokens, (*option.order[:-1], place, option.order[-1]))
 
 
 def _merged(options: Sequence[Option], tokens: Tokens) -> Option:
     order = tuple(place for option in options for place in option.order)
     share = sum(option.share for option in options) + BONUS * (len(options) - 1)
-    return replace(options[0], tokens=tokens, order=order, end=NOBODY, share=share)
+    sources = tuple(source for option in options for source in option.sources)
+    return replace(options[0], tokens=tokens, order=order, end=NOBODY, share=share, sources=sources)

@@ -20,7 +20,7 @@ from dnlg.data_to_text.mr.graph import Triple, is_connected, pattern_of, typed
 from dnlg.data_to_text.mr.terms import PERCENT
 from dnlg.data_to_text.search.planner.aggregation import aggregated
 from dnlg.data_to_text.search.planner.bank import Bank
-from dnlg.data_to_text.search.planner.passage import Option, Passage
+from dnlg.data_to_text.search.planner.passage import Option, Passage, Source
 from dnlg.data_to_text.search.planner.plain import Plain
 from dnlg.data_to_text.support.lexicon import is_named_by
 from dnlg.data_to_text.tokens import Tokens, is_currency, is_slot
@@ -111,9 +111,9 @@ class Options:
             at = [node_of(token) for token in option.tokens].index(value) + 1
             after = [token.strip() for token in option.tokens[at:]]
             if len(after) == 1 and (after[0] in (PERCENT, own.strip()) or after[0] in self.language.units):
-                yield replace(option, tokens=option.tokens[:at])
+                yield option.reworded(option.tokens[:at], option.order)
             elif not after and is_currency(option.tokens[at - 2].strip()):
-                yield replace(option, tokens=(*option.tokens[: at - 2], node_slot(value)))
+                yield option.reworded((*option.tokens[: at - 2], node_slot(value)), option.order)
 
     def _timed(self, tokens: Tokens, passage: Passage) -> Tokens:
         """`on` a date, and `in` a year; and the past tense for a subject that is no more."""
@@ -153,7 +153,7 @@ class Options:
             site = found.phrase.site
             anchor = nodes[found.phrase.anchor] if found.phrase.anchor != NOBODY else NOBODY
             named = [anchor] if site == TAIL else []
-            tokens = self._timed(renumbered(found.phrase.tokens, nodes), passage)
+            tokens = self._timed(learned := renumbered(found.phrase.tokens, nodes), passage)
             if self._agrees(tokens, passage) and (tokens := self._with_pronouns(tokens, passage, named)):
                 first = {node_of(token): at for at, token in reversed(list(enumerate(tokens)))}
                 order = sorted(places, key=lambda p: max(first.get(n, 0) for n in passage.triples[p][::2]))
@@ -168,6 +168,7 @@ class Options:
                     found.agreement,
                     weight=found.weight,
                     fragment=found.phrase.id,
+                    sources=(Source(learned, tuple(order), site, False),),
                 )
                 yield from [option] * self.allows(option, passage)
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from dnlg.data_to_text.grammar.clauses import MOST_TRIPLES
 from dnlg.data_to_text.grammar.roles import NOBODY, node_of
@@ -57,6 +58,15 @@ class Passage:
         return Shape("", tuple(label for label in labels if label.name), self.holds)
 
 
+class Source(NamedTuple):
+    """A learned or a plain phrase, before its tense, its pronouns and its neighbours were settled."""
+
+    tokens: Tokens
+    order: tuple[int, ...]
+    site: str
+    plain: bool
+
+
 @dataclass(frozen=True)
 class Option:
     """A phrase whose slots are the passage's nodes."""
@@ -71,6 +81,13 @@ class Option:
     plain: bool = False
     weight: float = 0.0
     fragment: str = ""  # the id of the learned phrase that it was made from
+    sources: tuple[Source, ...] = ()  # several, if it is an aggregate
+
+    def reworded(self, tokens: Tokens, order: tuple[int, ...]) -> "Option":
+        """As a phrase of its own."""
+        return replace(
+            self, tokens=tokens, order=order, sources=(Source(tokens, order, self.site, self.plain),)
+        )
 
     @cached_property
     def mask(self) -> int:

@@ -14,7 +14,7 @@ from dnlg.data_to_text.mr.fields import SYNONYMS, Field
 from dnlg.data_to_text.mr.graph import UNNAMED, roots
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import is_derived, name_words, spell_out
-from dnlg.data_to_text.search.planner.passage import Option, Passage
+from dnlg.data_to_text.search.planner.passage import Option, Passage, Source
 from dnlg.data_to_text.support.lexicon import Lexicon, entry, is_named_by
 from dnlg.data_to_text.tokens import Tokens, slot, tokenise
 from dnlg.languages import Language
@@ -64,6 +64,11 @@ class Plain:
         slots[BARE_OBJECT] = self.listed(values, bare=True)
         if len(values) == 1 and passage.referents[values[0]].form == NUMBER:
             slots |= dict.fromkeys((OBJECT, BARE_OBJECT), self._with_unit(node_slot(values[0]), name))
+        single = (
+            slots
+            if len(values) == 1
+            else slots | dict.fromkeys((OBJECT, BARE_OBJECT), (node_slot(values[0]),))
+        )
         share = WEIGHT / (WEIGHT + sum(option.weight for option in learned))
         stilted = (
             STILTED if passage.referents[subject].label.entity else STILTED**3
@@ -81,7 +86,13 @@ class Plain:
                 anchor = subject if is_predicate or site != CLAUSE else NOBODY
                 end = NOBODY if relation.many else node_of(tokens[-1])
                 own = share * NEXT_BEST**rank * (stilted if text in wordings.stilted else 1)
-                yield Option(site, tokens, anchor, places, end, log(own), AGREEMENT * share, plain=True)
+                listed = tuple(
+                    token for word in text.split() for token in single.get(word) or self._token(word)
+                )
+                source = Source(listed, places, site, True)
+                yield Option(
+                    site, tokens, anchor, places, end, log(own), AGREEMENT * share, True, sources=(source,)
+                )
 
     def is_past(self, passage: Passage) -> bool:
         return self.lexicon.tense.is_past(passage.holds)
@@ -97,10 +108,7 @@ class Plain:
             *(self._token(joint) if joint else ()),
             *self.conjoined(values),
         )
-        draft = Draft(
-            tokens, 0.0, "fallback", plain=tuple(range(len(tokens))), fragments=(name,) * len(tokens)
-        )
-        return [] if is_derived(name) else [draft]
+        return [] if is_derived(name) else [Draft.plainly(tokens, name)]
 
     def listed(self, nodes: Sequence[int], bare: bool = False) -> Tokens:
         return self.conjoined([(node_slot(node, bare),) for node in nodes])

@@ -16,6 +16,7 @@ from dnlg.data_to_text.search.planner.joins import Joiner, Step
 from dnlg.data_to_text.search.planner.options import Options
 from dnlg.data_to_text.search.planner.order import PLANS, Ordering
 from dnlg.data_to_text.search.planner.passage import Option, Passage, passages, with_lists_folded
+from dnlg.data_to_text.search.planner.phrasing import admitted
 from dnlg.data_to_text.search.planner.plain import Plain
 from dnlg.data_to_text.search.planner.sentences import draft_of, labelled
 from dnlg.data_to_text.search.planner.topics import PAIRS, PLACES, Topics
@@ -37,7 +38,7 @@ class Planner:
             self._language, self._style, model.lexicon, cues.texts, survey.fields, any(cues.stock)
         )
         self._ordering = Ordering(model.counts.get(PLANS, {}))
-        self._topics = Topics(model.counts.get(PLACES, {}), model.counts.get(PAIRS, {}))
+        self.topics = Topics(model.counts.get(PLACES, {}), model.counts.get(PAIRS, {}))
         self._ranked = lru_cache(PASSAGES_KEPT)(self._rank)
         self._draft = lru_cache(4 * PASSAGES_KEPT)(self._traced)
 
@@ -66,7 +67,7 @@ class Planner:
             pairs = zip(referents, named, strict=True)
             referents = [replace(each, label=replace(each.label, article=u.article)) for each, u in pairs]
         order, referents = with_lists_folded(graph.triples, referents)
-        return list(passages(self._topics.runs(order), referents, shape.holds, continued))
+        return list(passages(self.topics.runs(order), referents, shape.holds, continued))
 
     def search(
         self, passage: Passage, beam: int, bans: Bans, learned: bool = True
@@ -79,7 +80,7 @@ class Planner:
                 return bans.allows_plain(tokens)
             return (
                 learned
-                and option.fragment not in bans.ids
+                and not bans.refuses(option.fragment)
                 and bans.allows(tokens)
                 and self._is_true(tokens, passage)
             )
@@ -87,6 +88,7 @@ class Planner:
         options = Options(
             self._model.bank, self.plain, self._language, allows, self._model.checker.reader.cues.closed
         ).of(passage)
+        options = admitted(options, passage, bans)
         found: dict[Tokens, tuple[Draft, tuple[Step, ...]]] = {}
         for path in Beam(Joiner(passage, self._language), self._ordering, options, beam).best():
             draft = draft_of(path.steps, passage, self._language, self._style, traced=False)

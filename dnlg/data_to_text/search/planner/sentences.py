@@ -7,6 +7,7 @@ from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, is_bare, node_of, node_slot
 from dnlg.data_to_text.mr.labels import TOPIC
+from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.search.planner.aggregation import is_possession
 from dnlg.data_to_text.search.planner.joins import (
     ASIDE,
@@ -19,7 +20,8 @@ from dnlg.data_to_text.search.planner.joins import (
     Step,
 )
 from dnlg.data_to_text.search.planner.passage import Option, Passage
-from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot, mark, shown, slot
+from dnlg.data_to_text.search.planner.phrasing import phrases_of
+from dnlg.data_to_text.tokens import STOPS, Tokens, is_mark, is_slot, mark, shown, slot
 from dnlg.languages import Language
 from dnlg.languages.relations import CODE, NAME, PHRASE, YEAR
 from dnlg.texts import Branch, Status
@@ -41,15 +43,33 @@ def draft_of(
     tokens: list[str] = []
     plain: list[int] = []
     origins: list[str] = []
+    phrases: list[Phrase] = []
     for step, words in zip(steps, _pieces(steps, passage, language, style), strict=True):
         option = step.option
         words = labelled(words, option, passage, language, style)
         plain += range(len(tokens), len(tokens) + len(words) * option.plain)
         origins += [option.fragment or passage.triples[option.order[0]][1]] * len(words) * traced
+        phrases += phrases_of(option, passage, _own_place(step, words, len(tokens))) if traced else ()
         tokens += words
     status: Status = "fallback" if plain else "learned" if len(steps) == 1 else "composed"
     tree = _tree(steps, passage, language, style) if traced else ()
-    return Draft(tuple(tokens), 0.0, status, plain=tuple(plain), fragments=tuple(origins), tree=tree)
+    return Draft(
+        tuple(tokens),
+        0.0,
+        status,
+        plain=tuple(plain),
+        fragments=tuple(origins),
+        tree=tree,
+        phrases=tuple(phrases),
+    )
+
+
+def _own_place(step: Step, words: Tokens, start: int) -> range:
+    """Without the name that an aside follows, and what closes it or the sentence."""
+    first = next(at for at, token in enumerate(words) if is_slot(token)) + 1 if step.join == ASIDE else 0
+    printed = [at for at, token in enumerate(words) if not is_mark(token)]
+    is_closed = step.join == ASIDE or words[-1].strip() in STOPS
+    return range(start + first, start + printed[-1 - is_closed] + 1)
 
 
 def labelled(tokens: Tokens, option: Option, passage: Passage, language: Language, style: Style) -> Tokens:

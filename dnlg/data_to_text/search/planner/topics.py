@@ -36,6 +36,10 @@ class Topics:
             counts[field] += count
         self._places, self._pairs = {field: sums[field] / counts[field] for field in counts}, pairs
 
+    def place(self, field: str) -> float:
+        """Where texts say it. Fields that the corpus never placed come last."""
+        return self._places.get(field, STEPS)
+
     def runs(self, order: Sequence[Triple]) -> list[list[Triple]]:
         """`order` has each subject's triples together."""
         if len(order) <= MOST_TRIPLES:
@@ -50,9 +54,9 @@ class Topics:
         return runs
 
     def _topics(self, triples: list[Triple]) -> Iterator[list[Triple]]:
-        """In the corpus's order. Fields that it never placed come last, and together."""
+        """In the corpus's order. Fields that it never placed go together."""
         topics: dict[str, list[Triple]] = defaultdict(list)
-        for triple in sorted(triples, key=lambda triple: self._places.get(triple[1], STEPS)):
+        for triple in sorted(triples, key=lambda triple: self.place(triple[1])):
             topics[self._heads.get(triple[1], "")].append(triple)
         for topic in topics.values():
             yield from (topic[at : at + MOST_TOGETHER] for at in range(0, len(topic), MOST_TOGETHER))

@@ -1,29 +1,34 @@
-"""A configuration's YAML, as strings and within limits."""
-
-from pathlib import Path
+"""The YAML of a configuration or a wording file, as text and within limits."""
 
 import yaml
 
 from dnlg.errors import UsageError
 from dnlg.formats.limits import MAX_DEPTH
 from dnlg.formats.opening import detect_encoding
+from dnlg.storage import Place
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # with each alias counted as all that it stands for
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Place, kind: str = "configuration", most: int = MAX_BYTES) -> str:
     with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise UsageError(
-            f"{path} has more than {MAX_BYTES:,} bytes, so it is no configuration. Check the path."
-        )
+        content = file.read(most + 1)
+    if len(content) > most:
+        raise UsageError(f"{path} has more than {most:,} bytes, so it is no {kind}. Check the path.")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeError:
         text = content.decode(detect_encoding(str(path)), errors="replace")
     return text.replace(":\u00a0", ": ")  # as copied from a web page
+
+
+def invalid(name: str, error: yaml.YAMLError, advice: str = "") -> UsageError:
+    """Without YAML's excerpt, which may start in the middle of a credential."""
+    lines = (line for line in str(error).splitlines() if not line.startswith("    "))
+    problem = " ".join(" ".join(lines).replace('in "<unicode string>", ', "at ").split()).rstrip(":")
+    advice = "Indent with spaces, not tabs." if "'\\t'" in problem else advice
+    return UsageError(f"{name} is not valid YAML: {problem}{f'. {advice}' if advice else ''}")
 
 
 def check_size(text: str, source: str) -> None:

@@ -1,0 +1,149 @@
+"""Turns a user's `say` into tokens that agree with the subject and the values of a record."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot, label_of, slot, tokenise
+from dnlg.languages import Language
+from dnlg.languages.relations import PERSON
+from dnlg.wording.entries import SUBJECT, parts_of
+
+Values = Mapping[str, Sequence[Label]]  # by a slot's name
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a text is about."""
+
+    label: Label | None = None  # if it has a name
+    pronoun: str = ""
+    animacy: str = ""
+    is_past: bool = False
+
+
+@lru_cache(maxsize=1 << 12)
+def tokens_of(say: str, language: Language) -> Tokens:
+    """With names in their slots. A stop that ends no sentence, as in `e.g.`, stays in its word."""
+    split: list[str] = []
+    space = " "
+    for words, name in parts_of(say):
+        split += [slot(name, space)] if name else tokenise(words if split else f" {words}", language)
+        space = " " * words.endswith(" ")
+    tokens: list[str] = []
+    for token, after in zip(split, (*split[1:], " A"), strict=False):
+        ends = after[0] == " " and not after[1].islower()
+        is_inner = token in STOPS and not ends
+        continues = token[0] != " " and bool(tokens) and len(tokens[-1]) > 1 and tokens[-1][-1] in STOPS
+        if tokens and not is_slot(token) and not is_slot(tokens[-1]) and (is_inner or continues):
+            tokens[-1] += token
+        else:
+            tokens.append(token)
+    return tuple(tokens)
+
+
+def as_sentence(tokens: Tokens, survey: Survey) -> Tokens:
+    """With a stop, and like a learned one with no capital, which filling gives it."""
+    first, language = tokens[0].strip(), survey.language
+    if survey.style.capitals and first.lower() in (
+        *language.determiners,
+        *_pronouns(language),
+        language.pointer,
+    ):
+        tokens = (f" {first.lower()}", *tokens[1:])
+    last = next(token for token in reversed(("", *tokens)) if token.strip() not in ('"', "”", ")"))
+    return tokens if last[-1:] in STOPS else (*tokens, survey.style.punctuation("."))
+
+
+def about(tokens: Tokens, subject: Subject, is_named: bool, language: Language) -> Tokens:
+    """Each mention of the subject as its pronoun, or as its name where the text has yet to give that."""
+    forms, made = _pronouns(language), list[str]()
+    for at, (token, before, after) in enumerate(zip(tokens, ("", *tokens), (*tokens[1:], "."), strict=False)):
+        word, is_slotted = token.strip(), label_of(token) == SUBJECT
+        if word == language.genitive and before and label_of(before) == SUBJECT:
+            continue
+        if not (is_slotted or _is_mention(forms.get(word, ""), subject, at, language)):
+            made.append(token)
+            is_named |= subject.label is not None and label_of(token) == subject.label.field
+            continue
+        owns = after == language.genitive if is_slotted else _is_possessive(word, after.strip(), language)
+        is_object = bool(at) and not owns and word not in language.possessives
+        if subject.label and not (subject.pronoun and is_named and not (is_slotted and is_object)):
+            made += [slot(SUBJECT), language.genitive] if owns else [slot(SUBJECT)]
+        else:
+            cases = language.possessives if owns else language.objects if is_object else {}
+            made += [f" {cases.get(subject.pronoun, subject.pronoun)}"] if subject.pronoun else []
+        is_named = True
+    is_plural = bool(made) and made[0].strip() == language.plural_pronoun != tokens[0].strip()
+    return _in_plural(made, language) if is_plural else tuple(made)
+
+
+def _is_mention(pronoun: str, subject: Subject, place: int, language: Language) -> bool:
+    """Inside a sentence, `it` may be any thing."""
+    if subject.animacy == PERSON:
+        return language.animacy.get(pronoun) == PERSON
+    return bool(pronoun) and pronoun == language.thing_pronoun and not place
+
+
+def _pronouns(language: Language) -> dict[str, str]:
+    """Each form, with the one that it has as a subject."""
+    forms = (*language.possessives.items(), *language.objects.items())
+    return {form: pronoun for pronoun, other in forms for form in (pronoun, other)}
+
+
+def _is_possessive(word: str, following: str, language: Language) -> bool:
+    """`her` is one only before a noun."""
+    is_either = word in language.objects.values()
+    is_last = language.ends_phrase(following) or following in language.determiners
+    return word in language.possessives.values() and not (is_either and is_last)
+
+
+def _in_plural(tokens: Sequence[str], language: Language) -> Tokens:
+    """The first verb, and each auxiliary that is conjoined with it."""
+    first = 1 + len(list(takewhile(lambda token: language.is_adverb(token.strip()), tokens[1:])))
+    return tuple(
+        f" {language.in_plural(token.strip())}"
+        if token.strip().isalpha()
+        and (
+            at == first
+            or (tokens[at - 1].strip() == language.conjunction and token.strip() in language.auxiliaries)
+        )
+        else token
+        for at, token in enumerate(tokens)
+    )
+
+
+def with_values(tokens: Tokens, values: Values, survey: Survey) -> Tokens:
+    """With labels in the slots, and the articles and prepositions that those take."""
+    language, made = survey.language, list[str]()
+    for token, after in zip(tokens, (*tokens[1:], "."), strict=False):
+        if not is_slot(token):
+            made.append(token)
+            continue
+        labels = values[label_of(token)]
+        for at in range(len(made))[-2:]:  # `a` or `an`, and `on` a date or `in` a year
+            word = made[at].strip()
+            if word.isalpha() and not any(map(str.isalnum, "".join(made[at + 1 :]))):
+                is_known = labels[0].field in survey.fields
+                word = language.before_time(word, labels[0].form) if is_known else word
+                made[at] = made[at].replace(made[at].strip(), language.base_form(word))
+        is_whole = (
+            token[0] == " " and language.ends_phrase(after.strip()) and _is_undetermined(made, language)
+        )
+        for place, label in enumerate(labels):
+            joint = language.last_item if place == len(labels) - 1 else ", "
+            made += tokenise(joint.rstrip(), language) if place else []
+            made += [f" {label.article}"] if label.article and is_whole else []
+            made.append(slot(label.name, " " * (token[0] == " " or place > 0)))
+    return tuple(made)
+
+
+def _is_undetermined(before: Sequence[str], language: Language) -> bool:
+    """Whether a noun phrase that ends here has no determiner yet."""
+    words = [token.strip().lower() for token in before[-3:]][::-1]
+    inside = list(takewhile(lambda word: not language.ends_phrase(word), words))
+    taken = {*language.determiners, *language.possessives.values(), language.genitive}
+    return words[:1] != [":"] and taken.isdisjoint(inside) and not any(map(is_slot, inside[:1]))

@@ -1,0 +1,168 @@
+"""Puts the user's wording into a draft: sentences between its own, and rewritten phrases in their places."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.content import Brief
+from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.mr.graph import Said
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.phrases import GAP, USER, Phrase
+from dnlg.data_to_text.review.binding import facts_in, values_for
+from dnlg.data_to_text.review.sentences import Subject, about, as_sentence, tokens_of, with_values
+from dnlg.data_to_text.review.verdicts import Verdicts
+from dnlg.data_to_text.tokens import STOPS, Tokens, is_mark, label_of, labels_in, mark, shown, slot
+from dnlg.texts import Branch
+from dnlg.wording.entries import SUBJECT, Entry
+
+
+@dataclass(frozen=True)
+class Sentence:
+    id: str
+    tokens: Tokens  # with names in its slots
+    values: tuple[tuple[str, tuple[Label, ...]], ...]
+    facts: frozenset[Said]
+    subject: Subject
+    may_lead: bool  # it can be the first, since it names the subject if anything does
+    before: frozenset[str] = frozenset()  # the labels that come later in a text
+    leads: bool = False
+
+
+class Weaver:
+    def __init__(self, brief: Brief, subject: Subject, verdicts: Verdicts, survey: Survey) -> None:
+        self._brief, self._subject, self._verdicts, self._survey = brief, subject, verdicts, survey
+        self._labels = {label.name: label for label in brief.values}
+        self.is_star = len({owner for label in brief.values for owner, _ in label.owners}) < 2
+
+    def own_sentences(self) -> Iterator[Sentence]:
+        for own in self._brief.own:
+            tokens = as_sentence(tokens_of(own.entry.say, self._survey.language), self._survey)
+            is_naming = not self._subject.label or any(
+                self._subject.label in found for _, found in own.values
+            )
+            yield Sentence(own.entry.id, tokens, own.values, own.facts, self._subject, is_naming)
+
+    def rewritten(self, phrase: Phrase, draft: Draft) -> Sentence | None:
+        """As a sentence, for the phrase's facts and any that were added; none if the row lacks those."""
+        entry = self._verdicts.rewriting(phrase)
+        assert entry
+        survey, language, subject = self._survey, self._survey.language, self._subject
+        values = {name: self._values(name, phrase) for name in (*entry.slots, SUBJECT)}
+        if (own := values[SUBJECT]) and own[0] != subject.label:  # in a graph, it may be about any node
+            subject = Subject(own[0])
+        if not phrase.facts or not all(found or name == SUBJECT for name, found in values.items()):
+            return None
+        tokens = as_sentence(tokens_of(entry.say.replace(GAP, " "), language), survey)
+        # The listed phrase had the subject's name, where texts have a pronoun; and it was in the present.
+        named = {name for name, found in values.items() if subject.label in found}
+        tokens = tuple(slot(SUBJECT) if label_of(token) in named else token for token in tokens)
+        if subject.is_past:
+            tokens = tuple(f" {language.in_past(t[1:])}" if t[0] == " " else t for t in tokens)
+        bound = [label for found in values.values() for label in found]
+        added = [label for label in bound if all(label.name not in names for _, names in phrase.slots)]
+        facts = facts_in(added, self._brief.values, survey).union(phrase.facts)
+        may_lead = not subject.label or slot(SUBJECT) in about(tokens, subject, False, language)
+        start = phrase.places[0].start if phrase.places else len(draft.tokens)
+        later = frozenset(labels_in(draft.tokens[start:]))
+        return Sentence(entry.id, tokens, tuple(values.items()), facts, subject, may_lead, later)
+
+    def _values(self, name: str, phrase: Phrase) -> tuple[Label, ...]:
+        own = dict(phrase.slots).get(name)
+        if own is None:
+            return values_for(name, self._brief.values, self._survey)
+        return tuple(self._labels[label] for label in own if label in self._labels)
+
+    def can_stay(self, phrase: Phrase) -> bool:
+        """Whether it is as it was listed, or can be reworded where it stands."""
+        entry = self._verdicts.rewriting(phrase)
+        return not entry or self._in_place(phrase, entry) is not None
+
+    def _in_place(self, phrase: Phrase, entry: Entry) -> list[Tokens] | None:
+        """A run of tokens for each of the phrase's."""
+        says = entry.say.split(GAP) if len(phrase.runs) > 1 else [entry.say]
+        is_whole = bool(phrase.runs) and phrase.runs[-1][-1].strip() in STOPS
+        if phrase.is_clause or phrase.is_cut or len(says) != len(phrase.runs):
+            return None
+        if entry.say[-1] in STOPS and not is_whole:
+            return None
+        values = {name: self._values(name, phrase) for name in entry.slots}
+        own = {label for _, labels in phrase.slots for label in labels}
+        elsewhere = {u.name for u in self._brief.shape.labels if u != self._subject.label} - own
+        if not all(found and elsewhere.isdisjoint(u.name for u in found) for found in values.values()):
+            return None
+        runs = [tokens_of(say.strip(), self._survey.language) for say in says]
+        if is_whole and runs[-1]:
+            runs[-1] = as_sentence(runs[-1], self._survey)
+        # A row's fragments hold their own articles. A graph's names bring theirs.
+        values = {
+            name: tuple(u if u.entity else replace(u, article="") for u in us) for name, us in values.items()
+        }
+        spaced = (_spaced_like(run, old) for run, old in zip(runs, phrase.runs, strict=True))
+        return [with_values(run, values, self._survey) for run in spaced]
+
+    def woven(self, draft: Draft, sentences: Sequence[Sentence]) -> Draft:
+        """`sentences` are in their order."""
+        edited = draft
+        for number in range(len(draft.phrases)):
+            edited = self._reworded(edited, number)
+        opening, *gaps = edited.gaps(self._survey.language.abbreviations)
+        places = [opening if each.leads else self._gap(edited, gaps or [opening], each) for each in sentences]
+        size = len(edited.tokens)
+        for place, sentence in sorted(zip(places, sentences, strict=True), key=lambda pair: pair[0]):
+            at = place + len(edited.tokens) - size
+            edited = edited.spliced(at, at, self._drafted(sentence, edited.tokens[:at]), sentence.leads)
+        return (
+            draft if edited is draft else replace(edited, status="fallback" if edited.plain else "composed")
+        )
+
+    def _reworded(self, draft: Draft, number: int) -> Draft:
+        phrase = draft.phrases[number]
+        entry = self._verdicts.rewriting(phrase)
+        if not entry or (runs := self._in_place(phrase, entry)) is None:
+            return draft
+        for place, run in reversed(list(zip(phrase.places, runs, strict=True))):
+            marks = tuple(filter(is_mark, draft.tokens[place.start : place.stop]))
+            tokens = (*marks, *run)
+            draft = draft.spliced(
+                place.start, place.stop, Draft(tokens, 0.0, fragments=(USER + entry.id,) * len(tokens))
+            )
+        words = entry.say.replace("{", "[").replace("}", "]")
+        return replace(
+            draft, tree=tuple(replace(b, words=words) if b.fragment == entry.id else b for b in draft.tree)
+        )
+
+    def _gap(self, draft: Draft, gaps: Sequence[int], sentence: Sentence) -> int:
+        """The first after which the text goes on to what comes later than the sentence."""
+        subject = self._subject.label.name if self._subject.label else ""
+        for gap in gaps if self.is_star else ():  # in a graph it would part a pronoun from its name
+            if next((u for u in labels_in(draft.tokens[gap:]) if u != subject), "") in sentence.before:
+                return gap
+        return gaps[-1]
+
+    def _drafted(self, sentence: Sentence, earlier: Tokens) -> Draft:
+        subject, survey = sentence.subject, self._survey
+        is_named = self.is_star and subject.label is not None and subject.label.name in labels_in(earlier)
+        values = dict(sentence.values) | {SUBJECT: (subject.label,) if subject.label else ()}
+        *words, stop = with_values(about(sentence.tokens, subject, is_named, survey.language), values, survey)
+        worded = (
+            label
+            for _, _, label in sorted(sentence.facts)
+            if label in self._labels and self._labels[label].worded
+        )
+        tokens = (*words, *map(mark, worded), stop)
+        return Draft(
+            tokens,
+            0.0,
+            fragments=(USER + sentence.id,) * len(tokens),
+            tree=(Branch(sentence.id, shown(words)),),
+            phrases=(Phrase(sentence.id, (sentence.tokens,), (range(len(tokens)),)),),
+        )
+
+
+def _spaced_like(run: Tokens, old: Tokens) -> Tokens:
+    if not run:
+        return run
+    first = run[0].strip()
+    touches = old[0][0] != " " if first == old[0].strip() else first[0] in ",;:.!?)'’"
+    return (first if touches else f" {first}", *run[1:])

@@ -1,0 +1,1 @@
+"""The wording file: the phrases that a user has read, approved, banned or written."""
