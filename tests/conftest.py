@@ -80,7 +80,7 @@ def cli(tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache")
 
     def cli(command, *arguments, code=0):
-        batch = command in ("demo", "train", "deepen", "generate", "evaluate", "run", "prune")
+        batch = command in ("demo", "train", "deepen", "generate", "wording", "evaluate", "run", "prune")
         own = ["--cache", str(cache)] if batch else []
         with (
             redirect_stdout(io.StringIO()) as out,

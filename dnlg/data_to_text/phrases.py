@@ -19,8 +19,8 @@ from dnlg.data_to_text.tokens import (
     slot,
     words_of,
 )
+from dnlg.wording.entries import GAP
 
-GAP = "…"  # where other phrases stand between two runs of a phrase's words
 USER = "user:"  # opens the origin of a token that is from a wording file, before its entry's id
 
 
@@ -33,6 +33,7 @@ class Phrase:
     facts: tuple[Said, ...] = ()
     is_clause: bool = False  # the planner has fitted it to the clauses round it, so it is not there verbatim
     plain: bool = False
+    gaps: tuple[bool, bool] = (False, False)  # whether other phrases hang before it, and after it
     is_cut: bool = False  # only a part of it is there
 
     @staticmethod
@@ -46,7 +47,8 @@ class Phrase:
         runs = tuple(with_names(tokens[run.start : run.stop], named) for run in printed)
         slots = tuple((name, (label,)) for label, name in named.items())
         facts = tuple(("", field_of(label), label) for label in named)
-        return Phrase(id or fragment_id(*map(words_of, runs)), runs, tuple(printed), slots, facts)
+        gaps = (printed[0] is not places[0], printed[-1] is not places[-1]) if printed else (False, False)
+        return Phrase(id or fragment_id(*map(words_of, runs)), runs, tuple(printed), slots, facts, gaps=gaps)
 
     @property
     def is_bare(self) -> bool:
@@ -56,7 +58,8 @@ class Phrase:
         return not has_word and sum(map(is_slot, tokens)) < 2
 
     def say(self, capitals: bool) -> str:
-        return _say(self.runs, self.is_clause, capitals)
+        before, after = (GAP * has_gap for has_gap in self.gaps)
+        return f"{before} {_say(self.runs, self.is_clause, capitals)} {after}".strip()
 
     def moved(self, start: int, stop: int, size: int) -> "Phrase":
         """In a draft where the tokens from `start` to `stop` have given way to `size` others."""

@@ -71,20 +71,19 @@ class Learned:
     layout: Layout | None = None
 
     @staticmethod
-    def untrained(survey: Survey) -> "Learned":
+    def untrained(survey: Survey, lexicon: Lexicon = NO_LEXICON) -> "Learned":
         language = survey.language
-        checker = Checker(Reader({}, NO_CUES, language), Vocabulary((), NO_LEXICON, language), survey.subject)
-        return Learned(
-            survey, {}, NO_LEXICON, checker, Entities((), {}, language), Bank(clauses_table({}), {})
-        )
+        checker = Checker(Reader({}, NO_CUES, language), Vocabulary((), lexicon, language), survey.subject)
+        return Learned(survey, {}, lexicon, checker, Entities((), {}, language), Bank(clauses_table({}), {}))
 
 
 def read(folder: Path) -> Learned:
     """Read every file now, so that a model replaced on disk cannot mix with this one."""
     survey, counts = read_survey(folder), read_counts(folder)
-    if not counts or survey.settings.method == "paper":
-        paper = Paper(counts, LanguageModel(folder / NGRAMS)) if counts else None
-        return replace(Learned.untrained(survey), counts=counts, paper=paper)
+    if not (folder / READER).exists():  # it had no such texts, or learned by the paper's method
+        paper = Paper(counts, LanguageModel(folder / NGRAMS)) if (folder / NGRAMS).exists() else None
+        lexicon = _read_lexicon(folder) if (folder / LEXICON).exists() else NO_LEXICON
+        return replace(Learned.untrained(survey, lexicon), counts=counts, paper=paper)
     reader, lexicon, known = (
         read_reader(folder, survey),
         _read_lexicon(folder),

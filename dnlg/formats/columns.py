@@ -117,7 +117,7 @@ def _text_column(piece: Piece) -> str | None:
         return None
     usual = set(TEXT_COLUMNS) - {fold(name) for name in (*piece.ignore, piece.id_column or "")}
     candidates = [column for column in piece.columns if fold(column) in usual]
-    if not candidates:
+    if not candidates and piece.needs_texts:
         raise DataError(
             f"{piece.source} has no text column: its columns are {listed(piece.columns)}. "
             f"Name one with --text-column, or call it one of {listed(TEXT_COLUMNS)}."
@@ -127,7 +127,7 @@ def _text_column(piece: Piece) -> str | None:
             f"{piece.source} has several columns that could be the text: {listed(candidates)}. "
             "Choose one with --text-column."
         )
-    return candidates[0]
+    return candidates[0] if candidates else None
 
 
 def _no_column(option: str, name: str, pieces: Sequence[Piece]) -> UsageError:

@@ -25,6 +25,7 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     texts: bool = False  # whether every row must have a text; otherwise no row is given one
+    needs_texts: bool = True  # or else, with `texts`, a file may have no column for them
     text_files: tuple[tuple[str, str], ...] = ()  # data files with their files of texts, from `pair_texts`
     sheets: tuple[str, ...] = ()  # of a workbook
     dates: str | None = None  # dmy or mdy, for columns that could be either; as-written to change none
@@ -70,6 +71,7 @@ class Piece:
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     texts: bool = False
+    needs_texts: bool = True
     encoding: str = ""
     delimiter: str = ""
     row_groups: tuple[int, ...] = ()

@@ -207,6 +207,7 @@ def _new_piece(source: str, format: str, options: ReadOptions) -> Piece:
         ignore=tuple(options.ignore),
         keep=tuple(options.keep),
         texts=options.texts,
+        needs_texts=options.needs_texts,
         sheets=tuple(options.sheets) if format == "xlsx" else (),
         dates=options.dates or "",
         decimal=options.decimal or "",

@@ -209,6 +209,9 @@ class English(Language):
     def classifies(self, words: Sequence[str]) -> bool:
         return en_attributes.classifies(list(words))
 
+    def tells(self, words: Sequence[str]) -> str:
+        return super().tells(words) or en_attributes.topic_of(list(words))
+
     def enumerates(self, words: Sequence[str]) -> bool:
         return self.looks_plural(" ".join(words)) or " ".join(words) in en_attributes.SEVERAL_AT_ONCE
 

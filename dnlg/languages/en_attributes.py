@@ -1,14 +1,23 @@
 """Nouns that English does not leave as `the X is Y`: it has a verb for them, or a construction."""
 
+from dnlg.languages.en_phrases import are_people
 from dnlg.languages.relations import (
     BARE_OBJECT,
     DATE,
+    DEATH,
+    HEADCOUNT,
+    LIFE,
     NAME,
+    NATION,
     NUMBER,
     OBJECT,
     PERSON,
+    PHRASE,
     QUANTITY,
+    REFERENCE,
     THING,
+    TRADE,
+    WARE,
     YEAR,
     Relation,
 )
@@ -21,12 +30,27 @@ _LOOKS = ("colour", "color", "shape", "size")
 _VERBS = {"price": "costs", "cost": "costs", "weight": "weighs"}
 _EVENTS = {"birth": "was born", "death": "died", "burial": "is buried"}
 _CIRCUMSTANCES = {"year": "in", "place": "in", "city": "in", "cause": "of"}
+_REFERENCES = ("id", "identifier", "slug", "handle", "link", "href", "src", "image", "photo", "thumbnail")
 # A `product type` classes the subject, but a `fuel type` does not.
 _WHOLES = ("item", "product", "property", "notable", "entity", "listing", "record", "main", "primary")
 
 
 def classifies(words: list[str]) -> bool:
     return words[-1] in _CLASSES and (len(words) == 1 or (len(words) == 2 and words[0] in _WHOLES))
+
+
+def topic_of(words: list[str]) -> str:
+    name, last = " ".join(words), next((word.lower() for word in words[::-1] if not word.isdigit()), "")
+    found = {
+        REFERENCE: last.removesuffix("s") in _REFERENCES or words[0] in ("image", "img"),
+        DEATH: event_verb(words) == "died",
+        TRADE: name in _TRADES,
+        NATION: name == "nationality",
+        LIFE: event_verb(words) or name in ("citizenship", "surname"),
+        WARE: last in ("price", "cost", *_LOOKS),
+        HEADCOUNT: len(words) == 1 and are_people(name),
+    }
+    return next((topic for topic, holds in found.items() if holds), "")
 
 
 def attribute(words: list[str], value: str, relation: Relation) -> str:
@@ -55,9 +79,13 @@ def event_verb(words: list[str]) -> str:
     return next((_EVENTS[word] for word in named if word in _EVENTS and len(named) == 2), "")
 
 
+def is_cause(words: list[str]) -> bool:
+    return len(words) == 2 and words[0] in _EVENTS and words[1] == "cause"
+
+
 def _event(words: list[str], relation: Relation) -> str:
     """`birth date`, and `date of birth`, as `was born on`. No preposition fits `between 1901 and 1905`."""
-    named = [word for word in words if word != "of"]
+    named = [word for word in words if word != "of" and not (word == "cause" and relation.form == PHRASE)]
     for event, circumstance in (named, named[::-1]) if len(named) == 2 else ():
         times = {DATE: "on", YEAR: "in", NUMBER: "in"} if circumstance == "date" else {}
         if event in _EVENTS and (preposition := times.get(relation.form) or _CIRCUMSTANCES.get(circumstance)):

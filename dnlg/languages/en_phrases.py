@@ -34,6 +34,7 @@ _SENTENCE = re.compile(
 )
 _NEXT_SENTENCE = re.compile(r"\b[a-z]{4,}\. [A-Z][a-z]+ [a-z]")
 _AGENT = re.compile(r"\w{3,}(?:er|or|ist|ian|man|ess|ant|ent|ee)")
+_PEOPLE = ("people", "persons", "adults", "guests")
 _NUMERALS = EnglishNumerals()
 
 
@@ -45,6 +46,10 @@ def head_of(value: str) -> str:
 
 def looks_like_role(noun: str) -> bool:
     return bool(_AGENT.fullmatch(noun))
+
+
+def are_people(plural: str) -> bool:
+    return plural in _PEOPLE or (is_plural(plural) and looks_like_role(plural[:-1]))
 
 
 def sort_of(value: str, roles: Collection[str]) -> str:

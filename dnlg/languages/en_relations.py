@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dnlg.languages.en_answers import answer, coded, is_question
-from dnlg.languages.en_attributes import attribute, event_verb
+from dnlg.languages.en_attributes import attribute, event_verb, is_cause
 from dnlg.languages.en_predicates import predicate_of
 from dnlg.languages.en_words import (
     AUXILIARIES,
@@ -32,6 +32,7 @@ from dnlg.languages.relations import (
     COUNTRY,
     DATE,
     GLOSSED_COUNT,
+    LABELLED,
     LINKED,
     NAME,
     NUMBER,
@@ -72,10 +73,12 @@ def wordings(relation: Relation, name: Sequence[str]) -> Wordings:
         there = "there is" if relation.value == "1" else "there are"
         had = f"{value} {_agreeing(counted, relation)}"
         return replace(_verbal(f"has {had}", relation), sequels=(f"{there} {had}",))
+    if relation.form == QUANTITY and len(words) == 1 and is_plural(words[0]) and words[0] not in UNITS:
+        return _verbal(f"has {value}", relation)  # the value names what it counts
     if predicate := predicate_of(words, value, relation):
         return _verbal(predicate, relation)
     words = words[words[0] in ("has", "have") and len(words) > 1 :]
-    nominal = _nominal(words, value, relation)
+    nominal = _nominal([words[1], "of", words[0]] if is_cause(words) else words, value, relation)
     if predicate := attribute(words, value, relation):
         return replace(_verbal(predicate, relation), stilted=nominal.clauses[:1])
     return replace(nominal, guesses=_guesses(words, value, relation))
@@ -89,7 +92,7 @@ def _for_sort(words: list[str], relation: Relation) -> Wordings:
         return wordings(replace(relation, form=NUMBER), words)
     if sort == GLOSSED_COUNT:
         return _nominal(["number", "of", *words], OBJECT, replace(relation, form=PHRASE, many=False))
-    if sort == UNSAYABLE:  # someone requires it
+    if sort in (UNSAYABLE, LABELLED):
         label = f"{' '.join(words)} : {OBJECT}"
         return Wordings((), stilted=(f"{SUBJECT} , {label}",), sequels=(label,))
     predicates = {COUNTRY: f"is from {OBJECT}", AMOUNT: f"has {OBJECT}", PASSIVE: f"was {BARE_OBJECT}"}

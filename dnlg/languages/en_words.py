@@ -26,8 +26,8 @@ ANAPHORS = _words(
     "only all most some any each every several then later after before until when if"
 )
 MASS_NOUNS = _words(
-    "access air breakfast coffee delivery education electricity equipment food furniture heat insurance "
-    "internet linen memory power protection security service software storage support "
+    "access air breakfast cast coffee crew delivery education electricity equipment food furniture heat "
+    "insurance internet linen memory power protection security service software staff storage support "
     "water wifi wi-fi fi bluetooth"
 )
 _ORDINALS = {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th"}

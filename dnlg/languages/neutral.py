@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import ClassVar
 
-from dnlg.languages.relations import CODE, NOUN_PHRASE, OBJECT, SUBJECT, TRUTH, Relation, Wordings
+from dnlg.languages.relations import CODE, NOUN_PHRASE, OBJECT, REFERENCE, SUBJECT, TRUTH, Relation, Wordings
 
 YES, NO, ANY, UNKNOWN = "yes", "no", "dontcare", "none"
 
@@ -205,6 +205,14 @@ class Language:
     def classifies(self, words: Sequence[str]) -> bool:
         """Whether a field with these words tells what kind of thing its subject is."""
         return False
+
+    def tells(self, words: Sequence[str]) -> str:
+        """What a field with these words tells of its subject, such as a `TRADE`; often nothing."""
+        return (
+            REFERENCE
+            if words[-1].lower() in ("id", "uuid", "guid", "sku", "ean", "gtin", "url", "uri")
+            else ""
+        )
 
     def code_word(self, code: str) -> str:
         return code

@@ -19,6 +19,7 @@ LINKED = "linked"  # it has its own preposition: `between 1901 and 1905`
 YEARS = "years"  # and no words
 COUNT, GLOSSED_COUNT, AMOUNT = "count", "glossed count", "amount"  # `two`, `two (twins)`, `two sons`
 UNSAYABLE = "unsayable"  # no sentence can be sure to fit it, so it is left out
+LABELLED = "labelled"  # likewise, but it is given after its column's name
 SORTS = frozenset(
     {
         NOUN_PHRASE,
@@ -32,8 +33,15 @@ SORTS = frozenset(
         GLOSSED_COUNT,
         AMOUNT,
         UNSAYABLE,
+        LABELLED,
     }
 )
+
+# What a field's name alone can tell.
+REFERENCE = "reference"  # it is an id, a link or an image
+WARE = "ware"  # only a thing has it
+HEADCOUNT = "headcount"
+PERSONAL = LIFE, DEATH, TRADE, NATION = "life", "death", "trade", "nation"  # only a person has these
 
 PERSON, THING = "person", "thing"
 SINGULAR, PLURAL = "singular", "plural"

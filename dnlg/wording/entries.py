@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from dnlg.errors import UsageError
 
 YES, NO, APPROVED = "yes", "no", "approved"  # an entry's `use`
+GAP = "…"  # where other phrases stand among a listed one's words
 SUBJECT = "subject"  # a slot for whatever the text is about
 
 _PART = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]|[^{}]+")
@@ -105,6 +106,7 @@ def parts_of(say: str) -> Iterator[tuple[str, str]]:
 @lru_cache(maxsize=1 << 14)
 def _letters(say: str) -> str:
     """Fragments of one id may be spaced otherwise, and may open a sentence or not."""
+    say = say.strip(f"{GAP} ")
     return "".join((say[:1].lower() + say[1:]).removesuffix(".").split())
 
 

@@ -27,6 +27,13 @@ def of_model(folder: Place, manifest: Mapping[str, Any]) -> str:
     )
     if manifest["kind"] == "deep-generation" and (steps := manifest["statistics"].get("dev")):
         summary += f"\nThe cascade's steps on the dev set:\n{of_scores(steps, as_json=False)}"
+    if manifest["statistics"].get("from_names"):
+        unsaid = ", ".join(map(repr, manifest["statistics"]["unsaid"]))
+        summary += (
+            "\nThe rows have no texts, so the columns are worded from their names. Reword them with "
+            "`dnlg wording`, or write a few texts with `dnlg examples`."
+            + (f"\nLeft out as ids, links or images: {unsaid}. Say one with --require." if unsaid else "")
+        )
     if explained := manifest["statistics"].get("explained"):
         summary += f"\n{_explained(explained)}"
     if found := manifest["statistics"].get("found"):

@@ -48,7 +48,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     seen = {key: counted.total() for key, counted in tables["seen"].items()}
     quoted = {key: tables["quoted"][key].total() for key in seen}
     plain = seen.keys() - language(settings.lang).codes.keys()
-    is_entity, form = bool(tables["entity"]), _usual_form(tables["form"][""])
+    is_entity, form = bool(tables["entity"]), usual_form(tables["form"][""])
     worded = [key for key in seen if key not in plain]
     if not (is_entity or is_derived(name)) and (
         len(seen) <= MANY_VALUES or (form == NAME and sum(seen.values()) >= RECURRING * len(seen))
@@ -74,7 +74,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     shared = copied.total() - sum(copied[key] for key in framed)
     written = usual_notations(tables["notation"][""], language(settings.lang))
     if form in (NAME, PHRASE) and language(settings.lang).enumerates(name_words(name)) and not is_entity:
-        written = written or _as_list(seen, language(settings.lang))
+        written = written or as_list(seen, language(settings.lang))
     is_list = any(notation.startswith("list ") for notation in written)
     sizes = [size for key in copied if (size := size_of(key)) == size]
     return Field(
@@ -99,7 +99,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         counted=tables["counted"][""].total() >= max(3, COUNTED * sum(seen.values())),
         binary=len(worded) == 2 and plain <= {*worded},
         juxtaposed=_juxtaposed(tables["joined"][""], tables["order"]) if is_list else (),
-        national=form == NAME and not is_entity and _is_national(seen, language(settings.lang)),
+        national=form == NAME and not is_entity and is_national(seen, language(settings.lang)),
         whole=len(seen) > 1 and all(key.isdigit() for key in seen),
         plurals=() if ONE in framed else plurals(contexts, language(settings.lang)),
         genders=genders(contexts, language(settings.lang)),
@@ -122,7 +122,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
     )
 
 
-def _as_list(keys: Collection[str], language: Language) -> tuple[str, ...]:
+def as_list(keys: Collection[str], language: Language) -> tuple[str, ...]:
     """A column whose name allows several values holds lists, though its texts may only paste them in."""
     marks = Counter(mark for key in keys for mark in (";", "|", ", ") if mark in key)
     return tuple(f"list {mark[0]}{language.joints[0]}" for mark, n in marks.most_common(1))
@@ -132,7 +132,13 @@ def _juxtaposed(joined: Counter[str], later: Mapping[str, Counter[str]]) -> tupl
     """The items in an order that keeps the commonest pairs as the texts have them."""
     if joined["by spaces"] < max(5, JUXTAPOSED * joined.total()):
         return ()
-    pairs = Counter({(item, other): n for item in sorted(later) for other, n in sorted(later[item].items())})
+    return usual_order(
+        Counter({(item, other): n for item in sorted(later) for other, n in sorted(later[item].items())})
+    )
+
+
+def usual_order(pairs: Counter[tuple[str, str]]) -> tuple[str, ...]:
+    """Ranked pairs (Tideman 1987), from how often each item came before each other."""
     after: dict[str, set[str]] = {item: {item} for pair in pairs for item in pair}
     for (item, other), _ in pairs.most_common():
         if item in after[other]:  # commoner pairs have put these two the other way round
@@ -150,14 +156,14 @@ def _heads(keys: Collection[str]) -> tuple[str, ...]:
     return tuple(sorted(heads)) if sum(bool(heads & words) for words in items) >= HEADED * len(items) else ()
 
 
-def _is_national(seen: Mapping[str, int], language: Language) -> bool:
+def is_national(seen: Mapping[str, int], language: Language) -> bool:
     """Most values begin as a country's name does, and few are one."""
     starts = {name[:4] for name in language.countries}
     near = sum(count for key, count in seen.items() if key[:4] in starts and not language.is_country(key))
     return len(seen) > 3 and 2 * near > sum(seen.values())
 
 
-def _usual_form(forms: Counter[str]) -> str:
+def usual_form(forms: Counter[str]) -> str:
     forms = Counter(forms)
     if forms[YEAR] < 9 * forms[NUMBER]:  # some numbers only look like years
         forms[NUMBER] += forms.pop(YEAR, 0)

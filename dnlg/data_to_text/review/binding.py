@@ -9,7 +9,7 @@ from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import derived_name, described
 from dnlg.data_to_text.phrases import slot_name
 from dnlg.formats.columns import fold
-from dnlg.languages.relations import NOTHING, QUANTITY
+from dnlg.languages.relations import NOTHING, NUMBER, QUANTITY
 from dnlg.wording.entries import SUBJECT, Entry, Expression, Wording, field_in
 
 
@@ -44,7 +44,7 @@ def values_for(name: str, labels: Sequence[Label], survey: Survey) -> tuple[Labe
         if label.name in own
         and (slot_name(label.name).endswith(name[len(field) :]) if name != field else not label.group)
         and label.form != NOTHING
-        and not (label.form == QUANTITY and survey.field(label.field).numeric)
+        and not (label.form == QUANTITY and survey.field(label.field).form == NUMBER)
     ]
     return tuple(found or ([subject] if subject and name == SUBJECT else ()))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from dnlg.data_to_text.content import Content
 from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.mr.conditions import ABSENT
 from dnlg.data_to_text.mr.names import described
 from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.store import Learned
@@ -51,4 +52,4 @@ def _conditions(phrase: Phrase, content: Content, model: Learned) -> Iterator[st
             for pair in zip(words, (*words[1:], "."), strict=False)
         )
         found = (*(lexicon.conditions.get(entry(field, word)) for word in words), *timed)
-        yield from (str(condition) for condition in found if condition)
+        yield from (str(condition) for condition in found if condition and ABSENT not in condition.values)

@@ -8,13 +8,13 @@ from dnlg.data_to_text.content import Brief
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.graph import Said
 from dnlg.data_to_text.mr.labels import Label
-from dnlg.data_to_text.phrases import GAP, USER, Phrase
+from dnlg.data_to_text.phrases import USER, Phrase
 from dnlg.data_to_text.review.binding import facts_in, values_for
 from dnlg.data_to_text.review.sentences import Subject, about, as_sentence, tokens_of, with_values
 from dnlg.data_to_text.review.verdicts import Verdicts
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_mark, label_of, labels_in, mark, shown, slot
 from dnlg.texts import Branch
-from dnlg.wording.entries import SUBJECT, Entry
+from dnlg.wording.entries import GAP, SUBJECT, Entry
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Weaver:
 
     def _in_place(self, phrase: Phrase, entry: Entry) -> list[Tokens] | None:
         """A run of tokens for each of the phrase's."""
-        says = entry.say.split(GAP) if len(phrase.runs) > 1 else [entry.say]
+        says = _runs(entry.say, phrase)
         is_whole = bool(phrase.runs) and phrase.runs[-1][-1].strip() in STOPS
         if phrase.is_clause or phrase.is_cut or len(says) != len(phrase.runs):
             return None
@@ -158,6 +158,15 @@ class Weaver:
             tree=(Branch(sentence.id, shown(words)),),
             phrases=(Phrase(sentence.id, (sentence.tokens,), (range(len(tokens)),)),),
         )
+
+
+def _runs(say: str, phrase: Phrase) -> list[str]:
+    """A gap at either end only shows that there is more, unless the user has emptied the run there."""
+    runs = say.split(GAP)
+    for end in (0, -1):
+        if len(runs) > len(phrase.runs) and not runs[end].strip():
+            runs.pop(end)
+    return runs
 
 
 def _spaced_like(run: Tokens, old: Tokens) -> Tokens:

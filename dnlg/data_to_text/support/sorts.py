@@ -26,6 +26,7 @@ from dnlg.languages.relations import (
     AMOUNT,
     COUNT,
     GLOSSED_COUNT,
+    LABELLED,
     LINKED,
     NAME,
     NOUN_PHRASE,
@@ -112,12 +113,13 @@ def _with_usual_sort(field: Field, values: Sequence[str], survey: Survey) -> Fie
     ):
         return field
     field = replace(field, familiar=tuple(familiar) if usual == NOUN_PHRASE else ())
-    is_proper = sum(bool(_PROPER.fullmatch(_first(value))) for value in values) >= NAMES * len(values)
+    is_proper = sum(map(is_proper_name, values)) >= NAMES * len(values)
     return replace(field, sort=PROPER if is_proper and usual == NOUN_PHRASE else usual)
 
 
-def _first(value: str) -> str:
-    return re.split(r",| and |;| \(", value)[0]
+def is_proper_name(value: str) -> bool:
+    """Or a list that starts with one."""
+    return bool(_PROPER.fullmatch(re.split(r",| and |;| \(", value)[0]))
 
 
 def _sort(value: str, field: Field, survey: Survey) -> str:
@@ -143,6 +145,11 @@ def with_sort(label: Label, survey: Survey) -> Label:
     sort = _sort(label.value, field, survey)
     if sort == field.sort or (field.sort == PROPER and sort in (NOUN_PHRASE, ROLE)):
         return label
+    if field.sort == LABELLED:  # no corpus has shown what suits it
+        is_role = all(_sort(item, field, survey) == ROLE for item in label.items or [label.value])
+        if sort in (NOUN_PHRASE, ROLE, QUALIFIED_ROLE):
+            return replace(label, form=NOUN_PHRASE) if field.classing and not is_role else label
+        return replace(label, form=COUNT if sort == COUNT else LABELLED)
     # Among names, a remark may be about the one who goes unnamed: a father who `died in 1950`.
     if sort in (YEARS, UNSAYABLE) or (field.sort == PROPER and sort in (REMARK, PASSIVE, LINKED)):
         sort = UNSAYABLE

@@ -1,9 +1,10 @@
 """The training job around `learn`: read the corpus, and publish the model that comes of it."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from dnlg import integrity, storage
@@ -16,7 +17,7 @@ from dnlg.hashing import digest
 from dnlg.lm import user
 from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSIONS
 from dnlg.parsers import ParserChoice, ParserSpec, choose_parser
-from dnlg.records import NO_TEXT
+from dnlg.records import NO_TEXT, Row
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset
@@ -24,6 +25,7 @@ from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.training import former_bans
 from dnlg_pipelines.training.learn import learn
+from dnlg_pipelines.training.learn_names import learn_names, sample
 from dnlg_pipelines.training.learn_texts import count_kinds, find_row_types
 from dnlg_pipelines.versions import code_version
 
@@ -48,7 +50,9 @@ def train(
     start, done = time.monotonic(), len(engine.work)
     settings = settings or Settings()
     options = replace(options or ReadOptions(), keep=(), texts=True)
-    pieces = plan_pieces(data, options)
+    pieces = plan_pieces(data, replace(options, needs_texts=False))
+    if not all(piece.text_column for piece in pieces) and any(piece.text_column for piece in pieces):
+        plan_pieces(data, options)  # which names the file that lacks its texts
     dev_pieces = plan_pieces(dev, replace(options, ignore=(), types=pooled_types(pieces))) if dev else []
     if holds_trees(pieces + dev_pieces):
         raise UsageError(f"{reading.describe(pieces)} holds trees, which `train_trees.train` learns from.")
@@ -61,11 +65,19 @@ def train(
         raise UsageError("--lm is a feature of the reranker, and --method paper has none. Leave one out.")
     lm_checksum = lm and user.checksum(lm)
 
-    spec = choose_parser(parser.name, parser.lang, parser.model)
+    has_texts = _has_texts(pieces, limit)
+    if not has_texts and (dev or lm or settings.method == "paper"):
+        raise DataError(
+            f"{reading.describe(pieces)} has no text to learn from, and --dev, --lm and --method paper "
+            "need some. Write texts for some rows, or name their column with --text-column."
+        )
+    spec = choose_parser(parser.name, parser.lang, parser.model) if has_texts else None
     fingerprint = digest(pieces, dev_pieces, spec, settings, lm_checksum, limit, max_rejected, code_version())
 
     def build(draft: Place) -> publishing.Manifest:
-        corpus, counts = _read_examples(engine, "read", pieces, limit, max_rejected)
+        wanted = pieces if has_texts else [replace(piece, texts=False) for piece in pieces]
+        corpus, counts = _read_examples(engine, "read", wanted, limit, max_rejected)
+        records = (row.record for row in corpus.read()) if has_texts else sample(engine, corpus)
         held_out, dev_counts = (
             _read_examples(engine, "read dev", dev_pieces, None, max_rejected) if dev else (None, None)
         )
@@ -74,7 +86,7 @@ def train(
             "text": reading.commonest([piece.text_column for piece in pieces]),
             "id": reading.commonest([piece.id_column for piece in pieces]),
             "ignore": sorted(set(options.ignore)),
-            "types": describe_types(learned_types((row.record for row in corpus.read()), pieces)),
+            "types": describe_types(learned_types(records, pieces)),
         }
         if lm:
             _check_lm_applies(engine, corpus)
@@ -102,7 +114,7 @@ def learn_into(
     engine: Engine,
     corpus: Dataset,
     dev: Dataset | None,
-    spec: ParserSpec,
+    spec: ParserSpec | None,
     settings: Settings,
     columns: dict[str, Any],
     *,
@@ -112,24 +124,39 @@ def learn_into(
     """Write a model's files, from rows that have been read. Returns what its manifest says of them.
 
     `replaced` is where the model that this one follows may be, and `lm` comes with its checksum.
+    Rows with no texts have no parser.
     """
     with storage.filling(draft) as folder:
         if lm and user.adopt(lm[0], folder) != lm[1]:
             raise DnlgError(f"{lm[0]} changed while it was being read. Run the command again.")
         former_bans.inherit(replaced, folder)
-        statistics = learn(engine, corpus, dev, spec, settings, folder)
+        if spec:
+            statistics = learn(engine, corpus, dev, spec, settings, folder)
+        else:
+            statistics = learn_names(sample(engine, corpus), settings, folder)
         learned = integrity.hash_files(folder, (folder / name for name in storage.listing(folder)))
         # After the digest, which must not depend on the rows' order or ids.
-        write_training_rows(folder, corpus.read())
+        write_training_rows(folder, corpus.read() if spec else ())
         return {
             "format_version": FORMAT_VERSIONS[KIND],
             "digest": digest(learned, columns),
             "checksums": integrity.checksums(folder),
-            "parser": spec.described(),
+            "parser": spec and spec.described(),
             "lm": lm and {"path": str(lm[0]), "sha256": lm[1]},
             "columns": columns,
             "statistics": statistics,
         }
+
+
+def _has_texts(pieces: Sequence[Piece], limit: int | None) -> bool:
+    """Most corpora show it in their first row."""
+    rows = islice(reading.stream([piece for piece in pieces if piece.text_column]), limit)
+    codes = Counter[str]()
+    for row in rows:
+        if isinstance(row, Row):
+            return True
+        codes[row.code] += 1
+    return 2 * codes[NO_TEXT] < codes.total()  # then its rows are refused for something else
 
 
 def _check_lm_applies(engine: Engine, corpus: Dataset) -> None:

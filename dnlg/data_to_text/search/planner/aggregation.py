@@ -34,6 +34,10 @@ def aggregated(options: Sequence[Option], passage: Passage, plain: Plain) -> Ite
         (o for o in best if is_possession(o.tokens[1:], language)), key=lambda o: (-len(o.named), o.order)
     )
     yield from _listed(had, plain)
+    lacked = (
+        o for o in best if o.tokens[1].strip() in language.have and o.tokens[2:3] == (f" {language.none}",)
+    )
+    yield from _listed(sorted(lacked, key=lambda option: option.order), plain)
     counts = [
         o for o in options if o.site == SEQUEL and o.plain and len(o.tokens) > 3 and is_slot(o.tokens[2])
     ]

@@ -7,7 +7,7 @@ from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, SEQUEL, TAIL, node_o
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.languages import Language
-from dnlg.languages.relations import NAME, PASSIVE, PERSON, PHRASE, REMARK, SORTS, UNSAYABLE
+from dnlg.languages.relations import LABELLED, NAME, PASSIVE, PERSON, PHRASE, REMARK, SORTS, UNSAYABLE
 
 SENTENCE = "new sentence"
 PREDICATE = "conjoined predicate"  # A is in B and has C
@@ -119,7 +119,10 @@ class Joiner:
 
     def is_remark(self, option: Option) -> bool:
         """It is a label, or a predicate of any length, so nothing is joined to it."""
-        return any(self.passage.referents[node].form in (UNSAYABLE, REMARK, PASSIVE) for node in option.named)
+        return any(
+            self.passage.referents[node].form in (UNSAYABLE, LABELLED, REMARK, PASSIVE)
+            for node in option.named
+        )
 
     def _has_no_rival(self, option: Option) -> bool:
         """A sequel could be about any node that has its property."""

@@ -47,7 +47,12 @@ def order_events(sentences: Sequence[Resolved]) -> Iterator[str]:
     # A row's text may leave facts out, but a graph's that seems to has been aligned badly.
     if len(order) < 2 or (graph.labels[0].entity and sorted(order) != sorted(graph.triples)):
         return
-    root = roots(graph.triples)[0]
+    yield from events_in_order(said, roots(graph.triples)[0])
+
+
+def events_in_order(said: Sequence[tuple[int, Triple]], root: int) -> Iterator[str]:
+    """`said` has each triple with the number of its sentence."""
+    order = [triple for _, triple in said]
     for step, (number, chosen) in enumerate(said):
         last, named = order[step - 1] if step else None, nodes_of(order[:step])
         for triple in order[step : step + RIVALS] if step < len(order) - 1 else ():
