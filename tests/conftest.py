@@ -127,3 +127,10 @@ def result():
         return Result(json.loads((folder / "manifest.json").read_text()), *rows)
 
     return result
+
+
+@pytest.fixture
+def review(cli, tmp_path):
+    from reviewing import Review
+
+    return lambda model, rows: Review(cli, model, rows, tmp_path)

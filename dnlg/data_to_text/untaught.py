@@ -215,7 +215,7 @@ def _reference(columns: Mapping[str, Cells], subject: str, language: Language) -
 
 
 def _order(shapes: Iterable[Sequence[str]], fields: Mapping[str, Field]) -> dict[str, dict[str, int]]:
-    """The counts of texts that say these fields in this order, but for what the subject is, which is first."""
+    """The counts of texts that say the fields in this order, but first what the subject is."""
     counts: dict[str, dict[str, int]] = defaultdict(Counter)
     for names in shapes:
         sentences = _sentences(sorted(names, key=lambda name: not fields[name].lowered), fields)

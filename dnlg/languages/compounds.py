@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+_SUFFIXES = ("able", "ible", "less", "ness")
+
 
 @lru_cache(maxsize=4096)
 def split_compound(word: str, lang: str) -> list[str]:
@@ -11,4 +13,5 @@ def split_compound(word: str, lang: str) -> list[str]:
 
     pieces = wordninja.split(word)
     # A word that the list lacks comes back in crumbs.
-    return pieces if len(pieces[0]) > 1 and all(len(piece) > 2 for piece in pieces[1:]) else [word]
+    is_whole = len(pieces[0]) < 2 or any(len(piece) < 3 or piece in _SUFFIXES for piece in pieces[1:])
+    return [word] if is_whole else pieces

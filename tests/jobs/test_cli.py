@@ -77,7 +77,7 @@ def test_setup_lists_what_is_installed(cli):
         (["train", "absent.csv", "--model", "m"], 2, "absent.csv does not exist"),
         (["train", "header.csv", "--model", "m"], 3, "header.csv"),
         (["train", "prose.csv", "--model", "m"], 3, "prose.csv"),
-        (["train", NEW_PRODUCTS, "--model", "m"], 3, "no text column"),
+        (["train", NEW_PRODUCTS, "--model", "m", "--method", "paper"], 3, "no text to learn from"),
         (["train", CATALOGUE], 2, "--model"),
         (["train", CATALOGUE, "--model", "m", "--engine", "spark", "--", "--mastr=x"], 2, "Spark cannot use"),
         (["train", CATALOGUE, "--model", "m", "--workers", "0"], 2, "--workers is 0"),

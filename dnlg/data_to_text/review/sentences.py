@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
+from itertools import groupby, takewhile
+from operator import itemgetter
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.mr.labels import Label
@@ -30,7 +31,8 @@ def tokens_of(say: str, language: Language) -> Tokens:
     """With names in their slots. A stop that ends no sentence, as in `e.g.`, stays in its word."""
     split: list[str] = []
     space = " "
-    for words, name in parts_of(say):
+    for name, parts in groupby(parts_of(say), itemgetter(1)):
+        words = "".join(words for words, _ in parts)
         split += [slot(name, space)] if name else tokenise(words if split else f" {words}", language)
         space = " " * words.endswith(" ")
     tokens: list[str] = []

@@ -80,11 +80,11 @@ class NeighbourProposer:
         seen: set[str] = set()
         is_long = False
         for edited in chain(learned, [_Edited(Draft((), 0.0), {}, unlearned, review.taken, {})]):
-            if (seen or review.unread) and not edited.draft.tokens:
+            if not edited.draft.tokens and (seen or review.unread or not (edited.plain or review.taken)):
                 break
             for text in _finished(edited, table, model.cell_style, request, review):
                 is_long |= (is_over := len(text.text) > (choices.max_chars or inf))
-                if text.text and text.text not in seen and not is_over:
+                if text.text not in seen and not is_over:
                     seen.add(text.text)
                     yield text
         if not seen and review.unread and bans.verdicts:
