@@ -23,6 +23,13 @@ def _table(lab: Lab, _: str, corpus: str) -> Figures:
     return lab.call("probes.generate_table", jobs.warm_model(lab, corpus), jobs.input_of(lab, corpus))
 
 
+def _reviewed(lab: Lab, name: str) -> Figures:
+    arguments = jobs.warm_model(lab, "e2e"), jobs.input_of(lab, "e2e")
+    with lab.scratch(name) as scratch:
+        lab.call("probes.review", *arguments, scratch / "wording.yaml")
+        return lab.call("probes.generate_table", *arguments, scratch / "wording.yaml")
+
+
 def _command(lab: Lab, name: str, millions: int) -> Figures:
     return jobs.generate(lab, name, "e2e", jobs.restaurants(lab, millions))
 
@@ -117,6 +124,7 @@ ONE_CORE: dict[str, Measure] = {
     "train-e2e": partial(jobs.train, corpus="e2e"),
     "spacy": _spacy,
     "table": partial(_table, corpus="e2e"),
+    "wording": _reviewed,
     "template": _template,
     "arrow": _arrow,
     **{f"command-{millions}m": partial(_command, millions=millions) for millions in (1, 5, 10)},

@@ -1,6 +1,9 @@
 """What is timed inside a process, through dnlg's public interface."""
 
 import random
+import re
+import subprocess
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -10,6 +13,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+import yaml
 
 import dnlg
 from benchmarks.speed import catalogue
@@ -19,12 +23,28 @@ SEARCHES = 20  # for each number of fields
 _STEP = 200  # rows
 
 
-def generate_table(model: str, path: str) -> dict[str, Any]:
+def generate_table(model: str, path: str, wording: str | None = None) -> dict[str, Any]:
     """The model is loaded but has written nothing, so every search is timed, and the first with the rest."""
     loaded, table = dnlg.load(model), pq.read_table(path)
     with timed() as cost:
-        texts = loaded.generate_table(table)
+        texts = loaded.generate_table(table, wording=wording, approved_only=bool(wording))
     return cost | checked([texts], table.num_rows)
+
+
+def review(model: str, path: str, out: str) -> None:
+    """A wording file with a ban, a rewritten phrase and a sentence under a condition, and the rest approved."""
+    own = {"say": "Its name has {letters} letters.", "when": "letters > 12"}
+    entries: list[dict[str, Any]] = [own]
+    for is_first in True, False:
+        Path(out).write_text(yaml.safe_dump({"derive": {"letters": "length(name)"}, "wording": entries}))
+        command = [sys.executable, "-m", "dnlg_jobs", "wording", path, "--model", model, "--out", out]
+        subprocess.run([*command, "--workers", "1", "--cache", f"{out}.cache"], check=True, stdout=sys.stderr)
+        entries = yaml.safe_load(Path(out).read_text())["wording"]
+        if is_first:
+            rewritten, banned = [e for e in entries if "id" in e and re.search(r"\w{4} \{", e["say"])][:2]
+            rewritten["say"], banned["use"] = rewritten["say"].replace(" {", " just {", 1), False
+    approved = [entry | {"use": "approved"} if entry.get("use") else entry for entry in entries]
+    Path(out).write_text(yaml.safe_dump({"derive": {"letters": "length(name)"}, "wording": approved}))
 
 
 def check_output(folder: str, path: str) -> dict[str, Any]:

@@ -17,6 +17,7 @@ _RATES = (
     ("{rows:,} E2E rows, `generate_table`", "table", "Jinja2", "template", 2, 8),
     ("The same", "table", "Jinja2's rendering alone", "rendering", None, None),
     ("The same", "table", "Arrow: read, join, write", "arrow", None, None),
+    ("The same, with a wording file and `approved_only`", "wording", "The plain run", "table", 0.5, 1),
     ("{rows:,} E2E rows, `dnlg generate`", "command-5m", "Jinja2 script", "template-script", 1, 4),
     ("Wide catalogue, `dnlg generate`: {rows:,} rows, {shapes:,} shapes", "wide", "T5-small", "t5", 25, 500),
     ("{rows:,} laptop shapes, cold", "cold", "T5-small", "t5", 10, 100),

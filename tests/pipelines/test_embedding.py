@@ -184,6 +184,19 @@ def test_beam_writes_what_the_command_writes(on_beam, model, products, by_comman
     assert not rejected
 
 
+def test_both_engines_follow_a_wording_file(on_beam, spark, generate_texts, model, products, tmp_path):
+    (file := tmp_path / "wording.yaml").write_text("wording:\n  - say: It ships from {warehouse}.")
+    wanted = [dnlg.load(model).generate(row, wording=file, max_chars=200).text for row in products]
+    assert any("It ships from" in text for text in wanted)
+    step, frame = GenerateTexts(model, wording=file, max_chars=200), spark.createDataFrame(products)
+    by_spark = generate_texts(frame, model, wording=file, max_chars=200)
+    unread = generate_texts(frame, model, wording=file, approved_only=True)
+    file.unlink()  # the workers need not see it
+    assert sorted(row["text"] for row in on_beam(products, step)[0]) == sorted(wanted)
+    assert [row["text"] for row in rows_of(by_spark)] == wanted
+    assert {row["code"] for row in rows_of(unread)} == {"not_approved"}
+
+
 def test_beam_realises_trees_as_the_command_does(on_beam, tree_model, trees, result):
     texts, rejected = on_beam([*trees, "# sent_id = bad\n1\tx"], GenerateTexts(tree_model))
     assert comparable(texts) == comparable(result(tree_model.parent / "out").texts)
