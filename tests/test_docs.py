@@ -56,6 +56,11 @@ def test_the_english_tutorial_runs_and_prints_what_it_shows(run):
     assert re.search(r"(?m)^Texts: \d+ unchanged, [1-9]\d* changed", printed)
 
 
+def test_the_page_on_examples_runs(run):
+    page = (ROOT / "docs" / "examples.md").read_text("utf-8")
+    assert "20 of 50 rows are in examples.csv" in run("sh", "-ec", blocks(page, "sh"))
+
+
 def anchors(page):
     headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

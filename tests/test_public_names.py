@@ -30,6 +30,7 @@ FLAGS = {
     f"{_REVIEWED} {_RUNNING}",
     "submit": "profile set engine master deploy-mode runner image environment python "
     "cache previous json dry-run",
+    "examples": f"out model rows llm llm-model style ignore cache force {_READING}",
     "check": f"model limit json {_READING} {_WORDING} {_REVIEWED}",
     "report": f"{_SCORING} {_READING} {_RUNNING}",
     "diff": "limit json",

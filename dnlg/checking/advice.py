@@ -1,10 +1,12 @@
 """Chooses the records whose texts, if someone wrote them, would teach the model most of what it lacks."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 
+from dnlg.checking.census import Census, common_pairs
+from dnlg.checking.covering import Gaps, cover
 from dnlg.choices import Choices
 from dnlg.data_to_text.drafts import BEAM
 from dnlg.data_to_text.generator import Generator
@@ -19,7 +21,7 @@ from dnlg.texts import Status, Text
 SUGGESTIONS = 5
 EXAMPLES = 3  # records for each, since a word in fewer texts is not reused
 
-Gaps = tuple[str, ...]  # what the corpus does not show: `season=dry`, or `colour + size`
+_NEEDY: tuple[Status, ...] = ("fallback", "composed")
 
 
 @dataclass(frozen=True)
@@ -44,28 +46,61 @@ def suggest(
     """A greedy cover of what causes `fallback`, and then `composed`. A row stands for `scale` rows."""
     finder = _GapFinder(generator, corpus)
     suggestions: list[Suggestion] = []
-    for status in "fallback", "composed":
+    for status in _NEEDY:
         needy = [(row, finder.gaps(row.record, text)) for row, text in written if text.status == status]
-        while (needy := [(row, gaps) for row, gaps in needy if gaps]) and len(suggestions) < SUGGESTIONS:
-            taught = _most_wanted(needy)
+        for _, taught in islice(cover([gaps for _, gaps in needy]), SUGGESTIONS - len(suggestions)):
             helped = [(row, gaps) for row, gaps in needy if not set(taught).isdisjoint(gaps)]
             helped.sort(key=lambda each: -len(set(taught).intersection(each[1])))
             examples = {format_record(row.record): row for row, _ in reversed(helped[: 10 * EXAMPLES])}
             chosen = [row for row, _ in helped if examples.get(format_record(row.record)) is row][:EXAMPLES]
             shown = tuple(Example(row.id, row.source, row.row, format_record(row.record)) for row in chosen)
             suggestions.append(Suggestion(status, round(len(helped) * scale), taught, shown))
-            needy = [(row, tuple(gap for gap in gaps if gap not in taught)) for row, gaps in needy]
     return suggestions
 
 
-def _most_wanted(needy: Sequence[tuple[Row, Gaps]]) -> Gaps:
-    """The gaps of the best record. Each row has one vote, shared among its gaps."""
-    votes: dict[str, float] = defaultdict(float)
-    for _, gaps in needy:
-        for gap in gaps:
-            votes[gap] += 1 / len(gaps)
-    best = max((gaps for _, gaps in needy), key=lambda gaps: sum(votes[gap] for gap in gaps))
-    return tuple(sorted(best, key=lambda gap: -votes[gap]))
+def teaching_rows(
+    pool: Sequence[Row],
+    size: int,
+    census: Census,
+    corpus: Callable[[], Iterable[Row]] = tuple,
+    written: tuple[Generator, Sequence[Text | None]] | None = None,
+) -> list[Row]:
+    """The best first. `written` is the model of `corpus`, with its text for each row that it can write."""
+    singles = [census.gaps(row.record) for row in pool]
+    pairs = common_pairs(singles)
+
+    def paired(gaps: Gaps) -> Gaps:
+        own = set(gaps)
+        return tuple(name for pair, name in pairs.items() if own.issuperset(pair))
+
+    shown, wanted = Counter[str](), {gap for gaps in singles for gap in gaps}
+    for gaps in (census.gaps(row.record) for row in corpus()):
+        shown.update([*wanted.intersection(gaps), *paired(gaps)])
+    # In order of need. What the model cannot write is a gap however often the corpus has it.
+    tiers = [(singles, shown), (list(map(paired, singles)), shown)]
+    if written:
+        finder = _GapFinder(written[0], corpus())
+        fallback, composed = (
+            [
+                finder.gaps(row.record, text) if text and text.status == status else ()
+                for row, text in zip(pool, written[1], strict=True)
+            ]
+            for status in _NEEDY
+        )
+        tiers = [(fallback, Counter()), tiers[0], (composed, Counter()), tiers[1]]
+    values = [census.values(row.record) for row in pool]
+
+    def places() -> Iterator[int]:
+        taken: list[int] = []
+        times = EXAMPLES
+        while len(taken) < len(pool):  # it ends, since every row has a gap
+            for gaps, before in tiers:
+                for place, _ in cover(gaps, times, before, values, taken):
+                    taken.append(place)
+                    yield place
+            times *= 2
+
+    return [pool[place] for place in islice(places(), size)]
 
 
 class _GapFinder:

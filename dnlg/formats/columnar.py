@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dnlg.errors import RowError
-from dnlg.formats.columns import WHOLE_RECORD_COLUMNS, fold
+from dnlg.formats.columns import MARK, WHOLE_RECORD_COLUMNS, fold
 from dnlg.formats.evidence import is_ambiguous, lone_spellings
 from dnlg.formats.limits import MAX_FACTS, MAX_VALUE
 from dnlg.formats.parquet import python_values
@@ -29,7 +29,7 @@ BETWEEN = "\0"  # parts the values of a cell that has several; no value holds it
 # Characters that Arrow and Python case and print alike, and that no normalisation changes.
 PLAIN_CHARACTERS = "!-~£¥°À-įı-žЀ-џ–’€ぁ-ゖァ-ヺ一-龥가-힣"
 _PLAIN = f"^[{PLAIN_CHARACTERS}]+(?: [{PLAIN_CHARACTERS}]+)*$"
-_NO_FIELDS = frozenset(("", "act", "records", *WHOLE_RECORD_COLUMNS))
+_NO_FIELDS = frozenset(("", "act", "records", MARK, *WHOLE_RECORD_COLUMNS))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from dnlg.errors import DataError, UsageError
+from dnlg.formats.examples import WRITTEN_BY
 from dnlg.formats.limits import MAX_COLUMNS
 from dnlg.formats.pieces import Piece
 from dnlg.formats.values import printable
@@ -24,6 +25,10 @@ _JOINT = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_]
 def fold(name: str) -> str:
     """The form in which names are compared, where `Pack Size`, `pack_size` and `packSize` meet."""
     return _JOINT.sub("", unicodedata.normalize("NFC", name.strip())).casefold()
+
+
+MARK = fold(WRITTEN_BY)
+NEVER_FACTS = ("id", MARK)
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
@@ -70,7 +75,7 @@ def resolve_columns(piece: Piece) -> Piece:
     if piece.id_column and not id_column:
         raise _no_column("--id-column", piece.id_column, [piece])
     text_column = _text_column(piece)
-    if {fold(column) for column in piece.columns} <= {"id", fold(id_column or ""), fold(text_column or "")}:
+    if set(map(fold, piece.columns)) <= {*NEVER_FACTS, fold(id_column or ""), fold(text_column or "")}:
         raise DataError(
             f"{piece.source} has no facts: its columns are {listed(piece.columns)}. "
             "Add one column per field, or an 'mr' column."
@@ -89,7 +94,9 @@ def field_columns(pieces: Sequence[Piece]) -> list[str]:
     found: dict[str, None] = {}
     for piece in filter(is_plain_table, pieces):
         hidden = {
-            fold(name) for name in ("id", "act", piece.id_column, piece.text_column, *piece.ignore) if name
+            fold(name)
+            for name in (*NEVER_FACTS, "act", piece.id_column, piece.text_column, *piece.ignore)
+            if name
         }
         found |= {name.strip(): None for name in piece.columns if fold(name) not in {"", *hidden}}
     return list(found)
@@ -115,13 +122,18 @@ def _text_column(piece: Piece) -> str | None:
         return column
     if not piece.texts:
         return None
-    usual = set(TEXT_COLUMNS) - {fold(name) for name in (*piece.ignore, piece.id_column or "")}
-    candidates = [column for column in piece.columns if fold(column) in usual]
-    if not candidates and piece.needs_texts:
+    if not (found := find_text_column(piece)) and piece.needs_texts:
         raise DataError(
             f"{piece.source} has no text column: its columns are {listed(piece.columns)}. "
             f"Name one with --text-column, or call it one of {listed(TEXT_COLUMNS)}."
         )
+    return found
+
+
+def find_text_column(piece: Piece) -> str | None:
+    """The one that has a usual name for it."""
+    usual = set(TEXT_COLUMNS) - {fold(name) for name in (*piece.ignore, piece.id_column or "")}
+    candidates = [column for column in piece.columns if fold(column) in usual]
     if len(candidates) > 1:
         raise UsageError(
             f"{piece.source} has several columns that could be the text: {listed(candidates)}. "

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from dnlg.errors import RowError
-from dnlg.formats.columns import WHOLE_RECORD_COLUMNS, fold
+from dnlg.formats.columns import MARK, NEVER_FACTS, WHOLE_RECORD_COLUMNS, fold
+from dnlg.formats.examples import from_cell, unguarded
 from dnlg.formats.limits import MAX_DEPTH
 
 Cells = dict[str, tuple[str, object]]  # by folded name: the name as written, and the content
@@ -30,12 +31,14 @@ def index_cells(cells: Mapping[str, object]) -> Cells:
             if (folded := fold(part)) in indexed:
                 raise repeated_field(part)
             indexed[folded] = (part, content)
+    if MARK in indexed:
+        return {fold(unguarded(name)): (unguarded(name), from_cell(cell)) for name, cell in indexed.values()}
     return indexed
 
 
 def field_cells(cells: Cells, hide: Iterable[str | None]) -> Cells:
     """Those that may be facts. Hiding an object hides all that is in it."""
-    hidden = {"id", *(fold(name) for name in hide if name)}
+    hidden = {*NEVER_FACTS, *(fold(name) for name in hide if name)}
     for key, (_, cell) in cells.items():
         if isinstance(cell, Nested):
             hidden.update(cell.parts if key in hidden else (key,))

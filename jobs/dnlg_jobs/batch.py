@@ -25,7 +25,7 @@ def cache_of(config: Config) -> Place:
     return config.cache or default_cache()
 
 
-def open_engine(config: Config) -> Engine:
+def make_cache(config: Config) -> Place:
     cache = cache_of(config)
     try:
         (config.cache or make_default_cache()).mkdir(parents=True, exist_ok=True)
@@ -35,6 +35,11 @@ def open_engine(config: Config) -> Engine:
         raise UsageError(
             f"Cannot keep stage results in {cache}: {error.strerror}. Give --cache another folder."
         ) from None
+    return cache
+
+
+def open_engine(config: Config) -> Engine:
+    cache = make_cache(config)
     engine = engine_named(config.engine)(cache, config.workers, config.engine_options, progress.for_stderr())
     engine.dry_run = config.dry_run
     return engine

@@ -16,6 +16,7 @@ from dnlg_jobs.commands import (
     demo,
     diff,
     evaluate,
+    examples,
     export,
     generate,
     prune,
@@ -38,10 +39,11 @@ app = typer.Typer(
 
 _ENGINE_OPTIONS = "Arguments after `--` choose Beam and are its options, or are Spark's --master and --conf."
 _SUBMIT_OPTIONS = "Arguments after `--` are spark-submit's options, or Beam's pipeline options."
-_NO_ENGINE = ("say", "setup", "datasets", "check", "diff", "export", "prune")
+_NO_ENGINE = ("say", "setup", "datasets", "examples", "check", "diff", "export", "prune")
 
 app.command()(demo.demo)
 app.command()(setup.setup)
+app.command()(examples.examples)
 app.command(epilog=_ENGINE_OPTIONS)(train.train)
 app.command(epilog=_ENGINE_OPTIONS)(wording.wording)
 app.command(epilog=_ENGINE_OPTIONS)(generate.generate)

@@ -113,7 +113,7 @@ def _forecast(
             else:
                 yield row
 
-    sample = _sample(readable(), limit or SAMPLE_ROWS)
+    sample = sample_of(readable(), limit or SAMPLE_ROWS)
     if not (total := read.total()):
         raise reading.no_rows(pieces)
     _log.info("Trying %s of %s rows", f"{len(sample):,}", f"{total:,}")
@@ -143,7 +143,7 @@ def _forecast(
     return forecast, written, scale
 
 
-def _sample(rows: Iterable[Any], size: int) -> list[Any]:
+def sample_of(rows: Iterable[Any], size: int) -> list[Any]:
     """In input order. A hash picks the positions, since every nth row could fall in step with the data."""
     chosen = heapq.nsmallest(size, enumerate(rows), key=lambda each: digest(each[0]))
     return [row for _, row in sorted(chosen, key=lambda each: each[0])]
@@ -155,7 +155,7 @@ def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> list[Row]:
     def usable(rows: Iterable[Row | Rejected]) -> Iterator[Row]:
         return (row for row in rows if isinstance(row, Row) and row.text and _is_flat(row.record))
 
-    trained = _sample(usable(corpus), MOST_PAIRS)
+    trained = sample_of(usable(corpus), MOST_PAIRS)
     known = {(row.record, row.text) for row in trained}
     with_texts = [
         replace(piece, texts=True)
@@ -163,7 +163,7 @@ def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> list[Row]:
         if piece.text_column and not format_named(piece.format).parallel
     ]
     own = (row for row in usable(reading.stream(with_texts)) if (row.record, row.text) not in known)
-    return trained + _sample(own, MOST_PAIRS)
+    return trained + sample_of(own, MOST_PAIRS)
 
 
 def _is_flat(record: Record) -> bool:

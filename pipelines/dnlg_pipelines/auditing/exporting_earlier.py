@@ -34,6 +34,13 @@ def is_export(file: Place, suffix: str, kept: Collection[str]) -> bool:
     return holds(file, content)
 
 
+def is_untouched(file: Place) -> bool:
+    """Whether dnlg wrote it on this machine, and nobody has changed it."""
+    with suppress(OSError):
+        return holds(file, _memory(file).read_text(errors="replace"))
+    return False
+
+
 def _memory(file: Place) -> Path:
     return home() / "exports" / digest(str(file))
 

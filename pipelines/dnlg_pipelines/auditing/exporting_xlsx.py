@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.errors import DataError
+from dnlg.formats.examples import FORMULA_STARTS
 
 Cell = str | int | float | None
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 SHEET_ROWS, CELL_LENGTH = 1_048_576, 32_767  # Excel's limits
 
 # What XML cannot hold is written as `_x0007_`, so a string that looks like that needs its `_` escaped too.
