@@ -42,12 +42,15 @@ def test_search_and_filter(visit, cli, generated):
     cli("report", out)
     page = visit(out)
     shown = page.locator(".sample:visible h3")
-    page.get_by_role("searchbox").fill("JACKET cote")
+    page.get_by_label("Search the samples").fill("JACKET cote")
     assert shown.all_inner_texts() == ["P2001"]
     page.get_by_role("button", name="fallback", exact=True).click()
-    assert (shown.count(), page.locator("#nothing").is_visible()) == (0, True)
-    page.get_by_role("searchbox").fill("")
-    assert (shown.all_inner_texts(), page.locator("#shown").inner_text()) == (["P2002"], "1 of 3 shown")
+    assert (shown.count(), page.locator("#samples .nothing").is_visible()) == (0, True)
+    page.get_by_label("Search the samples").fill("")
+    assert (shown.all_inner_texts(), page.locator("#samples .shown").inner_text()) == (
+        ["P2002"],
+        "1 of 3 shown",
+    )
     page.locator(".sample:visible .span.fallback").first.click()
     assert "Plain wording" in page.locator(".sample:visible .source").inner_text()
 
@@ -69,7 +72,7 @@ def test_a_span_shows_its_source(visit, demo, model):
 def test_the_keyboard_reaches_every_span(visit, demo):
     page = visit(demo[0] / "out")
     card = page.locator(".sample").first
-    page.locator(".filters button").last.focus()
+    page.locator("#samples .filters button").last.focus()
     met = []
     for key in ["Tab", *["ArrowRight"] * (card.locator(".span").count() - 1)]:
         page.keyboard.press(key)
@@ -185,7 +188,7 @@ def test_a_large_output_gives_a_small_page(visit, cli, generated, forge):
     assert (out / "report.html").read_bytes() == first and len(first) <= LARGEST
 
     page = visit(out)
-    assert set(page.locator(".badge").all_text_contents()) == {"learned", "composed", "fallback"}
+    assert set(page.locator(".sample .badge").all_text_contents()) == {"learned", "composed", "fallback"}
     assert _cells(page, "warehouse")[1] == "200,000"
     assert [page.locator(each).count() for each in (".sample", ".reason", ".reason li")] == [60, 12, 36]
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,16 @@ from dnlg_jobs.reporting import scores, shortening
 from dnlg_jobs.reporting.gathering import Findings
 from dnlg_jobs.reporting.samples import Sample
 from dnlg_pipelines.evaluation import outputs_trees
-from dnlg_pipelines.results import publishing
+from dnlg_pipelines.results import published, publishing
 
-LARGEST = 600_000  # bytes, past which samples are dropped
+LARGEST = 600_000  # bytes, past which samples are dropped; the phrases have room of their own
 _FEWEST = 3  # one for each status
+_SCRIPTS = "trees.js", "search.js", "says.js", "phrases.js", "samples.js"  # each needs only those before it
 _ASSETS = Path(__file__).parent / "assets"
 
 
 def render(findings: Findings, scored: Mapping[str, Any], stamp: str) -> bytes:
-    style, script = _read("page.css"), _read("trees.js") + _read("samples.js")
+    style, script = _read("page.css"), "".join(map(_read, _SCRIPTS))
     manifest = findings.manifest
     context = {
         "start": publishing.REPORT_START,
@@ -36,13 +38,17 @@ def render(findings: Findings, scored: Mapping[str, Any], stamp: str) -> bytes:
         "signature": scored.get("signature", ""),
         "coverage": findings.coverage,
         "rejected": findings.rejected,
+        "review": findings.review,
         "notes": findings.notes,
     }
     template, samples = _environment().get_template("page.html"), findings.samples
+    review = findings.review and asdict(findings.review)
+    largest = LARGEST + shortening.embedded_size(review)
     while True:
         shown = sorted(samples, key=lambda sample: sample.position)
-        page = template.render(context, samples=shown, data=_data(shown, findings)).encode(errors="replace")
-        if len(page) <= LARGEST or len(samples) <= _FEWEST:
+        data = _data(shown, findings) | {"review": review}
+        page = template.render(context, samples=shown, data=data).encode(errors="replace")
+        if len(page) <= largest or len(samples) <= _FEWEST:
             return page
         samples = samples[: max(len(samples) * 3 // 4, _FEWEST)]
 
@@ -55,7 +61,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.policies["json.dumps_kwargs"] = shortening.COMPACT
     environment.filters |= {"number": "{:,}".format, "cut": shortening.cut, "file_name": shortening.file_name}
     environment.globals |= {"percent": _percent, "width": _width, "row_name": shortening.row_name}
     return environment
@@ -80,6 +86,8 @@ def _settings(settings: Mapping[str, Any]) -> dict[str, str]:
             ", ".join(map(str, value)) if isinstance(value, list) else "yes" if value is True else str(value)
         )
 
+    if digest := settings.get("wording"):
+        settings = {**settings, "wording": f"{published.WORDING} in the output's folder ({digest})"}
     return {
         name: shortening.cut(written(value), shortening.VALUE) for name, value in settings.items() if value
     }

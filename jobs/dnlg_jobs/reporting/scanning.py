@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dnlg.records import NOT_APPROVED
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.evaluation import outputs_trees
@@ -19,6 +20,7 @@ from dnlg_pipelines.results.publishing import Manifest
 Stored = dict[str, Any]  # a row of `texts` or of `rejected`
 
 SAMPLES, SURVEYED, REASONS, EXAMPLES = 60, 5_000, 12, 3
+LISTED, UNAPPROVED = 2_000, 500  # the texts and the rejected rows whose phrases are listed
 _BATCH_ROWS = 8_192
 _NAMES = 2_000  # of omitted fields; past that, only the commonest are counted on
 _TREE_REACH = 10_000  # a tree is found again only by parsing all before it, so the first are preferred
@@ -29,7 +31,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 @dataclass(frozen=True)
 class Scan:
     samples: list[Stored]  # the statuses take turns, so any first few have them all
-    surveyed: list[Stored]  # drawn without regard to status
+    surveyed: list[Stored]  # drawn without regard to status; any first few are spread evenly
     omitted: Counter[str]
 
 
@@ -68,6 +70,18 @@ def scan_rejected(out: Place, manifest: Manifest) -> dict[str, list[Stored]]:
         if sum(map(len, examples.values())) == sum(wanted.values()):
             break
     return examples
+
+
+def scan_unapproved(out: Place, manifest: Manifest) -> list[Stored]:
+    """An even sample of the rows that were rejected for want of approval."""
+    if not manifest["reasons"].get(NOT_APPROVED):
+        return []
+    kept, start = None, 0
+    for batch in _batches(out / "rejected", ["id", "source", "row", "code"]):
+        matching = batch.filter(pc.equal(batch["code"], NOT_APPROVED))
+        kept = _lowest(kept, _ranked(matching, start, trees=False), UNAPPROVED)
+        start += matching.num_rows
+    return [] if kept is None else kept.to_pylist()
 
 
 def _batches(folder: Place, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:

@@ -1,16 +1,19 @@
-// Search, filters and sources. Strings become text nodes only, never markup.
+// The samples: where each stretch of a text came from.
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const ofTrees = document.body.dataset.kind === "trees";
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const named = (text) => element("b", element("bdi", text));
 
-function element(name, ...children) {
-  const made = document.createElement(name);
-  made.append(...children);
-  return made;
+function jumpTo(id) {
+  if (!jumps.has(id)) return [];
+  const button = Object.assign(element("button", "Find it under Wording"), { type: "button", className: "link" });
+  button.addEventListener("click", jumps.get(id));
+  return [" ", button];
 }
 
-const named = (text) => element("b", element("bdi", text));
+function describeEntry(id) {
+  const what = id.startsWith("u-") ? "Your own entry " : "Your rewriting of ";
+  return [element("p", what, element("b", element("code", id)), ", from the wording file.", ...jumpTo(id))];
+}
 
 function describeFragment(id) {
   const [count, rows] = data.fragments[id] ?? [0, []];
@@ -21,7 +24,7 @@ function describeFragment(id) {
     cited.append(element("dt", element("bdi", name)), element("dd", element("bdi", text)));
   }
   const flag = element("code", `--ban ${id}`);
-  const ban = element("p", "To stop using it, generate with ", flag, ". No retraining is needed.");
+  const ban = element("p", "To stop using it, generate with ", flag, ". No retraining is needed.", ...jumpTo(id));
   ban.className = "quiet";
   const heading = element("p", "Learned fragment ", element("b", element("code", id)), seen, rows.length ? ", as in:" : ".");
   return rows.length ? [heading, cited, ban] : [heading, ban];
@@ -42,18 +45,20 @@ function describe(span) {
       ? [element("p", "Says the node ", named(field || span.textContent), " of the input tree.")]
       : [element("p", "Inserted by the generator: the input tree has no node for it.")];
   }
-  const learned = fragment ? describeFragment(fragment) : [];
+  // A value in the user's sentence has its entry's id, which for a rewriting is also a learned fragment's.
+  const isOwn = fragment?.startsWith("u-") || all(".user", span.parentElement).some((each) => each.dataset.fragment === fragment);
+  const source = fragment ? (isOwn ? describeEntry : describeFragment)(fragment) : [];
   const [kind, reason] = (support ?? "").split(/: (.*)/);
-  if (kind === "computed") return [element("p", "Computed as ", element("code", reason), "."), ...learned];
+  if (kind === "computed") return [element("p", "Computed as ", element("code", reason), "."), ...source];
   const because = reason?.startsWith("because ") ? [element("p", "Written ", reason, ".")] : [];
-  if (is("value")) return [element("p", "The value of the field ", named(field ?? ""), " in this row."), ...because, ...learned];
+  if (is("value")) return [element("p", "The value of the field ", named(field ?? ""), " in this row."), ...because, ...source];
   if (is("fallback")) {
     const of = field ? ["the field ", named(field)] : ["a field"];
     return [element("p", "Plain wording, made from the name of ", ...of, ". To improve it, train on a few texts that say it.")];
   }
   const says = field ? [element("p", "Says the field ", named(field), ".")] : [];
   says.push(...because, ...(SUPPORTS[kind] ? [element("p", SUPPORTS[kind])] : []));
-  if (fragment) return [...says, ...learned];
+  if (fragment) return [...says, ...source];
   return [...says, element("p", "Wording that belongs to no one fragment. To avoid a phrase, generate with ", element("code", "--ban PHRASE"), ".")];
 }
 
@@ -88,34 +93,12 @@ function listen(card) {
   });
 }
 
-function filterable(cards) {
-  const search = document.getElementById("search"), buttons = all(".filters button");
-  const fold = (text) => text.normalize("NFKD").replace(/\p{Diacritic}/gu, "").toLowerCase();
-  const contents = cards.map((card) => {
-    const fragments = all("[data-fragment]", card).map((span) => span.dataset.fragment);
-    return fold([...all("h3, .text, .facts dd", card).map((part) => part.textContent), ...fragments].join("\n"));
-  });
-  let status = "";
-  const update = () => {
-    const words = fold(search.value).split(/\s+/);
-    cards.forEach((card, at) => {
-      card.hidden = (status && card.dataset.status !== status) || !words.every((word) => contents[at].includes(word));
-    });
-    const shown = cards.filter((card) => !card.hidden).length;
-    document.getElementById("shown").textContent = `${shown} of ${cards.length} shown`;
-    document.getElementById("nothing").hidden = shown > 0;
-  };
-  search.addEventListener("input", update);
-  for (const button of buttons) {
-    button.addEventListener("click", () => {
-      status = button.value;
-      for (const other of buttons) other.setAttribute("aria-pressed", other === button);
-      update();
-    });
-  }
-  update();
+function contentOf(card) {
+  const fragments = all("[data-fragment]", card).map((span) => span.dataset.fragment);
+  return searchable(...all("h3, .text, .facts dd", card).map((part) => part.textContent), ...fragments);
 }
 
+const samples = all(".sample"), contents = samples.map(contentOf);
 all(".tree").forEach((holder, at) => drawTree(holder, data.trees[at]));
-all(".sample").forEach(listen);
-if (all(".sample").length) filterable(all(".sample"));
+samples.forEach(listen);
+if (samples.length) filterable(document.getElementById("samples"), samples, (at) => contents[at]);
