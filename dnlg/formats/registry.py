@@ -16,6 +16,7 @@ def _formats() -> tuple[Format, ...]:
     """Imported here, since a program that only loads a model reads no file."""
     from dnlg.formats import (
         atis,
+        cs_restaurant,
         fewshotwoz,
         json_rows,
         parquet,
@@ -37,6 +38,7 @@ def _formats() -> tuple[Format, ...]:
         rnnlg.RNNLG,
         fewshotwoz.FEWSHOTWOZ,
         rel2text.REL2TEXT,
+        cs_restaurant.CS_RESTAURANT,
         json_rows.JSONL,
         json_rows.JSON,
         webnlg.WEBNLG,

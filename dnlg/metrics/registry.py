@@ -1,6 +1,7 @@
 """The protocols by name."""
 
 from dnlg.errors import UsageError
+from dnlg.metrics.cs_restaurant import CsRestaurant, read_forms
 from dnlg.metrics.e2e import E2E
 from dnlg.metrics.plain import Plain, PlainLowerCase
 from dnlg.metrics.protocol import Protocol
@@ -13,7 +14,19 @@ from dnlg.storage import Place
 
 _KINDS: dict[str, type[Protocol]] = {
     kind.name: kind
-    for kind in (E2E, Plain, PlainLowerCase, Rnnlg, WebNlg2017, Atis, WeatherGov, RoboCup, Sr, SrLemma)
+    for kind in (
+        E2E,
+        Plain,
+        PlainLowerCase,
+        Rnnlg,
+        WebNlg2017,
+        Atis,
+        WeatherGov,
+        RoboCup,
+        CsRestaurant,
+        Sr,
+        SrLemma,
+    )
 }
 PROTOCOLS = tuple(_KINDS)
 
@@ -27,4 +40,6 @@ def open_protocol(name: str, references: Place) -> Protocol:
     """The protocol of that name, with any resource files it needs read from beside `references`."""
     if name not in _KINDS:
         raise UsageError(f"There is no protocol called {name!r}. Choose one of: {', '.join(PROTOCOLS)}.")
+    if name == CsRestaurant.name:
+        return CsRestaurant(read_forms(references))
     return Rnnlg(read_resources(references)) if name == Rnnlg.name else _KINDS[name]()

@@ -82,3 +82,17 @@ def test_rel2text_holds_triples(read, indent):
     row, bad = read("test.json", json.dumps({"data": rows}, indent=indent), texts=True)
     assert (row.record.facts, row.text) == ((Fact("lies in", "A | B", subject="Tarn"),), "Tarn is in A.")
     assert bad.code == "bad_triple"
+
+
+@pytest.mark.parametrize("indent", [None, 4])
+def test_czech_restaurants_are_read_without_their_templates(read, indent):
+    acts = ["inform(area=Zlín,kids_allowed,name='Sůl, & pepř')", "?request(area,near)", "goodbye()", None]
+    rows = [{"da": act, "delex_da": "x(name=X-name)", "text": "Ano .", "delex_text": "X"} for act in acts]
+    *good, bad = read("train.json", json.dumps(rows, indent=indent), texts=True)
+    assert [format_record(row.record) for row in good] == [
+        "inform(area[Zlín], kids_allowed[], name[Sůl, & pepř])",
+        "?request(area[], near[])",
+        "goodbye()",
+    ]
+    assert {row.text for row in good} == {"Ano ."}
+    assert bad.code == "empty_record"

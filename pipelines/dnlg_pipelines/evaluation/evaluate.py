@@ -26,8 +26,8 @@ from dnlg_pipelines.results import rejections
 from dnlg_pipelines.results.publishing import Manifest
 
 # A corpus's own format implies its protocol.
-_DEFAULTS = {name: name for name in ("rnnlg", "atis", "weathergov", "robocup")} | {"webnlg": "webnlg2017"}
-_DEFAULTS |= dict.fromkeys(("fewshotwoz", "rel2text"), "plain-lc")
+_DEFAULTS = {name: name for name in ("rnnlg", "atis", "weathergov", "robocup", "cs-restaurant")}
+_DEFAULTS |= {"webnlg": "webnlg2017"} | dict.fromkeys(("fewshotwoz", "rel2text"), "plain-lc")
 _LACKING_SHOWN = 8
 
 _Unit = tuple[str, dict[str, int]]  # a row or a bucket of rows, with its counts in one shard
