@@ -12,7 +12,7 @@ LIST_EXTRAS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))
 demo: $(VENV)/.base-ready
 	$(BIN)/dnlg demo
 
-test: lint $(WEED) browser
+test: lint $(VENV)/.german-ready $(WEED) browser
 	$(BIN)/pytest
 
 # For example: make test-install FROM="wheel sdist git"
@@ -48,6 +48,11 @@ $(VENV)/.base-ready: pyproject.toml constraints.txt
 $(VENV)/.extras-ready: $(VENV)/.base-ready
 	@sh scripts/check-system.sh "$(BIN)/python" extras
 	$(INSTALL) ".[$$($(BIN)/python -c '$(LIST_EXTRAS)')]"
+	@touch $@
+
+# The tests parse German with spaCy's real model.
+$(VENV)/.german-ready: $(VENV)/.base-ready
+	$(BIN)/dnlg setup --parser spacy --lang de
 	@touch $@
 
 # The S3 server of the tests, which skip without it.

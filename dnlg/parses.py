@@ -13,6 +13,7 @@ class Word:
     feats: str  # morphology in CoNLL-U's notation, such as `Number=Sing|VerbForm=Fin`; empty if none
     head: int  # the head's position from 1, or 0 for the root
     relation: str
+    lemma: str = ""  # empty if the model gives none
 
 
 Tree = tuple[Word, ...]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from threadpoolctl import ThreadpoolController
 
@@ -53,7 +54,7 @@ def _one_tree(tokens: Sequence[str], pieces: Sequence[Tree]) -> Tree:
         else:
             relation = word.relation
         same = token == word.form and head == word.head and relation == word.relation
-        tree.append(word if same else Word(token, word.upos, word.tag, word.feats, head, relation))
+        tree.append(word if same else replace(word, form=token, head=head, relation=relation))
     return tuple(tree)
 
 

@@ -15,13 +15,16 @@ from dnlg.installing import home
 from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, put_in_place
+from dnlg.parsers.universal import scheme_of, to_universal
 from dnlg.parses import Tree
 
 FETCH_UNASKED = True
 
 _NEWS = "ca da de el es fi fr hr it ko lt mk nb nl pl pt ro ru sl sv uk"
 _MODELS = {"en": "en_core_web_sm"} | {lang: f"{lang}_core_news_sm" for lang in _NEWS.split()}
-_UNUSED = ("ner", "entity_ruler", "entity_linker", "lemmatizer", "trainable_lemmatizer", "senter", "textcat")
+_UNUSED = ("ner", "entity_ruler", "entity_linker", "senter", "textcat")
+_LEMMATISERS = ("lemmatizer", "trainable_lemmatizer")
+_WITHOUT_LEMMAS = ("en", "ru", "uk")  # English is quicker without, and the others' need pymorphy
 _TIMEOUT = 180  # seconds, for each source
 _BATCH = 64  # sentences
 
@@ -73,16 +76,19 @@ def load(folder: Path, lang: str) -> Analyse:
 
     from dnlg.parsers.spacy_words import WordReader
 
+    unused = (*_UNUSED, *(_LEMMATISERS if lang in _WITHOUT_LEMMAS else ()))
     with use_ops("numpy", use_blis=False):  # numpy's matrix products are the faster
-        nlp = spacy.load(_model_in(folder) or folder, exclude=_UNUSED)
-    words = WordReader(nlp)
+        nlp = spacy.load(_model_in(folder) or folder, exclude=unused)
+    words = WordReader(nlp, lemmas=any(name in nlp.pipe_names for name in _LEMMATISERS))
+    scheme = scheme_of(lang, nlp.pipe_labels["parser"])
 
     def document(sentence: Sentence) -> Doc:
         starts: list[bool | int | None] = [position == 0 for position in range(len(sentence))]
         return Doc(nlp.vocab, words=list(sentence), sent_starts=starts)  # so the parser cannot split it
 
     def analyse(sentences: Sequence[Sentence]) -> list[Tree]:
-        return [words.read(doc) for doc in nlp.pipe(map(document, sentences), batch_size=_BATCH)]
+        trees = [words.read(doc) for doc in nlp.pipe(map(document, sentences), batch_size=_BATCH)]
+        return [to_universal(tree, scheme) for tree in trees] if scheme else trees
 
     return analyse
 

@@ -1,5 +1,6 @@
 """Reads words off spaCy's parses. Its attribute ruler takes a third of a parse's time, so it is spared."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -19,7 +20,8 @@ _word = lru_cache(maxsize=1 << 16)(Word)  # most words recur, and finding one is
 class WordReader:
     """Takes over the ruler that ends a pipeline, and runs it only on sentences that hold something new."""
 
-    def __init__(self, nlp: Any) -> None:
+    def __init__(self, nlp: Any, lemmas: bool = False) -> None:
+        self._lemmas = lemmas
         last = nlp.pipe_names[-1]
         ruled = nlp.get_pipe_meta(last).factory == "attribute_ruler"
         self._ruler = nlp.remove_pipe(last)[1] if ruled else None
@@ -31,6 +33,7 @@ class WordReader:
                 self._wider.add("wider", wider)
 
     def read(self, doc: Any) -> Tree:
+        lemmas = list(map(_lemma, doc)) if self._lemmas else []  # before the ruler, which may not run
         keys = list(map(tuple, doc.to_array(_SEEN).tolist()))
         usual = not (len(self._wider) and self._wider(doc, allow_missing=True))
         found: list[Any] = [self._known.get(key) for key in keys]
@@ -39,10 +42,17 @@ class WordReader:
             if usual and len(self._known) < _MOST_KNOWN:
                 self._known.update(zip(keys, found, strict=True))
         offsets = doc.to_array("HEAD").astype("int64").tolist()
-        return tuple(
+        tree = tuple(
             _word(form, upos, tag, feats, offset and position + offset, relation)
             for position, (form, upos, tag, feats, relation), offset in zip(count(1), found, offsets)
         )
+        if not lemmas:
+            return tree
+        return tuple(replace(word, lemma=lemma) for word, lemma in zip(tree, lemmas, strict=True))
+
+
+def _lemma(token: Any) -> str:
+    return token.text if token.is_punct else token.lemma_  # the German model gives `--` for every mark
 
 
 def _attributes(token: Any) -> tuple[str, str, str, str, str]:

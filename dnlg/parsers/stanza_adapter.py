@@ -14,11 +14,12 @@ from typing import Any
 from dnlg.errors import UsageError
 from dnlg.installing import home
 from dnlg.parsers import stanza_download, stanza_folder
+from dnlg.parsers.contractions import with_contractions
 from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, put_in_place
 from dnlg.parsers.tokens import Token, Tokens
-from dnlg.parses import Word
+from dnlg.parses import Tree, Word
 from dnlg.treebank import Node, Nodes, format_feats, parse_feats
 
 FETCH_UNASKED = False
@@ -53,7 +54,12 @@ def files(folder: Path, lang: str) -> list[Path]:
 
 def load(folder: Path, lang: str) -> Analyse:
     parse = _load_parser(folder, lang)
-    return lambda sentences: [tuple(map(_word, words)) for words in parse(sentences)]
+    lemmas = "lemma_model_path" in stanza_folder.model_files(folder, lang)
+
+    def analyse(sentences: Sequence[Sentence]) -> list[Tree]:
+        return [tuple(_word(word, lemmas) for word in words) for words in parse(sentences)]
+
+    return with_contractions(analyse, lang)
 
 
 def load_annotator(folder: Path, lang: str) -> Callable[[Sequence[Sentence]], list[Nodes]]:
@@ -114,9 +120,9 @@ def _batches(sentences: Sequence[Sentence]) -> Iterator[list[list[str]]]:
             yield alike[start : start + size]
 
 
-def _word(word: Any) -> Word:
-    upos = word.upos or "X"
-    return Word(word.text, upos, word.xpos or upos, word.feats or "", word.head, word.deprel or "dep")
+def _word(word: Any, lemmas: bool) -> Word:
+    upos, lemma = word.upos or "X", (word.lemma or "") if lemmas else ""
+    return Word(word.text, upos, word.xpos or upos, word.feats or "", word.head, word.deprel or "dep", lemma)
 
 
 def _node(word: Any) -> Node:

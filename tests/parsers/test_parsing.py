@@ -29,6 +29,11 @@ def parser(spec):
         return load_parser(spec)
 
 
+@pytest.fixture(scope="module")
+def german():
+    return load_parser(choose_parser("spacy", "de", None))
+
+
 def assert_is_tree_of(tokens, tree):
     assert [word.form for word in tree] == list(tokens)
     assert [word.relation for word in tree if word.head == 0] == ["root"]
@@ -65,6 +70,54 @@ def test_one_word_for_each_token_and_one_root(parser, tokens):
 @given(tokens=st.lists(st.text(max_size=5) | st.sampled_from(SENTENCE), min_size=1, max_size=12))
 def test_any_tokens_give_a_tree(parser, tokens):
     assert_is_tree_of(tokens, *parser.parse([tokens]))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Die/2/det Lampe/5/nsubj ist/5/cop nicht/5/advmod blau/0/root ./5/punct",
+        "Anna/6/nsubj:pass Berger/1/flat wurde/6/aux:pass im/5/case Mai/6/obl geboren/0/root ./6/punct",
+        "Es/2/nsubj bietet/0/root eine/4/det Sauna/2/obj ,/7/punct einen/7/det Garten/4/conj und/10/cc "
+        "ein/10/det Bad/4/conj an/2/compound:prt ./2/punct",
+        "Ihr/2/det:poss Haus/11/nsubj ,/7/punct das/7/nsubj drei/6/nummod Zimmer/7/obj hat/2/acl:relcl "
+        ",/7/punct ist/11/cop in/11/case Bonn/0/root ./11/punct",
+    ],
+    ids=["copula", "passive", "conjuncts", "relative"],
+)
+def test_spacys_german_is_universal(german, written):
+    (tree,) = german.parse([[each.split("/")[0] for each in written.split()]])
+    assert " ".join(f"{word.form}/{word.head}/{word.relation}" for word in tree) == written
+
+
+def test_german_words_have_universal_features_and_lemmas(german):
+    (tree,) = german.parse(
+        [["Das", "Haus", "am", "See", "ist", "nicht", "blau", "und", "hat", "keinen", "Garten", "."]]
+    )
+    words = {word.form: word for word in tree}
+    assert words["am"].feats == "Case=Dat|Definite=Def|Gender=Masc|Number=Sing|PronType=Art"
+    assert words["nicht"].feats == "Polarity=Neg"
+    assert "PronType=Neg" in words["keinen"].feats
+    assert (words["blau"].upos, words["hat"].upos) == ("ADJ", "VERB")
+    assert [words[form].lemma for form in ("ist", "keinen", ".")] == ["sein", "kein", "."]
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["Anna", "Berg", "ist", "wurde", "gebaut", "im", "Haus", "und", ",", "nicht", "blau", "das"]
+        ),
+        max_size=14,
+    )
+)
+def test_any_german_tokens_give_a_tree(german, tokens):
+    if tokens:
+        assert_is_tree_of(tokens, *german.parse([tokens]))
+
+
+def test_only_stanza_gives_english_lemmas(parser, spec):
+    (tree,) = parser.parse([SENTENCE])
+    assert {bool(word.lemma) for word in tree} == {spec.name == "stanza"}
 
 
 def test_a_parse_does_not_depend_on_its_neighbours(parser):
