@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks import data_to_text, deep_generation, real_tables
+from benchmarks import data_to_text, deep_generation, languages, real_tables
 from benchmarks.bench import Bench
 from benchmarks.corpora import CORPORA, OF_THE_PAPER
 from benchmarks.tables import Results, Table, failures, markdown, measure, save
@@ -26,6 +26,7 @@ OF_CORPORA: dict[str, Callable[[Bench, Sequence[str]], Table]] = {
 }
 OF_TREEBANKS: dict[str, Callable[[Bench], Table]] = {
     "stanza": data_to_text.stanza,
+    "languages": languages.languages,
     "sr19": deep_generation.sr19,
     "deepened": deep_generation.deepened,
     "steps": deep_generation.steps,
@@ -34,7 +35,7 @@ HEADLINES = ("scores", "support", "metrics")  # the other tables of corpora comp
 REAL = "real"
 GROUPS = {
     "baselines": ("nearest", "shapes", "paper"),
-    "data-to-text": (*OF_CORPORA, "stanza"),
+    "data-to-text": (*OF_CORPORA, "stanza", "languages"),
     "deep-generation": ("sr19", "deepened", "steps"),
 }
 
@@ -47,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     names = dict.fromkeys(name for each in asked for name in GROUPS.get(each, (each,)))
     jobs = options.jobs or max(_cores() // options.workers, 1)
     bench = Bench(options.work, jobs, options.workers, options.meteor)
-    if names.keys() & OF_CORPORA.keys() and not options.corpora.is_dir():
+    if names.keys() & {*OF_CORPORA, "languages"} and not options.corpora.is_dir():
         parser.error(f"{options.corpora} is not a folder. Give --corpora; docs/benchmarks.md has the layout.")
     if names.keys() & OF_TREEBANKS.keys() and not options.treebanks.is_dir():
         parser.error(f"{options.treebanks} is not a folder. Give --treebanks, or choose other --tables.")

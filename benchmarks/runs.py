@@ -51,7 +51,7 @@ def score(bench: Bench, model: Model, corpus: str, beam: int | None = None) -> F
     keys |= dict.fromkeys(("data", "texts", "dev", "dev_texts"))
     if model == _own_model(corpus, model.support) and not beam:  # only their tables show these costly metrics
         conf = conf_of(corpus)
-        keys |= {"training": _unpacked(bench, conf.data), "training_texts": list(conf.texts)}
+        keys |= {"training": unpacked(bench, conf.data), "training_texts": list(conf.texts)}
         keys["meteor"] = bench.meteor and model.support == "common"
     return figures(json.loads(run(bench, out, corpus, keys)), trained, manifest(bench, out))
 
@@ -75,7 +75,7 @@ def train(bench: Bench, model: Model) -> Figures:
     confs = [conf_of(corpus) for corpus in model.corpora]
     folder = f"models/{model.name}"
     keys: dict[str, object] = {"model": folder, "method": model.method, "parser": model.parser}
-    keys |= {"support": model.support, "data": _unpacked(bench, confs[0].data)}
+    keys |= {"support": model.support, "data": unpacked(bench, confs[0].data)}
     keys |= dict.fromkeys(("input", "references", "reference_texts"))
     if len(confs) > 1:
         keys["format"] = None
@@ -92,7 +92,7 @@ def train(bench: Bench, model: Model) -> Figures:
     return manifest(bench, folder)
 
 
-def _unpacked(bench: Bench, names: Sequence[str]) -> list[str]:
+def unpacked(bench: Bench, names: Sequence[str]) -> list[str]:
     """A folder that is there only as `NAME.tar.gz` is unpacked, but not among the corpora."""
 
     def unpack(name: str) -> str:
@@ -106,11 +106,11 @@ def _unpacked(bench: Bench, names: Sequence[str]) -> list[str]:
     return [bench.once(("unpack", name), partial(unpack, name)) for name in names]
 
 
-def stanza(bench: Bench) -> Figures:
+def stanza(bench: Bench, treebank: str = "treebanks/en_ewt", folder: str = "stanza", *flags: str) -> Figures:
     """Train the parser, unless that has been done. Its report is written last."""
-    report = bench.work / "stanza" / train_stanza.REPORT
+    report = bench.work / folder / train_stanza.REPORT
     if not report.exists():
-        bench.python("stanza", "-P", train_stanza.__file__, "treebanks/en_ewt", "stanza")
+        bench.python(folder, "-P", train_stanza.__file__, treebank, folder, *flags)
     return json.loads(report.read_text())
 
 

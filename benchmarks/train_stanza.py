@@ -90,9 +90,12 @@ def _words(conllu: str) -> list[list[str]]:
     return [columns for columns in rows if columns[0].isdigit()]
 
 
+def sentences_in(source: Path) -> list[str]:
+    return gzip.decompress(source.read_bytes()).decode().strip().split("\n\n")
+
+
 def _unpack(source: Path, target: Path, stride: int) -> None:
-    sentences = gzip.decompress(source.read_bytes()).decode().strip().split("\n\n")
-    target.write_text("".join(f"{sentence}\n\n" for sentence in sentences[::stride]), "utf-8")
+    target.write_text("".join(f"{sentence}\n\n" for sentence in sentences_in(source)[::stride]), "utf-8")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The harness, through the real commands, on toy corpora."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -8,7 +9,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from benchmarks import baselines, corpora, data_to_text, deep_generation, runs, train_stanza
+from benchmarks import baselines, corpora, data_to_text, deep_generation, languages, runs, train_stanza
 from benchmarks.__main__ import main
 from benchmarks.bench import Bench, RunError
 from benchmarks.tables import Cell, Column, Table, markdown
@@ -144,6 +145,22 @@ def test_rel2text_is_written_by_the_model_of_a_packed_webnlg_2020(tmp_path):
     assert (figures["rows"], figures["coverage"]) == (1, 100)
     assert figures["signature"].startswith("plain-lc")
     assert [path.name for path in (tmp_path / "corpora/webnlg2020").iterdir()] == ["train.tar.gz"]
+
+
+def test_a_language_reuses_its_parser_and_splits_its_treebank(toys, stanza_model, tmp_path):
+    work = tmp_path / "work"
+    parser = shutil.copytree(stanza_model, work / "languages/en/stanza")
+    (parser / "report.json").write_text('{"las": 50}')
+    bench = Bench(work)
+    for name in "corpora", "treebanks":
+        bench.link(name, toys / name)
+    corpus = languages.Corpus(
+        "Toy", "en", "en_ewt", "rnnlg/hotel/train.json", "rnnlg/hotel/test.json", "plain-lc"
+    )
+    figures = languages.score(bench, corpus)
+    assert (figures["rows"], figures["las"]) == (6, 50)
+    splits = (work / f"languages/en/treebank/{split}.conllu.gz" for split in ("train", "dev", "test"))
+    assert [len(train_stanza.sentences_in(split)) for split in splits] == [67, 4, 4]
 
 
 def test_a_real_table_has_default_settings_and_a_record_counts_once(tmp_path, capsys):
