@@ -63,7 +63,7 @@ def score(bench: Bench, corpus: Corpus) -> Figures:
     report = runs.stanza(bench, treebank, parser, "--lang", corpus.lang, "--steps", _STEPS)
     bench.dnlg(deep, "train", f"{treebank}/train.conllu.gz", "--model", deep, "--lang", corpus.lang)
     flags = ["--lang", corpus.lang, "--parser", "stanza", "--parser-model", parser, "--support", "common"]
-    # flags += ["--morphology", deep]
+    flags += ["--morphology", deep]
     bench.dnlg(model, "train", train, "--model", model, *flags)
     bench.dnlg(out, "generate", references, "--model", model, "--out", out)
     scoring = "--references", references, "--protocol", corpus.protocol, "--json"

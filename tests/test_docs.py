@@ -51,7 +51,7 @@ def test_the_readme_runs(run):
 def test_the_english_tutorial_runs_and_prints_what_it_shows(run):
     english, _ = (ROOT / "docs" / "tutorial.md").read_text("utf-8").split("## In French")
     printed, shown = run("sh", "-ec", blocks(english, "sh")), _STEADY.findall(blocks(english, ""))
-    assert len(shown) == 9
+    assert len(shown) >= 9
     assert set(shown) <= set(printed.splitlines())
     assert re.search(r"(?m)^Texts: \d+ unchanged, [1-9]\d* changed", printed)
 

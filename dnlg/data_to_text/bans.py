@@ -7,7 +7,6 @@ from itertools import groupby, product
 
 from dnlg.data_to_text.grammar.roles import ANY_NODE
 from dnlg.data_to_text.phrases import Phrase
-from dnlg.data_to_text.review.sentences import tokens_of
 from dnlg.data_to_text.review.verdicts import Verdicts
 from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.tokens import (
@@ -19,6 +18,8 @@ from dnlg.data_to_text.tokens import (
     label_of,
     slot,
     tokenise,
+    tokens_of,
+    untagged,
     word_of,
 )
 from dnlg.languages import Language
@@ -100,7 +101,8 @@ def general(token: str) -> str:
         return ANY_SLOT
     if is_slot(token):
         return slot(field_of(label_of(token)), "")
-    return word_of(token) if any(map(str.isalnum, token)) and not is_mark(token) else ""
+    word = untagged(token)
+    return word_of(word) if any(map(str.isalnum, word)) and not is_mark(word) else ""
 
 
 def _core(runs: Runs, language: Language) -> Runs:

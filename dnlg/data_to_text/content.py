@@ -4,11 +4,15 @@ import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
+from dnlg.data_to_text.inflection.sayings import agreed_with
+from dnlg.data_to_text.inflection.tags import holding
 from dnlg.data_to_text.labelling import CELLS_KEPT
+from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.graph import facts_of, graph_of, without_facts
 from dnlg.data_to_text.mr.labels import Label, Shape, keys_of
@@ -24,7 +28,10 @@ from dnlg.formats.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import NUMBER
-from dnlg.wording.entries import Expression, Wording
+from dnlg.wording.entries import Expression, Wording, field_in
+
+if TYPE_CHECKING:  # English does without it, and so without the deep generator
+    from dnlg.data_to_text.inflection.inflector import Inflector
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,34 @@ class Selector:
         self._derived = DerivedFacts(survey.replaced, sources, self.selection, _worded_fields(model))
         self._has_acts = any(model.counts.get(ACTS, ()))
         self._is_slotted = lru_cache(CELLS_KEPT)(self._find_slot)
+        self.inflector = lru_cache(8)(self._open_inflector)
+
+    def _open_inflector(self, wording: Wording | None) -> "Inflector | None":
+        survey = self._survey
+        if not survey.language.inflects:
+            return None
+        from dnlg.data_to_text.inflection.inflector import Inflector
+
+        slots = (
+            (name for entry in wording.entries for name in agreed_with(entry.say, survey)) if wording else ()
+        )
+        fields = {survey.field(field_in(name)).name for name in slots}
+        return Inflector(
+            survey.inflections,
+            survey.language,
+            self._model.treebank,
+            wording.lexicon if wording else {},
+            fields,
+        )
+
+    def inflected(
+        self, labels: tuple[Label, ...], wording: Wording | None = None
+    ) -> tuple[tuple[Label, ...], tuple[Condition, ...]]:
+        """With their lexemes; and the subject's gender, as a shape has it."""
+        if not (inflector := self.inflector(wording)):
+            return labels, ()
+        labels = tuple(map(inflector.inflected, labels))
+        return labels, holding(inflector.subject_gender(labels))
 
     def left_out(self, content: Content) -> list[tuple[str, ...]]:
         """Only learned wording can say a derived fact. Where none fits, the text does with fewer."""
@@ -80,7 +115,8 @@ class Selector:
         dropped: Collection[str] = (),
     ) -> Content:
         """Derived facts that are `left_out` give way to their sources. `dropped` ones just go."""
-        survey, wording, given = self._survey, choices.wording, labels
+        survey, wording = self._survey, choices.wording
+        given, gender = labels, _ = self.inflected(labels, wording)
         if wording and (wording.derive or wording.conditions):
             worked = {*map(worked_name, wording.derive), *map(worked_name, wording.conditions)}
             labels = tuple(label for label in labels if label.field not in worked)
@@ -98,7 +134,7 @@ class Selector:
         omitted = tuple(
             dict.fromkeys(u.field for u in labels if u.name not in names and not is_derived(u.field))
         )
-        holds = self._model.lexicon.holding(keys)
+        holds = self._model.lexicon.holding(keys) + gender
         content = Content(
             Shape(act, said if has_entities else tuple(map(_blanked, said)), holds), said, omitted
         )

@@ -17,6 +17,7 @@ from dnlg.data_to_text.tokens import (
     label_of,
     labels_in,
     slot,
+    untagged,
     words_of,
 )
 from dnlg.wording.entries import GAP
@@ -93,7 +94,7 @@ def slot_name(label: str) -> str:
 
 
 def with_names(tokens: Sequence[str], names: Mapping[str, str]) -> Tokens:
-    printed = (token for token in tokens if not is_mark(token))
+    printed = filter(None, (untagged(token) for token in tokens if not is_mark(token)))
     return tuple(slot(names[label_of(t)], " " * (t[0] == " ")) if is_slot(t) else t for t in printed)
 
 
@@ -102,7 +103,7 @@ def _say(runs: tuple[Tokens, ...], is_clause: bool, capitals: bool) -> str:
     shown, opens = "", is_clause or runs[-1][-1].strip() in STOPS if runs else False
     for number, run in enumerate(runs):
         shown += f" {GAP}" if number else ""
-        for token in run:
+        for token in filter(None, map(untagged, run)):
             space, word = " " * (token[0] == " "), token.strip()
             word = f"{{{label_of(token)}}}" if is_slot(token) else word.replace("{", "{{").replace("}", "}}")
             shown += space + (word[0].upper() + word[1:] if opens and capitals else word)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dnlg.data_to_text.tokens import is_tagged, untagged
 from dnlg.hashing import digest
 from dnlg.records import Fact, Record, Row
 from dnlg.texts import Text
@@ -41,7 +42,13 @@ class Source:
 
 def fragment_id(*wording: object) -> str:
     """Made from the wording alone, so that a ban outlives retraining."""
-    return f"f-{digest(*wording)[:10]}"
+    return f"f-{digest(*_visible(wording))[:10]}"
+
+
+def _visible(parts: tuple[object, ...]) -> tuple[object, ...]:
+    """More examples may teach more forms of a word, and it is still the same wording."""
+    kept = (part for part in parts if not (isinstance(part, str) and is_tagged(part) and not untagged(part)))
+    return tuple(untagged(p) if isinstance(p, str) else _visible(p) if type(p) is tuple else p for p in kept)
 
 
 def is_fragment_id(name: str) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,6 +17,7 @@ from dnlg.data_to_text.deriving.formulas import Formula
 from dnlg.data_to_text.deriving.respellings import Respelling, Trimming, Unpacking
 from dnlg.data_to_text.deriving.rules import Epithet, Ranking, Rules
 from dnlg.data_to_text.frozen import frozen
+from dnlg.data_to_text.inflection.learned import Inflections
 from dnlg.data_to_text.layout.counting import LAYOUT, LINES
 from dnlg.data_to_text.layout.habits import Layout
 from dnlg.data_to_text.mr.conditions import Condition, Statement
@@ -43,6 +44,9 @@ from dnlg.lm.batches import BatchModel
 from dnlg.lm.query import LanguageModel
 from dnlg.lm.user import UserModel
 
+if TYPE_CHECKING:  # few models need the deep generator, which is slow to import
+    from dnlg.data_to_text.inflection.treebank import Treebank
+
 SURVEY, READER, WEIGHTS = "survey.json", "reader.json", "weights.json"
 LEXICON, ENTITIES, CLAUSE_BANK = "lexicon.json", "entities.json", "clauses.parquet"
 COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (
@@ -51,6 +55,7 @@ COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (
     "examples.parquet",
     "lm.arpa",
 )
+MORPHOLOGY = "morphology"  # a folder
 
 Counts = Mapping[str, Mapping[str, int]]  # by table, then key
 
@@ -69,11 +74,12 @@ class Learned:
     ranker: Ranker | None = None
     paper: Paper | None = None
     layout: Layout | None = None
+    treebank: "Treebank | None" = None
 
     @staticmethod
     def untrained(survey: Survey, lexicon: Lexicon = NO_LEXICON) -> "Learned":
         language = survey.language
-        checker = Checker(Reader({}, NO_CUES, language), Vocabulary((), lexicon, language), survey.subject)
+        checker = Checker(Reader({}, NO_CUES, language), Vocabulary((), lexicon, survey), survey.subject)
         return Learned(survey, {}, lexicon, checker, Entities((), {}, language), Bank(clauses_table({}), {}))
 
 
@@ -101,11 +107,20 @@ def read(folder: Path) -> Learned:
     subject = survey.subject or TOPIC
     layout = Layout(counts[LAYOUT], counts.get(LINES, {}), subject) if LAYOUT in counts else None
     granted = [*counts.get(SUPPORTS, ()), *(layout.granted() if layout else ())]
-    checker = Checker(reader, Vocabulary(granted, lexicon, survey.language), survey.subject)
+    checker = Checker(reader, Vocabulary(granted, lexicon, survey), survey.subject)
     bank, index = Bank(read_table(folder / CLAUSE_BANK), known.known), Index(map_index(folder))
+    chart = index if len(index) else None
     return Learned(
-        survey, counts, lexicon, checker, known, bank, index if len(index) else None, ranker, layout=layout
+        survey, counts, lexicon, checker, known, bank, chart, ranker, None, layout, _read_treebank(folder)
     )
+
+
+def _read_treebank(folder: Path) -> "Treebank | None":
+    if not (folder / MORPHOLOGY).is_dir():
+        return None
+    from dnlg.data_to_text.inflection.treebank import Treebank
+
+    return Treebank(folder / MORPHOLOGY)
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -179,6 +194,7 @@ def read_survey(folder: Path) -> Survey:
         tuple(saved["nationalities"]),
         {name: Condition.read(when) for name, when in frozen(saved["occasions"]).items()},
         saved["written_on"],
+        Inflections.read(frozen(saved["inflections"])),
     )
 
 

@@ -1,18 +1,20 @@
 """Tokens are strings that keep their leading space, so joining them restores the text.
 
 Two kinds stand for facts: a slot, ` ⟦label⟧`, where a value is copied, and a mark, `⟪label⟫`, which prints
-nothing and shows where a fact is worded. The tokeniser splits these brackets off, so no text can forge one.
+nothing and shows where a fact is worded. A token that ends in `⟬...⟭` tells how to inflect: see
+`inflection/tags.py`. The tokeniser splits these brackets off, so no text can forge one.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import pairwise
-from operator import eq
+from itertools import groupby, pairwise
+from operator import eq, itemgetter
 from urllib.parse import unquote
 
 from dnlg.languages import Language
+from dnlg.wording.entries import parts_of
 
 Tokens = tuple[str, ...]
 
@@ -33,6 +35,27 @@ def _pattern(clitics: str) -> re.Pattern[str]:
     return re.compile(rf" ?(?:{clitics}|\d+(?:[.,]\d+)+\w*|-?[^\W\d_]\w*(?:-\w+)*|\w+(?:-\w+)*|\S)")
 
 
+@lru_cache(maxsize=1 << 12)
+def tokens_of(say: str, language: Language) -> Tokens:
+    """With names in their slots. A stop that ends no sentence, as in `e.g.`, stays in its word."""
+    split: list[str] = []
+    space = " "
+    for name, parts in groupby(parts_of(say), itemgetter(1)):
+        words = "".join(words for words, _ in parts)
+        split += [slot(name, space)] if name else tokenise(words if split else f" {words}", language)
+        space = " " * words.endswith(" ")
+    tokens: list[str] = []
+    for token, after in zip(split, (*split[1:], " A"), strict=False):
+        ends = after[0] == " " and not after[1].islower()
+        is_inner = token in STOPS and not ends
+        continues = token[0] != " " and bool(tokens) and len(tokens[-1]) > 1 and tokens[-1][-1] in STOPS
+        if tokens and not is_slot(token) and not is_slot(tokens[-1]) and (is_inner or continues):
+            tokens[-1] += token
+        else:
+            tokens.append(token)
+    return tuple(tokens)
+
+
 def slot(label: str, space: str = " ") -> str:
     return f"{space}⟦{label}⟧"
 
@@ -47,6 +70,15 @@ def is_slot(token: str) -> bool:
 
 def is_mark(token: str) -> bool:
     return token[-1] == "⟫" and len(token) > 2
+
+
+def is_tagged(token: str) -> bool:
+    return token[-1:] == "⟭" and "⟬" in token
+
+
+def untagged(token: str) -> str:
+    """As a reader sees it. A tag that stands alone leaves nothing."""
+    return token.partition("⟬")[0].rstrip(" ") if is_tagged(token) else token
 
 
 @lru_cache(_TOKENS_KEPT)
@@ -75,7 +107,7 @@ def word_of(token: str) -> str:
 
 def shown(tokens: Iterable[str]) -> str:
     """The tokens as a person reads them, with `[field]` for a slot."""
-    text = "".join(token for token in tokens if not is_mark(token)).strip()
+    text = "".join(untagged(token) for token in tokens if not is_mark(token)).strip()
     return re.sub(r"⟦([^~⟧]*)[^⟧]*⟧", lambda found: f"[{field_of(found.group(1))}]", text)
 
 

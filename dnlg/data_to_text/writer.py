@@ -13,6 +13,7 @@ from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.content import Content, Selector
 from dnlg.data_to_text.drafts import BEAM, Draft, Request
 from dnlg.data_to_text.explaining import explained
+from dnlg.data_to_text.inflection.tags import gender_in
 from dnlg.data_to_text.labelling import Labeller
 from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR
 from dnlg.data_to_text.mr.fields import Field
@@ -164,17 +165,17 @@ class Writer:
         self, drafts: Iterable[Draft], content: Content, choices: Choices, blank: bool
     ) -> Iterator[Text]:
         values = {label.name: label for label in (*content.said, *content.spare)}
-        doubtful = self.survey.doubtful(content.said)
+        doubtful, gender = self.survey.doubtful(content.said), gender_in(content.shape.holds)
         spoiled: list[Text] = []  # these wait for the end
 
         def example(sentence: Draft) -> str:
-            return "" if blank else fill(sentence, values, self.survey).text
+            return "" if blank else fill(sentence, values, self.survey, gender=gender).text
 
         for rank, draft in enumerate(drafts):
             if rank == WINDOW == len(spoiled):
                 yield spoiled.pop(0)
             supports = self.supports(draft, content) if choices.explain else None
-            filled = fill(draft, values, self.survey, supports, blank)
+            filled = fill(draft, values, self.survey, supports, blank, gender)
             omitted = content.omitted if draft.omitted is None else draft.omitted
             tree = draft.tree if choices.explain else ()
             uses = uses_in(draft, content, self.model, example) if choices.listing else ()

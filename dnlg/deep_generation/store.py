@@ -1,7 +1,8 @@
 """A deep generator's files: counted events as Parquet, and weights and trigrams as arrays to map."""
 
 import json
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -67,6 +68,16 @@ def read_classifiers(folder: Path) -> Classifiers:
     entries = json.loads((folder / CLASSIFIERS).read_text(encoding="utf-8"))
     listing = [(step, category, [*map(tuple, labels)]) for step, category, labels in entries]
     return Classifiers(listing, _map_arrays(folder, _WEIGHTS, Tables))
+
+
+def copy_forms(model: Path, folder: Path, tables: Collection[str]) -> None:
+    """The counts of some tables, and the classifiers."""
+    folder.mkdir()
+    counts = open_counts(model)
+    wanted = [event[0] in tables for event in counts["event"].to_pylist()]
+    pq.write_table(counts.filter(wanted), folder / COUNTS, compression="zstd")
+    for file in model / CLASSIFIERS, *model.glob(f"{_WEIGHTS}.*.npy"):
+        shutil.copyfile(file, folder / file.name)
 
 
 def read_linearisers(folder: Path) -> dict[str, Lineariser]:

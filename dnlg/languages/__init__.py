@@ -2,13 +2,16 @@
 
 from functools import cache
 
+from dnlg.languages.cs import Czech
+from dnlg.languages.de import German
 from dnlg.languages.en import English
+from dnlg.languages.es import Spanish
 from dnlg.languages.fr import French
 from dnlg.languages.neutral import Language
 
 __all__ = ["Language", "language"]
 
-_LANGUAGES = {"en": English, "fr": French}
+_LANGUAGES = {"cs": Czech, "de": German, "en": English, "es": Spanish, "fr": French}
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar
@@ -28,7 +28,7 @@ from dnlg.languages.en_words import (
     with_s,
     without_s,
 )
-from dnlg.languages.neutral import Language
+from dnlg.languages.neutral import ONE, OTHER, Language
 from dnlg.languages.numerals import NTH, WORDS, EnglishNumerals
 from dnlg.languages.relations import DATE, PERSON, PLURAL, SINGULAR, THING, YEAR, Relation, Wordings
 
@@ -49,22 +49,25 @@ _VOWEL_LETTERS = "aefhilmnorsx"  # those whose names start with a vowel
 _GENDERS = {"male": "he", "man": "he", "m": "he", "female": "she", "woman": "she", "f": "she"}
 _CAN_PRECEDE_BY = ("run", "runs", "lives", "flows", "lies")
 _CONTINUERS = frozenset("aka etc etc. which who whose where when but then later also including such".split())  # noqa: SIM905
+_NEGATORS = frozenset(
+    {"no", "not", "n't", "n’t", "non", "none", "never", "nor", "neither", "cannot", "without", "dont"}
+)
 _PASTS = {"is": "was", "are": "were", "has": "had", "have": "had"}
 
 
 @dataclass(frozen=True)
 class English(Language):
+    negators: frozenset[str] = field(default=_NEGATORS, repr=False)
+    determiners: frozenset[str] = field(default=DETERMINERS, repr=False)
+    auxiliaries: frozenset[str] = field(default=AUXILIARIES, repr=False)
+    prepositions: frozenset[str] = field(default=PREPOSITIONS, repr=False)
+
+    inflects: ClassVar[bool] = False
     clitics: ClassVar[str] = r"\w+(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ll|ve|d|m)\b"
     endings: ClassVar[tuple[str, ...]] = ("s", "es", "ly")
-    last_item: ClassVar[str] = " and "
-    last_choice: ClassVar[str] = " or "
     where: ClassVar[str] = " where"
-    negators: ClassVar[frozenset[str]] = frozenset(
-        {"no", "not", "n't", "n’t", "non", "none", "never", "nor", "neither", "cannot", "without", "dont"}
-    )
     never_last: ClassVar[frozenset[str]] = frozenset({"approx", "dr", "mr", "mrs", "vs"})
     abbreviations: ClassVar[frozenset[str]] = never_last | {"inc", "jr", "ltd", "mt", "st"}
-    singular_from: ClassVar[int] = 40
     small_numbers: ClassVar[tuple[str, ...]] = tuple(str(_NUMERALS.write(WORDS, n)) for n in range(21))
 
     no_value: ClassVar[frozenset[str]] = Language.no_value | {
@@ -87,9 +90,6 @@ class English(Language):
     genitive: ClassVar[str] = "'s"
     have: ClassVar[frozenset[str]] = frozenset({"has", "have", "had"})
     demonstratives: ClassVar[frozenset[str]] = frozenset({"this", "our", "my"})
-    determiners: ClassVar[frozenset[str]] = DETERMINERS
-    auxiliaries: ClassVar[frozenset[str]] = AUXILIARIES
-    prepositions: ClassVar[frozenset[str]] = PREPOSITIONS
     relational: ClassVar[frozenset[str]] = frozenset({"of", "to"})
     units: ClassVar[frozenset[str]] = frozenset(UNITS)
     possessives: ClassVar[Mapping[str, str]] = {"it": "its", "he": "his", "she": "her", "they": "their"}
@@ -103,6 +103,9 @@ class English(Language):
     pointer: ClassVar[str] = "this"
     plural_pronoun: ClassVar[str] = "they"
     anaphors: ClassVar[frozenset[str]] = ANAPHORS
+
+    def category(self, number: str) -> str:
+        return ONE if number in ("1", "one") else OTHER
 
     def base_form(self, word: str) -> str:
         return "a" if word == "an" else word

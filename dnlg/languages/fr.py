@@ -1,18 +1,33 @@
-"""French: elision, negation, and the singular after one."""
+"""French: articles, elision, contractions, the words before a country, and the singular after one."""
 
 import re
 import unicodedata
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar
 
+from dnlg.languages.inflection import (
+    DEFINITE,
+    GENDERS,
+    INDEFINITE,
+    OWNER,
+    PRONOUN,
+    VERB,
+    Lexeme,
+    Row,
+    rows_of,
+)
 from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
 
-_ELIDED = {"de": "d'", "le": "l'", "la": "l'", "que": "qu'", "ne": "n'", "se": "s'"}
-_FEMININE = {"le": "la", "un": "une", "ce": "cette", "du": "de la", "au": "à la"}
-_MASCULINE = {feminine: masculine for masculine, feminine in _FEMININE.items()}
-_PLURAL = ("aux", "ces", "des", "les", "ses")
-_ADAPTING = frozenset((*_ELIDED, *_FEMININE, *_MASCULINE, *_PLURAL, "à", "cet", "bel"))
+_BEFORE_VOWEL = {"ce": "cet", "sa": "son", "beau": "bel", "nouveau": "nouvel", "la": "l'"}
+_BEFORE_VOWEL |= {word: f"{word[:-1]}'" for word in ("de", "le", "que", "ne", "se")}
+_MUTE_H = "abi|alei|alog|arm|eb|eli|era|erb|eure|ex|i[psv]|omm|onn|op|or[ailmot]|osp|ote|uil|uitr|um|y"
+_VOWEL = re.compile(f"(?!onze|ouate)[aeiouœæ]|h(?:{_MUTE_H})")
+_NEGATORS = frozenset({"pas", "non", "sans", "ni", "aucun", "aucune", "jamais", "ne", "n'", "n’"})
+_MASCULINE_COUNTRIES = ("belize", "cambodge", "mexique", "mozambique", "royaume", "suriname", "zimbabwe")
+_LIKE_TOWNS = re.compile(
+    "bahreïn|chypre|cuba|djibouti|madagascar|malte|maurice|monaco|oman|saint|singapour|taïwan"
+)
 _CODES = {YES: "oui", NO: "non", ANY: "indifférent", UNKNOWN: "inconnu"}
 _INVARIABLE = re.compile(
     r".*(?:ois|ais|ss|[iu]x|cours)|dans|sans|sous|vers|plus|[dlsc]es|puis|très|temps|après"
@@ -22,51 +37,70 @@ _INVARIABLE = re.compile(
 
 @dataclass(frozen=True)
 class French(Language):
+    negators: frozenset[str] = field(default=_NEGATORS, repr=False)
+
     codes: ClassVar[dict[str, str]] = Language.codes | {"oui": YES, "vrai": YES, "non": NO, "faux": NO}
     clitics: ClassVar[str] = r"(?i:\b(?:[cdjlmnst]|\w*qu)['’])"
-    last_item: ClassVar[str] = " et "
-    last_choice: ClassVar[str] = " ou "
     where: ClassVar[str] = " avec"
-    negators: ClassVar[frozenset[str]] = frozenset(
-        {"pas", "non", "sans", "ni", "aucun", "aucune", "jamais", "ne", "n'", "n’"}
-    )
     no_value: ClassVar[frozenset[str]] = Language.no_value | {"inconnu", "inconnue", "n/d", "n.d", "néant"}
     titles: ClassVar[frozenset[str]] = Language.titles | {"nom", "titre"}
     spaced: ClassVar[str] = ":"
-    singular_from: ClassVar[int] = 40
     never_last: ClassVar[frozenset[str]] = frozenset({"mme", "réf", "st", "ste"})
     abbreviations: ClassVar[frozenset[str]] = never_last | {"env"}
+    date_notation: ClassVar[str] = "date d MMMM y"
+    head_first: ClassVar[bool] = True
+    contracts_names: ClassVar[bool] = True
+    contractions: ClassVar[Mapping[tuple[str, str], str]] = {
+        ("à", "le"): "au",
+        ("à", "les"): "aux",
+        ("de", "le"): "du",
+        ("de", "les"): "des",
+    }
+    rows: ClassVar[tuple[Row, ...]] = (
+        *rows_of("le", DEFINITE, "le la les les"),
+        *rows_of("ce", DEFINITE, "ce cette ces ces"),
+        *rows_of("un", INDEFINITE, "un une des des"),
+        *rows_of("son", DEFINITE, "son sa ses ses"),
+        *rows_of("beau", "", "beau belle beaux belles"),
+        *rows_of("nouveau", "", "nouveau nouvelle nouveaux nouvelles"),
+        *rows_of("il", PRONOUN, "il elle ils elles"),
+        *(row for one in ("son", "sa") for row in rows_of("son", OWNER, f"{one} {one} leur leur")),
+        *rows_of("est", VERB, "est est sont sont"),
+        *rows_of("a", VERB, "a a ont ont"),
+    )
+
+    def adjective_rows(self, stem: str) -> Sequence[Row]:
+        return list(rows_of(stem, "", "- e s es", stem)) if re.fullmatch(r"\w+é", stem) else ()
+
+    def stems(self, adjective: str) -> Sequence[str]:
+        return [re.sub("e?s?$", "", adjective)]
+
+    def country(self, name: str) -> Lexeme:
+        head = re.split("[ -]", name)[0]
+        if _LIKE_TOWNS.match(name):
+            return Lexeme(prepositions=(("en", "à"),))
+        if head.endswith("s") and head not in ("honduras", "laos"):
+            return Lexeme(GENDERS[3 + head.endswith("es")], prepositions=(("en", "à"),), definite=True)
+        is_feminine = head.endswith("e") and head not in _MASCULINE_COUNTRIES
+        if is_feminine or _starts_with_vowel(name):
+            bare = ("en", ""), ("de", "")
+            return Lexeme(GENDERS[is_feminine], articles=bare, prepositions=(("à", "en"),), definite=True)
+        return Lexeme(GENDERS[0], prepositions=(("en", "à"),), definite=True)
 
     def unelided(self, word: str) -> str:
-        return {"d": "de", "qu": "que"}.get(word[:-1], word) if word[-1] in "'’" else word
+        return {"d": "de", "qu": "que"}.get(word[:-1].lower(), word) if word[-1] in "'’" else word
 
     def before(self, word: str, following: str) -> str:
-        return _ELIDED.get(word, word) if _starts_with_vowel(following) else word
-
-    def clashes(self, word: str, following: str) -> bool:
-        if word[-1] in "'’" or word in ("cet", "bel"):
-            return not (_starts_with_vowel(following) or following[0] in "hH")
-        if following.startswith(("Le ", "Les ")):  # `à Le Havre`; a value cannot be contracted
-            return word in ("à", "de")
-        if following == "1":
-            return word in _PLURAL
-        return word in ("du", "au", "ce") and _starts_with_vowel(following)
+        return _BEFORE_VOWEL.get(word, word) if _starts_with_vowel(following) else word
 
     def adapts(self, word: str) -> bool:
-        return word in _ADAPTING or word[-1] in "'’"
+        return word in _BEFORE_VOWEL
 
     def sound(self, following: str) -> Hashable:
-        named = following.startswith(("Le ", "Les "))
-        return _starts_with_vowel(following), following[0] in "hH", named, following == "1"
+        return _starts_with_vowel(following), following.startswith("Le "), following.startswith("Les ")
 
     def settles_sound(self, start: str) -> bool:
-        return start != "Le"
-
-    def gender_of(self, article: str) -> str:
-        return "m" if article in _FEMININE else "f" if article in _MASCULINE else ""
-
-    def in_gender(self, article: str, gender: str) -> str:
-        return {"m": _MASCULINE, "f": _FEMININE}.get(gender, {}).get(article, article)
+        return start != "Le" and start[0] not in "hHoO"
 
     def after_one(self, words: Sequence[str]) -> list[str]:
         single = list(words)
@@ -86,4 +120,5 @@ class French(Language):
 
 
 def _starts_with_vowel(text: str) -> bool:
-    return unicodedata.normalize("NFD", text[:1]).lower()[:1] in tuple("aeiouœæ")
+    letters = unicodedata.normalize("NFD", text[:6].lower())
+    return bool(_VOWEL.match("".join(letter for letter in letters if not unicodedata.combining(letter))))

@@ -1,18 +1,34 @@
 """What the generator asks of a language, with answers that are safe in any."""
 
+import re
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 from typing import ClassVar
 
+from dnlg.languages.inflection import Lexeme, Row
 from dnlg.languages.relations import CODE, NOUN_PHRASE, OBJECT, REFERENCE, SUBJECT, TRUTH, Relation, Wordings
 
 YES, NO, ANY, UNKNOWN = "yes", "no", "dontcare", "none"
+ONE, OTHER = "one", "other"  # of the plural categories
 
 
 @dataclass(frozen=True)
 class Language:
     code: str = ""
+    # Closed classes. A corpus adds those that its parses show, if the language `inflects`.
+    negators: frozenset[str] = field(default=frozenset(), repr=False)
+    determiners: frozenset[str] = field(default=frozenset(), repr=False)
+    auxiliaries: frozenset[str] = field(default=frozenset(), repr=False)
+    prepositions: frozenset[str] = field(default=frozenset(), repr=False)
+    coordinator: str = ""  # the commonest, for a language that Babel lacks
+
+    inflects: ClassVar[bool] = True  # agreement is learned, and not left to this class's rules
+    rows: ClassVar[tuple[Row, ...]] = ()  # of the articles, pronouns and copula, which no analogy gives
+    contractions: ClassVar[Mapping[tuple[str, str], str]] = {}
+    contracts_names: ClassVar[bool] = False  # with an article that is a part of them: `au Havre`
+    head_first: ClassVar[bool] = False  # a noun comes before most of its adjectives
+    compounding: ClassVar[bool] = False  # a word has the gender of the noun that it ends in
 
     # Values that are codes of the data and never words of a text, each under one spelling.
     codes: ClassVar[dict[str, str]] = {
@@ -27,15 +43,9 @@ class Language:
     }
     clitics: ClassVar[str] = r"\w+['’](?=\w)"  # a pattern for the tokens that an apostrophe splits off
     endings: ClassVar[tuple[str, ...]] = ()  # what may be added to a value without changing what it says
-    last_item: ClassVar[str] = ", "  # what comes before the last item of a list
-    last_choice: ClassVar[str] = ", "  # and before the last of several choices
     where: ClassVar[str] = ","  # what joins a condition to a sentence
-    negators: ClassVar[frozenset[str]] = frozenset()
     abbreviations: ClassVar[frozenset[str]] = frozenset()  # a stop after these ends no sentence
     never_last: ClassVar[frozenset[str]] = frozenset()  # those of them that lead up to another word
-    singular_from: ClassVar[int] = (
-        5  # mentions of 1 from which its wording is learned, not left to `after_one`
-    )
     small_numbers: ClassVar[tuple[str, ...]] = ()  # 0 to 20 as words, where those do not inflect
 
     # What a cell holds in place of a value.
@@ -59,9 +69,6 @@ class Language:
     genitive: ClassVar[str] = ""  # the ending that makes a name a possessor
     have: ClassVar[frozenset[str]] = frozenset()  # predicates in a row can share this verb
     demonstratives: ClassVar[frozenset[str]] = frozenset()
-    determiners: ClassVar[frozenset[str]] = frozenset()
-    auxiliaries: ClassVar[frozenset[str]] = frozenset()
-    prepositions: ClassVar[frozenset[str]] = frozenset()
     relational: ClassVar[frozenset[str]] = frozenset()  # a noun before these relates two things: `part of`
     units: ClassVar[frozenset[str]] = frozenset()
     possessives: ClassVar[Mapping[str, str]] = {}  # by subject pronoun
@@ -72,6 +79,16 @@ class Language:
     pointer: ClassVar[str] = ""  # opens a text that has no name for its subject
     plural_pronoun: ClassVar[str] = ""
     anaphors: ClassVar[frozenset[str]] = frozenset()  # words that lean on something said elsewhere
+
+    @cached_property
+    def last_item(self) -> str:
+        """What comes before the last item of a list."""
+        return f" {self.coordinator} " if self.coordinator and self.locale == "root" else self.joints[0]
+
+    @cached_property
+    def last_choice(self) -> str:
+        """And before the last of several choices."""
+        return self.joints[1] if self.locale != "root" else ", "
 
     @property
     def conjunction(self) -> str:
@@ -92,6 +109,32 @@ class Language:
 
         return tuple(format_list(["1", "2"], style, self.locale)[1:-1] for style in ("standard", "or"))
 
+    @cached_property
+    def split(self) -> dict[str, tuple[str, str]]:
+        """The words of each contraction."""
+        return {token: words for words, token in self.contractions.items()}
+
+    def category(self, number: str) -> str:
+        """The plural category of a number as a text has it, such as `one` or `few`."""
+        return _category(self.locale, number)
+
+    def noun_of(self, value: str) -> str:
+        """The word that the rest of a value depends on: `table basse`, `kleine Lampe mit Schirm`."""
+        first, *others = re.split(r" (?:[^\W\d]{1,3} |[\d(&])|,", value.strip())[0].split() or [value]
+        return first if self.head_first or not others else others[-1]
+
+    def adjective_rows(self, stem: str) -> Sequence[Row]:
+        """Where endings are so regular, or turn on so much, that a treebank is no better guide."""
+        return ()
+
+    def stems(self, adjective: str) -> Sequence[str]:
+        """Those whose `adjective_rows` may hold this form."""
+        return ()
+
+    def country(self, name: str) -> Lexeme:
+        """Of a country's name in lower case."""
+        return Lexeme()
+
     def is_negated(self, words: Sequence[str], index: int) -> bool:
         return not self.negators.isdisjoint(words[max(0, index - 3) : index])
 
@@ -107,28 +150,17 @@ class Language:
         """The full form of a word that was elided before a value, where `before` can restore it."""
         return word
 
-    def clashes(self, word: str, following: str) -> bool:
-        """Whether `word` cannot stand in front of this value in any form."""
-        return False
-
     def adapts(self, word: str) -> bool:
-        """Whether `before` or `clashes` may have anything to say of this word."""
+        """Whether `before` may have anything to say of this word."""
         return False
 
     def sound(self, following: str) -> Hashable:
-        """All that `before` and `clashes` can tell of a text. Texts of one sound share their wording."""
+        """All that `before` and a contraction can tell of a text. Texts of one sound share their wording."""
         return ""
 
     def settles_sound(self, start: str) -> bool:
         """Whether every text that starts with these two characters has their `sound`."""
         return True
-
-    def gender_of(self, article: str) -> str:
-        """Empty if the word shows none."""
-        return ""
-
-    def in_gender(self, article: str, gender: str) -> str:
-        return article
 
     def after_one(self, words: Sequence[str]) -> list[str]:
         """The words that follow a number, as they are when the number is one."""
@@ -271,3 +303,16 @@ def _countries(code: str) -> frozenset[str]:
 
     names = Locale(code).territories.values() if localedata.exists(code) else ()
     return frozenset(name.lower() for name in names)
+
+
+@lru_cache(maxsize=1 << 14)
+def _category(locale: str, number: str) -> str:
+    from babel import Locale
+    from babel.numbers import NumberFormatError, parse_decimal
+
+    if not re.fullmatch(r"\d[\d., \u00a0\u202f]{0,20}", number):
+        return OTHER
+    try:
+        return ONE if number == "1" else str(Locale(locale).plural_form(parse_decimal(number, locale)))
+    except NumberFormatError:
+        return OTHER

@@ -4,20 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+from dnlg.languages import language
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parses import Tree
 from dnlg.treebank import format_feats, parse_feats
 
 Parts = list[Sentence]  # the words of each token
 
-_CONTRACTIONS = {
-    "cs": "abych=aby+bych abyste=aby+byste abychom=aby+bychom "
-    "kdybych=když+bych kdybyste=když+byste kdybychom=když+bychom",
-    "de": "am=an+dem ans=an+das aufs=auf+das beim=bei+dem durchs=durch+das fürs=für+das im=in+dem ins=in+das "
-    "übers=über+das ums=um+das vom=von+dem zum=zu+dem zur=zu+der",
-    "es": "al=a+el del=de+el",
-    "fr": "au=à+le aux=à+les du=de+le des=de+les auquel=à+lequel duquel=de+lequel",
-}
 # These are also plain articles, as in `il a des fleurs`, unless they follow a word that `de` can complete.
 _ALSO_ARTICLES = {"fr": frozenset({"du", "des"})}
 _COMPLETED = frozenset({"NOUN", "PROPN", "ADJ", "ADV", "NUM", "PRON"})
@@ -25,10 +18,8 @@ _COMPLETED = frozenset({"NOUN", "PROPN", "ADJ", "ADV", "NUM", "PRON"})
 
 def with_contractions(analyse: Analyse, lang: str) -> Analyse:
     """Make a parser of syntactic words take tokens, and give one node for each."""
-    if lang not in _CONTRACTIONS:
+    if not (table := language(lang).split):
         return analyse
-    pairs = (each.split("=") for each in _CONTRACTIONS[lang].split())
-    table = {token: tuple(words.split("+")) for token, words in pairs}
     doubtful = _ALSO_ARTICLES.get(lang, frozenset())
 
     def parse(sentences: Sequence[Parts]) -> list[Tree]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from dnlg.errors import UsageError
+from dnlg.languages.inflection import Lexeme
 
 YES, NO, APPROVED = "yes", "no", "approved"  # an entry's `use`
 GAP = "…"  # where other phrases stand among a listed one's words
@@ -58,6 +59,9 @@ class Wording:
     text: str = field(default="", compare=False, repr=False)
     derive: dict[str, Expression] = field(default_factory=dict, compare=False, repr=False)
     entries: tuple[Entry, ...] = field(default=(), compare=False, repr=False)
+    lexicon: dict[str, Lexeme] = field(
+        default_factory=dict, compare=False, repr=False
+    )  # by value, in lower case
 
     @cached_property
     def listed(self) -> dict[str, Entry]:

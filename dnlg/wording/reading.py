@@ -21,7 +21,7 @@ _LISTED = re.compile(r"f-[0-9a-f]{10}")
 _KEYS = ("id", "say", "use", "when", "always")
 _NOTES = ("condition", "rows", "example")  # for the reader alone
 _ANSWERS = {"yes": YES, "true": YES, "no": NO, "false": NO}
-_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff⟦⟧⟪⟫]")
+_UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff⟦⟧⟪⟫⟬⟭]")
 
 
 def read_wording(path: str | PathLike[str] | storage.Place) -> Wording:

@@ -72,6 +72,7 @@ def _train_on_records(engine: Engine, config: Config, model: Place, approve: App
         ),
         parser=config.parser_choice,
         lm=config.lm,
+        morphology=config.morphology,
         limit=config.limit,
         max_rejected=config.max_rejected,
         approve=approve,
@@ -85,8 +86,9 @@ def _train_on_trees(engine: Engine, config: Config, model: Place, approve: Appro
     refuse_columns(inputs.for_training(config), config.require)
     if config.method != "fragments":
         raise UsageError(f"--method {config.method} is for records, and the data holds trees. Leave it out.")
-    if config.lm:
-        raise UsageError("--lm is for records, and the data holds trees. Leave it out.")
+    if config.lm or config.morphology:
+        flag = "--lm" if config.lm else "--morphology"
+        raise UsageError(f"{flag} is for records, and the data holds trees. Leave it out.")
     if config.support != "strict":
         raise UsageError(
             f"--support {config.support} is for records, and the data holds trees. Leave it out."

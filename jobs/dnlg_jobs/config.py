@@ -83,6 +83,7 @@ class Config(BaseModel):
     parser: Annotated[str, _one_of(("auto", *PARSERS))] = "auto"
     parser_model: LocalFolder | None = None
     lm: Folder | None = None
+    morphology: Folder | None = None
     require: Names = ()
 
     top: Count = 1

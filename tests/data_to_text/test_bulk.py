@@ -172,7 +172,8 @@ def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
     settings = replace(fields.survey.settings, lang=lang)
     fields.survey = replace(fields.survey, settings=settings, fields={field.name: field for field in made})
 
-    def drafts(shape, *_):
+    def drafts(content, *_):
+        shape = content.shape
         draw, found = random.Random(f"{seed}{shape}"), []
         for rank in range(14):
             tokens = []

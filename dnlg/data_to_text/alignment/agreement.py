@@ -1,40 +1,37 @@
-"""Learns how the words beside a field's values depend on them: singular after one, and gender."""
+"""Learns how the words after a field's numbers depend on their plural category."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+from dnlg.data_to_text.mr.terms import are_forms
 from dnlg.languages import Language
+from dnlg.languages.neutral import OTHER
 
 ONE = "1"
 
 Contexts = Mapping[str, Counter[str]]  # by value, its neighbours, each as an offset and a word
 
 
-def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str], ...]:
-    """Each word that follows only 1, with the form that it has in that place after other values."""
-    others = sum((words for key, words in contexts.items() if key != ONE), Counter())
-    pairs: dict[str, str] = {}
-    for single in sorted(contexts.get(ONE, ())):
+def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str, str], ...]:
+    """Each word that follows only some category, with the form that it has in that place after most numbers."""
+    words: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, own in contexts.items():
+        words[language.category(key)].update(own)
+    others = words.pop(OTHER, Counter())
+    pairs: dict[tuple[str, str], str] = {}
+    for category, single in sorted((category, word) for category, own in words.items() for word in own):
         if single[0] == "+" and len(single) > 5 and single not in others:
             for plural, _ in others.most_common():
                 is_inflected = plural[:5] == single[:5] and language.after_one([plural[3:]]) == [single[3:]]
-                if plural[3:].isalpha() and (is_inflected or _is_plural_of(plural, single)):
-                    pairs.setdefault(single[3:], plural[3:])
-    return tuple(pairs.items())
+                if plural[3:].isalpha() and (is_inflected or _is_plural_of(plural, single, language)):
+                    pairs.setdefault((category, single[3:]), plural[3:])
+    return tuple((*key, plural) for key, plural in pairs.items())
 
 
-def _is_plural_of(plural: str, single: str) -> bool:
+def _is_plural_of(plural: str, single: str, language: Language) -> bool:
     """It adds a short ending, perhaps in place of the last letter: `ports`, `batteries`, `camere`."""
+    if language.inflects:
+        return plural[:3] == single[:3] and are_forms(single[3:], plural[3:])
     return (
         plural.startswith(single[:-1]) and 0 <= len(plural) - len(single) <= 2 and not plural.endswith("ed")
     )
-
-
-def genders(contexts: Contexts, language: Language) -> tuple[tuple[str, str], ...]:
-    """By the first word of a value, the gender that its articles show."""
-    seen: dict[str, Counter[str]] = {}
-    for key, words in sorted(contexts.items()):
-        for word, count in sorted(words.items()):
-            if word.startswith("-1 ") and (gender := language.gender_of(word[3:])):
-                seen.setdefault(key.split()[0], Counter())[gender] += count
-    return tuple((word, found.most_common(1)[0][0]) for word, found in seen.items())

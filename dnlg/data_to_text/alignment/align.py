@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from math import log
 
 from dnlg.data_to_text import notations
-from dnlg.data_to_text.alignment.agreement import ONE
 from dnlg.data_to_text.alignment.loose import find_loosely, find_parts, find_short_name, parts_of
 from dnlg.data_to_text.alignment.mentions import (
     Mention,
@@ -15,6 +14,7 @@ from dnlg.data_to_text.alignment.mentions import (
     find_counted,
     find_form,
     find_pairs,
+    find_spelled,
     find_value,
     in_own_case,
     lowered,
@@ -41,7 +41,9 @@ class Aligned:
     labels: tuple[Label, ...]  # every fact of the record, said or not
     sentences: tuple[Tokens, ...]
     example: str = ""  # the pair's `example_key`
-    spellings: tuple[tuple[str, str], ...] = ()  # each mention of an entity: its label, and how it is written
+    spellings: tuple[
+        tuple[str, str], ...
+    ] = ()  # each mention of what inflects or is an entity: its label, and how it is written
     blocks: tuple[Laid, ...] = ()  # none for a text that is one plain paragraph
     homes: tuple[int, ...] = ()  # for each sentence, its block
 
@@ -64,7 +66,8 @@ def align(record: Record, text: str, survey: Survey) -> Aligned:
         homes += [len(found)] * len(new := split_sentences(tokens, survey.style, language))
         sentences += new
         found.append(laid(block, own, tokens))
-    written = ((name, text[start:end]) for (start, end), name in sorted(placed.items()) if is_graph(record))
+    mentions = sorted(placed.items()) if is_graph(record) or language.inflects else []
+    written = ((name, text[start:end]) for (start, end), name in mentions)
     layout = (tuple(found), tuple(homes)) if has_layout(blocks) else ((), ())
     return Aligned(record.act, labels, tuple(sentences), example, tuple(written), *layout)
 
@@ -86,18 +89,20 @@ def by_act(text: Aligned) -> list[Aligned]:
         shape, _ = Shape(act, text.labels).group(number)
         own = (s for s, owner in zip(text.sentences, owners[1:], strict=True) if owner == number)
         sentences = tuple(tuple(without_group(t) if is_slot(t) else t for t in sentence) for sentence in own)
-        parts.append(Aligned(act, shape.labels, sentences, text.example))
+        written = tuple((without_group(u), form) for u, form in text.spellings if group_of(u) == number)
+        parts.append(Aligned(act, shape.labels, sentences, text.example, written))
     return parts
 
 
 def _make_plural(tokens: list[str], labels: Sequence[Label], survey: Survey) -> None:
     """`1 port` is learned as `ports`, which filling undoes."""
-    ones = {
-        u.name: {f" {a}": f" {b}" for a, b in survey.field(u.field).plurals} for u in labels if u.key == ONE
-    }
+    keys = {label.name: label for label in labels if survey.field(label.field).plurals}
     for place, token in enumerate(tokens):
-        if plurals := ones.get(label_of(token)):
-            tokens[place + 1 : place + 4] = [plurals.get(t, t) for t in tokens[place + 1 : place + 4]]
+        if label := keys.get(label_of(token)):
+            category, pairs = survey.language.category(label.key), survey.field(label.field).plurals
+            plurals = {f" {single}": f" {plural}" for kind, single, plural in pairs if kind == category}
+            following = tokens[place + 1 : place + 4]
+            tokens[place + 1 : place + 4] = [plurals.get(t.lower(), t) for t in following]
 
 
 def _make_general(tokens: list[str], language: Language) -> None:
@@ -159,6 +164,7 @@ def _rewritten(label: Label, text: str, taken: list[Mention], survey: Survey) ->
     """The mentions of a value in the notations of its field, and of a date in any."""
     field, language = survey.field(label.field), survey.language
     yield from find_counted(label.key, text, taken, language) if field.counted else ()
+    yield from find_spelled(survey.inflections.spellings.get(label.key, ()), text, taken)
     names = list(filter(None, field.notations))
     if label.form == DATE:  # `in 1950` teaches nothing of how to say a whole date
         forms = notations.forms(label.key, language).items()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import log
 
-from dnlg.data_to_text.alignment.agreement import ONE, genders, plurals
+from dnlg.data_to_text.alignment.agreement import ONE, plurals
 from dnlg.data_to_text.alignment.loose import parts_of
 from dnlg.data_to_text.alignment.style import Habit
 from dnlg.data_to_text.deriving.rules import Rules
@@ -31,6 +31,7 @@ LOWERED = 0.3  # the share of capitals that texts must drop, for a field to be w
 HEAD_IN, HEADED = 0.03, 0.75  # the shares of a field's values that one head word, and all of them, must be in
 JUXTAPOSED = 0.6  # the share of texts that must run a list's items together, as modifiers of one noun
 COUNTED = 0.3  # the share of texts that must have a noun in its other number, after a count
+SINGULAR_FROM = 40  # mentions of 1, from which it can have wording of its own
 SURNAMED_FROM = 5  # later mentions
 MANY_VALUES = 15  # a field with more holds names, which share their wording
 
@@ -62,7 +63,7 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
 
     def is_framed(key: str) -> bool:
         if key == ONE:
-            attested, offsets = copied[key] >= language(settings.lang).singular_from, ["+1", "+2", "+3"]
+            attested, offsets = copied[key] >= SINGULAR_FROM, ["+1", "+2", "+3"]
         else:
             attested, offsets = copied[key] >= FRAME_EXAMPLES and len(copied) <= MANY_VALUES, ["-1", "+1"]
         return attested and _distance(contexts[key], pooled - contexts[key], offsets) > FRAME_DISTANCE
@@ -102,7 +103,6 @@ def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
         national=form == NAME and not is_entity and is_national(seen, language(settings.lang)),
         whole=len(seen) > 1 and all(key.isdigit() for key in seen),
         plurals=() if ONE in framed else plurals(contexts, language(settings.lang)),
-        genders=genders(contexts, language(settings.lang)),
         bullet=max(
             ((n, joint, case) for case, found in tables["bullet"].items() for joint, n in found.items())
         )[1:]

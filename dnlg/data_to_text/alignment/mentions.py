@@ -39,6 +39,12 @@ def find_form(form: str, text: str, taken: Sequence[Mention]) -> list[Mention]:
     return clear(_find(lowered(" ".join(form.split())), text, (), True), taken)
 
 
+def find_spelled(forms: Iterable[str], text: str, taken: Sequence[Mention]) -> list[Mention]:
+    """Where a value is inflected or translated, the longest first."""
+    spans = (span for form in forms if form in text for span in find_form(form, text, taken))
+    return sorted(spans, key=lambda span: span[0] - span[1])
+
+
 def find_counted(noun: str, text: str, taken: Sequence[Mention], language: Language) -> list[Mention]:
     """Where a common noun follows a number in its other form: `3 knives` for `knife`, `1 box` for `boxes`."""
     if not (noun.islower() and noun[0].isalpha() and re.search(rf"\d {re.escape(noun[:2])}", text)):

@@ -13,6 +13,7 @@ from dnlg.data_to_text.alignment.mentions import (
     clear,
     find_counted,
     find_pairs,
+    find_spelled,
     find_value,
     in_own_case,
     lowered,
@@ -43,6 +44,13 @@ _UNIT = re.compile(r" ?(?:[%$£€¥₹]|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
 
 def blocks_of(text: str, record: Record, language: Language) -> tuple[str, list[Block]]:
     """The text's markup, and its blocks as alignment takes them. A minus moves up to its number: `$-5`."""
+    for fact in record.facts if language.contracts_names else ():  # `au Havre` as `à Le Havre`
+        first, _, rest = fact.value.partition(" ")
+        for (word, article), token in language.contractions.items():
+            if rest and article == first.lower():
+                text = re.sub(
+                    rf"(?i)\b{token} {re.escape(rest)}\b", f"{word} {fact.value}".replace("\\", "\\\\"), text
+                )
     markup, blocks = read_blocks(_DEBT.sub(r"\1-", text))
     return markup, with_lists_joined(blocks, record.facts, language)
 
@@ -84,7 +92,7 @@ def observe(record: Record, text: str, blank: Survey) -> Iterator[tuple[str | No
         yield name, ("length", "", str(length))
     unsaid = blank.superseded(fact.field for fact in facts)
     yield from ((f.field, ("form", "", form_of(f.value, language))) for f in facts if f.field in unsaid)
-    reading = _Reading(text, [fact for fact in facts if fact.field not in unsaid], is_graph(record), language)
+    reading = _Reading(text, [fact for fact in facts if fact.field not in unsaid], is_graph(record), blank)
     for fact in reading.in_order():
         yield from ((fact.field, habit) for habit in reading.habits(fact))
     for block, own in by_block(blocks, reading.taken):
@@ -97,9 +105,13 @@ def observe(record: Record, text: str, blank: Survey) -> Iterator[tuple[str | No
 class _Reading:
     """Finds a record's values in its text, one after another."""
 
-    def __init__(self, text: str, facts: Sequence[Fact], is_graph: bool, language: Language) -> None:
+    def __init__(self, text: str, facts: Sequence[Fact], is_graph: bool, blank: Survey) -> None:
         self._text, self._lower, self._facts = text, lowered(text), facts
-        self._is_graph, self._language = is_graph, language
+        self._is_graph, self._language, self._spellings = (
+            is_graph,
+            blank.language,
+            blank.inflections.spellings,
+        )
         self._words = set(re.findall(r"\w+", self._lower))
         self._pairs = find_pairs([fact.value for fact in facts], self._lower)
         self.taken: dict[Mention, str] = {}
@@ -133,6 +145,7 @@ class _Reading:
                 find_value(clean(key), lower, taken, language.endings), fact.value, text
             )
             spans = spans or clear(self._pairs.get(key, ()), taken)
+            spans = spans or find_spelled(self._spellings.get(key, ()), lower, taken)[:1]
         if not (spans or is_code or self._is_graph) and form in (NAME, PHRASE):
             spans, used = _in_part(fact.value, lower, taken, language)
             yield from [("notation", "", used)] if used else []

@@ -1,6 +1,7 @@
 """Parses aligned texts. The parser sees ordinary words: a stand-in for each value, and endings joined on."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,6 +9,7 @@ from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.concluding import stand_in
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
+from dnlg.data_to_text.inflection.learned import is_word
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, is_ending, is_slot, label_of
 from dnlg.languages import Language
@@ -41,11 +43,24 @@ def with_trees(text: Aligned, survey: Survey, tree_of: Callable[[Tokens], Tree])
     )
 
 
+def as_written(sentences: Sequence[Sequence[str]], spellings: Sequence[tuple[str, str]]) -> list[list[str]]:
+    """Each token without its space, and each slot as the text has its value, if that was kept."""
+    mentions: dict[str, list[str]] = defaultdict(list)
+    for label, written in reversed(spellings):
+        mentions[label].append(written)
+    return [
+        [own.pop() if (own := mentions[label_of(t)]) else t.strip() for t in tokens] for tokens in sentences
+    ]
+
+
 def _inputs(text: Aligned, survey: Survey) -> list[tuple[Tokens, _Input]]:
-    return [(tokens, _input(tokens, text, survey)) for tokens in text.sentences if len(tokens) <= MAX_WORDS]
+    sentences = zip(text.sentences, as_written(text.sentences, text.spellings), strict=True)
+    return [
+        (tokens, _input(tokens, own, text, survey)) for tokens, own in sentences if len(tokens) <= MAX_WORDS
+    ]
 
 
-def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
+def _input(tokens: Tokens, written: Sequence[str], text: Aligned, survey: Survey) -> _Input:
     labels = {label.name: label for label in text.labels}
     words: list[str] = []
     starts: list[int] = []
@@ -64,10 +79,25 @@ def _input(tokens: Tokens, text: Aligned, survey: Survey) -> _Input:
             label = labels[label_of(token)]
             word = _stand_in(label, sum(map(is_slot, tokens[:index])), survey)
             word += "s" * _is_plural_noun(label, word, tokens, survey.language)
+            word = (
+                survey.language.noun_of(written[index])
+                if _shows_form(label, written[index], survey)
+                else word
+            )
         words.append(word)
         starts.append(index)
     words = [*map(survey.language.before, words, words[1:]), words[-1]]
     return _Input((words[0][0].upper() + words[0][1:], *words[1:]), tuple(starts))
+
+
+def _shows_form(label: Label, written: str, survey: Survey) -> bool:
+    """Whether the parser needs the value's own word, for its gender or its case. A name it would not know."""
+    if not (survey.language.inflects and is_word(label) and written[0].isalpha()):
+        return False
+    is_name = label.entity or (
+        label.field == survey.subject and survey.fields[label.field].stand_in == "Acme"
+    )
+    return not is_name or written.lower() in survey.inflections.spellings.get(label.key, ())
 
 
 def _is_plural_noun(label: Label, stand_in: str, tokens: Tokens, language: Language) -> bool:
@@ -104,7 +134,8 @@ def _nodes(tokens: Tokens, given: _Input, tree: Tree) -> Sentence:
         if index in words:
             word, start = words[index], index
             head = given.starts[word.head - 1] if word.head else -1
-            nodes.append(_node(token, label_of(token), word.tag, head, word.relation, word.upos, word.feats))
+            tags = word.relation, word.upos, word.feats, word.lemma
+            nodes.append(_node(token, label_of(token), word.tag, head, *tags))
         else:
             nodes.append(_node(token, label_of(token), "ENDING", start, "ending", "X"))
     return tuple(nodes)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.deriving.rules import NO_RULES, Rules
+from dnlg.data_to_text.inflection.learned import NO_INFLECTIONS, Inflections
 from dnlg.data_to_text.kinds import as_row, row_type
 from dnlg.data_to_text.mr.conditions import Condition, Statement
 from dnlg.data_to_text.mr.fields import (
@@ -46,10 +47,11 @@ class Survey:
     # By field, the condition under which texts quote it, where they do so just then.
     occasions: dict[str, Condition] = dataclasses.field(default_factory=dict)
     written_on: str = ""  # a day between the texts' past dates and their coming ones, if they have both
+    inflections: Inflections = NO_INFLECTIONS
 
     @cached_property
     def language(self) -> Language:
-        return language(self.settings.lang)
+        return self.inflections.added_to(language(self.settings.lang))
 
     @cached_property
     def _lookup(self) -> dict[str, Field]:

@@ -3,7 +3,7 @@ labelled; any other value is labelled by itself.
 """
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -51,15 +51,17 @@ _CHANGING = {
 class Labelled:
     """Its distinct cells are numbered with the copied ones first."""
 
-    def __init__(self, name: str, column: Column, writer: Writer, require: Collection[str]) -> None:
+    def __init__(self, name: str, column: Column, writer: Writer, choices: Choices) -> None:
         self.name, self._writer, self._survey = name, writer, writer.survey
+        self._inflector = writer.selector.inflector(choices.wording)
         self.field = self._survey.fields.get(known := self._labels("x")[0].field) or Field(known)
         self._assumed = {field.only for field in self._survey.fields.values() if field.only}
         self._assumed |= writer.telling(known)
         lower = pc.utf8_lower(column.values)
         copied = (
             np.zeros(len(lower), np.bool_)
-            if writer.labeller.looks_at(self.field, require)
+            if writer.labeller.looks_at(self.field, choices.require)
+            or (self._inflector and self._inflector.looks_at(known))
             else self._are_copied(column, lower)
         )
         self._copied, self._lower = column.values.filter(copied), lower.filter(copied)
@@ -69,7 +71,8 @@ class Labelled:
         )
 
     def _labels(self, cell: str) -> Labels:
-        return self._writer.labeller.cell_labels(self.name, *values_in(cell))
+        labels = self._writer.labeller.cell_labels(self.name, *values_in(cell))
+        return tuple(map(self._inflector.inflected, labels)) if self._inflector else labels
 
     def _are_copied(self, column: Column, lower: pa.Array) -> Mask:
         language = self._survey.language
@@ -103,6 +106,7 @@ class Labelled:
                     each.settled,
                     each.plural,
                     bool(each.items),
+                    each.lexeme and each.lexeme.blanked(),
                     each.key in self._assumed and each.key,
                 )
                 for each in labels
@@ -118,8 +122,8 @@ class Labelled:
     def printed(self, variant: str) -> tuple[pa.Array, Ints]:
         """The labels' values, and by row the position of its first."""
         values = self._copied
-        if variant != AS_IT_IS:  # few values differ in a variant, and only those are looked at
-            changing = matches(values, _CHANGING.get(variant, ""))
+        if variant[0] != AS_IT_IS:  # few values differ in a variant, and only those are looked at
+            changing = matches(values, _CHANGING.get(variant[0], ""))
             cells = values.filter(changing).to_pylist()
             values = patched(
                 values, changing, [printed(Label("", "", "", c), variant, self._survey) for c in cells]
@@ -131,7 +135,9 @@ class Labelled:
 
     def edge_words(self, side: int) -> pa.Array:
         """The values' first words for side 0, and their last for -1."""
-        words = (label.value.lower().split() for labels in self._others for label in labels)
+        labels = [label for own in self._others for label in own]
+        forms = (form for label in labels if label.lexeme for _, form in label.lexeme.forms)
+        words = (value.lower().split() for value in (*(label.value for label in labels), *forms))
         return pa.concat_arrays([self._edges[side], pa.array([w[side] for w in words if w], pa.string())])
 
     @cached_property
@@ -154,13 +160,18 @@ class Labelled:
         """Copied values that agree in all of these have the same traits."""
         values, lower, language = self._copied, self._lower, self._survey.language
         first, last = self._edges
-        yield (repeats := _among(first, around["before"] | dict(self.field.genders).keys()))
+        yield (repeats := _among(first, around["before"]))
         yield _flags(pc.equal(pc.binary_length(first), pc.binary_length(lower)))
         yield _among(last, around["after"])
         yield _among(first, set(language.articles))
         if language.genitive in around["after"] | around["unit"]:
             yield Column.of(pc.utf8_slice_codeunits(lower, -2)).codes
         yield matches(values, r'[.!?]”?"?$').view(np.int8)
+        if language.inflects and around["after"]:
+            numbers = matches(values, r"^\d")
+            yield coded(
+                ("", *map(language.category, values.filter(numbers).to_pylist())), numbers.cumsum() * numbers
+            ).codes
         starts = Column.of(pc.utf8_slice_codeunits(values, 0, 2))
         heads = starts.values.to_pylist()
         opening = (
@@ -172,7 +183,7 @@ class Labelled:
         # The rest turns on more than the edges, so each such value is a sort of its own.
         unsettled = np.array([not language.settles_sound(head) for head in heads])[starts.codes]
         priced = np.array([is_currency(head[0]) for head in heads])[starts.codes]
-        alone = unsettled & (bool(around["adapting"]) | (repeats > 0) | priced)
+        alone = unsettled & (bool(around["adapting"] or language.inflects) | (repeats > 0) | priced)
         if around["adapting"] and language.plural_pattern:
             alone |= matches(values, language.plural_pattern)
         for unit in around["unit"]:
@@ -185,7 +196,7 @@ def labelled(records: Records, writer: Writer, choices: Choices) -> list[Labelle
     if choices.wording:
         worked = worked_out(choices.wording, records.fields, len(records), choices.as_of)
         columns |= {worked_name(name): column for name, column in worked.items()}
-    return [Labelled(name, column, writer, choices.require) for name, column in columns.items()]
+    return [Labelled(name, column, writer, choices) for name, column in columns.items()]
 
 
 def labels_at(columns: Sequence[Labelled], row: int) -> Labels:

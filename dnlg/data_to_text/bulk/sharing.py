@@ -14,7 +14,6 @@ from dnlg.data_to_text.bulk.joining import Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labels_at
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.realisation.fill import GAP
-from dnlg.data_to_text.realisation.printing import VARIANTS
 from dnlg.data_to_text.realisation.traits import Contact, contacts, surroundings
 from dnlg.data_to_text.variety import good_places
 from dnlg.data_to_text.writer import Writer
@@ -65,6 +64,7 @@ class Sharer:
         self._writer = writer
         self._kept_shapes: OrderedDict[Hashable, KeptShape] = OrderedDict()  # the least recently used first
         self._size = 0
+        self.sources: dict[tuple[str, int], int] = {}  # numbers each variant of a column that a slot has had
 
     def share(
         self, columns: Sequence[Labelled], shapes: Groups, keys: Sequence[Hashable], asked: Asked
@@ -148,9 +148,9 @@ class Sharer:
         texts = list(islice(self._writer.filled(kept.drafts, content, asked.choices, blank=True), asked.most))
         templates = []
         for parts in (text.text.split(GAP) for text in texts):
-            places = [(VARIANTS.index(gap[0]), *slots[gap[1:]]) for gap in parts[1::2]]
-            sources = [variant * len(columns) + at for variant, at, _ in places]
-            templates.append(Template(parts[::2], sources, [item for _, _, item in places]))
+            places = [(variant, *slots[name]) for variant, name in zip(parts[1::3], parts[2::3], strict=True)]
+            sources = [self.sources.setdefault(place[:2], len(self.sources)) for place in places]
+            templates.append(Template(parts[::3], sources, [item for _, _, item in places]))
         return SharedTexts(texts, templates, good_places(texts))
 
 

@@ -1,7 +1,7 @@
 """Gives a batch of records the texts that the generator gives each alone."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -14,7 +14,6 @@ from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, SharedTexts, Sharer
 from dnlg.data_to_text.generator import Generator
-from dnlg.data_to_text.realisation.printing import VARIANTS
 from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints, Records, as_mask
@@ -55,7 +54,10 @@ class BulkWriter:
 
         asked = Asked(replace(choices, top=wanted), self._generator.bans((), choices.wording))
         chosen, shared = self._sharer.share(columns, shapes, keys, asked)
-        values, own = _values(columns, shared), None if lots is None else lots.to_pylist()
+        values, own = (
+            _values(columns, shared, self._sharer.sources),
+            None if lots is None else lots.to_pylist(),
+        )
         if (wanted > 1 or choices.max_chars) and shared:
             chosen[_unshared(_AllShared(shared, values), chosen, choices.max_chars)] = -1
         alone = np.flatnonzero(chosen < 0)
@@ -99,12 +101,17 @@ class BulkWriter:
         )
 
 
-def _values(columns: Sequence[Labelled], shared: Sequence[SharedTexts]) -> list[tuple[pa.Array, Ints]]:
-    """Every column in each variant in turn, up to the last that some template has a slot for."""
+def _values(
+    columns: Sequence[Labelled], shared: Sequence[SharedTexts], sources: Mapping[tuple[str, int], int]
+) -> list[tuple[pa.Array, Ints]]:
+    """For each source, up to the last that some template has a slot for."""
     used = {at for each in shared for template in each.templates for at in template.columns}
     unused = pa.array([], pa.string()), columns[0].codes
-    places = (divmod(at, len(columns)) if at in used else None for at in range(max(used, default=0) + 1))
-    return [columns[place[1]].printed(VARIANTS[place[0]]) if place else unused for place in places]
+    found = [
+        columns[at].printed(variant) if number in used else unused
+        for (variant, at), number in sources.items()
+    ]
+    return found[: max(used, default=0) + 1] or [unused]
 
 
 def _text_size(records: Records, choices: Choices) -> int:

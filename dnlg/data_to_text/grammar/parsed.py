@@ -20,6 +20,7 @@ class Node:
     relation: str
     upos: str = ""
     feats: str = ""
+    lemma: str = field(default="", repr=False)
 
 
 Sentence = tuple[Node, ...]

@@ -50,9 +50,8 @@ class Field:
     prominence: float = 0.0  # high for a field whose values are many, mentioned often, and not numbers
     contexts: tuple[tuple[str, float], ...] = ()  # how often each neighbouring word goes with a value
     notations: tuple[str, ...] = ()  # how texts write its values, commonest first; empty if as they are given
-    # The words that follow 1, each with its form after other numbers.
-    plurals: tuple[tuple[str, str], ...] = ()
-    genders: tuple[tuple[str, str], ...] = ()  # by a value's first word
+    # The words that follow numbers of some plural category: each category, its form, and the usual one.
+    plurals: tuple[tuple[str, str, str], ...] = ()
     # If each item has a line: the markup between two, and whether they get capitals.
     bullet: tuple[str, ...] = ()
     extent: tuple[float, ...] = ()  # the least and the greatest of the numbers that texts quoted

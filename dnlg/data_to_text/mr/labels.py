@@ -9,6 +9,7 @@ from functools import lru_cache
 from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR, Condition, items_in, length_of
 from dnlg.data_to_text.notations import dates
 from dnlg.languages import Language
+from dnlg.languages.inflection import Lexeme
 from dnlg.languages.relations import COUNTRY, DATE, NAME, NOTHING, PHRASE, QUANTITY, SORTS, YEAR
 
 TOPIC = "subject"  # the field of an entity that is no property's object
@@ -40,6 +41,7 @@ class Label:
         default=False, repr=False
     )  # `article` is the name's own, in any wording
     plural: bool = dataclasses.field(default=False, repr=False)  # a row's subject is, by the look of its name
+    lexeme: Lexeme | None = dataclasses.field(default=None, repr=False)  # if it inflects, or has a gender
 
     @property
     def worded(self) -> bool:
@@ -67,7 +69,8 @@ class Label:
         """Without what only filling needs."""
         if self.worded:
             return self
-        return replace(self, key="", value="", items=("", "") if self.items else ())
+        lexeme = self.lexeme and self.lexeme.blanked()
+        return replace(self, key="", value="", items=("", "") if self.items else (), lexeme=lexeme)
 
 
 def keys_of(labels: Sequence[Label], language: Language, as_of: str = "") -> dict[str, str]:

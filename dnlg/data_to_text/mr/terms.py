@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from os.path import commonprefix
 from urllib.parse import unquote
 
 from dnlg.data_to_text.mr.names import name_words
@@ -125,3 +126,14 @@ def bare_key(text: str) -> str:
     """What is left of a text without case, accents, spaces or punctuation. A decimal point stays."""
     plain = unicodedata.normalize("NFKD", text.casefold())
     return re.sub(r"(?!(?<=\d)\.\d)[\W_]", "", plain)
+
+
+@lru_cache(maxsize=1 << 16)
+def are_forms(word: str, other: str) -> bool:
+    """Whether they differ only as two forms of one word may: `Praha` and `Praze`, `Stuhl` and `Stühle`."""
+    word, other = bare_key(word), bare_key(other)
+    if word == other or not (word.isalpha() and other.isalpha()):
+        return word == other
+    shared = len(commonprefix([word, other]))
+    ending = len(other) - shared
+    return (ending <= 3 and shared >= max(len(word) - 2, 3)) or (ending <= 2 and shared == len(word) > 1)

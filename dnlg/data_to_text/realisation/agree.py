@@ -1,4 +1,4 @@
-"""Makes the learned words round a value agree with it in number and gender."""
+"""Makes the learned words round a value agree with it in number."""
 
 from dataclasses import dataclass
 from itertools import takewhile
@@ -8,6 +8,7 @@ from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.support.kinds import Support
 from dnlg.languages import Language
+from dnlg.languages.neutral import ONE, OTHER
 
 
 @dataclass(slots=True)
@@ -21,6 +22,9 @@ class Piece:
     fragment: str
     support: Support | None = None
     position: int = 0  # of its token
+    cell: str = ""  # that a value is in
+    inflected: bool = False  # a tag chose its form
+    headless: bool = False  # a value's article is in the contraction before it
 
 
 def agree(pieces: list[Piece], survey: Survey) -> bool:
@@ -30,35 +34,26 @@ def agree(pieces: list[Piece], survey: Survey) -> bool:
         if not piece.label or piece.label.framed:  # a framed value has wording of its own
             continue
         field = survey.fields.get(piece.label.field) or _UNKNOWN
-        if is_one(piece.text, language) and (piece.space or not place):  # `$1` counts nothing
-            _make_singular(pieces, place, field, language)
+        if (category := language.category(piece.text)) != OTHER and (piece.space or not place):  # not `$1`
+            _count(pieces, place, category, field, language)
         if len(piece.label.items) == 2:  # `A and B and C` reads as one broken list
             beside = (other.text for other in pieces[max(0, place - 1) : place + 2])
             awkward |= language.last_item.strip() in beside
-        if place and not (article := pieces[place - 1]).label and language.gender_of(article.text):
-            article.text = language.in_gender(article.text, gender(piece.text, field))
-            awkward |= bool(piece.label.items)  # the other items would lack theirs
     return awkward
-
-
-def is_one(value: str, language: Language) -> bool:
-    return value in ("1", *language.small_numbers[1:2])
-
-
-def gender(value: str, field: Field) -> str:
-    return dict(field.genders).get(value.lower().partition(" ")[0], "")
 
 
 _UNKNOWN = Field("")
 
 
-def _make_singular(pieces: list[Piece], place: int, field: Field, language: Language) -> None:
+def _count(pieces: list[Piece], place: int, category: str, field: Field, language: Language) -> None:
     after = list(takewhile(lambda piece: piece.space and not piece.label, pieces[place + 1 : place + 5]))
-    learned = {plural: single for single, plural in field.plurals}
-    words = [
-        learned.get(piece.text, word)
-        for piece, word in zip(after, language.after_one([piece.text for piece in after]), strict=True)
-    ]
+    learned = {plural: single for kind, single, plural in field.plurals if kind == category}
+    learned |= {
+        plural.capitalize(): single.capitalize() for plural, single in learned.items() if language.inflects
+    }
+    words = [piece.text for piece in after]
+    ruled = language.after_one(words) if category == ONE else words
+    words = [learned.get(word, other) for word, other in zip(words, ruled, strict=True)]
     before = [piece for piece in pieces[max(0, place - 2) : place] if not piece.label]
     is_counted = any(piece.label and piece.space for piece in pieces[place + 1 : place + 2])
     if before and (is_counted or words != [piece.text for piece in after]):

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import BREAK, CLOSING, LOWER_BREAK, OPENING, Draft
+from dnlg.data_to_text.inflection.realising import inflected
 from dnlg.data_to_text.layout.blocks import escaped
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.phrases import USER
@@ -22,7 +23,7 @@ from dnlg.data_to_text.realisation.printing import (
 )
 from dnlg.data_to_text.sources import is_fragment_id
 from dnlg.data_to_text.support.kinds import CONDITION, OF_USER, VALUE, WORDING, Support
-from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of
+from dnlg.data_to_text.tokens import STOPS, is_mark, is_slot, label_of, untagged
 from dnlg.texts import Span
 
 GAP = "\0"  # no value or text holds it
@@ -41,13 +42,18 @@ def fill(
     survey: Survey,
     supports: Sequence[Support | None] | None = None,
     blank: bool = False,
+    gender: str = "",
 ) -> Filled:
-    """With each token's support, the text has spans.
+    """With each token's support, the text has spans. `gender` is the subject's.
 
-    With `blank`, the text is a template: each value gives way to its variant and its label's name, between
-    two `GAP`s.
+    With `blank`, the text is a template: each value gives way to its variant and its label's name, each
+    between two `GAP`s.
     """
-    pieces = with_own_articles(in_plural(_pieces(draft, labels, survey, supports), survey), survey.language)
+    pieces = _pieces(draft, labels, survey, supports)
+    if survey.language.inflects:
+        pieces = inflected(pieces, draft.tokens, labels, gender, survey)
+    else:
+        pieces = with_own_articles(in_plural(pieces, survey), survey.language)
     pieces, awkward = without_repeats(pieces, {each.position for each in draft.markup}, survey.language)
     language, markup = survey.language, list(reversed(draft.markup))
     awkward |= agree(pieces, survey)
@@ -62,16 +68,17 @@ def fill(
             starts_sentence = kind == BREAK if kind in (BREAK, LOWER_BREAK) else starts_sentence
         needs_capital, ahead = starts_sentence and survey.style.capitals, pieces[place + 1 : place + 3]
         if piece.label:
-            variant = variant_of(pieces, place, needs_capital, survey)
+            variant = variant_of(pieces, place, needs_capital, survey) + piece.cell
             word = (
-                f"{GAP}{variant}{piece.label.name}{GAP}" if blank else printed(piece.label, variant, survey)
+                f"{GAP}{variant}{GAP}{piece.label.name}{GAP}"
+                if blank
+                else printed(piece.label, variant, survey)
             )
             starts_sentence = False
         else:
             word = piece.text
             if language.adapts(word) and ahead:
                 word = language.before(word, _following(*ahead))
-                awkward |= bool(ahead[0].label) and language.clashes(word, ahead[0].text)
                 if word != piece.text and word[-1] == "'":
                     ahead[0].space = ""
             elif word.replace("’", "'") == language.genitive and place and pieces[place - 1].label:
@@ -93,7 +100,7 @@ def fill(
 @lru_cache(maxsize=1 << 14)
 def read_token(token: str) -> tuple[str, str, str]:
     """Its space, its word and its slot's label. A slot has no word, and a mark has neither."""
-    word = "" if is_slot(token) or is_mark(token) else token.lstrip(" ")
+    word = "" if is_slot(token) or is_mark(token) else untagged(token).lstrip(" ")
     return " " * (token[0] == " "), word, label_of(token) if is_slot(token) else ""
 
 

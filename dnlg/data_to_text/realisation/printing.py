@@ -8,13 +8,14 @@ from dnlg.data_to_text.deriving.respellings import surname
 from dnlg.data_to_text.layout.blocks import MARKDOWN, escaped
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.phrases import USER
-from dnlg.data_to_text.realisation.agree import Piece, is_one
+from dnlg.data_to_text.realisation.agree import Piece
 from dnlg.data_to_text.tokens import is_currency
 from dnlg.languages import Language
+from dnlg.languages.neutral import ONE
 from dnlg.languages.relations import NUMBER
 
-# One character each, since templates hold them.
-VARIANTS = AS_IT_IS, CAPITAL, UNSIGNED, SHORT, JUXTAPOSED, NONE, SINGULAR, PLURAL, MONEY = tuple("=^-<+012$")
+# A variant is one of these characters, and then the name of the value's cell, if it inflects.
+AS_IT_IS, CAPITAL, UNSIGNED, SHORT, JUXTAPOSED, NONE, SINGULAR, PLURAL, MONEY, HEADLESS = tuple("=^-<+012$>")
 MINUSES = ("-", "−")
 ONE_DECIMAL = r"[0-9]\.[0-9]$"
 
@@ -22,7 +23,7 @@ _MARKS_IN_WORDS = re.compile(r"[-'’,]")
 
 
 def printed(label: Label, variant: str, survey: Survey) -> str:
-    value, markup = label.value, survey.style.markup
+    value, variant, markup = in_cell(label, variant[1:]), variant[0], survey.style.markup
     if label.items and (bullet := survey.field(label.field).bullet):
         joint, capitals = bullet
         return joint.join(
@@ -36,11 +37,15 @@ def printed(label: Label, variant: str, survey: Survey) -> str:
         value = value.lstrip("".join(MINUSES))
     if variant == MONEY and re.search(ONE_DECIMAL, value):
         value += "0"
-    value = surname(value) if variant == SHORT else value
+    value = surname(value) if variant == SHORT else value.partition(" ")[2] if variant == HEADLESS else value
     if variant in (SINGULAR, PLURAL):
         value = survey.language.counted(value, variant == SINGULAR)
     value = escaped(with_capital(value) if variant in (CAPITAL, SHORT) else value, markup)
     return value.replace("|", "\\|") if markup == MARKDOWN else value
+
+
+def in_cell(label: Label, cell: str) -> str:
+    return (label.lexeme and dict(label.lexeme.forms).get(cell)) or label.value
 
 
 def _side_by_side(items: Sequence[str], order: Sequence[str], language: Language) -> str:
@@ -71,6 +76,8 @@ def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey:
     field = survey.field(label.field)
     if place and pieces[place].fragment.startswith(USER) and _is_priced(pieces[place - 1], pieces[place]):
         return MONEY  # no corpus shows how it is written
+    if pieces[place].headless:
+        return HEADLESS
     if place and is_debt(pieces[place - 1], pieces[place]):
         return UNSIGNED
     if field.surnamed and any(piece.label is label for piece in pieces[:place]):
@@ -78,7 +85,7 @@ def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey:
     if needs_capital:
         return CAPITAL
     if field.counted and place and (count := pieces[place - 1]).label and count.label.form == NUMBER:
-        return SINGULAR if is_one(count.text, language) else PLURAL
+        return SINGULAR if language.category(count.text) == ONE else PLURAL
     nouns = [
         p
         for p in pieces[place + 1 : place + 2]

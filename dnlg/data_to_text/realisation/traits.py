@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import Literal
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.labels import Label
-from dnlg.data_to_text.realisation.agree import gender, is_one
 from dnlg.data_to_text.realisation.beside import has_article, has_unit, is_uncounted, may_be_unit
 from dnlg.data_to_text.realisation.fill import ends_sentence, is_sign, read_token
 from dnlg.data_to_text.realisation.number import is_plural_head
@@ -49,8 +49,10 @@ def surroundings(found: Iterable[Contact]) -> dict[str, Surroundings]:
 def traits(label: Label, around: Surroundings, survey: Survey) -> Hashable:
     """Surroundings may be those of many shapes at once: more of them only tell more values apart."""
     value, lower, language = label.value, label.value.lower(), survey.language
-    words, field = lower.split(), survey.fields.get(label.field)
-    if not words:
+    if lexeme := label.lexeme:
+        forms = [replace(label, value=form or value, lexeme=None) for _, form in (("", ""), *lexeme.forms)]
+        return lexeme.articles, lexeme.prepositions, *(traits(form, around, survey) for form in forms)
+    if not (words := lower.split()):
         return ()
     first = words[0] if words[0] in around["before"] else ""
     currency = is_currency(lower[0])
@@ -61,10 +63,9 @@ def traits(label: Label, around: Surroundings, survey: Survey) -> Hashable:
         frozenset(unit for unit in around["unit"] if has_unit(lower, unit)),
         currency,
         # Where the word before it is dropped as a repeat, any word may come to stand there.
-        language.sound(value) if around["adapting"] or first or currency else None,
-        is_one(value, language),
+        language.sound(value) if around["adapting"] or first or currency or language.inflects else None,
+        language.category(value),
         min(len(label.items), 3),
-        gender(value, field) if field and field.genders else "",
         has_article(value, language),
         is_plural_head(label, survey),
         value.startswith(MINUSES),

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby, takewhile
-from operator import itemgetter
+from itertools import takewhile
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot, label_of, slot, tokenise
 from dnlg.languages import Language
 from dnlg.languages.relations import PERSON
-from dnlg.wording.entries import SUBJECT, parts_of
+from dnlg.wording.entries import SUBJECT
 
 Values = Mapping[str, Sequence[Label]]  # by a slot's name
 
@@ -24,27 +22,6 @@ class Subject:
     pronoun: str = ""
     animacy: str = ""
     is_past: bool = False
-
-
-@lru_cache(maxsize=1 << 12)
-def tokens_of(say: str, language: Language) -> Tokens:
-    """With names in their slots. A stop that ends no sentence, as in `e.g.`, stays in its word."""
-    split: list[str] = []
-    space = " "
-    for name, parts in groupby(parts_of(say), itemgetter(1)):
-        words = "".join(words for words, _ in parts)
-        split += [slot(name, space)] if name else tokenise(words if split else f" {words}", language)
-        space = " " * words.endswith(" ")
-    tokens: list[str] = []
-    for token, after in zip(split, (*split[1:], " A"), strict=False):
-        ends = after[0] == " " and not after[1].islower()
-        is_inner = token in STOPS and not ends
-        continues = token[0] != " " and bool(tokens) and len(tokens[-1]) > 1 and tokens[-1][-1] in STOPS
-        if tokens and not is_slot(token) and not is_slot(tokens[-1]) and (is_inner or continues):
-            tokens[-1] += token
-        else:
-            tokens.append(token)
-    return tuple(tokens)
 
 
 def as_sentence(tokens: Tokens, survey: Survey) -> Tokens:

@@ -10,9 +10,9 @@ from dnlg.data_to_text.mr.graph import Said
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.phrases import USER, Phrase
 from dnlg.data_to_text.review.binding import facts_in, values_for
-from dnlg.data_to_text.review.sentences import Subject, about, as_sentence, tokens_of, with_values
+from dnlg.data_to_text.review.sentences import Subject, about, as_sentence, with_values
 from dnlg.data_to_text.review.verdicts import Verdicts
-from dnlg.data_to_text.tokens import STOPS, Tokens, is_mark, label_of, labels_in, mark, shown, slot
+from dnlg.data_to_text.tokens import STOPS, Tokens, is_mark, label_of, labels_in, mark, shown, slot, tokens_of
 from dnlg.texts import Branch
 from dnlg.wording.entries import GAP, SUBJECT, Entry
 

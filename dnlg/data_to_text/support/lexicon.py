@@ -9,6 +9,7 @@ from dnlg.data_to_text.mr.conditions import LESS, Condition
 from dnlg.data_to_text.mr.names import is_derived, name_words
 from dnlg.data_to_text.support.government import ADJUNCT, CLASS, VERB, Governed, Use
 from dnlg.data_to_text.support.subject import Reference, Tense
+from dnlg.data_to_text.tokens import untagged
 from dnlg.languages import Language
 
 
@@ -74,7 +75,7 @@ def is_named_by(word: str, field: str, language: Language) -> bool:
     if is_derived(field):
         return False
     parts = [part.lower() for part in name_words(field)]
-    pieces = [language.stem(piece) for piece in re.findall(r"\w+", word)]
+    pieces = [language.stem(piece) for piece in re.findall(r"\w+", untagged(word))]
     stems, joined = set(map(language.stem, parts)), "".join(parts)
     return bool(pieces) and all(piece in stems or (len(piece) > 4 and piece in joined) for piece in pieces)
 

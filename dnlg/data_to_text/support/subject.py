@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from dnlg.data_to_text.inflection.tags import form_for, gender_in
 from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.tokens import is_slot
 
@@ -14,7 +15,7 @@ class Reference:
 
     def pronoun(self, holds: Collection[Condition], is_row: bool = True) -> str:
         fitting = (word for word, when in self.pronouns.items() if (when in holds if when else is_row))
-        return next(fitting, "")
+        return next((word for word in fitting if form_for(word, gender_in(holds))), "")
 
 
 @dataclass(frozen=True)

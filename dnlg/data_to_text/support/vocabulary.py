@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import pairwise
 
+from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.inflection.tags import gender_in, settle
 from dnlg.data_to_text.mr.conditions import ABSENT, Condition
 from dnlg.data_to_text.mr.labels import TOPIC, Shape
 from dnlg.data_to_text.support.kinds import (
@@ -22,7 +24,6 @@ from dnlg.data_to_text.support.kinds import (
 from dnlg.data_to_text.support.lexicon import Lexicon, entry
 from dnlg.data_to_text.support.subject import with_next
 from dnlg.data_to_text.tokens import Tokens, field_of, label_of, labels_in, sentences_of, word_of
-from dnlg.languages import Language
 
 SENTENCES_KEPT = 50_000
 
@@ -33,9 +34,10 @@ def encode_support(word: str, support: Support) -> str:
 
 
 class Vocabulary:
-    def __init__(self, granted: Iterable[str], lexicon: Lexicon, language: Language) -> None:
+    def __init__(self, granted: Iterable[str], lexicon: Lexicon, survey: Survey) -> None:
         """`granted` come from `encode_support`."""
-        self._lexicon, self._language = lexicon, language
+        self._lexicon, self._cases, language = lexicon, survey.inflections.cases, survey.language
+        self._inflects = language.inflects
         self._granted: dict[str, list[Support]] = defaultdict(list)
         for word, kind, about in sorted(
             map(json.loads, granted), key=lambda s: (STRONGEST_FIRST.index(s[1]), s)
@@ -71,6 +73,10 @@ class Vocabulary:
         for sentence in sentences_of(tuple(map(word_of, tokens))):
             said = frozenset(field for label in labels_in(sentence) for field in fields.get(label, ()))
             found += self._supports(sentence, said, shape.act, shape.holds)
+        if self._inflects:
+            settled = settle(tokens, {u.name: u for u in shape.labels}, gender_in(shape.holds), self._cases)
+            for place in (place for place, form in settled if not form):
+                found[place] = None
         for place in plain:
             if not found[place] or found[place].kind in (COMMON, OF_ACT, CONSTANT):  # type: ignore[union-attr]
                 found[place] = Support(WORDING)

@@ -34,7 +34,7 @@ class Morphology:
 
 
 def inflect(nodes: Nodes, morphology: Morphology, classifiers: Classifiers) -> list[str]:
-    forms = [_form(node.lemma, node.upos, node.tag, node.feats, morphology, classifiers) for node in nodes]
+    forms = [form_of(node.lemma, node.upos, node.tag, node.feats, morphology, classifiers) for node in nodes]
     return choose_variants(nodes, forms, morphology.paradigms, classifiers)
 
 
@@ -57,7 +57,7 @@ def is_verbatim(lemma: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _form(
+def form_of(
     written: str, upos: str, tag: str, feats: str, morphology: Morphology, classifiers: Classifiers
 ) -> str:
     lemma, paradigms, slot = written.lower(), morphology.paradigms, shared_slot(upos, tag, feats)

@@ -13,8 +13,7 @@ from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.examples import Example
 from dnlg.treebank import UNIVERSAL_TAGS, Node, Nodes, Sentence
 
-_FORMS = "forms"
-_LOWERED_FORMS = "lowered forms"  # from places where a word's case is not its own
+FORM_TABLES = _FORMS, _LOWERED_FORMS = "forms", "lowered forms"  # the latter where case is not a word's own
 _JOINER = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
 
 
@@ -33,7 +32,7 @@ class Lexicon:
         spellings: dict[tuple[str, str, str], dict[str, int]] = {}
         tables: dict[str, list[tuple[Sequence[str], int]]] = {contraction.TABLE: [], spacing.TABLE: []}
         for event, count in counts.items():
-            if event[0] in (_FORMS, _LOWERED_FORMS):
+            if event[0] in FORM_TABLES:
                 table, lemma, upos, tag, feats, form = event
                 forms.append((lemma.lower(), shared_slot(upos, tag, feats), form.lower(), count))
                 if table == _FORMS:

@@ -29,6 +29,9 @@ def train(
     lm: Annotated[
         str | None, Option(metavar="FILE", help="Also rank texts by this ARPA or KenLM language model.")
     ] = None,
+    morphology: Annotated[
+        str | None, Option(metavar="MODEL", help="A deep generator of the language, for genders and forms.")
+    ] = None,
     support: Annotated[
         str, Option(metavar="NAME", help="strict, or common to allow common wording that no fact supports.")
     ] = "strict",

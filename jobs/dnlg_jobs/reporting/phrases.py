@@ -75,7 +75,7 @@ def _phrases(wording: Wording, used: Mapping[str, Listed], counted: Counted | No
             entry.use,
             not entry.listed,
             not (entry.listed or entry.when or entry.always),
-            cut(" and ".join(filter(None, (condition, entry.when and entry.when.sql))), 2 * VALUE),
+            cut(" and ".join(filter(None, (condition, entry.when.sql if entry.when else ""))), 2 * VALUE),
             found.rows if found else 0 if counted else None,
             cut(found.example if found else noted.get("example", ""), 2 * VALUE),
             bool(counted and entry.id in counted.needed),

@@ -39,6 +39,7 @@ _PATH_KEYS = (
     "cache",
     "parser_model",
     "lm",
+    "morphology",
     "wording",
 )
 

@@ -21,6 +21,7 @@ from dnlg.parsers import ParserSpec
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.training.learn_counts import Totals, count, held_out_share
+from dnlg_pipelines.training.learn_inflection import learn_usage, with_spellings, with_tags
 from dnlg_pipelines.training.learn_meaning import learn_support, tune_weights
 from dnlg_pipelines.training.learn_texts import parse_corpus, survey_corpus
 from dnlg_pipelines.training.learn_values import with_rules, with_variation
@@ -35,8 +36,13 @@ def learn_fields(
 ) -> dict[str, Any]:
     """Write a model's data files into `folder`, and return figures about it."""
     is_paper = blank.settings.method == "paper"
-    survey = survey_corpus(engine, pairs, blank if is_paper else with_rules(engine, pairs, blank))
+    inflects, usage = blank.language.inflects and not is_paper, None
+    blank = blank if is_paper else with_rules(engine, pairs, blank)
+    survey = survey_corpus(engine, pairs, with_spellings(engine, pairs, blank) if inflects else blank)
     parsed = parse_corpus(engine, pairs, survey, parser)
+    if inflects and parsed.rows:
+        usage, survey = learn_usage(engine, parsed, survey, folder / store.MORPHOLOGY)
+        parsed = with_tags(engine, parsed, usage)
     teacher, explained = Teacher(survey), None
     if not is_paper:
         parsed, survey = with_variation(engine, parsed, survey)
@@ -70,6 +76,7 @@ def learn_fields(
         with tempfile.TemporaryDirectory(prefix="dnlg-") as trial:
             _write(Path(trial), teacher, seen, totals, with_held_out=False)
             judges = parse_corpus(engine, dev, survey, parser) if dev else parsed
+            judges = with_tags(engine, judges, usage) if dev and usage else judges
             weights = tune_weights(engine, judges, share or 1.0, Path(trial), totals.fingerprint)
         if dev and weights == DEFAULT_WEIGHTS:
             _log.warning("--dev has too few different records to tune on, so the ranker keeps its defaults.")

@@ -89,9 +89,10 @@ def _trial_model(folder: Path, share: float) -> tuple[Writer, float]:
 
 
 def _shape(text: Parsed, writer: Writer) -> Shape:
-    said = text.labels if text.labels[0].entity else writer.selection.select(text.labels, ())
+    labels, gender = writer.selector.inflected(text.labels)
+    said = labels if labels[0].entity else writer.selection.select(labels, ())
     return Shape.of(
-        text.act, said, writer.model.lexicon.holding(keys_of(text.labels, writer.survey.language))
+        text.act, said, writer.model.lexicon.holding(keys_of(labels, writer.survey.language)) + gender
     )
 
 

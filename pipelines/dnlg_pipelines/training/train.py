@@ -8,15 +8,19 @@ from itertools import chain, islice
 from typing import Any
 
 from dnlg import integrity, storage
+from dnlg.data_to_text.inflection.treebank import adopt
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import write_training_rows
+from dnlg.data_to_text.store import MORPHOLOGY
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.formats.column_types import describe_types, learned_types, pooled_types
 from dnlg.hashing import digest
+from dnlg.languages import language
 from dnlg.lm import user
-from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSIONS
+from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSIONS, check_digest, load_model
 from dnlg.parsers import ParserChoice, ParserSpec, choose_parser
+from dnlg.record_model import RecordModel
 from dnlg.records import NO_TEXT, Row
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.engine import Engine
@@ -42,6 +46,7 @@ def train(
     settings: Settings | None = None,
     parser: ParserChoice,
     lm: Place | None = None,
+    morphology: Place | None = None,
     limit: int | None = None,
     max_rejected: float = rejections.MAX_REJECTED,
     approve: publishing.Approve | None = None,
@@ -59,20 +64,31 @@ def train(
     dev_pieces = reading.with_known_columns(dev_pieces, options.id_column, options.ignore)
     settings = replace(settings, require=reading.resolve_required(pieces, settings.require))
     publishing.check_target(
-        model, KIND, [*reading.paths(pieces + dev_pieces), engine.cache, *filter(None, [lm])]
+        model, KIND, [*reading.paths(pieces + dev_pieces), engine.cache, *filter(None, [lm, morphology])]
     )
     if lm and settings.method == "paper":
         raise UsageError("--lm is a feature of the reranker, and --method paper has none. Leave one out.")
     lm_checksum = lm and user.checksum(lm)
+    inflector = (morphology, _checked_morphology(morphology, settings)) if morphology else None
 
     has_texts = _has_texts(pieces, limit)
-    if not has_texts and (dev or lm or settings.method == "paper"):
+    if not has_texts and (dev or lm or morphology or settings.method == "paper"):
         raise DataError(
-            f"{reading.describe(pieces)} has no text to learn from, and --dev, --lm and --method paper "
+            f"{reading.describe(pieces)} has no text to learn from, and --dev, --lm, --morphology and --method paper "
             "need some. Write texts for some rows, or name their column with --text-column."
         )
     spec = choose_parser(parser.name, parser.lang, parser.model) if has_texts else None
-    fingerprint = digest(pieces, dev_pieces, spec, settings, lm_checksum, limit, max_rejected, code_version())
+    fingerprint = digest(
+        pieces,
+        dev_pieces,
+        spec,
+        settings,
+        lm_checksum,
+        inflector and inflector[1],
+        limit,
+        max_rejected,
+        code_version(),
+    )
 
     def build(draft: Place) -> publishing.Manifest:
         wanted = pieces if has_texts else [replace(piece, texts=False) for piece in pieces]
@@ -92,7 +108,16 @@ def train(
             _check_lm_applies(engine, corpus)
         own_lm = (lm, lm_checksum) if lm and lm_checksum else None
         learned = learn_into(
-            draft, engine, corpus, held_out, spec, settings, columns, replaced=model, lm=own_lm
+            draft,
+            engine,
+            corpus,
+            held_out,
+            spec,
+            settings,
+            columns,
+            replaced=model,
+            lm=own_lm,
+            morphology=inflector,
         )
         rejected = chain(corpus.read_rejected(), held_out.read_rejected() if held_out else ())
         return {
@@ -120,15 +145,21 @@ def learn_into(
     *,
     replaced: Place,
     lm: tuple[Place, str] | None = None,
+    morphology: tuple[Place, str] | None = None,
 ) -> publishing.Manifest:
     """Write a model's files, from rows that have been read. Returns what its manifest says of them.
 
-    `replaced` is where the model that this one follows may be, and `lm` comes with its checksum.
+    `replaced` is where the model that this one follows may be, and `lm` and `morphology` come with their checksums.
+
     Rows with no texts have no parser.
     """
     with storage.filling(draft) as folder:
         if lm and user.adopt(lm[0], folder) != lm[1]:
             raise DnlgError(f"{lm[0]} changed while it was being read. Run the command again.")
+        if morphology:
+            with storage.local_copy(morphology[0]) as deep:
+                adopt(deep, folder / MORPHOLOGY)
+            check_digest(*morphology)
         former_bans.inherit(replaced, folder)
         if spec:
             statistics = learn(engine, corpus, dev, spec, settings, folder)
@@ -143,9 +174,24 @@ def learn_into(
             "checksums": integrity.checksums(folder),
             "parser": spec and spec.described(),
             "lm": lm and {"path": str(lm[0]), "sha256": lm[1]},
+            "morphology": morphology and {"path": str(morphology[0]), "digest": morphology[1]},
             "columns": columns,
             "statistics": statistics,
         }
+
+
+def _checked_morphology(folder: Place, settings: Settings) -> str:
+    """Its digest."""
+    if not language(settings.lang).inflects or settings.method == "paper":
+        raise UsageError(
+            "--morphology is for a --lang other than English, and not for --method paper. Leave it out."
+        )
+    if isinstance(model := load_model(folder), RecordModel):
+        raise UsageError(
+            f"--morphology takes a deep generator, and {folder} learned from records. "
+            "Make one with `dnlg train TREEBANK --model DIR`."
+        )
+    return model.digest
 
 
 def _has_texts(pieces: Sequence[Piece], limit: int | None) -> bool:

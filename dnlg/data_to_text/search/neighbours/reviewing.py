@@ -13,10 +13,10 @@ from dnlg.data_to_text.mr.cells import Cell
 from dnlg.data_to_text.mr.fields import label_name
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.phrases import Phrase
-from dnlg.data_to_text.review.sentences import Subject, tokens_of
+from dnlg.data_to_text.review.sentences import Subject
 from dnlg.data_to_text.review.weaving import Weaver
 from dnlg.data_to_text.search.neighbours.naming import names_of, plain_label
-from dnlg.data_to_text.tokens import Tokens, field_of, labels_in
+from dnlg.data_to_text.tokens import Tokens, field_of, labels_in, tokens_of
 from dnlg.data_to_text.writer import Writer
 from dnlg.records import Fact
 from dnlg.texts import Text

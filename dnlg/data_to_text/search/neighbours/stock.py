@@ -36,7 +36,7 @@ class TrainingText:
 class Stock:
     def __init__(self, model: FamilyModel) -> None:
         self.patterns, self._examples = model.patterns, model.examples
-        self.vocabulary = Vocabulary(model.supports, NO_LEXICON, model.cell_style.survey.language)
+        self.vocabulary = Vocabulary(model.supports, NO_LEXICON, model.cell_style.survey)
         self._explained = set(model.licences.meanings.explained)
         self._known = frozenset(model.licences.meanings.words)
         self._grounded = set(model.licences.meanings.grounded)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from dnlg.data_to_text.bans import Bans
 from dnlg.data_to_text.drafts import Draft, Request, in_a_row
+from dnlg.data_to_text.grammar.roles import TAIL
 from dnlg.data_to_text.mr.graph import graph_of, roots
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.ranking.consensus import subject_label
@@ -21,7 +22,7 @@ from dnlg.data_to_text.search.planner.plain import Plain
 from dnlg.data_to_text.search.planner.sentences import draft_of, labelled
 from dnlg.data_to_text.search.planner.topics import PAIRS, PLACES, Topics
 from dnlg.data_to_text.support.reader import stated
-from dnlg.data_to_text.tokens import Tokens, labels_in, mark, words_of
+from dnlg.data_to_text.tokens import Tokens, labels_in, mark, slot, words_of
 
 if TYPE_CHECKING:
     from dnlg.data_to_text.store import Learned
@@ -78,6 +79,8 @@ class Planner:
             tokens = labelled(option.tokens, option, passage, self._language, self._style)
             if option.plain:
                 return bans.allows_plain(tokens)
+            if option.site == TAIL and self._language.inflects:  # its words may agree with the name before it
+                tokens = (slot(passage.referents[option.anchor].label.name), *tokens)
             return (
                 learned
                 and not bans.refuses(option.fragment)

@@ -1,0 +1,198 @@
+"""Gives a value its gender and forms: from the user's lexicon, else from the corpus, else by analogy."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+
+from dnlg.data_to_text.inflection.learned import Column, Inflections, column_of, is_word
+from dnlg.data_to_text.inflection.treebank import Genders, Treebank, changed
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.deep_generation.finishing.analogy import Analogies
+from dnlg.deep_generation.finishing.paradigms import Paradigms, Slot
+from dnlg.languages import Language
+from dnlg.languages.inflection import CITATION, DEFINITE, GENDERS, Cell, Lexeme
+from dnlg.languages.relations import NOTHING
+
+LEXEMES_KEPT = 50_000
+MOSTLY_AS_IS = 0.8  # of a column's values in some case, from which any other is left as it is
+
+_NUMBERED = re.compile(r"(?<=\D) \d\S*$")  # a street's form does not depend on the number after it
+
+
+class Inflector:
+    def __init__(
+        self,
+        learned: Inflections,
+        language: Language,
+        treebank: Treebank | None = None,
+        lexicon: Mapping[str, Lexeme] | None = None,
+        agreed_with: Collection[str] = (),
+    ) -> None:
+        """The user's own sentences need the genders of the fields `agreed_with`."""
+        self._learned, self._language, self._treebank = learned, language, treebank
+        self._lexicon = lexicon or {}
+        self.columns = dict(learned.columns)
+        for name in agreed_with:
+            column = self.columns.get(name, Column())
+            self.columns[name] = column if column.genders else replace(column, genders=GENDERS)
+        self._lexeme = lru_cache(LEXEMES_KEPT)(self._find_lexeme)
+
+    def inflected(self, label: Label) -> Label:
+        if label.form == NOTHING:
+            return label
+        name, is_country = column_of(label), label.key in self._language.countries
+        if not (name in self.columns or is_country) or not (is_word(label) or name == self._learned.subject):
+            return label
+        return replace(label, lexeme=self._lexeme(name, label.key, label.value, label.items))
+
+    def looks_at(self, field: str) -> bool:
+        """Whether values other than countries get lexemes."""
+        return field in self.columns
+
+    def subject_gender(self, labels: Iterable[Label]) -> str:
+        if not (name := self._learned.subject):
+            return ""
+        own = next((label.lexeme for label in labels if label.field == name and label.lexeme), None)
+        return own.gender if own else self._learned.unstated
+
+    def _find_lexeme(self, name: str, key: str, value: str, items: Sequence[str]) -> Lexeme:
+        column = self.columns.get(name, Column())
+        if items:
+            return _listed(value, items, [self._lexeme(name, i.lower(), i, ()) for i in items], column)
+        stem, number = without_number(key), "".join(_NUMBERED.findall(value))
+        own = self._lexicon.get(key, Lexeme())
+        known = own.over(self._language.country(key) if key in self._language.countries else Lexeme())
+        known = known.over(column.values.get(stem, column.stranger))
+        gender = known.gender or (self.gender(value, column) if column.genders or column.cells else "")
+        forms = dict(known.forms)
+        for cell in (cell for cell in column.cells if cell not in forms):
+            general = dict(own.forms).get(Cell.named(cell)._replace(after="").name)
+            if (
+                form := general or self.form(value.removesuffix(number), known, gender, cell, name)
+            ) is not None:
+                forms[cell] = form
+        unknown = column.stranger.lacks if stem not in column.values and not known.prepositions else ()
+        return Lexeme(
+            gender if gender in column.genders else "",
+            tuple(
+                sorted((cell, form and form.removesuffix(number) + number) for cell, form in forms.items())
+            ),
+            tuple((self._articles(gender) * known.definite) + known.articles),
+            known.prepositions,
+            lacks=(*(cell for cell in column.cells if cell not in forms), *unknown),
+        )
+
+    def _articles(self, gender: str) -> tuple[tuple[str, str], ...]:
+        """The definite article, by case."""
+        rows = [row for row in self._language.rows if row.kind == DEFINITE and gender]
+        return tuple((r.case, r.forms[GENDERS.index(gender)]) for r in rows if r.family == rows[0].family)
+
+    def gender(self, value: str, column: Column) -> str:
+        """No name's gender is guessed."""
+        noun, compounding = self._language.noun_of(value).lower(), self._language.compounding
+        if user := self._lexicon.get(noun, Lexeme()).gender:
+            return user
+        if column.adjectival or column.named:
+            return ""
+        sources = [self._corpus_genders, *([self._treebank.genders] if self._treebank else [])]
+        known = (genders.known(noun, compounding) for genders in sources)
+        return next(filter(None, known), "") or (sources[-1].guess(noun) if self._treebank else "")
+
+    def form(self, value: str, known: Lexeme, gender: str, name: str, column_name: str) -> str | None:
+        """For a cell that the corpus did not show. Empty if that is the value as it is."""
+        column, cell, shown = self.columns[column_name], Cell.named(name), dict(known.forms)
+        as_is = self._as_is(column_name)
+        citation = next((shown[each] for each in (CITATION, *as_is) if each in shown), None if shown else "")
+        if (
+            citation is not None
+            and (name == CITATION or name in as_is or known.definite)
+            and (shown or name == CITATION or not column.translated)
+        ):
+            return citation
+        if column.regular and citation is not None and (citation or not column.translated):
+            form = self.regular_form(citation or value, cell, gender)
+            if form is not None:
+                return form
+        sources = {CITATION: value} if not (shown or column.translated) else {}
+        for source, form in (sources | {cell: form or value for cell, form in shown.items()}).items():
+            is_alike = source == CITATION or (Cell.named(source).gender in GENDERS) == (
+                cell.gender in GENDERS
+            )
+            if (
+                is_alike
+                and " " not in form
+                and (found := changed(self._analogies(column_name), form.lower(), _slot(source), _slot(name)))
+            ):
+                return _cased(found, form, cell)
+        return None
+
+    def regular_form(self, value: str, cell: Cell, gender: str) -> str | None:
+        """By the language's rules or the treebank's inflector."""
+        if cell.gender in GENDERS:
+            for row in self._language.adjective_rows(value.lower()):
+                if (row.case, row.kind) == (cell.case, cell.after):
+                    return row.forms[GENDERS.index(cell.gender)] or None
+        if not self._treebank or cell.after or not value.isalpha():
+            return None
+        return _cased(self._treebank.form(value, cell, gender), value, cell)
+
+    @cached_property
+    def _corpus_genders(self) -> Genders:
+        columns = (column for column in self.columns.values() if not column.named)
+        values = (each for column in columns for each in column.values.items())
+        return Genders((self._language.noun_of(key), own.gender) for key, own in values if own.gender)
+
+    @cached_property
+    def _analogies(self) -> Callable[[str], Analogies]:
+        def learn(name: str) -> Analogies:
+            column = self.columns[name]
+            rows = (
+                (key, _slot(cell), (form or key).lower(), 1)
+                for key, own in column.values.items()
+                for cell, form in own.forms
+                if " " not in (form or key)
+            )
+            return Analogies(Paradigms(rows))
+
+        return cache(learn)
+
+    @cached_property
+    def _as_is(self) -> Callable[[str], list[str]]:
+        def learn(name: str) -> list[str]:
+            same, seen = Counter[str](), Counter[str]()
+            for forms in (dict(own.forms) for own in self.columns[name].values.values() if not own.definite):
+                seen.update(forms.keys() if CITATION in forms else ())
+                same.update(cell for cell, form in forms.items() if form == forms.get(CITATION))
+            return sorted(cell for cell, count in seen.items() if same[cell] >= MOSTLY_AS_IS * (count + 1))
+
+        return cache(learn)
+
+
+def without_number(key: str) -> str:
+    return _NUMBERED.sub("", key)
+
+
+def _slot(cell: str) -> Slot:
+    return Slot("", "", cell)
+
+
+def _cased(form: str, like: str, cell: Cell) -> str:
+    """A noun keeps its capitals."""
+    if cell.gender in GENDERS:
+        return form
+    shared = next(
+        (at for at, (a, b) in enumerate(zip(form, like.lower(), strict=False)) if a != b), len(like)
+    )
+    return like[:shared] + form[shared:] if shared else form.capitalize() if like[0].isupper() else form
+
+
+def _listed(value: str, items: Sequence[str], lexemes: Sequence[Lexeme], column: Column) -> Lexeme:
+    """A list has a cell if each item does. It has no one gender, and no article or preposition of an item's."""
+    tables, forms = [dict(lexeme.forms) for lexeme in lexemes], {}
+    for cell in sorted(set.intersection(*map(set, tables))):
+        own = {item: table[cell] or item for item, table in zip(items, tables, strict=True)}
+        parts = re.split(f"({'|'.join(map(re.escape, sorted(own, key=len, reverse=True)))})", value)
+        forms[cell] = "".join(own.get(part, part) for part in parts)
+    return Lexeme(forms=tuple(forms.items()), lacks=tuple(cell for cell in column.cells if cell not in forms))

@@ -1,0 +1,238 @@
+"""Learns what each word agrees with, and its form in each gender.
+
+Of the things that a word's place allows, it agrees with the one whose gender best foretells its form.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from dnlg.data_to_text.grammar.syntax import is_relative
+from dnlg.data_to_text.inflection.clauses import Clause
+from dnlg.data_to_text.inflection.learn_genders import Genders, Text, is_about_subject, is_personal, winners
+from dnlg.data_to_text.inflection.tags import AHEAD, BEHIND, FIXED, SUBJECT
+from dnlg.data_to_text.inflection.treebank import Treebank
+from dnlg.data_to_text.mr.labels import Label
+from dnlg.data_to_text.mr.terms import are_forms
+from dnlg.deep_generation.finishing.scripts import script_between
+from dnlg.languages.inflection import (
+    GENDERS,
+    OWNER,
+    PLURAL,
+    PRONOUN,
+    VERB,
+    Cell,
+    Row,
+    case_in,
+    genders_in,
+)
+
+UNSURE = 0.5  # how well a word fits a gender where either is not known
+AS_WELL = 0.1  # a likelier controller is kept unless another does better by more than this
+
+Group = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Word:
+    """One that may agree, in a training text."""
+
+    clause: Clause
+    at: int
+    group: Group
+    options: Mapping[str, str]  # each controller that it may have, likeliest first, with its gender
+    noun: int | None  # the value that it would agree with, other than as the subject's noun
+
+
+class Agreement:
+    def __init__(
+        self,
+        texts: Sequence[Text],
+        genders: Genders,
+        case_of: Callable[[Clause, int], str],
+        regular: Callable[[str, Cell], str | None],
+        treebank: Treebank | None,
+    ) -> None:
+        """`case_of` gives that of a noun which is a value, and `regular` an adjective's form by rule."""
+        self._genders, self._case_of, self._regular, self._treebank = genders, case_of, regular, treebank
+        self._families = _families([clause for _, clauses in texts for clause in clauses])
+        self._sizes = Counter(self._families.values())
+        self.counts_verbs = any(
+            g.endswith(PLURAL) for (name, _), g in genders.known.items() if name == genders.subject != ""
+        )
+        groups: dict[Group, list[Word]] = defaultdict(list)
+        for word in (word for text in texts for word in self.words(*text)):
+            groups[word.group].append(word)
+        self._controllers = {group: self._choose(words) for group, words in groups.items()}
+        self._shown: dict[Group, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        for word in (word for words in groups.values() for word in words):
+            if (gender := word.options[self.controller(word)]) and self.controller(word) != FIXED:
+                self._shown[self._paradigm(word)][gender][word.clause.words[word.at]] += 1
+
+    def words(self, labels: Sequence[Label], clauses: Sequence[Clause]) -> Iterator[Word]:
+        subject = self._genders.of_subject(labels, clauses)
+        for clause in clauses:
+            for at in (at for at in range(len(clause.words) - 1) if self._may_agree(clause, at)):
+                controllers, noun = self._options(clause, at)
+                own = "" if noun is None else self._genders.of(clause.values[noun])
+                options = {each: {SUBJECT: subject, FIXED: ""}.get(each, own) for each in controllers}
+                beside = at + 1 if is_personal(clause, at) else at - 1
+                group = (self._family(clause, at), self._family(clause, beside), *controllers)
+                yield Word(clause, at, group, options, noun)
+
+    def controller(self, word: Word) -> str:
+        return self._controllers.get(word.group) or self._choose([word])
+
+    def cell(self, word: Word) -> Cell:
+        """Without its gender."""
+        clause, noun = word.clause, word.clause.noun_after(word.at)
+        is_attribute = noun in clause.values and not is_personal(clause, word.at)
+        case = (
+            self._case_of(clause, noun)
+            if is_attribute and noun is not None
+            else case_in(clause.feats[word.at])
+        )
+        return Cell("", case, clause.after(word.at))
+
+    def forms(self, word: Word) -> tuple[str, ...]:
+        """By gender; none if the text has it in a form that its controller does not take."""
+        clause, at, controller = word.clause, word.at, self.controller(word)
+        gender, own = word.options[controller], clause.words[at]
+        shown = {g: min(winners(forms)) for g, forms in self._shown.get(self._paradigm(word), {}).items()}
+        if fits := clause.fits(at):
+            is_attribute = controller == AHEAD or (
+                clause.noun_after(at) is not None and not is_personal(clause, at)
+            )
+            rows = [
+                row
+                for row, found in fits
+                if (gender in found or not gender)
+                and not (is_attribute and row.kind in (PRONOUN, OWNER, VERB))
+            ]
+            return _likeliest(rows, self.cell(word).case)
+        if not gender or shown.get(gender, own) != own:
+            return ()
+        if clause.is_finite(at):  # which shows no gender
+            shown = {
+                g: form
+                for each, form in shown.items()
+                for g in GENDERS
+                if g.endswith(PLURAL) == each.endswith(PLURAL)
+            } | shown
+        node, treebank = clause.sentence[at], self._treebank
+        return tuple(
+            shown.get(g)
+            or (
+                treebank.in_gender(own, node.upos, clause.feats[at], gender, g)
+                if treebank
+                else own * (g == gender)
+            )
+            for g in GENDERS
+        )
+
+    def _family(self, clause: Clause, at: int) -> str:
+        rows = clause.closed(at) if at >= 0 else []
+        return rows[0][0].family if rows else self._families.get(clause.word(at), clause.word(at))
+
+    def _paradigm(self, word: Word) -> Group:
+        return word.group[0], *self.cell(word)
+
+    def _may_agree(self, clause: Clause, at: int) -> bool:
+        if at in clause.labels:
+            return at in clause.adjectives
+        if clause.is_finite(at) or any(row.kind == VERB for row, _ in clause.closed(at)):
+            return self.counts_verbs and not clause.is_graph and clause.feats[at].get("Person", "3") == "3"
+        if clause.is_graph and is_personal(clause, at) and clause.noun_after(at) is None:
+            return False  # it will give way to its entity's name
+        is_marked = clause.is_modifier(at) or (
+            clause.sentence[at].upos == "PRON" and "Gender" in clause.feats[at]
+        )
+        is_varied = self._sizes[self._families.get(clause.words[at], "")] > 1 and not clause.is_graph
+        return bool(clause.fits(at)) or is_varied or (is_marked and bool(clause.shows(at)))
+
+    def _options(self, clause: Clause, at: int) -> tuple[Sequence[str], int | None]:
+        subject = [SUBJECT] * (bool(self._genders.subject) and not clause.is_graph)
+        named = {
+            p
+            for p, label in clause.values.items()
+            if subject and label.field == clause.survey.subject != self._genders.subject
+        }
+        kinds, ahead = {row.kind for row, _ in clause.closed(at)}, clause.noun_after(at)
+        if ahead is not None and kinds != {OWNER}:
+            if ahead in clause.values:
+                return ([SUBJECT], None) if ahead in named else ([AHEAD], ahead)
+            return subject * (OWNER in kinds) or [FIXED], None
+        if at in clause.adjectives and clause.is_preposition(at - 1):  # `in red`
+            return [FIXED], None
+        last = max((p for p in clause.values if p < at and clause.is_noun(p)), default=None)
+        behind, touched = [BEHIND] * (last is not None and last not in named), clause.noun_before(at)
+        if clause.is_graph and kinds == {OWNER} and not (behind and touched == last):
+            return [SUBJECT], None  # which is never known
+        if is_personal(clause, at) and not is_relative(clause.sentence[at]) and clause.word(at - 1) != ",":
+            return [*subject, FIXED], None
+        if touched == last and behind and not clause.is_finite(at):
+            return [BEHIND, *subject, FIXED], last
+        is_own = touched in named or clause.is_finite(at) or touched is None
+        is_free = is_own and is_about_subject(clause)
+        return [*subject, *behind, FIXED] if is_free else [FIXED, *subject, *behind], last if behind else None
+
+    def _choose(self, words: Sequence[Word]) -> str:
+        scores = {controller: self._score(words, controller) for controller in words[0].options}
+        return next(each for each, score in scores.items() if score >= max(scores.values()) - AS_WELL)
+
+    def _score(self, words: Sequence[Word], controller: str) -> float:
+        """How far the controller's gender foretells the word's form, and how far the form allows that gender."""
+        forms: dict[str, Counter[str]] = defaultdict(Counter)
+        fit = 0.0
+        for word in words:
+            clause, at, gender = word.clause, word.at, word.options[controller]
+            label = clause.labels.get(at)
+            form = script_between(label.key, clause.words[at]).new_end if label else clause.words[at]
+            forms[gender][form] += 1
+            shows = self._shows(word)
+            if controller == FIXED:
+                noun = clause.noun_before(at)
+                own = genders_in(clause.feats[noun]) if noun is not None and noun not in clause.labels else ()
+                fit += (
+                    not shows.isdisjoint(own)
+                    if shows and own
+                    else UNSURE + (AS_WELL + 1 / len(words)) * (not shows) + AS_WELL
+                )
+            else:
+                fit += gender in shows if gender and shows else UNSURE
+        return (sum(max(each.values()) for each in forms.values()) + fit) / len(words)
+
+    def _shows(self, word: Word) -> frozenset[str]:
+        clause, at = word.clause, word.at
+        if label := clause.labels.get(at):
+            forms = {g: self._regular(label.key, self.cell(word)._replace(gender=g)) for g in GENDERS}
+            if any(forms.values()):
+                return frozenset(g for g, form in forms.items() if form == clause.words[at]) or frozenset("-")
+        return clause.shows(at)
+
+
+def _likeliest(rows: Sequence[Row], case: str) -> tuple[str, ...]:
+    """Those of that case, if any. A form on which they differ is not known."""
+    rows = [row for row in rows if row.case == case] or rows[:1]
+    return tuple(
+        forms[0] * (len(set(forms)) == 1) for forms in zip(*(row.forms for row in rows), strict=True)
+    )
+
+
+def _families(clauses: Sequence[Clause]) -> dict[str, str]:
+    """For each word, one of those that differ from it only in their endings, or that have its lemma."""
+    lemmas = {
+        clause.words[at]: "he"
+        if is_personal(clause, at)
+        else node.lemma.lower() * (node.upos in ("DET", "AUX"))
+        for clause in clauses
+        for at, node in enumerate(clause.sentence)
+        if not node.label and clause.words[at].isalpha()
+    }
+    families: dict[str, str] = {}
+    heads: dict[str, list[str]] = defaultdict(list)
+    for word, lemma in sorted(lemmas.items()):
+        alike = (head for head in heads[word[:2]] if are_forms(head, word) and len(word) - len(head) < 3)
+        families[word] = lemma or next(alike, word)
+        heads[word[:2]] += [word] * (families[word] == word)
+    return families
