@@ -10,6 +10,8 @@ from dnlg.formats.pieces import Entry, Format, Piece
 
 _OPENING = re.compile(r'\s*\[\s*\{(?=[^{}]*"delex_da"\s*:)[^{}]*"da"\s*:')
 _QUOTED_OR_COMMA = re.compile(r"""(=\s*(['"]).*?\2)(?=\s*[,)])|,""")
+_CHOICE = re.compile(r"(\w+)='([^']+?) or ([^']+)'")
+_RANGE = re.compile(r"(\w+)='between (\d+) and ([^']+)'")
 
 
 def _plan(piece: Piece) -> list[Piece]:
@@ -26,10 +28,14 @@ def _read(piece: Piece) -> Iterator[Entry]:
 
 
 def _act(written: object) -> object:
-    """Unlike in other MRs, a comma outside quotes always ends a slot: `area=Nusle,kids_allowed`."""
+    """Unlike in other MRs, a comma outside quotes always ends a slot: `area=Nusle,kids_allowed`.
+
+    A choice or a range is written in English as one value, and is read as its two.
+    """
     if not isinstance(written, str):
         return written
-    return _QUOTED_OR_COMMA.sub(lambda found: found[1] or ";", written)
+    slots = _QUOTED_OR_COMMA.sub(lambda found: found[1] or ";", written)
+    return _CHOICE.sub(r"\1='\2';\1='\3'", _RANGE.sub(r"\1_from=\2;\1_to='\3'", slots))
 
 
 CS_RESTAURANT = Format("cs-restaurant", (), lambda opening: bool(_OPENING.match(opening)), _plan, _read)

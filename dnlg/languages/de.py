@@ -1,5 +1,6 @@
 """German: articles, pronouns, contractions, and the three declensions of an adjective."""
 
+from dnlg.languages.relations import Relation, Wordings
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -93,6 +94,9 @@ class German(Language):
     def country(self, name: str) -> Lexeme:
         genders = (GENDERS[place] for place, names in _COUNTRIES.items() if re.fullmatch(names, name))
         return Lexeme(gender, definite=True) if (gender := next(genders, "")) else Lexeme()
+
+    def wordings(self, relation: Relation, words: Sequence[str]) -> Wordings:
+        return super().wordings(relation, [words[0][0].upper() + words[0][1:], *words[1:]])
 
     def code_word(self, code: str) -> str:
         return _CODES.get(code, code)

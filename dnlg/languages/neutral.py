@@ -294,7 +294,7 @@ class Language:
         said = f"{' '.join(words)} : {OBJECT}"
         if relation.form in (TRUTH, CODE):
             said = said.replace(OBJECT, self.code_word(relation.value)).rstrip(" :")
-        return Wordings((f"{SUBJECT} , {said}",), sequels=(said,))
+        return Wordings((), sequels=(said,), stilted=(f"{SUBJECT} , {said}",))
 
 
 @cache

@@ -19,13 +19,22 @@ def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str, str
         words[language.category(key)].update(own)
     others = words.pop(OTHER, Counter())
     pairs: dict[tuple[str, str], str] = {}
-    for category, single in sorted((category, word) for category, own in words.items() for word in own):
-        if single[0] == "+" and len(single) > 5 and single not in others:
+    for _, category, single in sorted(
+        (-n, category, w) for category, own in words.items() for w, n in own.items()
+    ):
+        # Where nouns have cases, some form of one category may be another's too.
+        rate = words[category][single] / words[category].total() * language.inflects
+        if single[0] == "+" and len(single) > 5 and others[single] <= rate * others.total() / 4:
             for plural, _ in others.most_common():
                 is_inflected = plural[:5] == single[:5] and language.after_one([plural[3:]]) == [single[3:]]
-                if plural[3:].isalpha() and (is_inflected or _is_plural_of(plural, single, language)):
-                    pairs.setdefault((category, single[3:]), plural[3:])
-    return tuple((*key, plural) for key, plural in pairs.items())
+                if (
+                    plural[3:].isalpha()
+                    and plural != single
+                    and (is_inflected or _is_plural_of(plural, single, language))
+                ):
+                    pairs.setdefault((category, plural[3:]), single[3:])
+                    break
+    return tuple(sorted((category, single, plural) for (category, plural), single in pairs.items()))
 
 
 def _is_plural_of(plural: str, single: str, language: Language) -> bool:

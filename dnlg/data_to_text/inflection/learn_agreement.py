@@ -28,6 +28,7 @@ from dnlg.languages.inflection import (
 )
 
 UNSURE = 0.5  # how well a word fits a gender where either is not known
+PROVEN, PROVEN_FROM = 0.9, 6  # the share of the forms that must be foretold, and the fewest
 AS_WELL = 0.1  # a likelier controller is kept unless another does better by more than this
 
 Group = tuple[str, ...]
@@ -144,11 +145,11 @@ class Agreement:
             return self.counts_verbs and not clause.is_graph and clause.feats[at].get("Person", "3") == "3"
         if clause.is_graph and is_personal(clause, at) and clause.noun_after(at) is None:
             return False  # it will give way to its entity's name
-        is_marked = clause.is_modifier(at) or (
-            clause.sentence[at].upos == "PRON" and "Gender" in clause.feats[at]
-        )
         is_varied = self._sizes[self._families.get(clause.words[at], "")] > 1 and not clause.is_graph
-        return bool(clause.fits(at)) or is_varied or (is_marked and bool(clause.shows(at)))
+        is_speakers = any(clause.feats[p].get("Person") in ("1", "2") for p in range(max(at - 1, 0), at + 2))
+        return (is_varied or _is_marked(clause, at)) and not (
+            is_speakers and clause.sentence[at].upos == "VERB"
+        )
 
     def _options(self, clause: Clause, at: int) -> tuple[Sequence[str], int | None]:
         subject = [SUBJECT] * (bool(self._genders.subject) and not clause.is_graph)
@@ -177,30 +178,27 @@ class Agreement:
         return [*subject, *behind, FIXED] if is_free else [FIXED, *subject, *behind], last if behind else None
 
     def _choose(self, words: Sequence[Word]) -> str:
-        scores = {controller: self._score(words, controller) for controller in words[0].options}
+        """A word that shows no gender of its own, such as `nurse`, needs several texts to prove that it agrees."""
+        scores = {each: _foretold(words, each) + self._fit(words, each) for each in words[0].options}
+        if not (self._shows(words[0]) or words[0].at in words[0].clause.labels) and FIXED in scores:
+            is_proven = len(words) >= PROVEN_FROM and max(_foretold(words, each) for each in scores) >= PROVEN
+            scores = scores if is_proven else {FIXED: 0}
         return next(each for each, score in scores.items() if score >= max(scores.values()) - AS_WELL)
 
-    def _score(self, words: Sequence[Word], controller: str) -> float:
-        """How far the controller's gender foretells the word's form, and how far the form allows that gender."""
-        forms: dict[str, Counter[str]] = defaultdict(Counter)
+    def _fit(self, words: Sequence[Word], controller: str) -> float:
+        """How far the word's forms allow the controller's gender."""
         fit = 0.0
         for word in words:
-            clause, at, gender = word.clause, word.at, word.options[controller]
-            label = clause.labels.get(at)
-            form = script_between(label.key, clause.words[at]).new_end if label else clause.words[at]
-            forms[gender][form] += 1
-            shows = self._shows(word)
-            if controller == FIXED:
-                noun = clause.noun_before(at)
-                own = genders_in(clause.feats[noun]) if noun is not None and noun not in clause.labels else ()
-                fit += (
-                    not shows.isdisjoint(own)
-                    if shows and own
-                    else UNSURE + (AS_WELL + 1 / len(words)) * (not shows) + AS_WELL
-                )
+            gender, shows = word.options[controller], self._shows(word)
+            if controller != FIXED:
+                fit += (1 if gender in shows else -1) if gender and shows else UNSURE
+            elif not shows:
+                fit += UNSURE + 2 * AS_WELL
+            elif (noun := word.clause.noun_before(word.at)) is not None and noun not in word.clause.labels:
+                fit += not shows.isdisjoint(genders_in(word.clause.feats[noun]) or shows)
             else:
-                fit += gender in shows if gender and shows else UNSURE
-        return (sum(max(each.values()) for each in forms.values()) + fit) / len(words)
+                fit += 1 if next(iter(word.options)) == FIXED else UNSURE + AS_WELL
+        return fit / len(words)
 
     def _shows(self, word: Word) -> frozenset[str]:
         clause, at = word.clause, word.at
@@ -208,7 +206,28 @@ class Agreement:
             forms = {g: self._regular(label.key, self.cell(word)._replace(gender=g)) for g in GENDERS}
             if any(forms.values()):
                 return frozenset(g for g, form in forms.items() if form == clause.words[at]) or frozenset("-")
-        return clause.shows(at)
+        return clause.shows(at) if label or _is_marked(clause, at) or clause.is_finite(at) else frozenset()
+
+
+def _is_marked(clause: Clause, at: int) -> bool:
+    is_pronoun = clause.sentence[at].upos == "PRON" and "Gender" in clause.feats[at]
+    return bool(clause.fits(at) or ((clause.is_modifier(at) or is_pronoun) and clause.shows(at)))
+
+
+def _foretold(words: Sequence[Word], controller: str) -> float:
+    """The share of the forms that the other texts foretell, given the controller's gender."""
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for word in words:
+        label, form = word.clause.labels.get(word.at), word.clause.words[word.at]
+        forms[word.options[controller]][
+            form[-1] if label and form != label.key else "" if label else form
+        ] += 1
+    everywhere, right = sum(forms.values(), Counter[str]()), 0.0
+    for own in forms.values():
+        for form, count in own.items():
+            others = winners((own if own.total() > 1 else everywhere) - Counter([form]))
+            right += count * (form in others) / max(len(others), 1)
+    return right / len(words)
 
 
 def _likeliest(rows: Sequence[Row], case: str) -> tuple[str, ...]:

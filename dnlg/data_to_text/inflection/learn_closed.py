@@ -1,5 +1,6 @@
 """Finds a language's closed classes in the parses, and the singular of what numbers count."""
 
+from dnlg.data_to_text.grammar.syntax import VERBS
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -26,6 +27,7 @@ def closed_classes(clauses: Sequence[Clause]) -> dict[str, tuple[str, ...]]:
                 uses[word] += 1
                 if name := _class_of(node):
                     found[name][word] += 1
+    found["negators"] |= _negated_verbs(clauses, found["negators"])
     classes = {
         name: [
             w for w, n in counts.most_common() if n >= max(SURE * uses[w], 1 if name == "negators" else LEAST)
@@ -35,6 +37,15 @@ def closed_classes(clauses: Sequence[Clause]) -> dict[str, tuple[str, ...]]:
     return {
         name: tuple(words[:1] if name == "coordinator" else sorted(words)) for name, words in classes.items()
     }
+
+
+def _negated_verbs(clauses: Sequence[Clause], negators: Counter[str]) -> Counter[str]:
+    """Where a prefix negates, a parser knows it only on the commonest verbs."""
+    nodes = [(w, n) for c in clauses for w, n in zip(c.words, c.sentence, strict=True) if not n.label]
+    verbs = Counter(word for word, node in nodes if node.upos in VERBS)
+    prefixes = {word[:2] for word in negators if word[2:] in verbs}
+    words = Counter(word for word, _ in nodes if word[:2] in prefixes)
+    return Counter({word: n for word, n in words.items() if word[2:] in verbs or 2 * verbs[word] > n})
 
 
 def _class_of(node: Node) -> str:

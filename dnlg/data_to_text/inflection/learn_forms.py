@@ -10,7 +10,7 @@ from itertools import product
 from dnlg.data_to_text.inflection.clauses import Clause
 from dnlg.data_to_text.inflection.inflector import without_number
 from dnlg.data_to_text.inflection.learn_genders import Genders, Value, value_of, winners
-from dnlg.data_to_text.inflection.learned import column_of
+from dnlg.data_to_text.inflection.learned import ENTITIES, column_of
 from dnlg.languages.inflection import GENDERS, PLURAL, Cell, case_in, genders_in
 
 BY_ENDING, BY_PARSER = 1.5, 0.3  # beside a context's say
@@ -32,7 +32,7 @@ def governed_cases(clauses: Iterable[Clause]) -> dict[str, str]:
     for clause in clauses:
         for at in filter(clause.is_noun, range(len(clause.words) - 1)):
             before = clause.start(at) - 1
-            if clause.is_preposition(before) and (at not in clause.labels or clause.is_changed(at)):
+            if clause.is_preposition(before):
                 counts[clause.words[before]][case_in(clause.feats[at])] += 1
         for at in filter(clause.is_preposition, range(len(clause.words))):
             counts[clause.words[at]][""] += 0
@@ -77,7 +77,7 @@ class Forms:
         for clause, at in mentions:
             weights = self._weights(clause, at)
             for context, (cell, weight) in product(_contexts(clause, at), _shares(weights).items()):
-                self._contexts[context][cell] += weight
+                self._contexts[context][cell] += weight**3  # one that leaves no doubt outweighs many
 
     def cell(self, clause: Clause, at: int) -> Cell:
         if _is_unsayable(clause, at):
@@ -96,11 +96,12 @@ class Forms:
         label, form = clause.values[at], form_at(clause, at).lower()
         shown = {cell: own.lower() for cell, own in self._shown.get(value_of(label), {}).items()}
         guesses = self._guesses(clause, at)
-        cells = self._allowed(clause, at) or sorted({*guesses, *self._options[column_of(label)]})
+        allowed = self._allowed(clause, at)
+        cells = allowed or sorted({*guesses, *self._options[column_of(label)]})
         if not form and Cell() in cells:
             shown[Cell()] = ""
         weights = {
-            cell: (1.0 if cell in shown else 0.2) * (1 + (cell == guesses[0]))
+            cell: (1.0 if cell in shown or allowed else 0.2) * (1 + (cell == guesses[0]))
             for cell in cells
             if shown.get(cell, form) == form and not (form and cell == Cell() and at in clause.adjectives)
         }
@@ -138,7 +139,7 @@ class Forms:
                 PLURAL
             )
             return [Cell(PLURAL * (is_plural and clause.is_changed(at)), case) for case in cases]
-        if clause.sentence[at].upos == "ADV" and clause.is_changed(at) and noun is None:
+        if clause.sentence[at].upos == "ADV" and clause.is_changed(at) and not clause.language.rows:
             return [Cell(after="adverb")]
         found = genders_in(feats) if clause.is_changed(at) else ()
         return [Cell(min(found, key=GENDERS.index), cases[0], clause.after(at))] if found else [Cell()]
@@ -150,10 +151,14 @@ def paradigms(mentions: Iterable[tuple[Clause, int, Cell]]) -> dict[Value, dict[
     for clause, at, cell in mentions:
         if cell != UNSAYABLE:
             counts[value_of(clause.values[at])][cell][form_at(clause, at)] += 1
-    return {
-        value: {cell: max(winners(forms)) for cell, forms in sorted(cells.items())}
-        for value, cells in sorted(counts.items())
-    }
+    found = {}
+    for value, cells in sorted(counts.items()):
+        best = ((cell, max(winners(forms)), forms) for cell, forms in sorted(cells.items()))
+        # Among a graph's many names, a form that was met once is as likely a slip.
+        found[value] = {
+            cell: form for cell, form, forms in best if value[0] != ENTITIES or not form or forms[form] > 1
+        }
+    return found
 
 
 def _is_unsayable(clause: Clause, at: int) -> bool:

@@ -35,7 +35,8 @@ def _alternate(seen: Seen, one: str, other: str) -> bool:
     ones, others = (sum(side) for side in zip(*counts, strict=True))
     pairs = sum((a + b) * (a + b - 1) / 2 for a, b in counts)
     expected = pairs * 2 * ones * others / max(ones + others, 1) ** 2
-    return expected >= EXPECTED and sum(a * b for a, b in counts) <= MIXED * expected
+    are_usual = {one, other} <= {max(own, key=own.__getitem__) for own in seen.values() if own}
+    return are_usual and expected >= EXPECTED and sum(a * b for a, b in counts) <= MIXED * expected
 
 
 class Places:

@@ -1,5 +1,6 @@
 """Learns how a corpus inflects, and restates its texts with tags, so that their fragments suit any value."""
 
+from dnlg.data_to_text.inflection.retagging import Retagger
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -34,6 +35,8 @@ class Usage:
     """All that is learned. `survey` has the part that generating needs."""
 
     def __init__(self, corpus: Sequence[Parsed], survey: Survey, treebank: Treebank | None) -> None:
+        self._retagger = Retagger(corpus, treebank)
+        corpus = list(map(self._retagger.retagged, corpus))
         self._survey, self._adjectival = survey, _adjectival(corpus, survey)
         texts = [(text.labels, list(clauses_of(text, self._adjectival, survey))) for text in corpus]
         clauses = [clause for _, own in texts for clause in own]
@@ -170,7 +173,7 @@ class Usage:
         return agreeing(clause.words[word.at], controller, forms)
 
     def tagged(self, text: Parsed) -> Parsed:
-        clauses = list(clauses_of(text, self._adjectival, self._survey))
+        clauses = list(clauses_of(self._retagger.retagged(text), self._adjectival, self._survey))
         tokens: dict[int, dict[int, str]] = defaultdict(dict)
         for word in self._agreement.words(text.labels, clauses):
             if self._agreement.controller(word) != FIXED and (token := self._token(word)):
@@ -206,7 +209,11 @@ class Usage:
             changed[at] = replace(
                 changed.get(at, sentence[at]), word=f" {changed.get(at, sentence[at]).word.lstrip()}"
             )
-        if self._drops_subjects and not clause.is_graph and (verb := _opening_verb(clause)) is not None:
+        if (
+            self._drops_subjects
+            and not clause.is_graph
+            and (verb := _opening_verb(clause, self._agreement.counts_verbs)) is not None
+        ):
             added[0].insert(0, Node(f" {NO_PRONOUN}", "", "PRON", verb, "nsubj", "PRON", _PERSONAL))
         return edited(sentence, changed, added, gone)
 
@@ -268,12 +275,14 @@ def _paradigm(key: str, shown: dict[Cell, str]) -> dict[str, str]:
     )
 
 
-def _opening_verb(clause: Clause) -> int | None:
+def _opening_verb(clause: Clause, may_be_plural: bool = False) -> int | None:
     """The root of a sentence that leaves its subject, of the third person, to the verb's ending."""
     sentence = clause.sentence
     root = root_of(sentence)
     verb = finite_verb(sentence, root)
     if verb is None or clause.feats[verb].get("Person") != "3" or clause.words[-1] == "?":
+        return None
+    if clause.feats[verb].get("Number") == "Plur" and not may_be_plural:
         return None
     is_first = all(
         node.upos in ("PRON", "ADV", "PART", *VERBS) and not node.label for node in sentence[:verb]

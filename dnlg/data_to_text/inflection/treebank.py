@@ -90,6 +90,13 @@ class Treebank:
         tops = ((noun, *counts.most_common(1)[0], counts.total()) for noun, counts in votes.items())
         return Genders((noun, gender) for noun, gender, count, total in tops if 3 * count >= 2 * total)
 
+    def tags(self, word: str) -> Counter[tuple[str, str]]:
+        """How often it had each part of speech, with each set of features."""
+        counts = Counter[tuple[str, str]]()
+        for (_, slot), count in self._readings.get(word, {}).items():
+            counts[slot.upos, slot.feats] += count
+        return counts
+
     def form(self, lemma: str, cell: Cell, gender: str) -> str:
         """Of an adjective if the cell has a gender, or else of a noun of this `gender`."""
         upos = "ADJ" if cell.gender in GENDERS else "NOUN"

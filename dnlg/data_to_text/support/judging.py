@@ -126,8 +126,10 @@ def _settle(judged: Judged, strict: bool) -> None:
 def _tie_to_facts(judged: Judged, supported: set[int]) -> None:
     """A unit or a noun of a fact's wording stays in its fragment, so that neither is said alone."""
     wording, each = judged.wording, judged.resolved
+    # A constant is no fact's own, though a field that no row lacks always stands beside it.
+    own = {at for at in supported if judged.supports[at] != [Support(CONSTANT)]}
     for name, places in wording.facts.items():
-        wording.facts[name] = places[:1] + [at for at in places[1:] if at in supported]
+        wording.facts[name] = places[:1] + [at for at in places[1:] if at in own]
     slots = {
         node: place for place, node in sorted(each.nodes.items(), reverse=True) if each.sentence[place].label
     }
@@ -136,7 +138,7 @@ def _tie_to_facts(judged: Judged, supported: set[int]) -> None:
             places = wording.facts[
                 each.graph.labels[min(sorted(near), key=lambda n: abs(slots[n] - place))].name
             ]
-            if not any(place in own for own in wording.facts.values()):
+            if not any(place in tied for tied in wording.facts.values()):
                 places.append(place)
 
 

@@ -1,5 +1,6 @@
 """Learns the cue words, each as a short list of causes that between them explain where it appears."""
 
+from dnlg.languages import Language
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
@@ -33,6 +34,7 @@ MAX_CAUSES = 8
 RARE = 0.05  # a word in a smaller share of the texts, and in fewer than `JUDGED`
 OPEN = 0.2  # a corpus with more rare words than this for each quoted value says more than its data
 RELIABLE = 0.5  # there, a word says a value only if this share of the value's texts have it
+STEM = 5  # letters, by which the forms of a word count as one
 STOCK_SHARE = 0.05  # a word in this share of an act's texts is its style
 
 Vector = NDArray[np.float64]
@@ -65,7 +67,7 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
     if len(sentences) > len(corpus) and any(field.worded for field in survey.fields.values()):
         causes, anchors = _attribute(corpus, survey, places, anchors)
 
-    closed = _is_closed(corpus, texts)
+    closed = _is_closed(corpus, texts, survey.language)
     if not closed and survey.settings.support == "strict":
         named = {word for word, _ in _naming(words, survey)}
         causes = {word: found if word in named else _reliable(found) for word, found in causes.items()}
@@ -112,11 +114,14 @@ def _is_named(text: Parsed, subject: str) -> bool:
     return is_in_prose and any(label.field == subject for label in text.labels)
 
 
-def _is_closed(corpus: Sequence[Parsed], texts: Counter[str]) -> bool:
+def _is_closed(corpus: Sequence[Parsed], texts: Counter[str], language: Language) -> bool:
     """Texts that say more than their data have many words that few others do."""
+    stems, size = Counter[str](), STEM if language.inflects else None
+    for word, count in texts.items():
+        stems[word[:size]] += count
     least = min(max(2, RARE * len(corpus)), JUDGED)
     nodes = (node for text in corpus for sentence in text.sentences for node in sentence)
-    rare = sum(is_content(node) and texts[word_of(node.word)] < least for node in nodes)
+    rare = sum(is_content(node) and stems[word_of(node.word)[:size]] < least for node in nodes)
     return rare <= OPEN * sum(max(len(text.copied), 1) for text in corpus)
 
 

@@ -119,7 +119,7 @@ class Joiner:
 
     def is_remark(self, option: Option) -> bool:
         """It is a label, or a predicate of any length, so nothing is joined to it."""
-        return any(
+        return (option.plain and self.language.inflects) or any(
             self.passage.referents[node].form in (UNSAYABLE, LABELLED, REMARK, PASSIVE)
             for node in option.named
         )
