@@ -1,15 +1,18 @@
 """The fields and values of an input that the model's corpus did not have."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.content import Selector
 from dnlg.data_to_text.mr.selection import SELDOM, Selection
 from dnlg.formats.columns import fold, nearest
 from dnlg.records import Fact, Record, Row
 
+LEXICON = "lexicon: "  # opens a reason, before what to add to it
 MOST_VALUES = 100  # listed for one field
 
 
@@ -23,7 +26,7 @@ class UnknownField:
 @dataclass(frozen=True)
 class UnknownValues:
     field: str
-    reason: str  # `new` to a field whose values have their own wording, or unfit for its `unit`
+    reason: str  # `new` to a field whose values have their own wording, unfit for its `unit`, or `LEXICON`
     rows: int
     values: dict[str, int]
 
@@ -39,10 +42,9 @@ def _is_said(field: str, selection: Selection) -> bool:
 class Unknowns:
     """Counts them as the rows go by."""
 
-    def __init__(
-        self, survey: Survey, selection: Selection, corpus: Iterable[Row], require: Collection[str]
-    ) -> None:
-        self._survey = survey
+    def __init__(self, survey: Survey, selector: Selector, corpus: Iterable[Row], choices: Choices) -> None:
+        self._survey, self._inflector = survey, selector.inflector(choices.wording)
+        selection, require = selector.selection, choices.require
         facts = Counter(fact for row in corpus for fact in row.record.facts)
         self._known = {*survey.fields, *map(name_of, facts)}
         self._folded = set(map(fold, self._known))
@@ -84,6 +86,8 @@ class Unknowns:
     def _find_reason(self, name: str, value: str) -> str:
         for label in self._survey.labels(Record((Fact(name, value),))):
             field = self._survey.fields.get(label.field)
+            if self._inflector and (lacking := self._inflector.lacking(label)):
+                return f"{LEXICON}{lacking}"
             if not field or label.key in field.worded:
                 continue
             if label.odd:

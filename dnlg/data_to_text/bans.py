@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import groupby, islice, product
 
 from dnlg.data_to_text.grammar.roles import ANY_NODE
 from dnlg.data_to_text.phrases import Phrase
@@ -76,20 +76,16 @@ def bans_of(
 ) -> Bans:
     """`ban` holds phrases and fragments' ids."""
 
-    def cores(ids: Iterable[str]) -> set[Runs]:
-        return {core for name in ids for runs in wording_of(name) if (core := _core(runs, language))}
-
     ids = frozenset(filter(is_fragment_id, ban))
     phrases = (tuple(filter(None, map(general, tokenise(each, language)))) for each in ban if each not in ids)
-    wordings = cores(ids)
+    wordings = {core for id in ids for runs in wording_of(id) if (core := _core(runs, language))}
     if verdicts:  # words that the user has approved inside a longer phrase are banned only under their own id
         listed = verdicts.wording.listed.values()
         approved = [tokens_of(entry.say, language) for entry in listed if entry.use == APPROVED]
-        wordings.update(
-            core
-            for core in cores(verdicts.wording.banned)
-            if not any(_places(tokens, frozenset([core])) for tokens in approved)
-        )
+        for runs in (runs for id in verdicts.wording.banned for runs in wording_of(id)):
+            found = (core for is_whole in (False, True) if (core := _core(runs, language, is_whole)))
+            free = (core for core in found if not any(_places(t, frozenset([core])) for t in approved))
+            wordings.update(islice(free, 1))
         ids |= verdicts.wording.banned
     return Bans(ids, frozenset(wordings), frozenset((words,) for words in phrases if words), verdicts)
 
@@ -105,11 +101,11 @@ def general(token: str) -> str:
     return word_of(word) if any(map(str.isalnum, word)) and not is_mark(word) else ""
 
 
-def _core(runs: Runs, language: Language) -> Runs:
+def _core(runs: Runs, language: Language, is_whole: bool = False) -> Runs:
     """Without a subject or a joining word, since the words can follow any. A bare value has no wording."""
     first, *rest = [words for run in runs if (words := tuple(filter(None, map(general, run))))] or [()]
     leads = first[:1] in [(word,) for word in (ANY_SLOT, language.conjunction, *language.relatives.values())]
-    core = tuple(filter(None, (first[leads:], *rest)))
+    core = tuple(filter(None, (first[leads and not is_whole :], *rest)))
     return core if any(word[-1] != "⟧" for run in core for word in run) else ()
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
-from dnlg.data_to_text.inflection.sayings import agreed_with
+from dnlg.data_to_text.inflection.sayings import slots_of
 from dnlg.data_to_text.inflection.tags import holding
 from dnlg.data_to_text.labelling import CELLS_KEPT
 from dnlg.data_to_text.mr.conditions import Condition
@@ -28,7 +28,7 @@ from dnlg.formats.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import NUMBER
-from dnlg.wording.entries import Expression, Wording, field_in
+from dnlg.wording.entries import Expression, Wording
 
 if TYPE_CHECKING:  # English does without it, and so without the deep generator
     from dnlg.data_to_text.inflection.inflector import Inflector
@@ -77,10 +77,9 @@ class Selector:
             return None
         from dnlg.data_to_text.inflection.inflector import Inflector
 
-        slots = (
-            (name for entry in wording.entries for name in agreed_with(entry.say, survey)) if wording else ()
-        )
-        fields = {survey.field(field_in(name)).name for name in slots}
+        fields = {
+            name for entry in (wording.entries if wording else ()) for name in slots_of(entry.say, survey)
+        }
         return Inflector(
             survey.inflections,
             survey.language,

@@ -1,6 +1,5 @@
 """German: articles, pronouns, contractions, and the three declensions of an adjective."""
 
-from dnlg.languages.relations import Relation, Wordings
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from dnlg.languages.inflection import (
     rows_of,
 )
 from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
+from dnlg.languages.relations import Relation, Wordings
 
 _LIKE_DER = "Nom: er e es e; Acc: en e es e; Dat: em er em en; Gen: es er es er"
 _LIKE_EIN = "Nom: - e - {}; Acc: en e - {}; Dat: em er em {}; Gen: es er es {}"
@@ -48,6 +48,8 @@ class German(Language):
     never_last: ClassVar[frozenset[str]] = frozenset({"bzw", "ca", "dr", "inkl", "nr", "st", "zzgl"})
     abbreviations: ClassVar[frozenset[str]] = never_last
     date_notation: ClassVar[str] = "date d. MMMM y"
+    capital_nouns: ClassVar[bool] = True
+    declines_by_determiner: ClassVar[bool] = True
     compounding: ClassVar[bool] = True
     contractions: ClassVar[Mapping[tuple[str, str], str]] = {
         **{(word, "dem"): f"{word.removesuffix('n')}m" for word in ("an", "bei", "in", "von", "zu")},

@@ -48,6 +48,9 @@ class French(Language):
     never_last: ClassVar[frozenset[str]] = frozenset({"mme", "réf", "st", "ste"})
     abbreviations: ClassVar[frozenset[str]] = never_last | {"env"}
     date_notation: ClassVar[str] = "date d MMMM y"
+    impersonal: ClassVar[tuple[str, ...]] = tuple(
+        f"il {word}" for word in ("y", "en", "faut", "reste", "suffit")
+    )
     head_first: ClassVar[bool] = True
     contracts_names: ClassVar[bool] = True
     contractions: ClassVar[Mapping[tuple[str, str], str]] = {

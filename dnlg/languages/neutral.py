@@ -28,6 +28,9 @@ class Language:
     contractions: ClassVar[Mapping[tuple[str, str], str]] = {}
     contracts_names: ClassVar[bool] = False  # with an article that is a part of them: `au Havre`
     head_first: ClassVar[bool] = False  # a noun comes before most of its adjectives
+    capital_nouns: ClassVar[bool] = False
+    declines_by_determiner: ClassVar[bool] = False  # an adjective's ending depends on the one before it
+    impersonal: ClassVar[tuple[str, ...]] = ()  # a pronoun that stands for nothing, with the word after it
     compounding: ClassVar[bool] = False  # a word has the gender of the noun that it ends in
 
     # Values that are codes of the data and never words of a text, each under one spelling.

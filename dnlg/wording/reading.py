@@ -1,6 +1,7 @@
 """Reads a wording file. Every mistake names its line."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -12,10 +13,12 @@ from dnlg import storage, yaml_text
 from dnlg.errors import UsageError
 from dnlg.formats.columns import fold, suggestion
 from dnlg.hashing import digest
+from dnlg.languages.inflection import Lexeme
 from dnlg.wording.entries import APPROVED, NO, YES, Entry, Expression, Wording, parts_of
+from dnlg.wording.lexicon import GENDER, lexeme_of
 
 MAX_BYTES = 10_000_000
-DERIVE, WORDING = "derive", "wording"
+DERIVE, WORDING, LEXICON = "derive", "wording", "lexicon"
 
 _LISTED = re.compile(r"f-[0-9a-f]{10}")
 _KEYS = ("id", "say", "use", "when", "always")
@@ -40,7 +43,7 @@ def read_wording(path: str | PathLike[str] | storage.Place) -> Wording:
 @lru_cache(maxsize=8)
 def parse_wording(text: str, name: str) -> Wording:
     file = Wording("", name, text)
-    sections = _mapping(file, document_of(text, name), (DERIVE, WORDING), "Start with `wording:`.")
+    sections = _mapping(file, document_of(text, name), (DERIVE, WORDING, LEXICON), "Start with `wording:`.")
     derive: dict[str, Expression] = {}
     for key, node in _mapping(file, sections.get(DERIVE), None, "Write `name: expression`.").items():
         if fold(key) in map(fold, derive):
@@ -53,7 +56,22 @@ def parse_wording(text: str, name: str) -> Wording:
                 entry.line, f"{entry.id} is on line {entries[entry.id].line} too. Remove one, or its `id`."
             )
         entries[entry.id] = entry
-    return Wording(digest(derive, *entries.values()), name, text, derive, tuple(entries.values()))
+    lexicon = dict(_lexemes(file, sections.get(LEXICON)))
+    named = digest(derive, *entries.values(), *sorted(lexicon.items()))
+    return Wording(named, name, text, derive, tuple(entries.values()), lexicon)
+
+
+def _lexemes(file: Wording, node: yaml.Node | None) -> Iterator[tuple[str, Lexeme]]:
+    for value, own in _mapping(file, node, None, "Write `value: masculine`.").items():
+        is_short = isinstance(own, yaml.ScalarNode)
+        keys = {GENDER: own} if is_short else _mapping(file, own, None, "Write `gender: masculine`.")
+        given = {key: " ".join(_scalar(file, each, key).split()) for key, each in keys.items()}
+        if _UNPRINTABLE.search("".join(given.values())):
+            raise file.mistake(_line(own), f"{value!r} has a character that no text can hold. Type it again.")
+        try:
+            yield " ".join(unicodedata.normalize("NFC", value).lower().split()), lexeme_of(given)
+        except ValueError as problem:
+            raise file.mistake(_line(keys[problem.args[0]]), problem.args[1]) from None
 
 
 def document_of(text: str, name: str) -> yaml.Node | None:

@@ -24,7 +24,11 @@ def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str, str
     ):
         # Where nouns have cases, some form of one category may be another's too.
         rate = words[category][single] / words[category].total() * language.inflects
-        if single[0] == "+" and len(single) > 5 and others[single] <= rate * others.total() / 4:
+        if (
+            single[0] == "+"
+            and len(single) + language.inflects > 5
+            and others[single] <= rate * others.total() / 4
+        ):
             for plural, _ in others.most_common():
                 is_inflected = plural[:5] == single[:5] and language.after_one([plural[3:]]) == [single[3:]]
                 if (

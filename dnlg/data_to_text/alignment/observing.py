@@ -44,15 +44,18 @@ _UNIT = re.compile(r" ?(?:[%$£€¥₹]|°?[^\W\d_]+(?:/[^\W\d_]+)?)")
 
 def blocks_of(text: str, record: Record, language: Language) -> tuple[str, list[Block]]:
     """The text's markup, and its blocks as alignment takes them. A minus moves up to its number: `$-5`."""
-    for fact in record.facts if language.contracts_names else ():  # `au Havre` as `à Le Havre`
-        first, _, rest = fact.value.partition(" ")
+    markup, blocks = read_blocks(_DEBT.sub(r"\1-", uncontracted(text, record, language)))
+    return markup, with_lists_joined(blocks, record.facts, language)
+
+
+def uncontracted(text: str, record: Record, language: Language) -> str:
+    """`au Havre` as `à Le Havre`."""
+    for fact in record.facts if language.contracts_names else ():
+        first, _, rest = fact.value.replace("_", " ").partition(" ")
         for (word, article), token in language.contractions.items():
             if rest and article == first.lower():
-                text = re.sub(
-                    rf"(?i)\b{token} {re.escape(rest)}\b", f"{word} {fact.value}".replace("\\", "\\\\"), text
-                )
-    markup, blocks = read_blocks(_DEBT.sub(r"\1-", text))
-    return markup, with_lists_joined(blocks, record.facts, language)
+                text = f"{word} {first} {rest}".join(re.split(rf"(?i)\b{token} {re.escape(rest)}\b", text))
+    return text
 
 
 def has_layout(blocks: Sequence[Block]) -> bool:

@@ -55,7 +55,10 @@ class Pruner:
         if word.label or place in self.judged.owners:
             return False
         is_act = all(support.kind == OF_ACT for support in self.judged.supports[place])
-        is_speaker = word.upos == "PRON" and not is_relative(word) and relation(word) != "expl"
+        is_reflexive = "Reflex=Yes" in word.feats and each.language.inflects  # a part of its verb
+        is_speaker = word.upos == "PRON" and not (
+            is_relative(word) or is_reflexive or relation(word) == "expl"
+        )
         is_talk = (
             is_speaker and ("Person=1" in word.feats or "Person=2" in word.feats) and "Poss" not in word.feats
         )

@@ -17,9 +17,9 @@ from dnlg.data_to_text.grammar.syntax import (
 from dnlg.data_to_text.mr.graph import Graph, Triple, nodes_of
 from dnlg.data_to_text.mr.labels import is_worded
 from dnlg.data_to_text.mr.terms import PERCENT, is_figure
-from dnlg.data_to_text.tokens import is_currency
+from dnlg.data_to_text.tokens import is_currency, is_tagged
 from dnlg.languages import Language
-from dnlg.languages.relations import DATE, NAME, PHRASE, YEAR
+from dnlg.languages.relations import DATE, NAME, PHRASE, PLURAL, SINGULAR, YEAR
 
 _SUBJECT_LIKE = SUBJECTS - {"expl"}
 
@@ -129,8 +129,15 @@ class Resolved:
                     yield node, self.language.animacy[self.words[place]]
             elif self._agrees(place):
                 subject = self.subject(word.head if relation(word) in HELPERS else place)
-                if subject in self.nodes and (number := self.language.number(self.words[place], word.tag)):
+                if subject in self.nodes and (number := self._number(place)):
                     yield self.nodes[subject], number
+
+    def _number(self, verb: int) -> str:
+        word = self.sentence[verb]
+        if not self.language.inflects:
+            return self.language.number(self.words[verb], word.tag)
+        is_fixed = not is_tagged(word.word) and self.graph.labels[0].entity
+        return PLURAL if is_fixed and "Number=Plur" in word.feats else SINGULAR * is_fixed
 
     def figures(self, places: Collection[int]) -> Iterator[int]:
         """The numbers that these words give a unit, or something to count."""

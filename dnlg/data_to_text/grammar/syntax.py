@@ -37,7 +37,7 @@ def is_function(node: Node) -> bool:
 
 
 def is_relative(node: Node) -> bool:
-    return node.tag in ("WDT", "WP", "WP$", "WRB") or "PronType=Rel" in node.feats
+    return node.tag in ("WDT", "WP", "WP$", "WRB") or "PronType=Rel" in node.feats or ",Rel" in node.feats
 
 
 def finite_verb(sentence: Sentence, head: int) -> int | None:

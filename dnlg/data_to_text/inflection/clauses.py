@@ -68,7 +68,8 @@ class Clause:
         return at >= 0 and at not in self.labels and self.sentence[at].upos == "ADP"
 
     def is_finite(self, at: int) -> bool:
-        return self.sentence[at].upos in VERBS and self.feats[at].get("VerbForm") == "Fin"
+        is_helped = at > 0 and self.sentence[at - 1].upos == "AUX" and self.sentence[at].upos == "VERB"
+        return self.sentence[at].upos in VERBS and self.feats[at].get("VerbForm") == "Fin" and not is_helped
 
     def is_modifier(self, at: int) -> bool:
         if at in self.labels:
@@ -85,7 +86,12 @@ class Clause:
             if self.is_noun(place):
                 return place
             is_joint = is_connector(self.sentence[place]) and self.is_modifier(place + 1)
-            is_between = self.sentence[place].upos in ("ADV", "NUM") or place in self.labels or is_joint
+            is_number = place not in self.values and (
+                place in self.labels or self.sentence[place].upos == "NUM"
+            )
+            if is_number and not self.is_determiner(at):  # `garanti 2 ans`
+                break
+            is_between = self.sentence[place].upos == "ADV" or place in self.labels or is_joint or is_number
             if self.is_determiner(place) or not (self.is_modifier(place) or is_between):
                 break
         return None
@@ -130,7 +136,7 @@ class Clause:
     def after(self, at: int) -> str:
         """The kind of determiner that an adjective follows, if its ending can depend on that."""
         noun = self.noun_after(at)
-        if noun is None or not any(row.kind for row in self.language.adjective_rows("x")):
+        if noun is None or not self.language.declines_by_determiner:
             return ""
         kinds = (INDEFINITE if row.kind == OWNER else row.kind for row, _ in self.determiner(noun))
         return next((kind for kind in kinds if kind in (DEFINITE, INDEFINITE)), "")
@@ -142,7 +148,7 @@ class Clause:
         rows = [
             row for stem in self.language.stems(self.words[at]) for row in self.language.adjective_rows(stem)
         ]
-        if any(row.kind for row in rows):  # such an adjective agrees only before its noun
+        if self.language.declines_by_determiner:  # such an adjective agrees only before its noun
             rows = [row for row in rows if self.noun_after(at) is not None and row.kind == self.after(at)]
         return fitting(self.words[at], "", rows, self.language)
 

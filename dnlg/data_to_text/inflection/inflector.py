@@ -30,13 +30,15 @@ class Inflector:
         lexicon: Mapping[str, Lexeme] | None = None,
         agreed_with: Collection[str] = (),
     ) -> None:
-        """The user's own sentences need the genders of the fields `agreed_with`."""
+        """The user's own sentences need the genders and cases of the fields `agreed_with`."""
         self._learned, self._language, self._treebank = learned, language, treebank
         self._lexicon = lexicon or {}
         self.columns = dict(learned.columns)
         for name in agreed_with:
             column = self.columns.get(name, Column())
-            self.columns[name] = column if column.genders else replace(column, genders=GENDERS)
+            governed = (Cell(case=case).name for case in learned.cases.values() if column.cells)
+            cells = tuple(sorted({*column.cells, *governed}))
+            self.columns[name] = replace(column, genders=column.genders or GENDERS, cells=cells)
         self._lexeme = lru_cache(LEXEMES_KEPT)(self._find_lexeme)
 
     def inflected(self, label: Label) -> Label:
@@ -46,6 +48,20 @@ class Inflector:
         if not (name in self.columns or is_country) or not (is_word(label) or name == self._learned.subject):
             return label
         return replace(label, lexeme=self._lexeme(name, label.key, label.value, label.items))
+
+    def lacking(self, label: Label) -> str:
+        """What the user's lexicon should say of a value, if anything."""
+        column, lexeme = self.columns.get(column_of(label)), self.inflected(label).lexeme
+        if not (column and lexeme) or label.items:
+            return ""
+        shown = column.values.get(without_number(label.key), Lexeme())
+        is_sure = shown.gender or self._known_gender(label.value, column) or label.key in self._lexicon
+        wanted = ["gender"] if column.genders and not lexeme.gender else []
+        wanted += ["gender (guessed)"] if lexeme.gender and not is_sure else []
+        wanted += ["preposition"] if set(lexeme.lacks) - set(column.cells) else []
+        return ", ".join(
+            [*wanted, *(str(Cell.named(c)) or "word" for c in column.cells if c in lexeme.lacks)]
+        )
 
     def looks_at(self, field: str) -> bool:
         """Whether values other than countries get lexemes."""
@@ -63,9 +79,17 @@ class Inflector:
             return _listed(value, items, [self._lexeme(name, i.lower(), i, ()) for i in items], column)
         stem, number = without_number(key), "".join(_NUMBERED.findall(value))
         own = self._lexicon.get(key, Lexeme())
+        if preposition := dict(own.prepositions).get(
+            ""
+        ):  # it replaces those that the column's values vary in
+            rivals = {
+                *column.stranger.lacks,
+                *(word for pair in column.stranger.prepositions for word in pair),
+            }
+            own = replace(own, prepositions=tuple((word, preposition) for word in sorted(rivals)))
         known = own.over(self._language.country(key) if key in self._language.countries else Lexeme())
         known = known.over(column.values.get(stem, column.stranger))
-        gender = known.gender or (self.gender(value, column) if column.genders or column.cells else "")
+        gender = known.gender or (self._gender(value, column) if column.genders or column.cells else "")
         forms = dict(known.forms)
         for cell in (cell for cell in column.cells if cell not in forms):
             general = dict(own.forms).get(Cell.named(cell)._replace(after="").name)
@@ -89,16 +113,24 @@ class Inflector:
         rows = [row for row in self._language.rows if row.kind == DEFINITE and gender]
         return tuple((r.case, r.forms[GENDERS.index(gender)]) for r in rows if r.family == rows[0].family)
 
-    def gender(self, value: str, column: Column) -> str:
-        """No name's gender is guessed."""
-        noun, compounding = self._language.noun_of(value).lower(), self._language.compounding
-        if user := self._lexicon.get(noun, Lexeme()).gender:
+    def _gender(self, value: str, column: Column) -> str:
+        """No name's is guessed."""
+        if (
+            (known := self._known_gender(value, column))
+            or column.adjectival
+            or column.named
+            or not self._treebank
+        ):
+            return known
+        return self._treebank.genders.guess(self._language.noun_of(value).lower())
+
+    def _known_gender(self, value: str, column: Column) -> str:
+        noun = self._language.noun_of(value).lower()
+        if (user := self._lexicon.get(noun, Lexeme()).gender) or column.adjectival or column.named:
             return user
-        if column.adjectival or column.named:
-            return ""
-        sources = [self._corpus_genders, *([self._treebank.genders] if self._treebank else [])]
-        known = (genders.known(noun, compounding) for genders in sources)
-        return next(filter(None, known), "") or (sources[-1].guess(noun) if self._treebank else "")
+        if found := self._corpus_genders.known(noun, self._language.compounding):
+            return found
+        return self._treebank.genders.known(noun, self._language.compounding) if self._treebank else ""
 
     def form(self, value: str, known: Lexeme, gender: str, name: str, column_name: str) -> str | None:
         """For a cell that the corpus did not show. Empty if that is the value as it is."""
@@ -142,7 +174,8 @@ class Inflector:
     def _corpus_genders(self) -> Genders:
         columns = (column for column in self.columns.values() if not column.named)
         values = (each for column in columns for each in column.values.items())
-        return Genders((self._language.noun_of(key), own.gender) for key, own in values if own.gender)
+        nouns = (*values, *self._lexicon.items())
+        return Genders((self._language.noun_of(key), own.gender) for key, own in nouns if own.gender)
 
     @cached_property
     def _analogies(self) -> Callable[[str], Analogies]:

@@ -14,7 +14,6 @@ from dnlg.data_to_text.inflection.tags import AHEAD, BEHIND, FIXED, SUBJECT
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.terms import are_forms
-from dnlg.deep_generation.finishing.scripts import script_between
 from dnlg.languages.inflection import (
     GENDERS,
     OWNER,
@@ -64,6 +63,11 @@ class Agreement:
         groups: dict[Group, list[Word]] = defaultdict(list)
         for word in (word for text in texts for word in self.words(*text)):
             groups[word.group].append(word)
+        self._proven: dict[str, set[str]] = defaultdict(set)
+        for words in groups.values():  # a word that agrees in one place shows its gender in any other
+            if (controller := self._choose(words)) != FIXED:
+                for word in (word for word in words if not _is_marked(word.clause, word.at)):
+                    self._proven[word.clause.words[word.at]].update(filter(None, [word.options[controller]]))
         self._controllers = {group: self._choose(words) for group, words in groups.items()}
         self._shown: dict[Group, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         for word in (word for words in groups.values() for word in words):
@@ -101,14 +105,16 @@ class Agreement:
         gender, own = word.options[controller], clause.words[at]
         shown = {g: min(winners(forms)) for g, forms in self._shown.get(self._paradigm(word), {}).items()}
         if fits := clause.fits(at):
-            is_attribute = controller == AHEAD or (
-                clause.noun_after(at) is not None and not is_personal(clause, at)
-            )
+            ahead = clause.noun_after(at)
+            is_owner = ahead is not None and ahead not in clause.values
             rows = [
                 row
                 for row, found in fits
                 if (gender in found or not gender)
-                and not (is_attribute and row.kind in (PRONOUN, OWNER, VERB))
+                and (
+                    ahead is None
+                    or (row.kind == OWNER if is_owner else row.kind not in (PRONOUN, OWNER, VERB))
+                )
             ]
             return _likeliest(rows, self.cell(word).case)
         if not gender or shown.get(gender, own) != own:
@@ -206,7 +212,9 @@ class Agreement:
             forms = {g: self._regular(label.key, self.cell(word)._replace(gender=g)) for g in GENDERS}
             if any(forms.values()):
                 return frozenset(g for g, form in forms.items() if form == clause.words[at]) or frozenset("-")
-        return clause.shows(at) if label or _is_marked(clause, at) or clause.is_finite(at) else frozenset()
+        if label or _is_marked(clause, at) or clause.is_finite(at):
+            return clause.shows(at)
+        return frozenset(self._proven.get(clause.words[at], ()))
 
 
 def _is_marked(clause: Clause, at: int) -> bool:

@@ -1,11 +1,11 @@
 """Finds a language's closed classes in the parses, and the singular of what numbers count."""
 
-from dnlg.data_to_text.grammar.syntax import VERBS
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dnlg.data_to_text.grammar.parsed import Node
+from dnlg.data_to_text.grammar.syntax import VERBS
 from dnlg.data_to_text.inflection.clauses import Clause
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.mr.fields import Field

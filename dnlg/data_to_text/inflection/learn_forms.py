@@ -11,9 +11,12 @@ from dnlg.data_to_text.inflection.clauses import Clause
 from dnlg.data_to_text.inflection.inflector import without_number
 from dnlg.data_to_text.inflection.learn_genders import Genders, Value, value_of, winners
 from dnlg.data_to_text.inflection.learned import ENTITIES, column_of
+from dnlg.data_to_text.mr.terms import are_forms
+from dnlg.deep_generation.finishing.scripts import UNCHANGED, script_between
 from dnlg.languages.inflection import GENDERS, PLURAL, Cell, case_in, genders_in
 
 BY_ENDING, BY_PARSER = 1.5, 0.3  # beside a context's say
+NAMES_ALIKE = 3  # that must change in one way in one cell
 UNSAYABLE = Cell(after="?")  # no value has it: the text has a verb or an adjective in a noun's place
 
 Mention = tuple[Clause, int]
@@ -125,7 +128,7 @@ class Forms:
             if form == clause.words[at]
         ]
         is_cited = not clause.is_changed(at) and clause.noun_after(at) is None
-        return [Cell()] if is_cited and any(row.case for row in rows) else cells
+        return [Cell()] if is_cited and clause.language.declines_by_determiner else cells
 
     def _guesses(self, clause: Clause, at: int) -> list[Cell]:
         """The likeliest first."""
@@ -149,22 +152,55 @@ def paradigms(mentions: Iterable[tuple[Clause, int, Cell]]) -> dict[Value, dict[
     """Each value's commonest form in each cell."""
     counts: dict[Value, dict[Cell, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for clause, at, cell in mentions:
-        if cell != UNSAYABLE:
+        if cell != UNSAYABLE and (clause.is_noun(at) or not clause.values[at].entity):
             counts[value_of(clause.values[at])][cell][form_at(clause, at)] += 1
-    found = {}
-    for value, cells in sorted(counts.items()):
-        best = ((cell, max(winners(forms)), forms) for cell, forms in sorted(cells.items()))
-        # Among a graph's many names, a form that was met once is as likely a slip.
-        found[value] = {
-            cell: form for cell, form, forms in best if value[0] != ENTITIES or not form or forms[form] > 1
-        }
-    return found
+    found = {
+        value: {cell: max(winners(forms)) for cell, forms in sorted(cells.items())}
+        for value, cells in sorted(counts.items())
+    }
+    usual = {
+        v: max(winners(sum(cells.values(), Counter[str]())))
+        for v, cells in counts.items()
+        if v[0] == ENTITIES
+    }
+    return found | _without_slips({value: found[value] for value in sorted(usual)}, usual)
+
+
+def _without_slips(
+    found: Mapping[Value, Mapping[Cell, str]], usual: Mapping[Value, str]
+) -> dict[Value, dict[Cell, str]]:
+    """Texts spell a graph's names in many ways. A name departs from its usual form only as others do."""
+
+    def change(value: Value, cell: Cell) -> tuple[Cell, str, str]:
+        pairs = zip(
+            (usual[value] or value[1]).lower().split(), found[value][cell].lower().split(), strict=False
+        )
+        scripts = [script_between(*pair) for pair in pairs if pair[0] != pair[1]] or [UNCHANGED]
+        return cell, scripts[0].old_end, scripts[0].new_end
+
+    def is_inflected(value: Value, cell: Cell) -> bool:
+        words, own = (usual[value] or value[1]).split(), found[value][cell].split()
+        is_alike = len(words) == len(own) and all(map(are_forms, words, own))
+        return (
+            is_alike
+            and changes[each := change(value, cell)] >= NAMES_ALIKE
+            and bool(each[1] if cell == Cell() else each[1] or each[2])
+        )
+
+    changes = Counter(change(value, cell) for value, cells in found.items() for cell in cells)
+    return {
+        value: {Cell(): usual[value]}
+        | {cell: form if is_inflected(value, cell) else usual[value] for cell, form in cells.items()}
+        for value, cells in found.items()
+    }
 
 
 def _is_unsayable(clause: Clause, at: int) -> bool:
     """`Spanish` for Spain, or `dines` for dinner."""
     is_adjective = clause.sentence[at].upos in ("ADJ", "ADV") and clause.written[at].islower()
-    is_other = clause.is_finite(at) or (is_adjective and clause.values[at].entity)
+    is_other = clause.is_finite(at) or (
+        clause.values[at].entity and (is_adjective or clause.sentence[at].upos == "VERB")
+    )
     return clause.is_changed(at) and is_other
 
 

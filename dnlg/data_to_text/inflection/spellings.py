@@ -28,6 +28,7 @@ class Reading:
     keys: set[str]
     taken: set[int]  # the words that say a value
     unquoted: dict[str, str]  # by key, its field; empty for an entity
+    headless: set[int]  # the words that are no nouns, where capitals show that
 
     def stretch(self, span: range) -> str:
         return self.text[self.words[span.start].start() : self.words[span[-1]].end()]
@@ -36,8 +37,8 @@ class Reading:
 Found = tuple[Reading, str, range]  # a key, and the words that say it
 
 
-def read_pair(record: Record, text: str, language: Language) -> Reading:
-    text = lowered(text)
+def read_pair(record: Record, written: str, language: Language) -> Reading:
+    text = lowered(written)
     words, taken, unquoted = list(WORD.finditer(text)), set[int](), {}
     facts = {value_key(fact.value, language): fact for fact in flat_facts(record, language)}
     for key, fact in facts.items():
@@ -49,7 +50,10 @@ def read_pair(record: Record, text: str, language: Language) -> Reading:
         )
         if not spans and form_of(fact.value, language) in (NAME, PHRASE) and WORD.search(key):
             unquoted[key] = "" if is_graph(record) else fact.field
-    return Reading(text, words, set(facts), taken, unquoted)
+    headless = {
+        at for at, word in enumerate(words) if language.capital_nouns and written[word.start()].islower()
+    }
+    return Reading(text, words, set(facts), taken, unquoted, headless)
 
 
 def inflections(texts: Sequence[Reading]) -> list[Found]:

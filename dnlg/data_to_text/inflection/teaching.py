@@ -1,6 +1,5 @@
 """Learns how a corpus inflects, and restates its texts with tags, so that their fragments suit any value."""
 
-from dnlg.data_to_text.inflection.retagging import Retagger
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,16 +7,17 @@ from functools import partial
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
-from dnlg.data_to_text.grammar.syntax import SUBJECTS, VERBS, finite_verb, relation, root_of
+from dnlg.data_to_text.grammar.syntax import SUBJECTS, VERBS, finite_verb, lineage, relation, root_of
 from dnlg.data_to_text.inflection.clauses import Clause, clauses_of, edited
 from dnlg.data_to_text.inflection.inflector import Inflector
 from dnlg.data_to_text.inflection.learn_agreement import Agreement, Word
 from dnlg.data_to_text.inflection.learn_closed import closed_classes, with_singulars
-from dnlg.data_to_text.inflection.learn_forms import UNSAYABLE, Forms, governed_cases, paradigms
-from dnlg.data_to_text.inflection.learn_genders import UNKNOWN, Genders, Value, is_personal
+from dnlg.data_to_text.inflection.learn_forms import UNSAYABLE, Forms, form_at, governed_cases, paradigms
+from dnlg.data_to_text.inflection.learn_genders import UNKNOWN, Genders, Value, is_personal, value_of
 from dnlg.data_to_text.inflection.learn_places import Places, article_before
 from dnlg.data_to_text.inflection.learned import ENTITIES, Column, Inflections, column_of
 from dnlg.data_to_text.inflection.realising import takes_article_after
+from dnlg.data_to_text.inflection.retagging import Retagger
 from dnlg.data_to_text.inflection.tags import AHEAD, FIXED, NO_PRONOUN, SUBJECT, agreeing, asking, tag_of
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.mr.terms import are_forms
@@ -203,6 +203,9 @@ class Usage:
                 changed[at] = replace(sentence[at], word=f" {token}")
                 if is_personal(clause, at) and clause.noun_after(at) is None:
                     changed[at] = replace(changed[at], upos="PRON", feats=_PERSONAL)
+        for at in filter(clause.is_determiner, tokens):  # however it was parsed, it must stay with its noun
+            if (noun := clause.noun_after(at)) is not None and at not in lineage(sentence, noun):
+                changed[at] = replace(changed[at], head=noun, relation="det")
         for at in (
             at + 1 for at in (*changed, *gone) if clause.words[at][-1] == "'"
         ):  # filling elides it again
@@ -222,8 +225,12 @@ class Usage:
         label, cell = clause.values[at], self._forms.cell(clause, at)
         column = self._columns.get(column_of(label), Column())
         before = clause.word(at - 1 - lost_article)
+        forms = dict(column.values.get(value_of(label)[1], Lexeme()).forms)
+        is_cited = form_at(clause, at) in ("", forms.get(CITATION)) or not clause.is_noun(at)
         if at in tokens:
             yield tokens[at]
+        elif label.entity and is_cited and not lost_article and cell != UNSAYABLE:
+            return  # nothing shows its case, and a guess would only keep like fragments apart
         elif (column.cells and cell != Cell(case=self._cases.get(before, ""))) or (
             lost_article and not takes_article_after(before, self.survey)
         ):

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, product
 
 from dnlg.data_to_text.inflection.spellings import (
+    OWN,
     STEM,
     WORD,
     Found,
@@ -31,7 +33,8 @@ def learn_spellings(pairs: Iterable[tuple[Record, str]], language: Language) -> 
     """By key, its inflected and translated forms in lower case."""
     texts = [read_pair(record, text, language) for record, text in pairs]
     forms: dict[str, set[str]] = defaultdict(set)
-    for find in inflections, _translations:
+    grammar = {form for row in language.rows for form in row.forms}
+    for find in inflections, partial(_translations, grammar=grammar):
         for text, key, span in find(texts):
             forms[key].add(text.stretch(span))
             text.taken.update(span)
@@ -39,8 +42,8 @@ def learn_spellings(pairs: Iterable[tuple[Record, str]], language: Language) -> 
     return {key: tuple(sorted(own)) for key, own in sorted(forms.items())}
 
 
-def _translations(texts: Sequence[Reading]) -> list[Found]:
-    dice = _dice(texts)
+def _translations(texts: Sequence[Reading], grammar: Collection[str]) -> list[Found]:
+    dice = {pair: value for pair, value in _dice(texts).items() if pair[1] not in grammar}
     ways: dict[tuple[str, str, tuple[str, ...]], list[Found]] = defaultdict(list)
     for text, key, span in _completed([each for text in texts for each in _linked(text, dice)]):
         ways[text.unquoted[key], key, tuple(stem(text.words[at][0]) for at in span)].append((text, key, span))
@@ -51,7 +54,8 @@ def _translations(texts: Sequence[Reading]) -> list[Found]:
     values: dict[str, dict[str, list[Found]]] = defaultdict(lambda: defaultdict(list))
     for (field, key, stems), found in ways.items():
         total = len(found) + sum(strays[each] for each in forms[field, key, stems])
-        if len(found) >= max(2, USUAL * unquoted[field, key], SURE * total):
+        # Texts of a graph often name what it does not hold, such as a town's country.
+        if len(found) >= max(2, USUAL * unquoted[field, key], (SURE if field else OWN) * total):
             values[field][key] += found
     kept: list[Found] = []
     for field, own in values.items():
@@ -91,15 +95,22 @@ def _linked(text: Reading, dice: Mapping[tuple[str, str], float]) -> Iterator[Fo
         for at in range(len(text.words))
     ]
     links: dict[str, dict[int, str]] = defaultdict(dict)
-    for _, key, word, at in sorted((-value, *each) for each in pairs if (value := score(*each)) >= LINKED):
-        is_free = word not in links[key].values() and at not in chain(*links.values())
+    # A value of one word goes first, since a longer one may hold it: `Greece` before `Greek language`.
+    scored = ((" " in each[0], -value, *each) for each in pairs if (value := score(*each)) >= LINKED)
+    for _, _, key, word, at in sorted(scored):
+        is_free = word not in links[key].values() and (
+            at not in chain(*links.values()) or text.words[at][0] == word
+        )
         if is_free and _is_beside(text, at, sorted(links[key])):
             links[key][at] = word
     for key, own in links.items():
+        while len(own) > 1 and max(own) in text.headless:  # `Spanisch gesprochen`
+            del own[max(own)]
         words = WORD.findall(key.partition(" (")[0]) or [key]
         if any(text.words[at][0] != word and at not in text.taken for at, word in own.items()):
             span, needed = range(min(own), max(own) + 1), {words[0], words[-1], *filter(str.isdigit, words)}
-            is_compound = len(span) < len(words) == 2 and 4 * len(text.stretch(span)) >= 3 * len(key)
+            is_one = len(span) == 1 and len(words) == 2  # a compound, or initials
+            is_compound = is_one and (key, stem(text.stretch(span))) in dice
             if needed.issubset(own.values()) or (is_compound and not any(map(str.isdigit, key))):
                 yield text, key, span
 

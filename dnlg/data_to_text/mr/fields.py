@@ -167,7 +167,7 @@ def _labels(
     if field.lowered and not is_subject:
         values = [_lowered(value, field, language) for value in values]
     if field.sort:  # a cell of free text may end in a stop, which would end the sentence
-        values = [re.sub(r"(?<=[a-z]{4})\.$", "", value) for value in values]
+        values = [re.sub(r"(?<=[a-z]{4})\.$|(?<=\w)[;,]$", "", value) for value in values]
     shortened = _shortened(values, field, language)
     for position, value in enumerate(shortened, 1):
         label = _label(label_name(field.name, group, position), value, group, field, is_subject, language)
@@ -279,6 +279,8 @@ def _label(name: str, value: str, group: int, field: Field, is_subject: bool, la
 def _form(value: str, key: str, field: Field, is_subject: bool, language: Language) -> str:
     """In a column of words every value is words, so that rows need not be looked at one by one."""
     if re.split(r"[,;] | \(|[.,]$", key)[0] in language.no_value and not (is_subject and value.isalpha()):
+        return NOTHING
+    if field.sort and key == "na":  # elsewhere it may be a code, such as Namibia's
         return NOTHING
     if field.numeric or field.form in (NUMBER, YEAR):
         if field.notation.endswith("%") and size_of(key) > max(MOST_SHARE, 2 * max(field.extent, default=0)):

@@ -27,6 +27,10 @@ def with_own_articles(pieces: list[Piece], language: Language) -> list[Piece]:
             elif piece.label.settled and is_free and had != bool(piece.label.article):
                 article = replace(piece, text=language.article, label=None, support=Support(GRAMMAR))
                 kept = kept[:-1] if had else [*kept, article]
+        elif len(kept) > 1 and kept[-1].label and not kept[-2].label and kept[-2].text == language.indefinite:
+            is_last = not after or after.text in (*STOPS, ",", language.conjunction)
+            if is_last and not piece.label and is_uncounted(piece.text, language):  # `a long sleeves`
+                del kept[-2]
         kept.append(piece)
     return kept
 

@@ -93,7 +93,8 @@ class Entities:
         entity = self.known.get(term.text)
         own = own.union(entity.features) if entity else own
         animacy = self.language.animacy.get(stated, PERSON) if stated else self._animacy(term, own)
-        number = PLURAL if self._is_plural(term, own) else SINGULAR
+        is_plural = label.lexeme.gender.endswith(PLURAL) if label.lexeme else self._is_plural(term, own)
+        number = PLURAL if is_plural else SINGULAR
         votes = self._votes(term, PRONOUN)
         shown = [p for p in votes if self.language.animacy.get(p) == PERSON and share_of(votes, p) > USUAL]
         if number == PLURAL:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.inflection.sayings import with_tags
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot, label_of, slot, tokenise
 from dnlg.languages import Language
@@ -50,11 +51,14 @@ def about(tokens: Tokens, subject: Subject, is_named: bool, language: Language) 
             continue
         owns = after == language.genitive if is_slotted else _is_possessive(word, after.strip(), language)
         is_object = bool(at) and not owns and word not in language.possessives
-        if subject.label and not (subject.pronoun and is_named and not (is_slotted and is_object)):
+        pronoun = subject.pronoun or forms.get(word, "") * (
+            subject.animacy != PERSON
+        )  # their own `it` will do
+        if subject.label and not (pronoun and is_named and not (is_slotted and is_object)):
             made += [slot(SUBJECT), language.genitive] if owns else [slot(SUBJECT)]
         else:
             cases = language.possessives if owns else language.objects if is_object else {}
-            made += [f" {cases.get(subject.pronoun, subject.pronoun)}"] if subject.pronoun else []
+            made += [f" {cases.get(pronoun, pronoun)}"] if pronoun else []
         is_named = True
     is_plural = bool(made) and made[0].strip() == language.plural_pronoun != tokens[0].strip()
     return _in_plural(made, language) if is_plural else tuple(made)
@@ -97,7 +101,7 @@ def _in_plural(tokens: Sequence[str], language: Language) -> Tokens:
 
 def with_values(tokens: Tokens, values: Values, survey: Survey) -> Tokens:
     """With labels in the slots, and the articles and prepositions that those take."""
-    language, made = survey.language, list[str]()
+    language, made, tokens = survey.language, list[str](), with_tags(tokens, survey)
     for token, after in zip(tokens, (*tokens[1:], "."), strict=False):
         if not is_slot(token):
             made.append(token)

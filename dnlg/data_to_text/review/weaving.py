@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.content import Brief
 from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.inflection.tags import gender_in, settle
 from dnlg.data_to_text.mr.graph import Said
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.phrases import USER, Phrase
@@ -41,7 +42,13 @@ class Weaver:
             is_naming = not self._subject.label or any(
                 self._subject.label in found for _, found in own.values
             )
-            yield Sentence(own.entry.id, tokens, own.values, own.facts, self._subject, is_naming)
+            sentence = Sentence(own.entry.id, tokens, own.values, own.facts, self._subject, is_naming)
+            yield from [sentence] if self._can_agree(self._drafted(sentence, ()).tokens) else ()
+
+    def _can_agree(self, tokens: Tokens) -> bool:
+        """Whether every gender and form that they need is known."""
+        gender, cases = gender_in(self._brief.shape.holds), self._survey.inflections.cases
+        return all(form for _, form in settle(tokens, self._labels, gender, cases))
 
     def rewritten(self, phrase: Phrase, draft: Draft) -> Sentence | None:
         """As a sentence, for the phrase's facts and any that were added; none if the row lacks those."""
@@ -65,7 +72,8 @@ class Weaver:
         may_lead = not subject.label or slot(SUBJECT) in about(tokens, subject, False, language)
         start = phrase.places[0].start if phrase.places else len(draft.tokens)
         later = frozenset(labels_in(draft.tokens[start:]))
-        return Sentence(entry.id, tokens, tuple(values.items()), facts, subject, may_lead, later)
+        sentence = Sentence(entry.id, tokens, tuple(values.items()), facts, subject, may_lead, later)
+        return sentence if self._can_agree(self._drafted(sentence, ()).tokens) else None
 
     def _values(self, name: str, phrase: Phrase) -> tuple[Label, ...]:
         own = dict(phrase.slots).get(name)
@@ -99,7 +107,8 @@ class Weaver:
             name: tuple(u if u.entity else replace(u, article="") for u in us) for name, us in values.items()
         }
         spaced = (_spaced_like(run, old) for run, old in zip(runs, phrase.runs, strict=True))
-        return [with_values(run, values, self._survey) for run in spaced]
+        runs = [with_values(run, values, self._survey) for run in spaced]
+        return runs if self._can_agree(sum(runs, ())) else None
 
     def woven(self, draft: Draft, sentences: Sequence[Sentence]) -> Draft:
         """`sentences` are in their order."""

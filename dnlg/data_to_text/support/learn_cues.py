@@ -1,6 +1,5 @@
 """Learns the cue words, each as a short list of causes that between them explain where it appears."""
 
-from dnlg.languages import Language
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
@@ -27,6 +26,7 @@ from dnlg.data_to_text.support.learn_claims import (
     signed,
 )
 from dnlg.data_to_text.tokens import word_of
+from dnlg.languages import Language
 
 MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000

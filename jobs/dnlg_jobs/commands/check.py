@@ -73,8 +73,17 @@ def _fields(found: "Forecast") -> Iterator[str]:
     values = [
         [f"{each.field} ({_rows(each.rows)}), {problems[each.reason]}: {_few(map(repr, each.values))}"]
         for each in found.unknown_values
+        if each.reason in problems
     ]
     yield from _section("Values that training never had:", values)
+    values = [
+        [
+            f"{each.field} ({_rows(each.rows)}), {each.reason.partition(': ')[2]}: {_few(map(repr, each.values), 2 * _SHOWN)}"
+        ]
+        for each in found.unknown_values
+        if each.reason not in problems
+    ]
+    yield from _section("Add these to the `lexicon` of a wording file, for better or surer wording:", values)
     if found.unsaid:
         unsaid = (f"{name} ({count / found.rows:.0%})" for name, count in found.unsaid.items())
         yield from ("", "Left unsaid, with the share of rows:", f"  {_few(unsaid, 2 * _SHOWN)}")

@@ -73,7 +73,7 @@ def check(
 
     generator = model.generator
     corpus = generator.sources.training_rows
-    unknowns = Unknowns(generator.survey, generator.writer.selection, corpus(), choices.require)
+    unknowns = Unknowns(generator.survey, generator.writer.selector, corpus(), choices)
 
     def counted() -> Iterator[Row | Rejected]:
         for row in reading.stream(pieces):

@@ -6,8 +6,8 @@ from pathlib import Path
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.inflection.learned import Inflections
-from dnlg.data_to_text.inflection.translations import learn_spellings
 from dnlg.data_to_text.inflection.teaching import Usage
+from dnlg.data_to_text.inflection.translations import learn_spellings
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.hashing import digest

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from dnlg.data_to_text.alignment.observing import uncontracted
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.deriving.learn_rules import learn_rules
 from dnlg.data_to_text.deriving.rules import Rules
@@ -27,7 +28,11 @@ def with_rules(engine: Engine, pairs: Dataset, blank: Survey) -> Survey:
 
 
 def _rules(parts: list[Part], blank: Survey) -> list[Rules]:
-    pairs = [(blank.as_learned(pair.record), plain_text(pair.text)) for part in parts for pair in part.read()]
+    pairs = [
+        (blank.as_learned(pair.record), plain_text(uncontracted(pair.text, pair.record, blank.language)))
+        for part in parts
+        for pair in part.read()
+    ]
     return [learn_rules(pairs, blank.language)]
 
 

@@ -1,11 +1,14 @@
 """The ways in which a phrase can follow what is already written."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, SEQUEL, TAIL, node_of
+from dnlg.data_to_text.inflection.tags import BEHIND, tag_of
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.search.planner.passage import Option, Passage
+from dnlg.data_to_text.tokens import is_slot
 from dnlg.languages import Language
 from dnlg.languages.relations import LABELLED, NAME, PASSIVE, PERSON, PHRASE, REMARK, SORTS, UNSAYABLE
 
@@ -55,6 +58,7 @@ class Joiner:
             option.named,
             option.plain,
             self.is_heavy(option),
+            self._leans_on_name(option),
             *opening,
         )
 
@@ -70,7 +74,7 @@ class Joiner:
         topic = about if about == context.topic else NOBODY
         kept = Context(subject, end, topic, context.opener if topic != NOBODY else NOBODY, closed=False)
         if context.waiting:
-            if is_predicate and anchor == context.subject:
+            if is_predicate and anchor == context.subject and not self._leans_on_name(option):
                 yield Step(RESUMED, option), kept
         elif option.site == TAIL:
             is_relative = "".join(option.tokens[1:2]).strip() in self.language.relatives.values()
@@ -87,12 +91,19 @@ class Joiner:
                 Step(SENTENCE, option, pronoun),
                 Context(subject, end, about, subject, closed=self.is_remark(option)),
             )
-            if not self.language.conjunction or self.is_remark(option):
+            if not self.language.conjunction or self.is_remark(option) or self._leans_on_name(option):
                 return
             if is_predicate and anchor == context.subject:
                 yield Step(PREDICATE, option), kept._replace(closed=context.closed)
             elif not context.closed and (pronoun or option.site == SEQUEL):
                 yield Step(SECOND_CLAUSE, option, pronoun), kept._replace(subject=NOBODY, closed=True)
+
+    def _leans_on_name(self, option: Option) -> bool:
+        """Whether a word agrees with the name that opens it, so that no other may come between."""
+        words = (
+            takewhile(lambda token: not is_slot(token), option.tokens[1:]) if self.language.inflects else ()
+        )
+        return any((tag := tag_of(token)) and tag.controller == BEHIND for token in words)
 
     def is_heavy(self, option: Option) -> bool:
         """Whether more joined to it would read as part of its last value or list."""
