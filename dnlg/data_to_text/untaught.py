@@ -138,13 +138,13 @@ def _field(name: str, cells: Cells, is_listed: bool, is_person: bool, language: 
             whole=all(key.isdigit() for key in keys),
             form=form,
         )
-    if 2 * _count(keys, _DATED) > keys.total():
+    is_free = len(keys) > MANY_VALUES or 2 * len(keys) > keys.total()
+    if 2 * _count(keys, _DATED) > keys.total() or (is_free and language.is_verbal(words)):
         return Field(name, form=LABELLED)
     is_common = (
         2 * sum(count for cell, count in cells.items() if cell.islower() and cell[0].isalpha())
         > cells.total()
     )
-    is_free = len(keys) > MANY_VALUES or 2 * len(keys) > keys.total()
     lists = as_list(keys, language) if language.enumerates(words) or (is_common and is_free) else ()
     lists = lists or ((f"list ;{language.joints[0]}",) if is_listed else ())
     classes = language.classifies(words)

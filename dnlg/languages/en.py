@@ -215,6 +215,12 @@ class English(Language):
     def tells(self, words: Sequence[str]) -> str:
         return super().tells(words) or en_attributes.topic_of(list(words))
 
+    def is_place(self, words: Sequence[str]) -> bool:
+        return en_attributes.is_place(list(words))
+
+    def is_verbal(self, words: Sequence[str]) -> bool:
+        return is_participle(words[0]) and words[-1] != self.agent
+
     def enumerates(self, words: Sequence[str]) -> bool:
         return self.looks_plural(" ".join(words)) or " ".join(words) in en_attributes.SEVERAL_AT_ONCE
 

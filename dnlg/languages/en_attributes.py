@@ -43,7 +43,7 @@ def topic_of(words: list[str]) -> str:
     name, last = " ".join(words), next((word.lower() for word in words[::-1] if not word.isdigit()), "")
     found = {
         REFERENCE: last.removesuffix("s") in _REFERENCES or words[0] in ("image", "img"),
-        DEATH: event_verb(words) == "died",
+        DEATH: event_verb(words) in ("died", "is buried") or name == "resting place",
         TRADE: name in _TRADES,
         NATION: name == "nationality",
         LIFE: event_verb(words) or name in ("citizenship", "surname"),
@@ -77,6 +77,10 @@ def event_verb(words: list[str]) -> str:
     """Of a name such as `death date` or `place of birth`."""
     named = [word for word in words if word != "of"]
     return next((_EVENTS[word] for word in named if word in _EVENTS and len(named) == 2), "")
+
+
+def is_place(words: list[str]) -> bool:
+    return words[-1].endswith(_PLACES) or "place" in words
 
 
 def is_cause(words: list[str]) -> bool:

@@ -249,6 +249,13 @@ class Language:
             else ""
         )
 
+    def is_place(self, words: Sequence[str]) -> bool:
+        return False
+
+    def is_verbal(self, words: Sequence[str]) -> bool:
+        """Whether a field of this name is worded by a verb, which only some phrases can follow."""
+        return False
+
     def code_word(self, code: str) -> str:
         return code
 

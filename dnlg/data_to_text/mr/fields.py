@@ -21,7 +21,19 @@ from dnlg.data_to_text.notations import lists as list_notation
 from dnlg.formats.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import ANY, NO, YES
-from dnlg.languages.relations import CODE, COUNTRY, DATE, LINKED, NAME, NOTHING, NUMBER, QUANTITY, TRUTH, YEAR
+from dnlg.languages.relations import (
+    CODE,
+    COUNTRY,
+    DATE,
+    LABELLED,
+    LINKED,
+    NAME,
+    NOTHING,
+    NUMBER,
+    QUANTITY,
+    TRUTH,
+    YEAR,
+)
 from dnlg.records import BETWEEN_ACTS, Fact, Record
 
 _SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~[⟦⟧⟪⟫"})
@@ -188,11 +200,20 @@ def _written(label: Label, field: Field, language: Language) -> Label:
     items = list_notation.items(label.value, field.list_style) if field.list_style else ()
     if field.list_style[:1] == "," and _is_qualified(items, field, language):
         return label
+    if field.sort == LABELLED and len(items) > 1 and not all(_is_plain_item(i, language) for i in items):
+        return label
     written = notations.write(label.value, field.notation, language)
     written = written.lower() if field.lowered and label.form == DATE else written
     if label.form == DATE and field.notation.startswith("date ") and not is_whole_date(field.notation):
         label = replace(label, form=YEAR)  # `in March 2024`, and not `on`
     return replace(label, value=written, items=tuple(items) if len(items) > 1 else ())
+
+
+def _is_plain_item(item: str, language: Language) -> bool:
+    """With no corpus to go by, only short names and nouns are sure to be a list's items."""
+    words = item.split()
+    is_led = words[0].islower() and words[0] in language.determiners | language.prepositions
+    return len(words) <= 4 and not is_led and not re.search(r"[,()\[\]]|^\d+$", item)
 
 
 def is_whole_date(notation: str) -> bool:

@@ -32,7 +32,8 @@ MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
 SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
 MAX_CAUSES = 8
 RARE = 0.05  # a word in a smaller share of the texts, and in fewer than `JUDGED`
-OPEN = 0.2  # a corpus with more rare words than this for each quoted value says more than its data
+OPEN = 0.2  # a corpus with more rare words than this for each quoted value says more than its data;
+# or with twice as many, where words are inflected and compounded
 RELIABLE = 0.5  # there, a word says a value only if this share of the value's texts have it
 STEM = 5  # letters, by which the forms of a word count as one
 STOCK_SHARE = 0.05  # a word in this share of an act's texts is its style
@@ -122,7 +123,7 @@ def _is_closed(corpus: Sequence[Parsed], texts: Counter[str], language: Language
     least = min(max(2, RARE * len(corpus)), JUDGED)
     nodes = (node for text in corpus for sentence in text.sentences for node in sentence)
     rare = sum(is_content(node) and stems[word_of(node.word)[:size]] < least for node in nodes)
-    return rare <= OPEN * sum(max(len(text.copied), 1) for text in corpus)
+    return rare <= OPEN * (1 + language.inflects) * sum(max(len(text.copied), 1) for text in corpus)
 
 
 def _reliable(causes: dict[str, float]) -> dict[str, float]:

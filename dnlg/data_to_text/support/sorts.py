@@ -46,6 +46,7 @@ FAMILIAR = 0.02  # a value in this share of them has shown that the usual wordin
 CLASSING = 0.4  # the share of a field's mentions that must say what the subject is
 ROLE_FROM = 0.2  # and the share of a noun's
 PERSONAL = 0.1  # the share of texts with `he`, `she` or `who`, from which a corpus is about people
+LONG_CELL = 8  # words, beyond which a cell may well be a clause
 NAMES = 0.7  # the share of a column's cells from which it holds proper names
 
 _PROPER = re.compile(r"(?:[A-ZÀ-Þ][\w.'’-]* ){1,3}[A-ZÀ-Þ][\w.'’-]*")
@@ -138,6 +139,16 @@ def _sort(value: str, field: Field, survey: Survey) -> str:
     return sort
 
 
+def _is_simple(label: Label, field: Field, survey: Survey) -> bool:
+    """Whether a cell is a list, or one short phrase. A place may have a comma too."""
+    marks, (first, *others) = ",;", label.value.split()
+    if survey.language.is_place(name_words(field.name) or [field.name]):
+        if others and not (first[0].isupper() or first in survey.language.articles):
+            return False
+        marks = ";"
+    return bool(label.items) or (len(others) < LONG_CELL and {*marks}.isdisjoint(label.value))
+
+
 def with_sort(label: Label, survey: Survey) -> Label:
     field = survey.field(label.field)
     if not field.sort or label.value.lower() in field.familiar or not _is_free(label, survey):
@@ -146,6 +157,8 @@ def with_sort(label: Label, survey: Survey) -> Label:
     if sort == field.sort or (field.sort == PROPER and sort in (NOUN_PHRASE, ROLE)):
         return label
     if field.sort == LABELLED:  # no corpus has shown what suits it
+        if sort != COUNT and not _is_simple(label, field, survey):
+            return replace(label, form=LABELLED)
         is_role = all(_sort(item, field, survey) == ROLE for item in label.items or [label.value])
         if sort in (NOUN_PHRASE, ROLE, QUALIFIED_ROLE):
             return replace(label, form=NOUN_PHRASE) if field.classing and not is_role else label
