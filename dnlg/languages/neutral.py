@@ -110,7 +110,8 @@ class Language:
         """What may come before the last item of a list: `and`, and `or`."""
         from babel.lists import format_list
 
-        return tuple(format_list(["1", "2"], style, self.locale)[1:-1] for style in ("standard", "or"))
+        lists = (format_list(["1", "2"], style, self.locale) for style in ("standard", "or"))
+        return tuple(each[1:-1].replace("\u00a0", " ") for each in lists)
 
     @cached_property
     def split(self) -> dict[str, tuple[str, str]]:

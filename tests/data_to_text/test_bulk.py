@@ -165,8 +165,8 @@ def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
     model, draw = dnlg.load(lamps_folder), random.Random(seed)
     fields = model.generator.writer
     made = [
-        Field("name", genders=(("table", "f"), ("oak", "m")), only="lamp" * (seed % 2)),
-        Field("maker", framed=(("york", "York"),), worded=("flat",), plurals=(("room", "rooms"),)),
+        Field("name", only="lamp" * (seed % 2)),
+        Field("maker", framed=(("york", "York"),), worded=("flat",), plurals=(("one", "room", "rooms"),)),
         Field("grade", numeric=seed == 2, unit=("", "g"), whole=seed == 3),
     ]
     settings = replace(fields.survey.settings, lang=lang)
@@ -204,7 +204,7 @@ def test_the_first_row_without_a_text_is_named(rentals):
         rentals.generate_table(table)
 
 
-@pytest.mark.parametrize("code", ["en", "fr"])
+@pytest.mark.parametrize("code", ["cs", "en", "es", "fr"])
 def test_a_start_that_settles_a_sound_does(code):
     speech = language(code)
     endings = ["", " x", "B", "ur", "nest", "ce", "e", "b", "s ", "0", "000", ",000", "animous"]

@@ -30,7 +30,7 @@ class Clause:
         self,
         sentence: Sentence,
         written: Sequence[str],
-        labels: Mapping[str, Label],
+        text: Parsed,
         adjectival: Collection[str],
         survey: Survey,
     ) -> None:
@@ -38,10 +38,14 @@ class Clause:
         self.sentence, self.written, self.survey, self.language = sentence, written, survey, survey.language
         self.words = [word.lower().replace("’", "'") for word in written]
         self.feats = [parse_feats(node.feats) for node in sentence]
+        labels = {label.name: label for label in text.labels}
         self.labels = {at: labels[node.label] for at, node in enumerate(sentence) if node.label}
         self.values = {at: label for at, label in self.labels.items() if is_word(label)}
         self.adjectives = {at for at, label in self.values.items() if column_of(label) in adjectival}
         self.is_graph = any(label.entity for label in labels.values())
+        self.is_turn = (
+            bool(text.act) and survey.subject not in labels
+        )  # of a dialogue, and about nothing named
         self.closed, self.noun_after = cache(self._closed), cache(self._noun_after)
 
     def word(self, at: int) -> str:
@@ -159,10 +163,9 @@ class Clause:
 
 def clauses_of(text: Parsed, adjectival: Collection[str], survey: Survey) -> Iterator[Clause]:
     """A contraction is split where its article goes with a value."""
-    labels = {label.name: label for label in text.labels}
     tokens = [[node.word for node in sentence] for sentence in text.sentences]
     for sentence, written in zip(text.sentences, as_written(tokens, text.spellings), strict=True):
-        clause = Clause(sentence, written, labels, adjectival, survey)
+        clause = Clause(sentence, written, text, adjectival, survey)
         words, added = dict[int, Node](), dict[int, list[Node]]()
         for noun in filter(clause.is_noun, clause.values):
             at = clause.start(noun) - 1
@@ -171,7 +174,7 @@ def clauses_of(text: Parsed, adjectival: Collection[str], survey: Survey) -> Ite
                 added[at + 1] = [Node(f" {pair[1]}", "", "DET", noun, "det", "DET", sentence[at].feats)]
         for at in sorted(words, reverse=True):
             written[at : at + 1] = survey.language.split[clause.words[at]]
-        yield Clause(edited(sentence, words, added), written, labels, adjectival, survey) if words else clause
+        yield Clause(edited(sentence, words, added), written, text, adjectival, survey) if words else clause
 
 
 def edited(

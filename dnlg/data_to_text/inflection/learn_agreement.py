@@ -4,7 +4,7 @@ Of the things that a word's place allows, it agrees with the one whose gender be
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from dnlg.data_to_text.grammar.syntax import is_relative
@@ -63,16 +63,29 @@ class Agreement:
         groups: dict[Group, list[Word]] = defaultdict(list)
         for word in (word for text in texts for word in self.words(*text)):
             groups[word.group].append(word)
-        self._proven: dict[str, set[str]] = defaultdict(set)
-        for words in groups.values():  # a word that agrees in one place shows its gender in any other
-            if (controller := self._choose(words)) != FIXED:
-                for word in (word for word in words if not _is_marked(word.clause, word.at)):
-                    self._proven[word.clause.words[word.at]].update(filter(None, [word.options[controller]]))
+        self._proven: dict[str, set[str]] = {}
+        self._proven = self._prove(groups.values())
         self._controllers = {group: self._choose(words) for group, words in groups.items()}
         self._shown: dict[Group, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         for word in (word for words in groups.values() for word in words):
             if (gender := word.options[self.controller(word)]) and self.controller(word) != FIXED:
                 self._shown[self._paradigm(word)][gender][word.clause.words[word.at]] += 1
+
+    def _prove(self, groups: Iterable[Sequence[Word]]) -> dict[str, set[str]]:
+        """The genders of the forms that show none of their own, such as `nurse`, but mostly follow one."""
+        agreeing, seen = list[tuple[Word, str]](), Counter[str]()
+        for words in groups:
+            unmarked = [word for word in words if not (self._shows(word) or word.at in word.clause.labels)]
+            seen.update(word.group[0] for word in unmarked)
+            foretold = {each: _foretold(words, each) for each in words[0].options}
+            best = max(foretold, key=foretold.__getitem__)
+            if len(words) >= PROVEN_FROM and foretold[best] >= max(PROVEN, foretold.get(FIXED, 0) + AS_WELL):
+                agreeing += ((word, word.options[best]) for word in unmarked)
+        families, proven = Counter(word.group[0] for word, _ in agreeing), defaultdict(set)
+        for word, gender in agreeing:
+            if gender and 3 * families[word.group[0]] >= seen[word.group[0]]:
+                proven[word.clause.words[word.at]].add(gender)
+        return dict(proven)
 
     def words(self, labels: Sequence[Label], clauses: Sequence[Clause]) -> Iterator[Word]:
         subject = self._genders.of_subject(labels, clauses)
@@ -117,7 +130,11 @@ class Agreement:
                 )
             ]
             return _likeliest(rows, self.cell(word).case)
-        if not gender or shown.get(gender, own) != own:
+        if (
+            not gender
+            or shown.get(gender, own) != own
+            or (gender not in self._shows(word) and len(shown) < 2)
+        ):
             return ()
         if clause.is_finite(at):  # which shows no gender
             shown = {
@@ -158,7 +175,7 @@ class Agreement:
         )
 
     def _options(self, clause: Clause, at: int) -> tuple[Sequence[str], int | None]:
-        subject = [SUBJECT] * (bool(self._genders.subject) and not clause.is_graph)
+        subject = [SUBJECT] * (bool(self._genders.subject) and not (clause.is_graph or clause.is_turn))
         named = {
             p
             for p, label in clause.values.items()
@@ -184,11 +201,9 @@ class Agreement:
         return [*subject, *behind, FIXED] if is_free else [FIXED, *subject, *behind], last if behind else None
 
     def _choose(self, words: Sequence[Word]) -> str:
-        """A word that shows no gender of its own, such as `nurse`, needs several texts to prove that it agrees."""
+        if FIXED in words[0].options and not any(self._shows(w) or w.at in w.clause.labels for w in words):
+            return FIXED
         scores = {each: _foretold(words, each) + self._fit(words, each) for each in words[0].options}
-        if not (self._shows(words[0]) or words[0].at in words[0].clause.labels) and FIXED in scores:
-            is_proven = len(words) >= PROVEN_FROM and max(_foretold(words, each) for each in scores) >= PROVEN
-            scores = scores if is_proven else {FIXED: 0}
         return next(each for each, score in scores.items() if score >= max(scores.values()) - AS_WELL)
 
     def _fit(self, words: Sequence[Word], controller: str) -> float:

@@ -41,7 +41,7 @@ def summed(*votes: Mapping[str, float]) -> Votes:
 def shown_of_subject(clauses: Iterable[Clause]) -> Votes:
     """By its pronouns, and by the adjectives and participles that are said of it."""
     votes: Votes = defaultdict(float)
-    for clause in (clause for clause in clauses if not clause.is_graph):
+    for clause in (clause for clause in clauses if not (clause.is_graph or clause.is_turn)):
         for at in (at for at in range(len(clause.words) - 1) if at not in clause.labels):
             if is_personal(clause, at) or (_is_predicate(clause, at) and is_about_subject(clause)):
                 for gender in clause.shows(at):

@@ -45,7 +45,9 @@ def printed(label: Label, variant: str, survey: Survey) -> str:
 
 
 def in_cell(label: Label, cell: str) -> str:
-    return (label.lexeme and dict(label.lexeme.forms).get(cell)) or label.value
+    """A translation that lacks the cell is still better than the word of another language."""
+    forms = dict(label.lexeme.forms) if label.lexeme else {}
+    return forms.get(cell, min(forms.values(), key=len, default="")) or label.value
 
 
 def _side_by_side(items: Sequence[str], order: Sequence[str], language: Language) -> str:

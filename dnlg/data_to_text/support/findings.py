@@ -1,5 +1,6 @@
 """What training found to follow from the values, in words, for a person to check."""
 
+from dnlg.data_to_text.tokens import untagged
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -37,4 +38,4 @@ def findings(survey: Survey, lexicon: Lexicon) -> Findings:
 
 
 def _quoted(word: str) -> str:
-    return f'"{word}"'
+    return f'"{untagged(word)}"'

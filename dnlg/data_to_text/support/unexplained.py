@@ -1,5 +1,6 @@
 """How much of a corpus its columns explain, and the commonest things that it says and they do not hold."""
 
+from dnlg.data_to_text.tokens import untagged
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +33,9 @@ def explain_corpus(texts: Sequence[Sequence[Judged]]) -> Explained:
                 elif is_claiming(each, place):
                     is_supported = any(support.kind != COMMON for support in judged.supports[place])
                     words[is_supported] += 1
-                    constants.update([each.words[place]] * (Support(CONSTANT) in judged.supports[place]))
+                    constants.update(
+                        [untagged(each.words[place])] * (Support(CONSTANT) in judged.supports[place])
+                    )
                     if not is_supported and place not in each.pronouns and word.upos != "ADV":
                         found.add(_phrase(each, place))
         phrases.update(found)
@@ -45,4 +48,8 @@ def _phrase(each: Resolved, place: int) -> str:
     """A verb comes with its preposition, since that shows what column is lacking: `directed by ...`."""
     word, following = each.sentence[place], each.sentence[place + 1 : place + 2]
     is_open = word.upos == "VERB" and any(after.upos == "ADP" for after in following)
-    return f"{each.words[place]} {each.words[place + 1]} ..." if is_open else word.word.strip()
+    return (
+        f"{untagged(each.words[place])} {each.words[place + 1]} ..."
+        if is_open
+        else untagged(word.word).strip()
+    )
