@@ -186,8 +186,10 @@ def test_a_column_gives_a_person_s_gender_and_none_is_guessed(train):
     model = dnlg.load(train(rows, *FLAGS))
     assert model.generate(cells | {"geschlecht": "w"}).text.startswith("Kim Roth ist Malerin. Sie ")
     assert model.generate(cells | {"geschlecht": "m"}).text.startswith("Kim Roth ist Maler. Er ")
+    assert "Kim Roth ist Forscherin." in model.generate(cells | {"geschlecht": "w", "beruf": "Forscher"}).text
     blind = dnlg.load(train(rows, *FLAGS, "--ignore", "geschlecht"))
-    for text in model.generate(cells).text, blind.generate(cells).text:
+    other = model.generate(cells | {"geschlecht": "divers"})
+    for text in model.generate(cells).text, blind.generate(cells).text, other.text:
         assert not re.search(r"\b(Er|Sie|Malerin)\b", text)
 
 

@@ -9,7 +9,6 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
 from dnlg.data_to_text.grammar.syntax import NOUNS, VERBS, is_connector
 from dnlg.data_to_text.inflection.learned import column_of, is_word
-from dnlg.data_to_text.mr.labels import Label
 from dnlg.languages import Language
 from dnlg.languages.inflection import DEFINITE, GENDERS, INDEFINITE, OWNER, Row, genders_in
 from dnlg.treebank import parse_feats

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from dnlg.data_to_text.inflection.learned import Column, Inflections, column_of, is_word
 from dnlg.data_to_text.inflection.treebank import Genders, Treebank, changed
@@ -79,23 +80,17 @@ class Inflector:
             return _listed(value, items, [self._lexeme(name, i.lower(), i, ()) for i in items], column)
         stem, number = without_number(key), "".join(_NUMBERED.findall(value))
         own = self._lexicon.get(key, Lexeme())
-        if preposition := dict(own.prepositions).get(
-            ""
-        ):  # it replaces those that the column's values vary in
-            rivals = {
-                *column.stranger.lacks,
-                *(word for pair in column.stranger.prepositions for word in pair),
-            }
-            own = replace(own, prepositions=tuple((word, preposition) for word in sorted(rivals)))
+        if word := dict(own.prepositions).get(""):  # in place of those that the column's values vary in
+            rivals = {*column.stranger.lacks, *chain(*column.stranger.prepositions)}
+            own = replace(own, prepositions=tuple((rival, word) for rival in sorted(rivals)))
         known = own.over(self._language.country(key) if key in self._language.countries else Lexeme())
         known = known.over(column.values.get(stem, column.stranger))
         gender = known.gender or (self._gender(value, column) if column.genders or column.cells else "")
         forms = dict(known.forms)
         for cell in (cell for cell in column.cells if cell not in forms):
             general = dict(own.forms).get(Cell.named(cell)._replace(after="").name)
-            if (
-                form := general or self.form(value.removesuffix(number), known, gender, cell, name)
-            ) is not None:
+            form = general or self._form(value.removesuffix(number), known, gender, cell, name)
+            if form is not None:
                 forms[cell] = form
         unknown = column.stranger.lacks if stem not in column.values and not known.prepositions else ()
         return Lexeme(
@@ -132,33 +127,38 @@ class Inflector:
             return found
         return self._treebank.genders.known(noun, self._language.compounding) if self._treebank else ""
 
-    def form(self, value: str, known: Lexeme, gender: str, name: str, column_name: str) -> str | None:
+    def _form(self, value: str, known: Lexeme, gender: str, name: str, field: str) -> str | None:
         """For a cell that the corpus did not show. Empty if that is the value as it is."""
-        column, cell, shown = self.columns[column_name], Cell.named(name), dict(known.forms)
-        as_is = self._as_is(column_name)
-        citation = next((shown[each] for each in (CITATION, *as_is) if each in shown), None if shown else "")
+        column, cell, shown, as_is = (
+            self.columns[field],
+            Cell.named(name),
+            dict(known.forms),
+            self._as_is(field),
+        )
+        if not shown and (name == CITATION or not column.translated):
+            shown = {CITATION: ""}
+        citation = next((shown[each] for each in (CITATION, *as_is) if each in shown), None)
+        if citation is not None and (name in (CITATION, *as_is) or known.definite):
+            return citation
         if (
             citation is not None
-            and (name == CITATION or name in as_is or known.definite)
-            and (shown or name == CITATION or not column.translated)
+            and column.regular
+            and (form := self.regular_form(citation or value, cell, gender))
         ):
-            return citation
-        if column.regular and citation is not None and (citation or not column.translated):
-            form = self.regular_form(citation or value, cell, gender)
-            if form is not None:
-                return form
-        sources = {CITATION: value} if not (shown or column.translated) else {}
-        for source, form in (sources | {cell: form or value for cell, form in shown.items()}).items():
-            is_alike = source == CITATION or (Cell.named(source).gender in GENDERS) == (
+            return form
+        for source, form in ((source, form or value) for source, form in shown.items()):
+            is_alike = (Cell.named(source).gender in GENDERS) == (
                 cell.gender in GENDERS
+            ) or source == CITATION
+            found = " " not in form and changed(
+                self._analogies(field), form.lower(), _slot(source), _slot(name)
             )
-            if (
-                is_alike
-                and " " not in form
-                and (found := changed(self._analogies(column_name), form.lower(), _slot(source), _slot(name)))
-            ):
-                return _cased(found, form, cell)
+            if is_alike and found:
+                return _cased(found, form, not column.adjectival or self._has_capitals(field))
         return None
+
+    def _has_capitals(self, field: str) -> bool:
+        return any(form[:1].isupper() for own in self.columns[field].values.values() for _, form in own.forms)
 
     def regular_form(self, value: str, cell: Cell, gender: str) -> str | None:
         """By the language's rules or the treebank's inflector."""
@@ -168,7 +168,7 @@ class Inflector:
                     return row.forms[GENDERS.index(cell.gender)] or None
         if not self._treebank or cell.after or not value.isalpha():
             return None
-        return _cased(self._treebank.form(value, cell, gender), value, cell)
+        return _cased(self._treebank.form(value, cell, gender), value, cell.gender not in GENDERS)
 
     @cached_property
     def _corpus_genders(self) -> Genders:
@@ -211,9 +211,8 @@ def _slot(cell: str) -> Slot:
     return Slot("", "", cell)
 
 
-def _cased(form: str, like: str, cell: Cell) -> str:
-    """A noun keeps its capitals."""
-    if cell.gender in GENDERS:
+def _cased(form: str, like: str, keeps_capitals: bool) -> str:
+    if not keeps_capitals:
         return form
     shared = next(
         (at for at, (a, b) in enumerate(zip(form, like.lower(), strict=False)) if a != b), len(like)

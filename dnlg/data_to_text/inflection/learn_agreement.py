@@ -7,8 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from dnlg.data_to_text.grammar.syntax import is_relative
+from dnlg.data_to_text.grammar.syntax import NOUNS, is_relative
 from dnlg.data_to_text.inflection.clauses import Clause
+from dnlg.data_to_text.inflection.learn_forms import Forms
 from dnlg.data_to_text.inflection.learn_genders import Genders, Text, is_about_subject, is_personal, winners
 from dnlg.data_to_text.inflection.tags import AHEAD, BEHIND, FIXED, SUBJECT
 from dnlg.data_to_text.inflection.treebank import Treebank
@@ -49,12 +50,12 @@ class Agreement:
         self,
         texts: Sequence[Text],
         genders: Genders,
-        case_of: Callable[[Clause, int], str],
+        forms: Forms,
         regular: Callable[[str, Cell], str | None],
         treebank: Treebank | None,
     ) -> None:
-        """`case_of` gives that of a noun which is a value, and `regular` an adjective's form by rule."""
-        self._genders, self._case_of, self._regular, self._treebank = genders, case_of, regular, treebank
+        """`regular` gives an adjective's form by rule."""
+        self._genders, self._forms, self._regular, self._treebank = genders, forms, regular, treebank
         self._families = _families([clause for _, clauses in texts for clause in clauses])
         self._sizes = Counter(self._families.values())
         self.counts_verbs = any(
@@ -106,7 +107,7 @@ class Agreement:
         clause, noun = word.clause, word.clause.noun_after(word.at)
         is_attribute = noun in clause.values and not is_personal(clause, word.at)
         case = (
-            self._case_of(clause, noun)
+            self._forms.cell(clause, noun).case
             if is_attribute and noun is not None
             else case_in(clause.feats[word.at])
         )
@@ -223,7 +224,7 @@ class Agreement:
 
     def _shows(self, word: Word) -> frozenset[str]:
         clause, at = word.clause, word.at
-        if label := clause.labels.get(at):
+        if (label := clause.labels.get(at)) and clause.sentence[at].upos not in NOUNS:
             forms = {g: self._regular(label.key, self.cell(word)._replace(gender=g)) for g in GENDERS}
             if any(forms.values()):
                 return frozenset(g for g, form in forms.items() if form == clause.words[at]) or frozenset("-")

@@ -26,7 +26,7 @@ Context = tuple[str, ...]
 def form_at(clause: Clause, at: int) -> str:
     """Empty for the value as it is. Opening a sentence earns no capital."""
     written, value = without_number(clause.written[at]), clause.values[at].value
-    is_common = at in clause.adjectives or (not at and value.islower())
+    is_common = not at and (at in clause.adjectives or value.islower())
     return (written[0].lower() + written[1:] if is_common else written) * clause.is_changed(at)
 
 

@@ -11,7 +11,8 @@ from dnlg.data_to_text.inflection.inflector import without_number
 from dnlg.data_to_text.inflection.learned import column_of, is_word
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.mr.labels import Label
-from dnlg.languages.inflection import GENDERS, OWNER, PRONOUN, genders_in
+from dnlg.languages import Language
+from dnlg.languages.inflection import GENDERS, OWNER, PLURAL, PRONOUN, genders_in
 
 CONSTANT, PREDICTS = 0.9, 0.75  # of the texts that show their subject's gender
 HINT = 0.3  # what a parser's guess or a distant word counts for, beside a word that touches the value
@@ -45,8 +46,13 @@ def shown_of_subject(clauses: Iterable[Clause]) -> Votes:
         for at in (at for at in range(len(clause.words) - 1) if at not in clause.labels):
             if is_personal(clause, at) or (_is_predicate(clause, at) and is_about_subject(clause)):
                 for gender in clause.shows(at):
-                    votes[gender] += 1
+                    votes[gender] += 1 + HINT * (gender.endswith(PLURAL) == _has_plural_verb(clause))
     return votes
+
+
+def _has_plural_verb(clause: Clause) -> bool:
+    verbs = filter(clause.is_finite, range(len(clause.words)))
+    return next((clause.feats[at].get("Number") == "Plur" for at in verbs), False)
 
 
 def is_personal(clause: Clause, at: int) -> bool:
@@ -93,21 +99,16 @@ class Genders:
                     hints[value][gender] += HINT
         shown = [(labels, votes) for labels, clauses in texts if (votes := shown_of_subject(clauses))]
         self.subject = self._find_subject(texts, shown, survey)
+        self.field = (
+            (survey.subject or UNKNOWN) if self.subject == UNKNOWN else self.subject
+        )  # a lexicon may tell
         for labels, votes in shown if self.subject else ():
             value = _value_in(labels, self.subject)
             self._votes[value] = summed(self._votes[value], dict.fromkeys(winners(votes), 1))
         found = (
-            (value, winners(summed(self._votes[value], hints[value]))) for value in {*self._votes, *hints}
+            (value, summed(self._votes[value], hints[value])) for value in sorted({*self._votes, *hints})
         )
-        self.known = {value: min(best) for value, best in sorted(found) if len(best) == 1}
-        self.known |= {
-            value: best[0]  # no text tells them apart, so no learned wording will
-            for value, votes in self._votes.items()
-            if value not in self.known
-            and value[0]
-            and len(best := [g for g in GENDERS if g in winners(votes)]) == 2
-            and "feminine" not in best
-        }
+        self.known = {value: best for value, votes in found if (best := _gender(votes, survey.language))}
 
     def of(self, label: Label) -> str:
         return self.known.get(value_of(label), "")
@@ -147,6 +148,13 @@ class Genders:
         return sum(not guess.isdisjoint(found) for guess, found in guesses) / max(
             len(pairs), len(best) / 2, 1
         )
+
+
+def _gender(votes: Votes, language: Language) -> str:
+    """A tie is no doubt if the language's articles do not tell those genders apart in the plural."""
+    best = [gender for gender in GENDERS if gender in winners(votes)]
+    is_plain = language.rows and all(len(set(row.forms[3:])) == 1 for row in language.rows)
+    return best[0] if len(best) == 1 or (is_plain and best and best[0].endswith(PLURAL)) else ""
 
 
 def _value_in(labels: Iterable[Label], field: str) -> Value:

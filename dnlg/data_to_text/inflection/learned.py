@@ -20,7 +20,7 @@ class Column:
     cells: tuple[str, ...] = ()  # that its slots ask for
     genders: tuple[str, ...] = ()  # that its wording can agree with
     adjectival: bool = False
-    named: bool = False  # its values are names, whose genders no ending tells
+    named: bool = False  # its values are names or codes, whose genders no ending tells
     regular: bool = False  # rules and analogy give the forms that the corpus shows, so they can give others
     translated: bool = False  # its values are in another language than the texts
     stranger: Lexeme = Lexeme()  # what holds of any new value

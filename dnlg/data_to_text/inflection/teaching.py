@@ -12,20 +12,17 @@ from dnlg.data_to_text.inflection.clauses import Clause, clauses_of, edited
 from dnlg.data_to_text.inflection.inflector import Inflector
 from dnlg.data_to_text.inflection.learn_agreement import Agreement, Word
 from dnlg.data_to_text.inflection.learn_closed import closed_classes, with_singulars
-from dnlg.data_to_text.inflection.learn_forms import UNSAYABLE, Forms, form_at, governed_cases, paradigms
-from dnlg.data_to_text.inflection.learn_genders import UNKNOWN, Genders, Value, is_personal, value_of
+from dnlg.data_to_text.inflection.learn_columns import Findings, adjectival_columns, genders_of
+from dnlg.data_to_text.inflection.learn_forms import UNSAYABLE, Forms, form_at, governed_cases
+from dnlg.data_to_text.inflection.learn_genders import UNKNOWN, Genders, is_personal, value_of
 from dnlg.data_to_text.inflection.learn_places import Places, article_before
-from dnlg.data_to_text.inflection.learned import ENTITIES, Column, Inflections, column_of
+from dnlg.data_to_text.inflection.learned import Column, Inflections, column_of
 from dnlg.data_to_text.inflection.realising import takes_article_after
 from dnlg.data_to_text.inflection.retagging import Retagger
 from dnlg.data_to_text.inflection.tags import AHEAD, FIXED, NO_PRONOUN, SUBJECT, agreeing, asking, tag_of
 from dnlg.data_to_text.inflection.treebank import Treebank
-from dnlg.data_to_text.mr.terms import are_forms
-from dnlg.languages.inflection import CITATION, GENDERS, INDEFINITE, NOTHING, PLURAL, Cell, Lexeme, genders_in
+from dnlg.languages.inflection import CITATION, GENDERS, INDEFINITE, NOTHING, PLURAL, Cell, Lexeme
 
-REGULAR = (
-    0.75  # of a column's forms, those that rules and analogy must give for them to be trusted with others
-)
 DROPS_SUBJECTS = 0.05  # of the sentences, those that must open with a verb for the language to be such
 
 _PERSONAL = "Number=Sing|Person=3|PronType=Prs"
@@ -37,107 +34,39 @@ class Usage:
     def __init__(self, corpus: Sequence[Parsed], survey: Survey, treebank: Treebank | None) -> None:
         self._retagger = Retagger(corpus, treebank)
         corpus = list(map(self._retagger.retagged, corpus))
-        self._survey, self._adjectival = survey, _adjectival(corpus, survey)
+        self._survey, self._adjectival = survey, adjectival_columns(corpus, survey)
         texts = [(text.labels, list(clauses_of(text, self._adjectival, survey))) for text in corpus]
         clauses = [clause for _, own in texts for clause in own]
         mentions = [(clause, at) for clause in clauses for at in clause.values]
-        self._inflector = Inflector(Inflections(), survey.language, treebank)
+        regular = Inflector(Inflections(), survey.language, treebank).regular_form
         self._genders, self._cases = Genders(texts, survey, treebank), governed_cases(clauses)
         self._places, self._forms = Places(mentions), Forms(mentions, self._genders, self._cases)
-        self._agreement = Agreement(
-            texts,
-            self._genders,
-            lambda clause, at: self._forms.cell(clause, at).case,
-            partial(self._inflector.regular_form, gender=""),
-            treebank,
+        self._agreement = Agreement(texts, self._genders, self._forms, partial(regular, gender=""), treebank)
+        subjectless = sum(_opening_verb(clause) is not None for clause in clauses)
+        self._drops_subjects = subjectless >= DROPS_SUBJECTS * len(clauses)
+        words = [
+            w
+            for text in texts
+            for w in self._agreement.words(*text)
+            if self._agreement.controller(w) != FIXED
+        ]
+        found = Findings(
+            survey, self._adjectival, self._genders, self._forms, self._places, self._agreement, regular
         )
-        self._drops_subjects = sum(_opening_verb(c) is not None for c in clauses) >= DROPS_SUBJECTS * len(
-            clauses
-        )
-        words = [word for text in texts for word in self._agreement.words(*text)]
-        agreeing_words = [word for word in words if self._agreement.controller(word) != FIXED]
-        self._columns = self._learn_columns(mentions, agreeing_words, _genders_of(clauses, survey))
-        subject = self._genders.subject
+        self._columns = found.columns(mentions, words, genders_of(clauses, survey))
         learned = replace(
             survey.inflections,
             closed=closed_classes(clauses),
             columns=self._columns,
             cases=self._cases,
-            subject=survey.subject or UNKNOWN if subject == UNKNOWN else subject,
-            unstated=self._genders.known.get((subject, ""), "") if subject != UNKNOWN else "",
-            words=self._usual_tokens(agreeing_words),
+            subject=self._genders.field,
+            unstated=self._genders.known.get((self._genders.field, ""), "")
+            * (self._genders.subject != UNKNOWN),
+            words=self._usual_tokens(words),
         )
         self.survey = replace(
             survey, inflections=learned, fields=with_singulars(survey.fields, clauses, treebank)
         )
-
-    def _learn_columns(
-        self, mentions: Sequence[tuple[Clause, int]], words: Sequence[Word], possible: Sequence[str]
-    ) -> dict[str, Column]:
-        agreement, known = self._agreement, self._genders.known
-        cells = {(id(clause), at): self._forms.cell(clause, at) for clause, at in mentions}
-        agreed = {self._survey.subject if self._genders.subject == UNKNOWN else self._genders.subject} - {""}
-        asked: dict[str, set[Cell]] = defaultdict(set)
-        for word in words:
-            controller = agreement.controller(word)
-            if controller != SUBJECT and word.noun is not None:
-                agreed.add(column_of(word.clause.values[word.noun]))
-            if label := word.clause.values.get(word.at):
-                cell = agreement.cell(word)
-                asked[column_of(label)].update(cell._replace(gender=gender) for gender in possible)
-                cells[id(word.clause), word.at] = (
-                    cell._replace(gender=g) if (g := word.options[controller]) else UNSAYABLE
-                )
-        shown = paradigms((clause, at, cells[id(clause), at]) for clause, at in mentions)
-        places = self._places.lexemes(cells[id(c), at].case for c, at in mentions if c.is_noun(at))
-        values: dict[str, list[Value]] = defaultdict(list)
-        for value in sorted({*shown, *places, *known}):
-            values[value[0]].append(value)
-        columns = {}
-        for name, own in values.items():
-            inflects = any(any(shown.get(value, {}).values()) for value in own) or any(
-                v in places for v in own
-            )
-            if not (inflects or name in agreed):
-                continue
-            plural = any(known.get(value, "").endswith(PLURAL) for value in own)
-            forms = {value: _paradigm(value[1], shown.get(value, {})) if inflects else {} for value in own}
-            wanted = {cell for each in forms.values() for cell in each} | {c.name for c in asked[name]}
-            columns[name] = Column(
-                {
-                    value[1]: Lexeme(known.get(value, ""), tuple(forms[value].items())).over(
-                        places.get(value, Lexeme())
-                    )
-                    for value in own
-                    if value[1]
-                },
-                tuple(sorted(wanted)) if inflects else (),
-                tuple(g for g in possible if plural or not g.endswith(PLURAL))
-                if name in agreed or name == ENTITIES
-                else (),
-                name in self._adjectival,
-                name in (ENTITIES, self._survey.subject),
-                self._is_regular(forms),
-                name != ENTITIES
-                and 2 * sum(each.get(CITATION) != "" for each in forms.values() if each)
-                > sum(map(bool, forms.values())),
-                self._places.stranger(name),
-            )
-        return columns
-
-    def _is_regular(self, forms: dict[Value, dict[str, str]]) -> bool:
-        tried = [
-            made.lower() == (form or value[1]).lower()
-            for value, own in forms.items()
-            for cell, form in own.items()
-            if cell != CITATION and own.get(CITATION) == ""
-            if (
-                made := self._inflector.regular_form(
-                    value[1], Cell.named(cell), self._genders.known.get(value, "")
-                )
-            )
-        ]
-        return sum(tried) >= REGULAR * len(tried) > 0
 
     def _usual_tokens(self, words: Sequence[Word]) -> dict[str, str]:
         counts = Counter(
@@ -157,14 +86,9 @@ class Usage:
             return asking(self._agreement.cell(word), controller)
         if controller == SUBJECT and clause.is_graph:
             return agreeing(clause.words[word.at], controller, ())
-        name = (
-            self._genders.subject
-            if controller == SUBJECT or word.noun is None
-            else column_of(clause.values[word.noun])
-        )
-        possible = self._columns.get(
-            self._survey.subject if name == UNKNOWN else name, Column(genders=GENDERS)
-        ).genders
+        is_subjects = controller == SUBJECT or word.noun is None
+        name = self._genders.field if is_subjects else column_of(clause.values[word.noun or 0])
+        possible = self._columns.get(name, Column(genders=GENDERS)).genders
         forms = [
             form * (g in possible) for g, form in zip(GENDERS, self._agreement.forms(word), strict=False)
         ]
@@ -243,43 +167,6 @@ class Usage:
             )
             if clause.start(at) == at and not clause.determiner(at) and not lost_article:
                 yield from (agreeing("", AHEAD, row.forms) for row in rows)
-
-
-def _adjectival(corpus: Sequence[Parsed], survey: Survey) -> set[str]:
-    """The columns whose values, where they are inflected, are mostly adjectives."""
-    votes: dict[str, list[bool]] = defaultdict(list)
-    for clause in (clause for text in corpus for clause in clauses_of(text, (), survey)):
-        for at in (at for at, label in clause.values.items() if clause.is_changed(at) and not label.entity):
-            is_participle = clause.feats[at].get("VerbForm") == "Part"
-            votes[clause.values[at].field].append(clause.sentence[at].upos in ("ADJ", "ADV") or is_participle)
-    return {name for name, found in votes.items() if 2 * sum(found) >= len(found) and name != survey.subject}
-
-
-def _genders_of(clauses: Sequence[Clause], survey: Survey) -> list[str]:
-    """Those that the language has."""
-    found = {g for row in survey.language.rows for g, form in zip(GENDERS, row.forms, strict=True) if form}
-    parsed = {g for c in clauses for feats in c.feats if len(own := genders_in(feats)) == 1 for g in own}
-    return [gender for gender in GENDERS if gender in (found or parsed)]
-
-
-def _paradigm(key: str, shown: dict[Cell, str]) -> dict[str, str]:
-    """A value is its own citation form, unless texts translate it."""
-    words = key.split()
-    is_own = all(
-        len(own := form.split()) == len(words) and all(map(are_forms, words, own))
-        for form in shown.values()
-        if form
-    )
-    forms = {cell.name: form for cell, form in shown.items()}
-    is_adjective = any(cell.gender in GENDERS for cell in shown)
-    return (
-        forms | {CITATION: ""}
-        if shown
-        and is_own
-        and not (is_adjective and forms.get(CITATION))
-        and "" in (*forms.values(), forms.get(CITATION, ""))
-        else forms
-    )
 
 
 def _opening_verb(clause: Clause, may_be_plural: bool = False) -> int | None:

@@ -1,6 +1,5 @@
 """What training found to follow from the values, in words, for a person to check."""
 
-from dnlg.data_to_text.tokens import untagged
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.mr.conditions import ABSENT, Condition
 from dnlg.data_to_text.mr.names import described
 from dnlg.data_to_text.support.lexicon import Lexicon
+from dnlg.data_to_text.tokens import untagged
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """How much of a corpus its columns explain, and the commonest things that it says and they do not hold."""
 
-from dnlg.data_to_text.tokens import untagged
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from dnlg.data_to_text.grammar.references import Resolved
 from dnlg.data_to_text.support.government import is_claiming
 from dnlg.data_to_text.support.judging import Judged
 from dnlg.data_to_text.support.kinds import COMMON, CONSTANT, Support
+from dnlg.data_to_text.tokens import untagged
 
 LISTED = 5
 OFTEN = 0.05  # of the texts
