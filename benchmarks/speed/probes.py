@@ -32,7 +32,7 @@ def generate_table(model: str, path: str, wording: str | None = None) -> dict[st
 
 
 def review(model: str, path: str, out: str) -> None:
-    """A wording file with a ban, a rewritten phrase and a sentence under a condition, and the rest approved."""
+    """A wording file with a ban, a rewritten phrase and a conditional sentence. The rest is approved."""
     own = {"say": "Its name has {letters} letters.", "when": "letters > 12"}
     entries: list[dict[str, Any]] = [own]
     for is_first in True, False:

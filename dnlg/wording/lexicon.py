@@ -29,7 +29,7 @@ def lexeme_of(given: Mapping[str, str]) -> Lexeme:
     if gender and gender not in GENDERS:
         raise ValueError(
             GENDER,
-            f"The gender is {given[GENDER]!r}. Choose from {', '.join(SINGULARS)}, and add `plural` if it is.",
+            f"The gender is {given[GENDER]!r}. Choose from {', '.join(SINGULARS)}, then `plural` if so.",
         )
     if (article := given.get(ARTICLE, "no").lower()) not in ("yes", "no", "true", "false"):
         raise ValueError(

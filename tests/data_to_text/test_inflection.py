@@ -87,7 +87,8 @@ def test_check_lists_what_the_lexicon_lacks(cli, folder, wording, tmp_path):
 
 def test_the_lexicon_gives_genders_articles_and_forms(model, wording):
     file = wording(
-        "lexicon:\n  Truhe: feminine\n  Elsass: {gender: neuter, article: yes}\n  orange: {feminine: orangefarbene}"
+        "lexicon:\n  Truhe: feminine\n  Elsass: {gender: neuter, article: yes}\n"
+        "  orange: {feminine: orangefarbene}"
     )
     text = say(model, file, art="Holztruhe", farbe="orange", land="Elsass")
     assert re.search(r"eine orangefarbene Holztruhe\. Sie wird im Elsass gefertigt", text)

@@ -42,7 +42,8 @@ def furniture(draw):
     gender, colour = KINDS[row["art"]], row["farbe"]
     it = ["Er", "Sie", "Es"][gender]
     if draw.random() < 0.7:
-        opening = f"{row['name']} ist {['ein', 'eine', 'ein'][gender]} {colour and colour + ['er ', 'e ', 'es '][gender]}"
+        opening = f"{row['name']} ist {['ein', 'eine', 'ein'][gender]} "
+        opening += colour and colour + ["er ", "e ", "es "][gender]
     else:
         opening = f"Mit {row['name']} erhalten Sie {['einen', 'eine', 'ein'][gender]} "
         opening += colour and colour + ["en ", "e ", "es "][gender]
@@ -83,7 +84,8 @@ def person(draw):
         "ort": draw.choice(TOWNS),
     }
     he, year = "Er" if sex == "m" else "Sie", draw.randrange(1950, 2000)
-    text = f"{row['name']} ist {trade if sex == 'm' else TRADES[trade]}. {he} lebt in {row['ort']}. {he} wurde {year} geboren."
+    text = f"{row['name']} ist {trade if sex == 'm' else TRADES[trade]}. "
+    text += f"{he} lebt in {row['ort']}. {he} wurde {year} geboren."
     return row | {"jahr": year, "text": text}
 
 

@@ -13,7 +13,7 @@ Contexts = Mapping[str, Counter[str]]  # by value, its neighbours, each as an of
 
 
 def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str, str], ...]:
-    """Each word that follows only some category, with the form that it has in that place after most numbers."""
+    """Each word that follows only some category, with its form in that place after most numbers."""
     words: dict[str, Counter[str]] = defaultdict(Counter)
     for key, own in contexts.items():
         words[language.category(key)].update(own)

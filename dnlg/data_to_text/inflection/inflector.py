@@ -221,7 +221,7 @@ def _cased(form: str, like: str, keeps_capitals: bool) -> str:
 
 
 def _listed(value: str, items: Sequence[str], lexemes: Sequence[Lexeme], column: Column) -> Lexeme:
-    """A list has a cell if each item does. It has no one gender, and no article or preposition of an item's."""
+    """A list has a cell if each item does. It has no one gender, article or preposition."""
     tables, forms = [dict(lexeme.forms) for lexeme in lexemes], {}
     for cell in sorted(set.intersection(*map(set, tables))):
         own = {item: table[cell] or item for item, table in zip(items, tables, strict=True)}

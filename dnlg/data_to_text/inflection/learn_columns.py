@@ -12,6 +12,7 @@ from dnlg.data_to_text.inflection.learn_forms import UNSAYABLE, Forms, Mention, 
 from dnlg.data_to_text.inflection.learn_genders import Genders, Value, shown_of_subject, winners
 from dnlg.data_to_text.inflection.learn_places import Places
 from dnlg.data_to_text.inflection.learned import ENTITIES, Column, column_of
+from dnlg.data_to_text.inflection.spellings import share_root
 from dnlg.data_to_text.inflection.tags import SUBJECT
 from dnlg.data_to_text.mr.terms import are_forms
 from dnlg.languages.inflection import CITATION, GENDERS, PLURAL, Cell, Lexeme, genders_in
@@ -79,6 +80,9 @@ class Findings:
         values: dict[str, dict[Value, Paradigm]] = defaultdict(dict)
         for value in sorted({*shown, *places, *self.genders.known}):
             values[value[0]][value] = _with_citation(value[1], shown.get(value, {}))
+        for own in values.values():
+            if 2 * sum(forms.get(CITATION) == "" for forms in own.values()) > len(own):  # however irregular
+                own |= {v: {CITATION: ""} | forms for v, forms in own.items() if _has_root(v[1], forms)}
         return {
             name: self._column(name, own, places, asked[name], possible if name in agreed else ())
             for name, own in values.items()
@@ -135,3 +139,7 @@ def _with_citation(key: str, shown: Mapping[Cell, str]) -> Paradigm:
     others = (form.split() for form in shown.values() if form)
     is_own = all(len(own) == len(words) and all(map(are_forms, words, own)) for own in others)
     return {CITATION: ""} | forms if shown and is_own else forms
+
+
+def _has_root(key: str, forms: Paradigm) -> bool:
+    return bool(forms) and all(share_root(key, form.lower() or key) for form in forms.values())

@@ -95,7 +95,7 @@ class Forms:
         )
 
     def _weights(self, clause: Clause, at: int) -> dict[Cell, float]:
-        """The cells that its form and its determiner allow. One that is known to have its form counts most."""
+        """The cells that its form and its determiner allow. One known to have its form counts most."""
         label, form = clause.values[at], form_at(clause, at).lower()
         shown = {cell: own.lower() for cell, own in self._shown.get(value_of(label), {}).items()}
         guesses = self._guesses(clause, at)

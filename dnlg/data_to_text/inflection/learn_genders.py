@@ -184,7 +184,7 @@ def _head(clause: Clause, subject: str) -> str:
     """The field of the noun that a text opens with: `Tarn is a lamp`, or `this lamp is`."""
     for at in filter(clause.is_noun, range(len(clause.words) - 1)):
         start = clause.start(at)
-        if start < at and clause.is_determiner(start) and not clause.is_preposition(start - 1):
-            if at not in clause.values or clause.values[at].field != subject:
-                return clause.values[at].field if at in clause.values else ""
+        is_determined = start < at and clause.is_determiner(start) and not clause.is_preposition(start - 1)
+        if is_determined and (at not in clause.values or clause.values[at].field != subject):
+            return clause.values[at].field if at in clause.values else ""
     return ""

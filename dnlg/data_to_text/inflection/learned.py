@@ -23,7 +23,7 @@ class Column:
     named: bool = False  # its values are names or codes, whose genders no ending tells
     regular: bool = False  # rules and analogy give the forms that the corpus shows, so they can give others
     translated: bool = False  # its values are in another language than the texts
-    stranger: Lexeme = Lexeme()  # what holds of any new value
+    stranger: Lexeme = field(default_factory=Lexeme)  # what holds of any new value
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dnlg.data_to_text.grammar.parsed import Node, Parsed
+from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
+from dnlg.data_to_text.grammar.syntax import VERBS
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.tokens import word_of
 
@@ -32,7 +33,14 @@ class Retagger:
             self._mended |= {(word, upos): best for upos in wrong - {usual}}
 
     def retagged(self, text: Parsed) -> Parsed:
-        return replace(text, sentences=tuple(tuple(map(self._node, nodes)) for nodes in text.sentences))
+        return replace(text, sentences=tuple(map(self._sentence, text.sentences)))
+
+    def _sentence(self, nodes: Sentence) -> Sentence:
+        """It keeps its only verb, which a small treebank may know just as a noun."""
+        mended = tuple(map(self._node, nodes))
+        if any(node.upos in VERBS for node in mended):
+            return mended
+        return tuple(old if old.upos in VERBS else new for old, new in zip(nodes, mended, strict=True))
 
     def _node(self, node: Node) -> Node:
         if not (mended := self._mended.get((word_of(node.word), node.upos))):

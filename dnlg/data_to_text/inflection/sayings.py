@@ -1,7 +1,7 @@
 """Tags the words of a user's own sentence that agree with its values. No parser is at hand.
 
-A word before a slot may be written in any gender. One that agrees with the subject must be in the masculine, as
-listed phrases are: a German `Sie` or `Es` may be no mention of it.
+A word before a slot may be written in any gender. One that agrees with the subject must be in the masculine,
+as listed phrases are: a German `Sie` or `Es` may be no mention of it.
 """
 
 from collections.abc import Iterator, Sequence

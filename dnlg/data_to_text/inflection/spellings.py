@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,6 +16,7 @@ from dnlg.languages.relations import NAME, PHRASE
 from dnlg.records import Record
 
 STEM = 4  # letters by which the forms of a word in a translation are known to be one word
+ROOT = 3  # letters that an irregular form shares with its value
 OWN = 0.5  # of the texts that have an inflected form, those whose record must have its value
 
 WORD = re.compile(r"\w+")
@@ -57,8 +58,26 @@ def read_pair(record: Record, written: str, language: Language) -> Reading:
 
 
 def inflections(texts: Sequence[Reading]) -> list[Found]:
+    """Where a field's values inflect, a form may be as far from its value as `actrice` is from `acteur`."""
+    found = _recurring(texts, [each for text in texts for each in _alike(text, text.unquoted, are_forms)])
+    fields = {text.unquoted[key] for text, key, _ in found} - {""}
+    said = {(id(text), key) for text, key, _ in found}
+    distant = [
+        each
+        for text in texts
+        for key, name in text.unquoted.items()
+        if name in fields and (id(text), key) not in said and key.isalpha()
+        for each in _alike(text, [key], share_root)
+    ]
+    return found + _recurring(texts, distant)
+
+
+def share_root(word: str, other: str) -> bool:
+    return word[:ROOT] == other[:ROOT]
+
+
+def _recurring(texts: Sequence[Reading], found: Sequence[Found]) -> list[Found]:
     """A form must recur, or its ending must, and it must not be a word that texts have anyway."""
-    found = [each for text in texts for each in _alike(text)]
     counts = Counter((key, text.stretch(span)) for text, key, span in found)
     endings, strays = Counter(script_between(*pair) for pair in counts), strays_of(texts, counts)
     kept = {
@@ -86,12 +105,12 @@ def strays_of(texts: Sequence[Reading], forms: Iterable[tuple[str, str]]) -> Cou
     )
 
 
-def _alike(text: Reading) -> Iterator[Found]:
-    for key in text.unquoted:
+def _alike(text: Reading, keys: Iterable[str], are_alike: Callable[[str, str], bool]) -> Iterator[Found]:
+    for key in keys:
         own = WORD.findall(key)
         for start in range(len(text.words) - len(own) + 1):
             span = range(start, start + len(own))
-            is_alike = all(are_forms(word, text.words[at][0]) for word, at in zip(own, span, strict=True))
+            is_alike = all(are_alike(word, text.words[at][0]) for word, at in zip(own, span, strict=True))
             if is_alike and not text.taken.issuperset(span):
                 yield text, key, span
 

@@ -1,8 +1,8 @@
 """Tags, by which a draft leaves its inflection open until it has its values.
 
-A word that agrees is learned in the masculine, with what it agrees with and its other forms: `ein⟬>ein|eine|…⟭`.
-A tag that stands alone before a slot prints nothing, and asks for a cell of the value: `⟬=/genitive/⟭`. A slot with
-no tag has the case of the preposition before it.
+A word that agrees is learned in the masculine, with what it agrees with and its other forms:
+`ein⟬>ein|eine|…⟭`. A tag that stands alone before a slot prints nothing, and asks for a cell of the value:
+`⟬=/genitive/⟭`. A slot with no tag has the case of the preposition before it.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from dnlg.data_to_text.tokens import STOPS, is_mark, is_tagged, label_of
 from dnlg.languages.inflection import GENDERS, NOTHING, Cell
 from dnlg.languages.relations import NUMBER
 
-# What a word agrees with: the next noun that is a value, the last, the text's subject, or nothing that varies.
+# What a word agrees with: the next noun that is a value, the last, the subject, or nothing that varies.
 AHEAD, BEHIND, SUBJECT, FIXED = "><^="
 NO_PRONOUN = "⟬=⟭"  # a subject that the verb's ending is enough for
 

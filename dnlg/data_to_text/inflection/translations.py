@@ -45,7 +45,8 @@ def learn_spellings(pairs: Iterable[tuple[Record, str]], language: Language) -> 
 def _translations(texts: Sequence[Reading], grammar: Collection[str]) -> list[Found]:
     dice = {pair: value for pair, value in _dice(texts).items() if pair[1] not in grammar}
     ways: dict[tuple[str, str, tuple[str, ...]], list[Found]] = defaultdict(list)
-    for text, key, span in _completed([each for text in texts for each in _linked(text, dice)]):
+    linked = [each for text in texts for each in _linked(text, dice)]
+    for text, key, span in _completed(linked):
         ways[text.unquoted[key], key, tuple(stem(text.words[at][0]) for at in span)].append((text, key, span))
         text.taken.update(span)
     unquoted = Counter((field, key) for text in texts for key, field in text.unquoted.items())
@@ -123,7 +124,7 @@ def _is_beside(text: Reading, at: int, linked: Sequence[int]) -> bool:
 
 
 def _completed(found: Sequence[Found]) -> Iterator[Found]:
-    """With the next word, where that nearly always follows this form and seldom the others: `fairly cheap`."""
+    """With the next word, if that nearly always follows this form and seldom the others: `fairly cheap`."""
 
     def following(text: Reading, span: range) -> str:
         at = span.stop

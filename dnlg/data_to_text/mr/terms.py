@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from urllib.parse import unquote
 
 from dnlg.data_to_text.mr.names import name_words
@@ -134,6 +134,6 @@ def are_forms(word: str, other: str) -> bool:
     word, other = bare_key(word), bare_key(other)
     if word == other or not (word.isalpha() and other.isalpha()):
         return word == other
-    shared = len(commonprefix([word, other]))
+    shared = sum(takewhile(bool, map(str.__eq__, word, other)))
     ending = len(other) - shared
     return (ending <= 3 and shared >= max(len(word) - 2, 3)) or (ending <= 2 and shared == len(word) > 1)

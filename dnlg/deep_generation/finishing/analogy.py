@@ -43,7 +43,7 @@ class Analogies:
                     yield confidence, form
 
     def _between(self, source: Slot, target: Slot) -> dict[str, Counter[Script]]:
-        """The scripts from one slot to another, by the first form's last letters, and all together under ""."""
+        """The scripts from one slot to another, by the first form's last letters, and all under ""."""
         if (source, target) not in self._changes:
             sources, targets = (self._paradigms.by_slot.get(slot, {}) for slot in (source, target))
             changes: dict[str, Counter[Script]] = defaultdict(Counter)

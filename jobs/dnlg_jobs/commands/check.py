@@ -78,7 +78,8 @@ def _fields(found: "Forecast") -> Iterator[str]:
     yield from _section("Values that training never had:", values)
     values = [
         [
-            f"{each.field} ({_rows(each.rows)}), {each.reason.partition(': ')[2]}: {_few(map(repr, each.values), 2 * _SHOWN)}"
+            f"{each.field} ({_rows(each.rows)}), {each.reason.partition(': ')[2]}: "
+            f"{_few(map(repr, each.values), 2 * _SHOWN)}"
         ]
         for each in found.unknown_values
         if each.reason not in problems

@@ -74,8 +74,8 @@ def train(
     has_texts = _has_texts(pieces, limit)
     if not has_texts and (dev or lm or morphology or settings.method == "paper"):
         raise DataError(
-            f"{reading.describe(pieces)} has no text to learn from, and --dev, --lm, --morphology and --method paper "
-            "need some. Write texts for some rows, or name their column with --text-column."
+            f"{reading.describe(pieces)} has no text to learn from, and --dev, --lm, --morphology and "
+            "--method paper need some. Write texts for some rows, or name their column with --text-column."
         )
     spec = choose_parser(parser.name, parser.lang, parser.model) if has_texts else None
     fingerprint = digest(
@@ -149,9 +149,8 @@ def learn_into(
 ) -> publishing.Manifest:
     """Write a model's files, from rows that have been read. Returns what its manifest says of them.
 
-    `replaced` is where the model that this one follows may be, and `lm` and `morphology` come with their checksums.
-
-    Rows with no texts have no parser.
+    `replaced` is where the model that this one follows may be, and `lm` and `morphology` come with their
+    checksums. Rows with no texts have no parser.
     """
     with storage.filling(draft) as folder:
         if lm and user.adopt(lm[0], folder) != lm[1]:
