@@ -21,7 +21,7 @@ from dnlg.data_to_text.inflection.realising import takes_article_after
 from dnlg.data_to_text.inflection.retagging import Retagger
 from dnlg.data_to_text.inflection.tags import AHEAD, FIXED, NO_PRONOUN, SUBJECT, agreeing, asking, tag_of
 from dnlg.data_to_text.inflection.treebank import Treebank
-from dnlg.languages.inflection import CITATION, GENDERS, INDEFINITE, NOTHING, PLURAL, Cell, Lexeme
+from dnlg.languages.inflection import CITATION, GENDERS, INDEFINITE, NOTHING, PLURAL, PRONOUN, Cell, Lexeme
 
 DROPS_SUBJECTS = 0.05  # of the sentences, those that must open with a verb for the language to be such
 
@@ -181,8 +181,10 @@ def _opening_verb(clause: Clause, may_be_plural: bool = False) -> int | None:
     is_first = all(
         node.upos in ("PRON", "ADV", "PART", *VERBS) and not node.label for node in sentence[:verb]
     )
-    return (
-        root
-        if is_first and not any(relation(n) in SUBJECTS - {"expl"} and n.head == root for n in sentence)
-        else None
+    is_impersonal = any(  # `es gibt`, but not a reflexive
+        clause.feats[at].get("Case") == "Nom"
+        or any((r.kind, r.case) == (PRONOUN, "") for r, _ in clause.closed(at))
+        for at in range(verb)
     )
+    has_subject = any(relation(n) in SUBJECTS - {"expl"} and n.head == root for n in sentence)
+    return root if is_first and not (has_subject or is_impersonal) else None

@@ -188,7 +188,8 @@ def _swapping(said: Sequence["Said"]) -> dict[str, set[str]]:
             if verb is None or marker in SUBJECTS or each.sentence[verb].upos != "VERB":
                 continue
             for subject in each.with_relation(verb, ("nsubj",)):
-                if each.sentence[subject].label and not each.graph.labels[node].entity:
+                # Where word order is free, a parser often takes a later value for the subject.
+                if subject < place and each.sentence[subject].label and not each.graph.labels[node].entity:
                     actor = each.graph.labels[each.nodes[subject]].field
                     orders[governor, actor, each.graph.labels[node].field] += 1
     found: dict[str, set[str]] = defaultdict(set)

@@ -15,6 +15,7 @@ from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.support.columns import Columns, Mask
 from dnlg.data_to_text.support.subject import Reference, Tense, with_next
+from dnlg.data_to_text.tokens import is_tagged
 from dnlg.languages import Language
 from dnlg.languages.relations import NUMBER, PERSON, THING, YEAR
 
@@ -78,9 +79,10 @@ def learn_reference(texts: Sequence[Sequence[Resolved]], columns: Columns, langu
         return Reference(dict(predicted), kind)
     if language.thing_pronoun:
         return Reference({language.thing_pronoun: None} if kind == THING else {}, kind)
-    return Reference(
-        {p: None for p, count in of_rows.items() if count >= max(3, 0.9 * of_rows.total())}, kind
-    )
+    # One that agrees suits any subject, and then the rest are no mentions of it: `es gibt`.
+    of_rows = Counter({p: count for p, count in of_rows.items() if is_tagged(p) and count >= 3}) or of_rows
+    usual = (p for p, count in of_rows.items() if count >= max(3, 0.9 * of_rows.total()))
+    return Reference(dict.fromkeys(usual), kind)
 
 
 def _is_main(each: Resolved, node: int) -> bool:
