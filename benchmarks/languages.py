@@ -22,6 +22,7 @@ class Corpus:
     train: str
     references: str
     protocol: str
+    dev: str = ""
 
 
 CORPORA = (
@@ -32,6 +33,7 @@ CORPORA = (
         "cs_restaurant/train.json*",
         "cs_restaurant/test.json*",
         "cs-restaurant",
+        "cs_restaurant/devel.json*",
     ),
     Corpus("German WebNLG, dev", "de", "de_gsd", "webnlg-de/train", "webnlg-de/dev", "plain-lc"),
 )
@@ -53,17 +55,22 @@ def languages(bench: Bench) -> Table:
     return Table("Other languages", note, "Corpus", cells, columns)
 
 
+def parser_and_morphology(bench: Bench, lang: str, name: str) -> tuple[list[str], Figures]:
+    """Train both on a treebank. Returns the flags that use them, and the parser's scores."""
+    treebank, parser, deep = (f"languages/{lang}/{each}" for each in ("treebank", "stanza", "deep"))
+    _split(bench, name, treebank)
+    report = runs.stanza(bench, treebank, parser, "--lang", lang, "--steps", _STEPS)
+    bench.dnlg(deep, "train", f"{treebank}/train.conllu.gz", "--model", deep, "--lang", lang)
+    paths = "--parser-model", str(bench.work / parser), "--morphology", str(bench.work / deep)
+    return ["--lang", lang, "--parser", "stanza", *paths], report
+
+
 def score(bench: Bench, corpus: Corpus) -> Figures:
-    folder = f"languages/{corpus.lang}"
-    treebank, parser, deep, model, out = (
-        f"{folder}/{n}" for n in ("treebank", "stanza", "deep", "model", "out")
-    )
-    train, references = runs.unpacked(bench, [f"corpora/{corpus.train}", f"corpora/{corpus.references}"])
-    _split(bench, corpus.treebank, treebank)
-    report = runs.stanza(bench, treebank, parser, "--lang", corpus.lang, "--steps", _STEPS)
-    bench.dnlg(deep, "train", f"{treebank}/train.conllu.gz", "--model", deep, "--lang", corpus.lang)
-    flags = ["--lang", corpus.lang, "--parser", "stanza", "--parser-model", parser, "--support", "common"]
-    flags += ["--morphology", deep]
+    model, out = f"languages/{corpus.lang}/model", f"languages/{corpus.lang}/out"
+    names = (f"corpora/{name}" for name in (corpus.train, corpus.references, corpus.dev) if name)
+    train, references, *dev = runs.unpacked(bench, list(names))
+    flags, report = parser_and_morphology(bench, corpus.lang, corpus.treebank)
+    flags += ["--support", "common", *(f"--dev={path}" for path in dev)]
     bench.dnlg(model, "train", train, "--model", model, *flags)
     bench.dnlg(out, "generate", references, "--model", model, "--out", out)
     scoring = "--references", references, "--protocol", corpus.protocol, "--json"
@@ -74,7 +81,7 @@ def score(bench: Bench, corpus: Corpus) -> Figures:
 
 
 def _split(bench: Bench, treebank: str, folder: str) -> None:
-    """These treebanks come with no training part, so all their sentences are pooled and dealt by position."""
+    """Some treebanks come with no training part, so all the sentences are pooled and dealt by position."""
     files = sorted((bench.work / "treebanks" / treebank).glob("*.conllu.gz"))
     if not files:
         raise RunError(f"treebanks/{treebank} has no *.conllu.gz")

@@ -36,12 +36,17 @@ class Spanish(Language):
         *rows_of("lo", PRONOUN, "lo la los las"),
         *rows_of("es", VERB, "es es son son"),
     )
-
-    def adjective_rows(self, stem: str) -> Sequence[Row]:
-        return list(rows_of(stem, "", "o a os as", stem[:-1])) if re.fullmatch(r"\w+[aií]do", stem) else ()
+    adjectives: ClassVar[tuple[tuple[str, str, str], ...]] = (
+        (r"\w+o", "o", "o a os as"),
+        (r"\w+[ae]", "", "- - s s"),
+        (r"\w+(?:[aiu]l|ar|ior|color)", "", "- - es es"),
+        ("marrón", "ón", "ón ón ones ones"),
+        (r"(?!cortés)\w+és", "és", "és esa eses esas"),
+    )
 
     def stems(self, adjective: str) -> Sequence[str]:
-        return [re.sub("[oa]s?$", "o", adjective)]
+        """Only a participle's ending shows that a word is no noun."""
+        return [f"{stem}o" for stem in re.findall(r"^(\w+[aií]d)[oa]s?$", adjective)]
 
     def base_form(self, word: str) -> str:
         return {"e": "y", "u": "o"}.get(word, word)

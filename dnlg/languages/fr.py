@@ -71,12 +71,22 @@ class French(Language):
         *rows_of("est", VERB, "est est sont sont"),
         *rows_of("a", VERB, "a a ont ont"),
     )
-
-    def adjective_rows(self, stem: str) -> Sequence[Row]:
-        return list(rows_of(stem, "", "- e s es", stem)) if re.fullmatch(r"\w+é", stem) else ()
+    adjectives: ClassVar[tuple[tuple[str, str, str], ...]] = (
+        ("marron|orange", "", "- - - -"),
+        (r"\w+é", "", "- e s es"),
+        (r"\w*(?:pl|cr|qui|désu)et", "et", "et ète ets ètes"),
+        (r"\w+et", "", "- te s tes"),
+        (r"\w+el", "", "- le s les"),
+        (r"\w+[eo]n", "", "- ne s nes"),
+        (r"\w+er", "er", "er ère ers ères"),
+        (r"\w+if", "f", "f ve fs ves"),
+        (r"(?!vieux)\w+eux", "x", "x se x ses"),
+        (r"\w+e", "", "- - s s"),
+    )
 
     def stems(self, adjective: str) -> Sequence[str]:
-        return [re.sub("e?s?$", "", adjective)]
+        """Only a participle's ending shows that a word is no noun."""
+        return re.findall(r"^(\w+é)e?s?$", adjective)
 
     def country(self, name: str) -> Lexeme:
         head = re.split("[ -]", name)[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import ClassVar
 
-from dnlg.languages.inflection import Lexeme, Row
+from dnlg.languages.inflection import Lexeme, Row, rows_of
 from dnlg.languages.relations import CODE, NOUN_PHRASE, OBJECT, REFERENCE, SUBJECT, TRUTH, Relation, Wordings
 
 YES, NO, ANY, UNKNOWN = "yes", "no", "dontcare", "none"
@@ -25,6 +25,7 @@ class Language:
 
     inflects: ClassVar[bool] = True  # agreement is learned, and not left to this class's rules
     rows: ClassVar[tuple[Row, ...]] = ()  # of the articles, pronouns and copula, which no analogy gives
+    adjectives: ClassVar[tuple[tuple[str, str, str], ...]] = ()  # a pattern, what it drops, and its endings
     contractions: ClassVar[Mapping[tuple[str, str], str]] = {}
     contracts_names: ClassVar[bool] = False  # with an article that is a part of them: `au Havre`
     head_first: ClassVar[bool] = False  # a noun comes before most of its adjectives
@@ -129,6 +130,9 @@ class Language:
 
     def adjective_rows(self, stem: str) -> Sequence[Row]:
         """Where endings are so regular, or turn on so much, that a treebank is no better guide."""
+        for pattern, dropped, endings in self.adjectives:
+            if re.fullmatch(pattern, stem):
+                return list(rows_of(stem, "", endings, stem.removesuffix(dropped)))
         return ()
 
     def stems(self, adjective: str) -> Sequence[str]:

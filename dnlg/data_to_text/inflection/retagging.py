@@ -1,11 +1,11 @@
-"""Mends the parts of speech that a small parser gets wrong, from the rest of the corpus and the treebank."""
+"""Mends what a small parser gets wrong, from the rest of the corpus and the treebank."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
-from dnlg.data_to_text.grammar.syntax import VERBS
+from dnlg.data_to_text.grammar.syntax import NOUNS, VERBS
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.tokens import word_of
 
@@ -38,11 +38,24 @@ class Retagger:
     def _sentence(self, nodes: Sentence) -> Sentence:
         """It keeps its only verb, which a small treebank may know just as a noun."""
         mended = tuple(map(self._node, nodes))
-        if any(node.upos in VERBS for node in mended):
-            return mended
-        return tuple(old if old.upos in VERBS else new for old, new in zip(nodes, mended, strict=True))
+        if not any(node.upos in VERBS for node in mended):
+            mended = tuple(old if old.upos in VERBS else new for old, new in zip(nodes, mended, strict=True))
+        return tuple(
+            replace(node, head=at - 1, relation="nmod") if _is_measured(mended, at) else node
+            for at, node in enumerate(mended)
+        )
 
     def _node(self, node: Node) -> Node:
         if not (mended := self._mended.get((word_of(node.word), node.upos))):
             return node
         return replace(node, upos=mended[0], tag=mended[0], feats=mended[1])
+
+
+def _is_measured(nodes: Sentence, at: int) -> bool:
+    """Whether this noun ends a phrase with a number and its unit, as in `3 Jahre Garantie`."""
+    if at < 2 or any(node.head == at for node in nodes):
+        return False
+    number, unit, noun = nodes[at - 2 : at + 1]
+    is_counted = bool(number.label) and number.upos == "NUM" and unit.upos == "NOUN"
+    is_last = all(node.upos in ("PUNCT", "CCONJ") for node in nodes[at + 1 : at + 2])
+    return is_counted and is_last and noun.upos in NOUNS and not noun.label and noun.head >= 0
