@@ -6,14 +6,35 @@ from pathlib import Path
 
 import pytest
 
-CASES = sorted((Path(__file__).parent / "cases").iterdir())
+from benchmarks.bench import Bench
+from benchmarks.languages import parser_and_morphology
+
+CASES = {
+    case: json.loads((case / "expect.json").read_text("utf-8"))
+    for case in sorted((Path(__file__).parent / "cases").iterdir())
+}
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_a_case(cli, result, tmp_path, case):
-    expected = json.loads((case / "expect.json").read_text())
+@pytest.fixture(scope="module")
+def bench(shared, pytestconfig):
+    """Its parsers take a quarter of an hour each to train, so they are kept."""
+    bench = Bench(pytestconfig.cache.mkdir("parsers"))
+    bench.link("treebanks", shared / "treebanks")
+    return bench
+
+
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(c, id=c.name, marks=[pytest.mark.corpora] * ("treebank" in CASES[c])) for c in CASES],
+)
+def test_a_case(cli, result, request, tmp_path, case):
+    expected, parser = CASES[case], ("--parser", "spacy")
+    if "treebank" in expected:
+        parser, _ = parser_and_morphology(
+            request.getfixturevalue("bench"), expected["lang"], expected["treebank"]
+        )
     model, out = ("--model", tmp_path / "model", "--workers", 1), tmp_path / "out"
-    cli("train", *case.glob("train.*"), *model, "--parser", "spacy", *expected["train_args"])
+    cli("train", *case.glob("train.*"), *model, *parser, *expected["train_args"])
     cli("generate", *case.glob("new.*"), *model, "--out", out, *expected["generate_args"])
     for row, patterns in zip(result(out).texts, expected["rows"], strict=True):
         assert [each for each in patterns["must"] if not re.search(each, row["text"])] == [], row["text"]

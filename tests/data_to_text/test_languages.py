@@ -3,10 +3,14 @@ import pytest
 from dnlg.data_to_text.alignment.style import PROSE
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.inflection.tags import AHEAD, agreeing
+from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.settings import Settings
+from dnlg.data_to_text.tokens import slot
 from dnlg.languages import language
 from dnlg.languages.en_answers import answer
+from dnlg.languages.inflection import DEFINITE, INDEFINITE, Lexeme
 
 
 @pytest.mark.parametrize(
@@ -44,3 +48,44 @@ def test_an_abbreviation_s_stop_brings_no_capital():
     tokens = " it", " is", " approx", ".", " the", " size", ".", " it", " folds", "."
     written = fill(Draft(tokens, 0.0), {}, Survey(Settings(), PROSE, {}))
     assert written.text == "It is approx. the size. It folds."
+
+
+@pytest.mark.parametrize(
+    ("lang", "forms"),
+    [
+        ("fr", "violet violette violets violettes"),
+        ("fr", "complet complète complets complètes"),
+        ("fr", "léger légère légers légères"),
+        ("fr", "marron marron marron marron"),
+        ("es", "rojo roja rojos rojas"),
+        ("es", "marrón marrón marrones marrones"),
+        ("es", "inglés inglesa ingleses inglesas"),
+    ],
+)
+def test_a_regular_adjective(lang, forms):
+    (row,) = language(lang).adjective_rows(forms.split()[0])
+    assert " ".join(filter(None, row.forms)) == forms
+
+
+@pytest.mark.parametrize(
+    ("lang", "words", "value", "gender", "wanted"),
+    [
+        ("fr", "près de le", "port", "masculine", "Près du port."),
+        ("fr", "près de le", "gare", "feminine", "Près de la gare."),
+        ("fr", "près de le", "hôtel", "masculine", "Près de l'hôtel."),
+        ("fr", "face à le", "Halles", "feminine-plural", "Face aux Halles."),
+        ("fr", "voici ce", "escabeau", "masculine", "Voici cet escabeau."),
+        ("fr", "né à", "Le Havre", "", "Né au Havre."),
+        ("fr", "venu de", "Évreux", "", "Venu d'Évreux."),
+        ("es", "cerca de el", "puerto", "masculine", "Cerca del puerto."),
+        ("es", "junto a el", "playa", "feminine", "Junto a la playa."),
+        ("es", "es un", "aula", "feminine", "Es un aula."),
+        ("es", "junto a", "El Escorial", "", "Junto a El Escorial."),
+    ],
+)
+def test_words_contract_and_elide_once_they_agree(lang, words, value, gender, wanted):
+    rows = {row.family: row.forms for row in language(lang).rows if row.kind in (DEFINITE, INDEFINITE)}
+    tokens = [f" {agreeing(word, AHEAD, rows[word]) if word in rows else word}" for word in words.split()]
+    label = Label("place", "place", value.lower(), value, lexeme=Lexeme(gender))
+    draft = Draft((*tokens, slot("place"), "."), 0.0)
+    assert fill(draft, {"place": label}, Survey(Settings(lang=lang), PROSE, {})).text == wanted
