@@ -33,7 +33,7 @@ def generate_table(model: str, path: str, wording: str | None = None) -> dict[st
 
 def review(model: str, path: str, out: str) -> None:
     """A wording file with a ban, a rewritten phrase and a conditional sentence. The rest is approved."""
-    own = {"say": "Its name has {letters} letters.", "when": "letters > 12"}
+    own = {"say": "Its name has {letters} letters.", "when": "name < 'The M'"}
     entries: list[dict[str, Any]] = [own]
     for is_first in True, False:
         Path(out).write_text(yaml.safe_dump({"derive": {"letters": "length(name)"}, "wording": entries}))

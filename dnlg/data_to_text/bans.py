@@ -111,13 +111,15 @@ def _core(runs: Runs, language: Language, is_whole: bool = False) -> Runs:
 
 @lru_cache(maxsize=1 << 16)
 def _places(tokens: Tokens, wordings: frozenset[Runs]) -> frozenset[int]:
-    found: set[int] = set()
+    found, present = set[int](), {ANY_SLOT, *map(general, tokens)}
+    if not (possible := [runs for runs in wordings if all(map(present.issuperset, runs))]):
+        return frozenset()
     sentences = [list(run) for _, run in groupby(range(len(tokens)), lambda at: tokens[at].strip() in STOPS)]
     # A wording of one run may be a whole text, of several sentences.
     for sentence in [*sentences, range(len(tokens))] if len(sentences) > 2 else sentences:
         places = [at for at in sentence if general(tokens[at])]
         words = [general(tokens[at]) for at in places]
-        for runs, start in product(wordings, range(len(words))):
+        for runs, start in product(possible, range(len(words))):
             if len(runs) == 1 or isinstance(sentence, list):
                 found.update(places[at] for at in _match(words, runs, start))
     return frozenset(found)

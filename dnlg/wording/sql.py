@@ -151,9 +151,10 @@ def evaluate(expression: Expression, columns: Sequence[Column], count: int, is_t
 
 def _type_of(values: pa.Array) -> Ints:
     """For each value, a position in `_TYPES`."""
-    types = np.zeros(len(values), np.int8)
-    for number, pattern in list(enumerate(_TYPES.values()))[1:]:
-        types[matches(values, pattern)] = number
+    types, patterns = np.zeros(len(values), np.int8), list(_TYPES.values())[1:]
+    if matches(values, "|".join(f"(?:{pattern})" for pattern in patterns)).any():  # one pass does for names
+        for number, pattern in enumerate(patterns, 1):
+            types[matches(values, pattern)] = number
     return types
 
 

@@ -76,13 +76,15 @@ def _fields(found: "Forecast") -> Iterator[str]:
         if each.reason in problems
     ]
     yield from _section("Values that training never had:", values)
+    is_learned = not (found.counts.get("composed") or found.counts.get("fallback"))
     values = [
         [
             f"{each.field} ({_rows(each.rows)}), {each.reason.partition(': ')[2]}: "
             f"{_few(map(repr, each.values), 2 * _SHOWN)}"
         ]
         for each in found.unknown_values
-        if each.reason not in problems
+        # Where all wording is learned, no sentence is waiting for a gender.
+        if each.reason not in problems and not (is_learned and each.reason.endswith(": gender"))
     ]
     yield from _section("Add these to the `lexicon` of a wording file, for better or surer wording:", values)
     if found.unsaid:

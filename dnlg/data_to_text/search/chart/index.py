@@ -1,8 +1,9 @@
 """The counted fragments, with the names that their numbers stand for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +14,14 @@ from dnlg.data_to_text.tokens import Tokens
 from dnlg.ragged import Ints
 
 Labels = tuple[str, ...]  # sorted
+Pieces = tuple[Tokens, ...]  # the words before, between and after the gaps
 
 
 @dataclass(frozen=True)
 class FragmentWords:
     """A fragment in words."""
 
-    pieces: tuple[Tokens, ...]  # the words before, between and after the gaps
+    pieces: Pieces
     sites: tuple[str, ...]  # of the gaps
 
 
@@ -35,14 +37,25 @@ class Index:
         return tuple(map(self.names.tokens.__getitem__, numbers.tolist()))
 
     def frame(self, fragment: int) -> FragmentWords:
-        parts, (first, last) = self.fragments.parts.at(fragment), self.fragments.first_gaps[fragment:][:2]
-        pieces = pieces_of(None if part == GAP else self.names.tokens[part] for part in parts.tolist())
-        return FragmentWords(
-            pieces, tuple(self.names.sites[s] for s in self.fragments.gap_sites[first:last].tolist())
-        )
+        first, last = self.fragments.first_gaps[fragment:][:2]
+        sites = tuple(self.names.sites[site] for site in self.fragments.gap_sites[first:last].tolist())
+        return FragmentWords(self._pieces(self.fragments.parts.at(fragment).tolist()), sites)
 
-    def without(self, unwanted: Sequence[bool]) -> "Index":
+    def _pieces(self, parts: Iterable[int]) -> Pieces:
+        return pieces_of(None if part == GAP else self.names.tokens[part] for part in parts)
+
+    @cached_property
+    def _wordings(self) -> tuple[list[Pieces], list[int]]:
+        """The distinct ones, and which each fragment has: most differ from another only in their sites."""
+        numbers: dict[tuple[int, ...], int] = {}
+        parts = (tuple(self.fragments.parts.at(fragment).tolist()) for fragment in range(len(self)))
+        which = [numbers.setdefault(each, len(numbers)) for each in parts]
+        return list(map(self._pieces, numbers)), which
+
+    def without(self, is_unwanted: Callable[[Pieces], bool]) -> "Index":
         """The same, but with no count for the unwanted fragments, so that no search finds them."""
+        wordings, which = self._wordings
+        unwanted = np.fromiter(map(is_unwanted, wordings), bool)[which]
         counts = np.where(unwanted, 0, self.fragments.counts).astype(np.int32)
         counts.flags.writeable = False  # like the mapped arrays, or the loops would be compiled again
         rest = copy(self)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 
 import numpy as np
@@ -10,16 +10,14 @@ import numpy as np
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.bans import Bans
 from dnlg.data_to_text.drafts import Draft
-from dnlg.data_to_text.grammar.fragment import wording_of
 from dnlg.data_to_text.grammar.sites import TEXT, WHOLE
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.ranking.rank import Ranker
 from dnlg.data_to_text.search.chart.coordinate import coordinate
-from dnlg.data_to_text.search.chart.index import FragmentWords, Index
+from dnlg.data_to_text.search.chart.index import Index, Pieces
 from dnlg.data_to_text.search.chart.nbest import Contest
 from dnlg.data_to_text.search.chart.search import Search
-from dnlg.data_to_text.search.chart.trace import phrase_of
-from dnlg.data_to_text.sources import fragment_id
+from dnlg.data_to_text.search.chart.trace import id_of, phrase_of
 from dnlg.data_to_text.support.checker import Checker, ReadBack
 from dnlg.data_to_text.tokens import Tokens, field_of
 from dnlg.languages.relations import SORTS
@@ -37,7 +35,7 @@ class ChartProposer:
         self, survey: Survey, index: Index, checker: Checker, ranker: Ranker, beam: int, bans: Bans
     ) -> None:
         self.survey, self.checker, self.ranker, self.bans = survey, checker, ranker, bans
-        self.search = Search(_without(index, bans) if bans else index, beam)
+        self.search = Search(index.without(partial(_is_out, bans)) if bans else index, beam)
         self._contest = lru_cache(1)(self._hold_contest)  # no more, since the search tidies up between them
 
     def knows(self, label: Label) -> bool:
@@ -123,10 +121,7 @@ class ChartProposer:
         return [draft for draft in drafts if check.holds(draft.tokens)]
 
 
-def _without(index: Index, bans: Bans) -> Index:
-    def is_out(frame: FragmentWords) -> bool:
-        if bans.refuses(fragment_id(*wording_of(frame.pieces))) or not bans.allows(sum(frame.pieces, ())):
-            return True
-        return bool(bans.verdicts and bans.verdicts.approved_only) and not bans.admits(phrase_of(frame))
-
-    return index.without([is_out(index.frame(fragment)) for fragment in range(len(index))])
+def _is_out(bans: Bans, pieces: Pieces) -> bool:
+    if bans.verdicts and bans.verdicts.approved_only and not bans.admits(phrase_of(pieces)):
+        return True
+    return bans.refuses(id_of(pieces)) or not bans.allows(sum(pieces, ()))

@@ -9,9 +9,9 @@ from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.grammar.fragment import wording_of
 from dnlg.data_to_text.grammar.sites import SENTENCE_SITES, relation_at
 from dnlg.data_to_text.phrases import Phrase
-from dnlg.data_to_text.search.chart.index import FragmentWords
+from dnlg.data_to_text.search.chart.index import FragmentWords, Pieces
 from dnlg.data_to_text.sources import fragment_id
-from dnlg.data_to_text.tokens import STOPS, Tokens, shown
+from dnlg.data_to_text.tokens import STOPS, shown
 from dnlg.texts import Branch
 
 
@@ -25,9 +25,9 @@ def traced(draft: Draft, frames: Iterable[FragmentWords | None]) -> Draft:
     return replace(draft, fragments=tuple(fragments), tree=tuple(branches), phrases=tuple(phrases))
 
 
-def phrase_of(frame: FragmentWords) -> Phrase:
-    ends = list(accumulate(map(len, frame.pieces)))
-    return Phrase.of(sum(frame.pieces, ()), list(map(range, [0, *ends], ends)), _id_of(frame.pieces))
+def phrase_of(pieces: Pieces) -> Phrase:
+    ends = list(accumulate(map(len, pieces)))
+    return Phrase.of(sum(pieces, ()), list(map(range, [0, *ends], ends)), id_of(pieces))
 
 
 def _walk(
@@ -40,7 +40,7 @@ def _walk(
     start: int,
 ) -> list[str]:
     """The fragment of each token from `start` on. Each branch has its runs' `places`."""
-    own, place, words = _id_of(frame.pieces), len(branches), frame.pieces[0]
+    own, place, words = id_of(frame.pieces), len(branches), frame.pieces[0]
     branches += [Branch(own, "")] if own else []  # its words wait until the gaps are seen
     fragments, runs = [own] * len(words), [range(start, start + len(words))]
     places += [runs] if own else []
@@ -57,7 +57,7 @@ def _walk(
             )
         words += (" …", *piece) if child else piece
         # A text's root has only the stops, and each goes with its sentence.
-        owner = own or (_id_of(child.pieces) if child else "")
+        owner = own or (id_of(child.pieces) if child else "")
         size = len(piece) - (not child and site in SENTENCE_SITES)
         runs.append(range(start + len(fragments), start + len(fragments) + size))
         fragments += [owner] * size
@@ -66,7 +66,7 @@ def _walk(
     return fragments
 
 
-@lru_cache(maxsize=1 << 14)
-def _id_of(pieces: tuple[Tokens, ...]) -> str:
+@lru_cache(maxsize=1 << 16)
+def id_of(pieces: Pieces) -> str:
     wording = wording_of(pieces)
     return fragment_id(*wording) if any(word not in STOPS for words in wording for word in words) else ""
