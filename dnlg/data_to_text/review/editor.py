@@ -116,7 +116,8 @@ class Editor:
         sentences = sorted(plan.sentences, key=lambda sentence: -len(sentence.before))
         leaders = (each for each in sentences if each.may_lead and left <= each.before)
         leader = next(leaders, None) if plan.rest.act == self._cues.usual_act else None
-        request = replace(plan.request, continued=bool(leader) and weaver.is_star, has_more=bool(sentences))
+        has_more = bool(sentences) and bool(self._model.layout or not left)  # else one search serves both
+        request = replace(plan.request, continued=bool(leader) and weaver.is_star, has_more=has_more)
         sentences.sort(key=lambda sentence: sentence is not leader)
         return _Plan(plan.rest, request, tuple(replace(each, leads=each is leader) for each in sentences))
 
