@@ -194,6 +194,12 @@ def test_a_column_gives_a_person_s_gender_and_none_is_guessed(train):
         assert not re.search(r"\b(Er|Sie|Malerin)\b", text)
 
 
+def test_an_impersonal_pronoun_stays_and_the_subject_s_agrees(train):
+    model = dnlg.load(train(corpus(german.lodging), *FLAGS))
+    text = model.generate({"typ": "Bungalow", "ort": "Bonn", "betten": 3, "preis": 70}).text
+    assert text.endswith(". Er bietet 3 Betten. Es gibt ihn ab 70 Euro.")
+
+
 def test_a_value_in_another_language(train):
     model = dnlg.load(train(corpus(german.translated), *FLAGS))
     text = model.generate({"name": "Tarn", "food": "Czech", "ort": "Bonn"}).text

@@ -13,9 +13,13 @@ from hypothesis import strategies as st
 
 import dnlg
 from dnlg.choices import Choices
+from dnlg.data_to_text.bans import bans_of
+from dnlg.data_to_text.review.verdicts import Verdicts
 from dnlg.errors import RowError
 from dnlg.formats import parse_record
+from dnlg.languages import language
 from dnlg.records import Row
+from dnlg.wording.reading import parse_wording
 
 CASES, GAMES = Path(__file__).parent / "cases", Path(__file__).parents[2] / "examples" / "boardgames"
 
@@ -104,6 +108,7 @@ def test_of_entries_for_the_same_facts_the_fullest_and_then_the_conditional_wins
         ("It takes {bulbs} bulbs.", {"bulbs": 1}, "It takes 1 bulb."),
         ("It has a {finish} finish.", {"finish": "oak"}, "It has an oak finish."),
         ("An {finish} base is included", {"finish": "teak"}, "A teak base is included."),
+        ("It has a {cut} sleeves.", {"cut": "long"}, "It has long sleeves."),
         ("{finish} suits it.", {"finish": "oak"}, "Oak suits it."),
         ("It is made in {origin}.", {"origin": "Netherlands"}, "It is made in the Netherlands."),
         ("It comes with {extras}.", {"extras": ["a cord", "a bulb"]}, "It comes with a cord and a bulb."),
@@ -223,6 +228,16 @@ def test_a_banned_phrase_gives_way_and_banned_plain_wording_leaves_its_fact_unsa
     assert not any("minute" in text for text in round.run())
     assert all("minutes" in row["omitted"] for row in round.rows)
     assert len(round.rows) == len(rows)
+
+
+def test_a_ban_holds_though_its_words_are_in_an_approved_phrase():
+    english, id = language("en"), "f-0123456789"
+    approved = {"id": "f-9876543210", "say": "It folds up.", "use": "approved"}
+    listed = yaml.safe_dump({"wording": [{"id": id, "say": "and folds up", "use": False}, approved]})
+    verdicts = Verdicts(parse_wording(listed, "wording.yaml"), capitals=True)
+    bans = bans_of((), lambda _: [((" and", " folds", " up"),)], english, verdicts)
+    assert bans.allows((" it", " folds", " up", "."))
+    assert not bans.allows((" it", " rolls", " and", " folds", " up", "."))
 
 
 def test_a_listed_phrase_can_be_put_under_a_condition(trained, review):

@@ -21,6 +21,7 @@ ROOMS = {"Flur": "im", "Garten": "im", "Küche": "in der", "Diele": "in der", "B
 COUNTRIES = {"Italien": "", "Polen": "", "Portugal": "", "Schweiz": "der ", "Türkei": "der "}
 CLOTHES = {"Mantel": 0, "Schal": 0, "Jacke": 1, "Bluse": 1, "Hemd": 2, "Stiefel": 3, "Socken": 3, "Schuhe": 3}
 TRADES = {"Lehrer": "Lehrerin", "Maler": "Malerin", "Bäcker": "Bäckerin", "Gärtner": "Gärtnerin"}
+LODGINGS = {"Bungalow": 0, "Wohnung": 1, "Hütte": 1, "Haus": 2, "Zimmer": 2}
 TOWNS = ["Mainz", "Ulm", "Jena", "Kiel", "Gera", "Trier"]
 
 
@@ -135,3 +136,21 @@ def treebank():
             )
             sentences.append("".join(lines))
     return "\n".join(sentences) + "\n"
+
+
+def lodging(draw):
+    """It has no name, and `Sie` and `Es` are also the reader and nobody."""
+    gender = LODGINGS[kind := draw.choice(list(LODGINGS))]
+    row = {
+        "typ": kind,
+        "ort": draw.choice(TOWNS),
+        "betten": _some(draw, [2, 3, 4]),
+        "preis": draw.randrange(40, 300),
+    }
+    openings = [
+        f"{['Dieser', 'Diese', 'Dieses'][gender]} {kind} liegt in {row['ort']}.",
+        f"In {row['ort']} erwartet Sie {['ein', 'eine', 'ein'][gender]} {kind}.",
+    ]
+    beds = row["betten"] and f"{['Er', 'Sie', 'Es'][gender]} bietet {row['betten']} Betten. "
+    price = f"Es gibt {['ihn', 'sie', 'es'][gender]} ab {row['preis']} Euro."
+    return row | {"text": f"{draw.choice(openings)} {beds}{price}"}
