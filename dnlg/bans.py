@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from dnlg.errors import RowError
 
@@ -11,6 +11,18 @@ SPARE_TEXTS = 50  # further texts to look among, where phrases are banned
 
 def is_banned(text: str, phrases: Collection[str]) -> bool:
     return bool(phrases) and bool(_pattern(tuple(phrases)).search(text.casefold()))
+
+
+def suspect_pattern(phrases: Collection[str]) -> str:
+    """For Arrow: it matches every text that `is_banned`, and few others."""
+    spelled = (r"\W+".join(map(re.escape, phrase.casefold().split())) for phrase in phrases if phrase.strip())
+    return f"(?i){'|'.join((*spelled, f'[{_folding_apart()}]'))}"
+
+
+@cache
+def _folding_apart() -> str:
+    """The letters that fold to several, such as `ß`, which Arrow's patterns cannot follow."""
+    return "".join(letter for letter in map(chr, range(1 << 16)) if len(letter.casefold()) > 1)
 
 
 def all_banned() -> RowError:

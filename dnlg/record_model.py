@@ -135,7 +135,7 @@ class RecordModel:
         self, rows: Records | Sequence[Row], choices: Choices, keep: Sequence[str] = ()
     ) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
         """The table of texts for rows that have been read, and the rows that can have none."""
-        if isinstance(rows, Records) and _can_share(rows, choices):
+        if isinstance(rows, Records) and self._can_share(rows, choices):
             hashes = content_hashes(rows)
             written = self._bulk.write(rows, choices, _lots(rows, choices))
             if written.failures:
@@ -150,7 +150,7 @@ class RecordModel:
     def list_phrases(self, rows: Records | Sequence[Row], choices: Choices) -> tuple[list[Listed], int]:
         """The phrases that the rows' texts would use, approved or not, and how many texts there are."""
         choices = replace(choices, wording=choices.wording or NO_WORDING, approved_only=False, listing=True)
-        if not (isinstance(rows, Records) and _can_share(rows, choices)):
+        if not (isinstance(rows, Records) and self._can_share(rows, choices)):
             rows = list(rows.rows()) if isinstance(rows, Records) else rows
             texts = [text for text in self.write_each(rows, choices) if isinstance(text, Text)]
             found = (Listed(u.id, u.say, (u.condition,), 1, u.example) for text in texts for u in text.uses)
@@ -170,16 +170,15 @@ class RecordModel:
         )
         return merged(found), len(written.rows)
 
+    def _can_share(self, records: Records, choices: Choices) -> bool:
+        """Spans tell which of two columns came first, which a shape does not."""
+        return len(records) > 0 and not (choices.explain and self.generator.survey.rules.rankings)
+
     @cached_property
     def _bulk(self) -> "BulkWriter":
         from dnlg.data_to_text.bulk.writer import BulkWriter
 
         return BulkWriter(self.generator)
-
-
-def _can_share(records: Records, choices: Choices) -> bool:
-    """Spans and banned phrases turn on a text's every character, so that rows can share nothing."""
-    return len(records) > 0 and not choices.explain and not choices.ban
 
 
 def _lot(record: Record, choices: Choices, id: str | None) -> str | None:

@@ -1,7 +1,6 @@
 """Rows and their texts as an Arrow table: the columns of an output's `texts`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import pyarrow as pa
 
@@ -11,21 +10,11 @@ from dnlg.errors import UsageError
 from dnlg.formats.columnar import Records
 from dnlg.hashing import digest as hash_of
 from dnlg.records import Row
+from dnlg.span_lists import span_lists
 from dnlg.texts import Text
 from dnlg.treebank import TreeRow
 
 _STRINGS = pa.list_(pa.string())
-_SPAN = pa.struct(
-    [
-        ("start", pa.int64()),
-        ("end", pa.int64()),
-        ("origin", pa.string()),
-        ("field", pa.string()),
-        ("fragment", pa.string()),
-        ("rows", _STRINGS),
-        ("support", pa.string()),
-    ]
-)
 
 
 def texts_table(
@@ -53,9 +42,7 @@ def texts_table(
         columns["tokens"] = pa.array([text.tokens for text in texts], _STRINGS)
         columns["conll"] = pa.array([text.conll for text in texts], pa.string())
     if explain:
-        columns["spans"] = pa.array(
-            [[asdict(span) for span in text.spans] for text in texts], pa.list_(_SPAN)
-        )
+        columns["spans"] = span_lists(texts)
     for name in keep:
         if name in columns:
             raise UsageError(
@@ -75,8 +62,10 @@ def records_table(records: Records, texts: pa.Table, hashes: pa.Array, digest: s
         made = records.made_ids()
         ids = made if ids.null_count == len(ids) else ids.fill_null(made)
     columns = {"id": ids, "source": pa.repeat(records.source, len(rows)), "row": rows}
-    columns |= {name: texts[name] for name in texts.column_names}
-    return pa.table(columns | {"model": pa.repeat(digest, len(rows)), "content_hash": hashes} | records.kept)
+    columns |= {name: texts[name] for name in texts.column_names if name != "spans"}
+    columns |= {"model": pa.repeat(digest, len(rows)), "content_hash": hashes}
+    spans = {"spans": texts["spans"]} if "spans" in texts.column_names else {}
+    return pa.table(columns | spans | records.kept)
 
 
 def content_of(row: Row | TreeRow) -> str:

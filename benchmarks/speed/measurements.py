@@ -19,15 +19,17 @@ _T5_ROWS = 128
 _CEILING_SECONDS = 15
 
 
-def _table(lab: Lab, _: str, corpus: str) -> Figures:
-    return lab.call("probes.generate_table", jobs.warm_model(lab, corpus), jobs.input_of(lab, corpus))
+def _table(lab: Lab, _: str, corpus: str, **options: object) -> Figures:
+    return lab.call(
+        "probes.generate_table", jobs.warm_model(lab, corpus), jobs.input_of(lab, corpus), options
+    )
 
 
 def _reviewed(lab: Lab, name: str) -> Figures:
     arguments = jobs.warm_model(lab, "e2e"), jobs.input_of(lab, "e2e")
     with lab.scratch(name) as scratch:
         lab.call("probes.review", *arguments, scratch / "wording.yaml")
-        return lab.call("probes.generate_table", *arguments, scratch / "wording.yaml")
+        return _table(lab, name, "e2e", wording=str(scratch / "wording.yaml"), approved_only=True)
 
 
 def _command(lab: Lab, name: str, millions: int) -> Figures:
@@ -125,6 +127,8 @@ ONE_CORE: dict[str, Measure] = {
     "spacy": _spacy,
     "table": partial(_table, corpus="e2e"),
     "wording": _reviewed,
+    "ban": partial(_table, corpus="e2e", ban=["located"]),
+    "explain": partial(_table, corpus="e2e", explain=True),
     "template": _template,
     "arrow": _arrow,
     **{f"command-{millions}m": partial(_command, millions=millions) for millions in (1, 5, 10)},

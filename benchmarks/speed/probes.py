@@ -23,11 +23,11 @@ SEARCHES = 20  # for each number of fields
 _STEP = 200  # rows
 
 
-def generate_table(model: str, path: str, wording: str | None = None) -> dict[str, Any]:
+def generate_table(model: str, path: str, options: dict[str, Any] | None = None) -> dict[str, Any]:
     """The model is loaded but has written nothing, so every search is timed, and the first with the rest."""
     loaded, table = dnlg.load(model), pq.read_table(path)
     with timed() as cost:
-        texts = loaded.generate_table(table, wording=wording, approved_only=bool(wording))
+        texts = loaded.generate_table(table, **options or {})
     return cost | checked([texts], table.num_rows)
 
 

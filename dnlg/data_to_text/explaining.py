@@ -1,24 +1,27 @@
 """Puts spans in the record's own terms: its spelling of a field, and the reason behind a derived one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.mr.conditions import LESS, MORE, Condition
-from dnlg.data_to_text.mr.fields import is_graph
 from dnlg.data_to_text.mr.labels import Label, keys_of
 from dnlg.data_to_text.mr.names import described
 from dnlg.data_to_text.review.binding import worked_name
 from dnlg.data_to_text.support.kinds import COMPUTED, CONDITION, OF_USER, VALUE, WORDING
-from dnlg.records import Record
 from dnlg.texts import Span, Text
 from dnlg.wording.entries import Wording
 
 
 def explained(
-    text: Text, record: Record, labels: Sequence[Label], survey: Survey, wording: Wording | None
+    text: Text,
+    labels: Sequence[Label],
+    survey: Survey,
+    wording: Wording | None,
+    names: Iterable[str] = (),
 ) -> Text:
-    spelled = {survey.field(fact.field).name: fact.field for fact in record.facts if is_graph(record)}
+    """`names` are a graph's properties, as it spells them."""
+    spelled = {survey.field(name).name: name for name in names}
     reasons = {statement.name: statement.condition for statement in survey.statements}
     keys, columns = keys_of(labels, survey.language), [label.field for label in labels]
     for ranking in survey.rules.rankings:

@@ -16,7 +16,7 @@ from dnlg.data_to_text.explaining import explained
 from dnlg.data_to_text.inflection.tags import gender_in
 from dnlg.data_to_text.labelling import Labeller
 from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR
-from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.mr.fields import Field, is_graph
 from dnlg.data_to_text.mr.graph import facts_of
 from dnlg.data_to_text.mr.labels import Shape, keys_of
 from dnlg.data_to_text.realisation.fill import fill
@@ -67,9 +67,12 @@ class Writer:
             else:
                 texts = self._texts(content, choices, bans) if content else iter(())
             if best := next(texts, None):
+                spelled = (
+                    [fact.field for fact in record.facts] if choices.explain and is_graph(record) else ()
+                )
                 for text in chain([best], texts):
                     yield (
-                        explained(text, record, labels, self.survey, choices.wording)
+                        explained(text, labels, self.survey, choices.wording, spelled)
                         if choices.explain
                         else text
                     )

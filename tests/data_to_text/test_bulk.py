@@ -40,7 +40,16 @@ _AWKWARD = (
 )
 AWKWARD = _AWKWARD.split("|")
 BAD = ["#REF!", "nul\0", "long" * 501]
-CHOICES = [{}, {"top": 3}, {"vary": True, "top": 2}, {"require": ("extra", "agent")}]
+CHOICES = [
+    {},
+    {"top": 3},
+    {"vary": True, "top": 2},
+    {"require": ("extra", "agent")},
+    {"ban": ("costs", " the  MILL ", "οδος", "i̇zmir", "is an", "!")},
+    {"ban": ("in york", "sold"), "top": 2},
+    {"explain": True},
+    {"explain": True, "vary": True, "top": 2, "ban": ("oak",)},
+]
 
 
 def cell(draw, usual):
@@ -76,7 +85,7 @@ def check(model, table, **choices):
                 pairs.append((row, model.generate(row.record, id=row.own_id, **choices)))
         except RowError as error:
             refusals.append((row, error.code, error.message))
-    expected = texts_table(pairs, model.digest, options.keep)
+    expected = texts_table(pairs, model.digest, options.keep, choices.get("explain", False))
 
     found, refused = [], []
     for start in range(0, table.num_rows, 300):  # so that later batches meet what earlier ones kept

@@ -4,10 +4,16 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import dnlg
 from benchmarks.bench import Bench
 from benchmarks.languages import parser_and_morphology
+from dnlg.choices import Choices
+from dnlg.formats import ReadOptions, plan_pieces
+from dnlg.formats.batches import read_batches
+from dnlg.formats.columnar import Records
 
 CASES = {
     case: json.loads((case / "expect.json").read_text("utf-8"))
@@ -39,3 +45,11 @@ def test_a_case(cli, result, request, tmp_path, case):
     for row, patterns in zip(result(out).texts, expected["rows"], strict=True):
         assert [each for each in patterns["must"] if not re.search(each, row["text"])] == [], row["text"]
         assert [each for each in patterns["must_not"] if re.search(each, row["text"])] == [], row["text"]
+
+    # In bulk, the spans are those that each row gets alone.
+    loaded, choices = dnlg.load(tmp_path / "model"), Choices(explain=True)
+    (piece,) = plan_pieces([str(*case.glob("new.*"))], ReadOptions(texts=False, types=loaded.columns.types))
+    for rows in (batch.accepted for batch in read_batches(piece, lambda _: 100)):
+        if isinstance(rows, Records):
+            twice = rows.take(np.arange(len(rows)).repeat(2))
+            assert loaded.write_table(twice, choices)[0] == loaded.write_table(list(twice.rows()), choices)[0]

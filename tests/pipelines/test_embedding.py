@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -305,6 +306,34 @@ def test_spark_writes_what_the_command_writes(spark, generate_texts, model, prod
     )
     assert frame.columns == [*by_command[0], *REASON]
     assert comparable(rows_of(frame)) == comparable(by_command)
+
+
+ON_CONNECT = """
+import json, sys
+from pyspark.sql import SparkSession
+from dnlg_pipelines import generate_texts
+
+model, rows, options = json.load(sys.stdin)
+builder = SparkSession.builder.remote("local[1]").config("spark.ui.enabled", "false")
+for name in "connect.grpc.binding.address", "driver.bindAddress", "driver.host":
+    builder = builder.config(f"spark.{name}", "127.0.0.1")
+frame = builder.getOrCreate().createDataFrame([list(row.values()) for row in rows], list(rows[0]))
+assert "connect" in type(frame).__module__
+print(json.dumps([[row.text for row in generate_texts(frame, model, **options).collect()] for _ in range(2)]))
+"""
+
+
+def test_spark_connect_writes_what_the_command_writes(model, products, by_command, tmp_path):
+    """In a process of its own, which starts a real Connect server."""
+    pytest.importorskip("pyspark")
+    given = json.dumps([str(model), products, OPTIONS])
+    env = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    command = [sys.executable, "-c", ON_CONNECT]
+    done = subprocess.run(
+        command, input=given, capture_output=True, text=True, env=env, cwd=tmp_path, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout.splitlines()[-1]) == [[row["text"] for row in by_command]] * 2
 
 
 def test_spark_realises_trees_as_the_command_does(spark, generate_texts, tree_model, trees, result):

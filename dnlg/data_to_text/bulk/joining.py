@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dnlg.compiling import compiled
@@ -32,7 +33,8 @@ class Joiner:
         """Each column has its values, and for each row the position of its first."""
         words = pa.array(list(chain.from_iterable(each.words for each in templates)), pa.string())
         arrays = [words, *(values for values, _ in columns)]
-        self._bounds, self._pool = bytes_of(pa.concat_arrays(arrays))
+        self._strings = pa.concat_arrays(arrays)
+        self._bounds, self._pool = bytes_of(self._strings)
         ends = np.cumsum([len(array) for array in arrays]).tolist()
         self._starts = np.zeros((len(columns) + 1, len(columns[0][1])), np.int32)
         for number, (_, firsts) in enumerate(columns):
@@ -51,6 +53,12 @@ class Joiner:
         pieces, ends = _pieces(rows, templates, self._firsts, self._columns, self._offsets, self._starts)
         bounds, content = _copied(pieces, ends, self._bounds, self._pool)
         return pa.StringArray.from_buffers(len(rows), pa.py_buffer(bounds), pa.py_buffer(content))
+
+    def starts(self, rows: Ints, templates: Ints) -> tuple[Ints, Ints]:
+        """In characters, where each piece of these texts starts, all run together; and each text's first."""
+        pieces, ends = _pieces(rows, templates, self._firsts, self._columns, self._offsets, self._starts)
+        sizes = pc.utf8_length(self._strings).to_numpy()[pieces]
+        return sizes.cumsum(dtype=np.int64) - sizes, np.concatenate([[0], ends])[:-1]
 
 
 @compiled

@@ -13,8 +13,10 @@ from dnlg.data_to_text.bans import Bans
 from dnlg.data_to_text.bulk.joining import Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labels_at
 from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.explaining import explained
 from dnlg.data_to_text.realisation.fill import GAP
 from dnlg.data_to_text.realisation.traits import Contact, contacts, surroundings
+from dnlg.data_to_text.sources import Sources
 from dnlg.data_to_text.variety import good_places
 from dnlg.data_to_text.writer import Writer
 from dnlg.errors import RowError
@@ -27,12 +29,9 @@ TEMPLATES_KEPT = 50_000  # a shape's drafts count as several
 
 @dataclass(frozen=True)
 class Asked:
-    choices: Choices  # whose `top` is the number of texts to choose from
+    choices: Choices  # whose `top` is the number of texts to search for
     bans: Bans
-
-    @property
-    def most(self) -> int:
-        return self.choices.top
+    most: int  # the texts to choose from
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,8 @@ class KeptShape:
 
 
 class Sharer:
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, writer: Writer, sources: Sources) -> None:
+        self._writer, self._cited = writer, sources.cited
         self._kept_shapes: OrderedDict[Hashable, KeptShape] = OrderedDict()  # the least recently used first
         self._size = 0
         self.sources: dict[tuple[str, int], int] = {}  # numbers each variant of a column that a slot has had
@@ -141,11 +140,14 @@ class Sharer:
         self, kept: KeptShape, columns: Sequence[Labelled], row: int, asked: Asked
     ) -> SharedTexts:
         cells = [column.labels(row) for column in columns]
-        slots = {
-            label.name: (at, item) for at, labels in enumerate(cells) for item, label in enumerate(labels)
-        }
-        content = self._writer.selector.content(sum(cells, ()), asked.choices)
-        texts = list(islice(self._writer.filled(kept.drafts, content, asked.choices, blank=True), asked.most))
+        slots = {label.name: (at, item) for at, own in enumerate(cells) for item, label in enumerate(own)}
+        labels, choices = sum(cells, ()), asked.choices
+        content = self._writer.selector.content(labels, choices)
+        texts = list(islice(self._writer.filled(kept.drafts, content, choices, blank=True), asked.most))
+        if choices.explain:
+            texts = [
+                self._cited(explained(text, labels, self._writer.survey, choices.wording)) for text in texts
+            ]
         templates = []
         for parts in (text.text.split(GAP) for text in texts):
             places = [(variant, *slots[name]) for variant, name in zip(parts[1::3], parts[2::3], strict=True)]

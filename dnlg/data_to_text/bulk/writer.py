@@ -9,33 +9,35 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dnlg.bans import SPARE_TEXTS, is_banned, suspect_pattern
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.labelling import Labelled, labelled, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, SharedTexts, Sharer
+from dnlg.data_to_text.bulk.spanning import spans_of
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.variety import draw, texts_wanted
 from dnlg.errors import RowError
-from dnlg.formats.columnar import Ints, Records, as_mask
+from dnlg.formats.columnar import Ints, Records, as_mask, matches
 from dnlg.records import Row
 from dnlg.texts import Text
 
 SHAPES_AT_ONCE = 2_000  # their drafts are all held meanwhile
 _BYTES_AT_ONCE = 1 << 27
-_WORDS_A_FIELD = 50  # bytes, at a generous guess
+_WORDS_A_FIELD, _SPANS_A_FIELD = 50, 600  # bytes, at a generous guess
 _STRINGS = pa.list_(pa.string())
 
 
 @dataclass(frozen=True)
 class Written:
     rows: Ints  # the places of the records that got a text
-    texts: pa.Table  # `text`, `alternatives`, `score`, `status` and `omitted`; in a listing, `uses` as JSON
+    texts: pa.Table  # `text`, `alternatives`, `score`, `status` and `omitted`; `spans` or `uses` if asked for
     failures: list[tuple[Row, RowError]]
 
 
 class BulkWriter:
     def __init__(self, generator: Generator) -> None:
-        self._generator, self._sharer = generator, Sharer(generator.writer)
+        self._generator, self._sharer = generator, Sharer(generator.writer, generator.sources)
 
     def write(self, records: Records, choices: Choices, lots: pa.Array | None) -> Written:
         """With `lots`, each row's own chooses among its good texts."""
@@ -52,14 +54,16 @@ class BulkWriter:
         if len(keys) > SHAPES_AT_ONCE:
             return self._in_turns(shapes.of // SHAPES_AT_ONCE, records, lots, choices)
 
-        asked = Asked(replace(choices, top=wanted), self._generator.bans((), choices.wording))
+        ban = tuple(each.strip() for each in choices.ban)
+        searched = replace(choices, top=wanted + SPARE_TEXTS * bool(ban), ban=ban)
+        asked = Asked(searched, self._generator.bans(ban, choices.wording), wanted)
         chosen, shared = self._sharer.share(columns, shapes, keys, asked)
         values, own = (
             _values(columns, shared, self._sharer.sources),
             None if lots is None else lots.to_pylist(),
         )
-        if (wanted > 1 or choices.max_chars) and shared:
-            chosen[_unshared(_AllShared(shared, values), chosen, choices.max_chars)] = -1
+        if (wanted > 1 or choices.max_chars or ban) and shared:
+            chosen[_unshared(_AllShared(shared, values), chosen, choices)] = -1
         alone = np.flatnonzero(chosen < 0)
         failures = []
         for place, (row, text) in zip(
@@ -117,7 +121,7 @@ def _values(
 def _text_size(records: Records, choices: Choices) -> int:
     longest = (pc.max(pc.binary_length(column.values)).as_py() for column in records.fields.values())
     own = sum(len(entry.say.encode()) for entry in choices.wording.own) if choices.wording else 0
-    return own + sum(_WORDS_A_FIELD + size for size in longest)
+    return own + sum(_WORDS_A_FIELD + _SPANS_A_FIELD * choices.explain + size for size in longest)
 
 
 class _AllShared:
@@ -147,18 +151,24 @@ class _AllShared:
                 "status": pa.array([text.status for text in texts], pa.string()).take(best),
                 "omitted": pa.array([text.omitted for text in texts], _STRINGS).take(best),
                 **({"uses": pa.array(uses, _STRINGS).take(best)} if choices.listing else {}),
+                **({"spans": spans_of(texts, self.joiner, rows, best)} if choices.explain else {}),
             }
         )
 
 
-def _unshared(shared: _AllShared, chosen: Ints, limit: int | None) -> Ints:
-    """The rows whose values make a text too long, or two templates give one, so that others must stand in."""
+def _unshared(shared: _AllShared, chosen: Ints, choices: Choices) -> Ints:
+    """Rows whose values make a text too long or banned, or two texts alike, so that others must stand in."""
     rows = np.flatnonzero(chosen >= 0)
     firsts, sizes = shared.firsts[chosen[rows]], shared.sizes[chosen[rows]]
     texts = [shared.joiner.join(rows, firsts + np.minimum(rank, sizes - 1)) for rank in range(sizes.max())]
     same = np.zeros(len(rows), np.bool_)
     for one, other in combinations(range(len(texts)), 2):
         same |= as_mask(pc.equal(texts[one], texts[other])) & (other < sizes)
-    for text in texts if limit else ():
-        same |= as_mask(pc.greater(pc.utf8_length(text), limit))
+    for text in texts if choices.max_chars else ():
+        same |= as_mask(pc.greater(pc.utf8_length(text), choices.max_chars))
+    for text in texts if choices.ban else ():
+        suspects = np.flatnonzero(matches(text, suspect_pattern(choices.ban)))
+        same[suspects] |= np.array(
+            [is_banned(t, choices.ban) for t in text.take(suspects).to_pylist()], np.bool_
+        )
     return rows[same]

@@ -42,9 +42,9 @@ class Receipt:
         return [self.task + RECEIPT, *(file.name for file in (*self.parts, *self.rejected))]
 
 
-def locate(cache: Place, name: str, *causes: object) -> Place:
+def locate(cache: Place, name: str, *causes: object, version: str = "") -> Place:
     label = re.sub(r"\W", "-", name, flags=re.ASCII)
-    return cache / f"{label}-{digest(name, causes, code_version())}"
+    return cache / f"{label}-{digest(name, causes, version or code_version())}"
 
 
 def write_receipt(folder: Place, receipt: Receipt) -> None:

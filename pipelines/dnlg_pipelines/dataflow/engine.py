@@ -164,7 +164,8 @@ class Engine(ABC):
         return replace(state, packed=packed)
 
     def _folder(self, stage: Stage) -> Place:
-        return caching.locate(self.cache, stage.name, stage.state and stage.state.key)
+        version = stage.version if isinstance(stage, Map) else ""
+        return caching.locate(self.cache, stage.name, stage.state and stage.state.key, version=version)
 
     def _reusable(self, stage: Stage, receipts: Collection[caching.Receipt]) -> dict[str, caching.Receipt]:
         folder = self._folder(stage)

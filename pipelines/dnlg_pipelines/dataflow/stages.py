@@ -84,6 +84,7 @@ class Map:
     output: Any
     state: Broadcast | None = None
     heavy: bool = False  # a row takes milliseconds, not microseconds
+    version: str = ""  # stands for the code's, where results are worth keeping through an upgrade
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any
+from zlib import crc32
 
+from dnlg_pipelines.dataflow.engine import MOST_SHARDS
 from dnlg_pipelines.dataflow.stages import Broadcast, Combine, Dataset
 
 Event = tuple[str, ...]
 
-_SHARDS = tuple(map(str, range(16)))
+_SHARDS = tuple(map(str, range(MOST_SHARDS)))
 
 
 def tally(
@@ -33,8 +35,8 @@ def read_counts(counted: Dataset) -> dict[Event, int]:
 
 
 def shard_of(event: Event) -> str:
-    """Any cheap function of the content will do: a key for each event would swamp the shuffle."""
-    return _SHARDS[len("".join(event)) % len(_SHARDS)]
+    """A key for each event would swamp the shuffle."""
+    return _SHARDS[crc32("".join(event).encode(errors="surrogatepass")) % len(_SHARDS)]
 
 
 def _sharded(

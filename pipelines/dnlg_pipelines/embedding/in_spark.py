@@ -1,10 +1,14 @@
 """The generation step as a function over a Spark DataFrame, for users' own jobs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Unpack
+from uuid import uuid4
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from dnlg.errors import UsageError
@@ -18,14 +22,13 @@ def generate_texts(frame: DataFrame, model: Location, **options: Unpack[StepOpti
 
     A rejected row has a `code` and no `text`. Two frames would make Spark generate everything twice.
     """
-    if not isinstance(frame, DataFrame):
+    if not hasattr(frame, "mapInArrow"):  # before Spark 4, Connect's frames are of another class
         raise UsageError("`generate_texts` takes a Spark DataFrame. Make one with `spark.createDataFrame`.")
     loaded, packed = read_model(model)
     step, names = plan_step(loaded, "spark", options), frame.columns
     check_columns(step, loaded, names)
     schema = pa.unify_schemas([step.texts_schema, step.rejected_schema])
-    shared = frame.sparkSession.sparkContext.broadcast(packed)
-    held = shipped(step.digest, lambda: shared.value)
+    held = shipped(step.digest, _sent(packed, frame.sparkSession))
 
     def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
@@ -34,3 +37,21 @@ def generate_texts(frame: DataFrame, model: Location, **options: Unpack[StepOpti
     # Spark would read a dot in a column's name as a path into a struct.
     numbered = frame.toDF(*(f"c{number}" for number in range(len(names))))
     return numbered.mapInArrow(write, from_arrow_schema(schema))
+
+
+def _sent(packed: bytes, session: SparkSession) -> Callable[[], bytes]:
+    """What a worker calls to get these bytes. Spark Connect has artifacts in place of broadcast variables."""
+    if not type(session).__module__.startswith("pyspark.sql.connect"):
+        shared = session.sparkContext.broadcast(packed)
+        return lambda: shared.value
+    name = f"dnlg-model-{uuid4().hex}"
+    with TemporaryDirectory() as folder:
+        Path(folder, name).write_bytes(packed)
+        session.addArtifacts(str(Path(folder, name)), file=True)
+    return partial(_artifact, name)
+
+
+def _artifact(name: str) -> bytes:
+    from pyspark import SparkFiles  # which a client of Connect alone lacks
+
+    return Path(SparkFiles.get(name)).read_bytes()

@@ -14,6 +14,7 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 
 STAGE = "parse"
+VERSION = "1"  # raise it when the same parser model would give other parses, or they are stored otherwise
 
 
 def with_parses(
@@ -27,7 +28,7 @@ def with_parses(
 ) -> Dataset:
     """Each row with the parses of its inputs. `parse(inputs, load(parser))` gives both as strings."""
     model = Broadcast(_load_from, (parser.path, load, parser), digest(parser, load.__name__))
-    stage = Map(STAGE, parse, lookups.Entry, model, heavy=True)
+    stage = Map(STAGE, parse, lookups.Entry, model, heavy=True, version=VERSION)
     earlier = engine.history(stage)
     new = lookups.missing(engine, "find new sentences", rows, inputs_of, earlier)
     added = engine.run(
