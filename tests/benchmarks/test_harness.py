@@ -152,13 +152,11 @@ def test_a_language_reuses_its_parser_and_splits_its_treebank(toys, stanza_model
     parser = shutil.copytree(stanza_model, work / "languages/en/stanza")
     (parser / "report.json").write_text('{"las": 50}')
     bench = Bench(work)
-    for name in "corpora", "treebanks":
-        bench.link(name, toys / name)
-    corpus = languages.Corpus(
-        "Toy", "en", "en_ewt", "rnnlg/hotel/train.json", "rnnlg/hotel/test.json", "plain-lc"
-    )
-    figures = languages.score(bench, corpus)
-    assert (figures["rows"], figures["las"]) == (6, 50)
+    bench.link("treebanks", toys / "treebanks")
+    flags, report = languages.parser_and_morphology(bench, "en", "en_ewt")
+    assert report == {"las": 50}
+    assert flags[flags.index("--parser-model") + 1] == str(parser)
+    assert runs.manifest(bench, flags[flags.index("--morphology") + 1])["counts"]["read"] == 67
     splits = (work / f"languages/en/treebank/{split}.conllu.gz" for split in ("train", "dev", "test"))
     assert [len(train_stanza.sentences_in(split)) for split in splits] == [67, 4, 4]
 

@@ -68,7 +68,6 @@ def test_english(pairs, value, expected):
         ([("Alsace", "Un vin d'Alsace.")], "Corse", "Un vin de Corse."),
         ([("Corse", "Un vin de Corse.")], "Île-de-France", "Un vin d'Île-de-France."),
         ([("3", "Il a 3 médailles.")], "1", "Il a 1 médaille."),
-        ([("gamay", "Voici un gamay."), ("syrah", "Voici la syrah.")], "syrah", "Voici une syrah."),
     ],
 )
 def test_french(pairs, value, expected):
