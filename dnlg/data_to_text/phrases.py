@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import ClassVar
 
 from dnlg.data_to_text.mr.graph import Said
 from dnlg.data_to_text.mr.names import described
@@ -36,6 +37,9 @@ class Phrase:
     plain: bool = False
     gaps: tuple[bool, bool] = (False, False)  # whether other phrases hang before it, and after it
     is_cut: bool = False  # only a part of it is there
+
+    # So that a draft with no phrases can be stored, though a range has no JSON.
+    __pydantic_config__: ClassVar = {"arbitrary_types_allowed": True}
 
     @staticmethod
     def of(

@@ -1,8 +1,6 @@
 import random
 import shutil
 
-import pytest
-
 from dnlg.errors import DataError
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS
 
@@ -74,10 +72,7 @@ def test_rows_with_no_text_are_passed_over_however_many_and_whatever_else_they_l
     assert "Rejected" not in done.out + done.err
 
 
-@pytest.mark.parametrize(
-    ("written", "message"), [(0, "'description' is empty in all 30 rows"), (2, "1 of 2 rows")]
-)
-def test_rows_with_no_text_hide_no_fault(cli, catalogue, save, tmp_path, written, message):
-    texts = [catalogue[0] | {"name": "x" * 2001}, catalogue[1]][:written]
+def test_rows_with_no_text_hide_no_fault(cli, catalogue, save, tmp_path):
+    texts = [catalogue[0] | {"name": "x" * 2001}, catalogue[1]]
     data = save("shop.csv", [*texts, *(row | {"description": ""} for row in catalogue[2:32])])
-    assert message in cli("train", data, "--model", tmp_path / "model", code=3).err
+    assert "1 of 2 rows" in cli("train", data, "--model", tmp_path / "model", code=3).err

@@ -56,7 +56,9 @@ def _search(queries: list[Query], request: Request) -> Iterator[_Found]:
     model = model_of(request)
     assert isinstance(model, RecordModel)
     with model.generator.searching:
-        yield from [(query, model.generator.writer.leading(*query)) for query in queries]
+        found = [(query, model.generator.writer.leading(*query)) for query in queries]
+    # Phrases are read only under a ban or a wording file, and then there is no such stage.
+    return ((query, [replace(draft, phrases=()) for draft in drafts]) for query, drafts in found)
 
 
 def _by_query(found: Dataset) -> dict[Query, list[Draft]]:
