@@ -17,7 +17,8 @@ _SCORING = "references texts reference-texts protocol model meteor max-rejected"
 FLAGS = {
     "demo": _RUNNING,
     "setup": "parser lang",
-    "train": "model dev texts dev-texts deep scheme method support lm require ignore limit max-rejected "
+    "train": "model dev texts dev-texts deep scheme method support lm morphology require ignore limit "
+    "max-rejected "
     f"dry-run {_READING} {_PARSING} {_RUNNING}",
     "generate": "model out top keep explain baseline limit max-rejected previous max-fallback texts dry-run "
     f"{_READING} {_WORDING} {_REVIEWED} {_RUNNING}",
@@ -43,7 +44,7 @@ KEYS = """
     format sheet dates decimal text_column id_column ignore keep limit max_rejected method scheme lang parser
     parser_model require top beam explain baseline ban vary protocol meteor json max_fallback min_score
     max_score engine workers cache beam_options spark_options dry_run older_than profile master deploy_mode
-    runner image environment python support lm as_of wording approved_only max_chars
+    runner image environment python support lm morphology as_of wording approved_only max_chars
 """
 
 

@@ -67,7 +67,17 @@ def test_another_language_gets_no_english(untrained):
     text = untrained("de")(
         ("Skerry", "Bau", "1987-03-02"), ("Skerry", "Ort", "Kiel"), ("Skerry", "Ort", "Ulm")
     )
-    assert set(re.findall(r"[\w-]+", text)) == {"Skerry", "Bau", "1987-03-02", "ort", "Kiel", "Ulm"}
+    assert set(re.findall(r"[\w-]+", text)) == {
+        "Skerry",
+        "Bau",
+        "2",
+        "März",
+        "1987",
+        "Ort",
+        "Kiel",
+        "und",
+        "Ulm",
+    }
 
 
 @pytest.mark.parametrize(
