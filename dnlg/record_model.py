@@ -137,7 +137,7 @@ class RecordModel:
         """The table of texts for rows that have been read, and the rows that can have none."""
         if isinstance(rows, Records) and self._can_share(rows, choices):
             hashes = content_hashes(rows)
-            written = self._bulk.write(rows, choices, _lots(rows, choices))
+            written = self._bulk.write(rows, choices, _lots(rows, hashes) if choices.vary else None)
             if written.failures:
                 rows, hashes = rows.take(written.rows), hashes.take(written.rows)
             return records_table(rows, written.texts, hashes, self.digest), written.failures
@@ -155,7 +155,7 @@ class RecordModel:
             texts = [text for text in self.write_each(rows, choices) if isinstance(text, Text)]
             found = (Listed(u.id, u.say, (u.condition,), 1, u.example) for text in texts for u in text.uses)
             return merged(found), len(texts)
-        written = self._bulk.write(rows, choices, _lots(rows, choices))
+        written = self._bulk.write(rows, choices, _lots(rows, content_hashes(rows)) if choices.vary else None)
         uses = written.texts["uses"].combine_chunks()
         coded = Column.of(uses.flatten())
         _, firsts, counts = np.unique(coded.codes, return_index=True, return_counts=True)
@@ -185,5 +185,5 @@ def _lot(record: Record, choices: Choices, id: str | None) -> str | None:
     return (id or content_hash(record)) if choices.vary else None
 
 
-def _lots(records: Records, choices: Choices) -> pa.Array | None:
-    return records.own_ids().fill_null(content_hashes(records)) if choices.vary else None
+def _lots(records: Records, hashes: pa.Array) -> pa.Array:
+    return records.own_ids().fill_null(hashes)

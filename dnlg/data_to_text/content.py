@@ -115,7 +115,8 @@ class Selector:
     ) -> Content:
         """Derived facts that are `left_out` give way to their sources. `dropped` ones just go."""
         survey, wording = self._survey, choices.wording
-        given, gender = labels, _ = self.inflected(labels, wording)
+        given, gender = self.inflected(labels, wording)
+        labels = given
         if wording and (wording.derive or wording.conditions):
             worked = {*map(worked_name, wording.derive), *map(worked_name, wording.conditions)}
             labels = tuple(label for label in labels if label.field not in worked)

@@ -9,12 +9,12 @@ from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
 
 _CLUSTER = "[sšzž][^aáeéěiíoóuúůyý]"
 _VOCALISED = {"v": f"[vf]|{_CLUSTER}", "s": "[sšzž]", "z": "[sšzž]", "k": f"[kg]|{_CLUSTER}"}
-_CODES = {YES: "ano", NO: "ne", ANY: "nezáleží", UNKNOWN: "neznámé"}
 
 
 @dataclass(frozen=True)
 class Czech(Language):
     codes: ClassVar[dict[str, str]] = Language.codes | {"ano": YES, "ne": NO}
+    code_words: ClassVar[Mapping[str, str]] = {YES: "ano", NO: "ne", ANY: "nezáleží", UNKNOWN: "neznámé"}
     titles: ClassVar[frozenset[str]] = Language.titles | {"název", "nazev", "jméno", "jmeno"}
     no_value: ClassVar[frozenset[str]] = Language.no_value | {"neznámé", "neuvedeno"}
     contractions: ClassVar[Mapping[tuple[str, str], str]] = {
@@ -34,6 +34,3 @@ class Czech(Language):
 
     def sound(self, following: str) -> Hashable:
         return tuple(self.before(word, following) for word in _VOCALISED)
-
-    def code_word(self, code: str) -> str:
-        return _CODES.get(code, code)

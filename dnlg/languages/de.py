@@ -28,7 +28,6 @@ _ADJECTIVE = {
     INDEFINITE: f"Nom: er e es en; Acc: en e es en; {_OBLIQUE}",
 }
 _ENDINGS = ("e", "en", "em", "er", "es")
-_CODES = {YES: "ja", NO: "nein", ANY: "egal", UNKNOWN: "unbekannt"}
 _NEGATORS = frozenset({"nicht", "nie", "ohne", "weder", "kein", *(f"kein{end}" for end in _ENDINGS)})
 # The countries that take an article, by gender.
 _COUNTRIES = {
@@ -43,6 +42,7 @@ class German(Language):
     negators: frozenset[str] = field(default=_NEGATORS, repr=False)
 
     codes: ClassVar[dict[str, str]] = Language.codes | {"ja": YES, "wahr": YES, "nein": NO, "falsch": NO}
+    code_words: ClassVar[Mapping[str, str]] = {YES: "ja", NO: "nein", ANY: "egal", UNKNOWN: "unbekannt"}
     titles: ClassVar[frozenset[str]] = Language.titles | {"titel"}
     no_value: ClassVar[frozenset[str]] = Language.no_value | {"unbekannt", "k.a", "k. a", "keine angabe"}
     never_last: ClassVar[frozenset[str]] = frozenset({"bzw", "ca", "dr", "inkl", "nr", "st", "zzgl"})
@@ -99,6 +99,3 @@ class German(Language):
 
     def wordings(self, relation: Relation, words: Sequence[str]) -> Wordings:
         return super().wordings(relation, [words[0][0].upper() + words[0][1:], *words[1:]])
-
-    def code_word(self, code: str) -> str:
-        return _CODES.get(code, code)

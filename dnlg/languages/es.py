@@ -8,7 +8,6 @@ from typing import ClassVar
 from dnlg.languages.inflection import DEFINITE, INDEFINITE, PRONOUN, VERB, Row, rows_of
 from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
 
-_CODES = {YES: "sí", NO: "no", ANY: "indiferente", UNKNOWN: "desconocido"}
 _NEGATORS = frozenset({"no", "ni", "sin", "nunca", "ningún", "ninguna"})
 _BEFORE = {"y": ("e", "h?[ií](?![aeo])"), "o": ("u", "h?[oó]")}  # where the next word has their sound
 # Feminine nouns that start with a stressed `a`, and so take `el` and `un`.
@@ -20,6 +19,12 @@ class Spanish(Language):
     negators: frozenset[str] = field(default=_NEGATORS, repr=False)
 
     codes: ClassVar[dict[str, str]] = Language.codes | {"sí": YES, "verdadero": YES, "falso": NO}
+    code_words: ClassVar[Mapping[str, str]] = {
+        YES: "sí",
+        NO: "no",
+        ANY: "indiferente",
+        UNKNOWN: "desconocido",
+    }
     titles: ClassVar[frozenset[str]] = Language.titles | {"nombre", "título", "titulo"}
     no_value: ClassVar[frozenset[str]] = Language.no_value | {"desconocido", "desconocida", "n/d", "s/d"}
     never_last: ClassVar[frozenset[str]] = frozenset({"aprox", "dr", "dra", "sr", "sra"})
@@ -64,6 +69,3 @@ class Spanish(Language):
 
     def settles_sound(self, start: str) -> bool:
         return start[0].lower() not in "ah"
-
-    def code_word(self, code: str) -> str:
-        return _CODES.get(code, code)

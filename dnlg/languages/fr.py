@@ -28,7 +28,6 @@ _MASCULINE_COUNTRIES = ("belize", "cambodge", "mexique", "mozambique", "royaume"
 _LIKE_TOWNS = re.compile(
     "bahreïn|chypre|cuba|djibouti|madagascar|malte|maurice|monaco|oman|saint|singapour|taïwan"
 )
-_CODES = {YES: "oui", NO: "non", ANY: "indifférent", UNKNOWN: "inconnu"}
 _INVARIABLE = re.compile(
     r".*(?:ois|ais|ss|[iu]x|cours)|dans|sans|sous|vers|plus|[dlsc]es|puis|très|temps|après"
     r"|[pbct]as|bras|gras|repas|matelas|compas|atlas|ananas|[dnv]?os|gros|repos|propos|héros|\w*bus|corps|poids|pays"
@@ -40,6 +39,7 @@ class French(Language):
     negators: frozenset[str] = field(default=_NEGATORS, repr=False)
 
     codes: ClassVar[dict[str, str]] = Language.codes | {"oui": YES, "vrai": YES, "non": NO, "faux": NO}
+    code_words: ClassVar[Mapping[str, str]] = {YES: "oui", NO: "non", ANY: "indifférent", UNKNOWN: "inconnu"}
     clitics: ClassVar[str] = r"(?i:\b(?:[cdjlmnst]|\w*qu)['’])"
     where: ClassVar[str] = " avec"
     no_value: ClassVar[frozenset[str]] = Language.no_value | {"inconnu", "inconnue", "n/d", "n.d", "néant"}
@@ -127,9 +127,6 @@ class French(Language):
 
     def day(self, number: int) -> str:
         return "1er" if number == 1 else str(number)
-
-    def code_word(self, code: str) -> str:
-        return _CODES.get(code, code)
 
 
 def _starts_with_vowel(text: str) -> bool:

@@ -23,6 +23,7 @@ class Language:
     prepositions: frozenset[str] = field(default=frozenset(), repr=False)
     coordinator: str = ""  # the commonest, for a language that Babel lacks
 
+    code_words: ClassVar[Mapping[str, str]] = {}  # what plain wording calls each code
     inflects: ClassVar[bool] = True  # agreement is learned, and not left to this class's rules
     rows: ClassVar[tuple[Row, ...]] = ()  # of the articles, pronouns and copula, which no analogy gives
     adjectives: ClassVar[tuple[tuple[str, str, str], ...]] = ()  # a pattern, what it drops, and its endings
@@ -262,7 +263,7 @@ class Language:
         return False
 
     def code_word(self, code: str) -> str:
-        return code
+        return self.code_words.get(code, code)
 
     def enumerates(self, words: Sequence[str]) -> bool:
         """Whether a field of this name takes commas to part the items of a list."""

@@ -1,7 +1,7 @@
 """What a wording file says."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -78,6 +78,10 @@ class Wording:
     @cached_property
     def conditions(self) -> tuple[Expression, ...]:
         return tuple(dict.fromkeys(entry.when for entry in self.entries if entry.when and entry.use != NO))
+
+    def unmet(self, met: Collection[Expression]) -> frozenset[str]:
+        """The ids of the listed phrases whose `when` is not among these."""
+        return frozenset(id for id, entry in self.listed.items() if entry.when and entry.when not in met)
 
     def names(self) -> Iterator[tuple[str, int, bool]]:
         """Each field that the file reads, with its line, and whether a listed phrase has it as a slot."""

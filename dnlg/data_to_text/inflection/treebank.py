@@ -124,11 +124,11 @@ class Treebank:
 
     def singular(self, word: str, following: bool) -> str:
         """Of a plural noun, or of an adjective that is `following` one."""
-        for upos in ("ADJ",) if following else ("NOUN",):
-            for (lemma, slot), _ in self._readings.get(word, Counter()).most_common():
-                if slot.upos == upos and "Number=Plur" in slot.feats:
-                    single = Slot(upos, "", slot.feats.replace("Number=Plur", "Number=Sing"))
-                    return form_of(lemma, *single, self._morphology, self._classifiers)
+        upos = "ADJ" if following else "NOUN"
+        for (lemma, slot), _ in self._readings.get(word, Counter()).most_common():
+            if slot.upos == upos and "Number=Plur" in slot.feats:
+                single = Slot(upos, "", slot.feats.replace("Number=Plur", "Number=Sing"))
+                return form_of(lemma, *single, self._morphology, self._classifiers)
         return ""
 
 

@@ -79,6 +79,5 @@ def facts_in(values: Iterable[Label], labels: Sequence[Label], survey: Survey) -
     names, subject = {label.name for label in values}, subject_of(labels, survey.subject)
     facts = [f for f in facts_of(labels, survey.subject) if f[0] in ("", subject.name if subject else "")]
     fields = {field for _, field, label in facts if label in names}
-    stood_for = (name for name, sources in survey.replaced.items() if sources and fields.issuperset(sources))
-    fields = {*stood_for}
-    return frozenset(fact for fact in facts if fact[2] in names or fact[1] in fields)
+    stood_for = {name for name, sources in survey.replaced.items() if sources and fields.issuperset(sources)}
+    return frozenset(fact for fact in facts if fact[2] in names or fact[1] in stood_for)

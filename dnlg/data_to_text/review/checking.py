@@ -1,6 +1,6 @@
 """Finds the names in a wording file that are no field, before any text is written."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -23,11 +23,16 @@ def names_in(record: Record) -> Iterator[str]:
         yield from (read_property(fact.field),) if fact.subject else (fact.field, fact.name)
 
 
+def known_fields(survey: Survey, given: Iterable[str]) -> tuple[str, ...]:
+    """Those that a wording file may name: the input's, and the model's."""
+    return tuple(dict.fromkeys((*given, *survey.columns, *map(described, survey.fields))))
+
+
 def check_names(choices: Choices, survey: Survey, given: Collection[str], is_all: bool) -> None:
     """Unless `given` is all of the input's fields, a name that is like none of them may be in other rows."""
     wording = choices.wording
     assert wording
-    fields = tuple(dict.fromkeys((*given, *survey.columns, *map(described, survey.fields))))
+    fields = known_fields(survey, given)
     words = (f.name for f in survey.fields.values() if f.form in (NAME, PHRASE, QUANTITY) and not f.worded)
     _check(wording, wording.name, fields, frozenset(map(fold, words)), bool(choices.as_of), is_all)
 

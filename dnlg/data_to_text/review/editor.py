@@ -63,8 +63,7 @@ class Editor:
     ) -> tuple[Iterator[Draft], list[Phrase]]:
         """The drafts, which are found as they are asked for; or the phrases that they would need approved."""
         plan = _Plan(brief.shape, request)
-        listed = plan.verdicts.wording.listed.values()
-        plan = plan.withholding([entry.id for entry in listed if entry.when and entry.when not in brief.met])
+        plan = plan.withholding(plan.verdicts.wording.unmet(brief.met))
         weaver = Weaver(brief, self._subject_in(brief), plan.verdicts, self._model.survey)
         for sentence in weaver.own_sentences() if self._asserts(brief.shape) else ():
             plan = self._with(plan, replace(sentence, before=self._later(brief.shape, sentence.facts)))

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from dnlg.choices import Choices
-from dnlg.data_to_text.mr.names import described
-from dnlg.data_to_text.review.checking import names_in
+from dnlg.data_to_text.review.checking import known_fields, names_in
 from dnlg.record_model import RecordModel
 from dnlg.records import NOT_APPROVED, Row
 from dnlg.wording.listing import Listed, merged
@@ -38,11 +37,10 @@ def count_phrases(
             phrase, rows=round((phrase.rows - of_rejected) * per_written + of_rejected * per_rejected)
         )
 
-    survey = model.generator.survey
     given = (name for row in every for name in names_in(row.record))
     return Counted(
         merged(map(scaled, phrases)),
         frozenset(needed),
         len(rows) if len(rows) < written + unapproved else 0,
-        sorted({*given, *survey.columns, *map(described, survey.fields)}),
+        sorted(known_fields(model.generator.survey, given)),
     )

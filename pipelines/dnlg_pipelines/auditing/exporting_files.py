@@ -26,6 +26,12 @@ def check_target(file: Place, *results: Place) -> None:
         raise UsageError(f"{file} is a folder. Name a file.")
     if target.exists() and not target.is_file():
         raise UsageError(f"{file} is a pipe or a device. Name a file.")
+    check_outside(file, *results)
+
+
+def check_outside(file: Place, *results: Place) -> None:
+    """Of these folders, and of any other model or output."""
+    target = file.resolve()
     # A result's own folders are one level deep; looking further up could need rights that the user lacks.
     holders = [*(each.resolve() for each in results), *filter(publishing.read_manifest, target.parents[:2])]
     if holder := next((folder for folder in holders if folder in target.parents), None):

@@ -15,12 +15,13 @@ from dnlg.storage import Place
 from dnlg.wording.entries import NO_WORDING, Wording
 from dnlg.wording.listing import Listed, merged, new_phrases, with_phrases
 from dnlg.wording.reading import parse_wording, read_wording
+from dnlg_pipelines.auditing.exporting_files import check_outside
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Map
 from dnlg_pipelines.generation import planning
 from dnlg_pipelines.generation.writing import Request, model_of, open_model
 from dnlg_pipelines.inputs import reading, reading_columns
-from dnlg_pipelines.results import publishing, rejections
+from dnlg_pipelines.results import rejections
 
 _Found = tuple[list[Listed], int]  # with the number of texts
 
@@ -46,8 +47,7 @@ def list_wording(
     max_rejected: float = rejections.MAX_REJECTED,
 ) -> Listing:
     """What `file` already says is followed, so a banned phrase gives way to the one that would be used."""
-    if holder := next(filter(publishing.read_manifest, file.resolve().parents[:2]), None):
-        raise UsageError(f"{file} is inside {holder}, which dnlg replaces as a whole. Put it elsewhere.")
+    check_outside(file)
     wording = _existing(file)
     shared, loaded, _ = open_model(model)
     if not isinstance(loaded, RecordModel):

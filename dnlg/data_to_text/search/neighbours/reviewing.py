@@ -61,9 +61,8 @@ class Review:
         self._own = brief.own
         self.taken = {cells[label] for each in brief.own for _, _, label in each.facts if label in cells}
         wording, language = bans.verdicts.wording, writer.survey.language
-        unmet = (e.id for e in wording.listed.values() if e.when and e.when not in brief.met)
         self._verdicts = replace(
-            bans.verdicts, withheld=frozenset(unmet), capitals=writer.survey.style.capitals
+            bans.verdicts, withheld=wording.unmet(brief.met), capitals=writer.survey.style.capitals
         )
         banned = (tokens_of(wording.listed[id].say, language) for id in wording.banned)
         sentences = {
