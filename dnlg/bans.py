@@ -4,7 +4,11 @@ import re
 from collections.abc import Collection
 from functools import cache, lru_cache
 
+import numpy as np
+import pyarrow as pa
+
 from dnlg.errors import RowError
+from dnlg.formats.columnar import Mask, matches
 
 SPARE_TEXTS = 50  # further texts to look among, where phrases are banned
 
@@ -13,7 +17,13 @@ def is_banned(text: str, phrases: Collection[str]) -> bool:
     return bool(phrases) and bool(_pattern(tuple(phrases)).search(text.casefold()))
 
 
-def suspect_pattern(phrases: Collection[str]) -> str:
+def are_banned(texts: pa.Array, phrases: Collection[str]) -> Mask:
+    found = matches(texts, _suspect_pattern(phrases)) if phrases else np.zeros(len(texts), np.bool_)
+    found[found] = [is_banned(text, phrases) for text in texts.filter(found).to_pylist()]
+    return found
+
+
+def _suspect_pattern(phrases: Collection[str]) -> str:
     """For Arrow: it matches every text that `is_banned`, and few others."""
     spelled = (r"\W+".join(map(re.escape, phrase.casefold().split())) for phrase in phrases if phrase.strip())
     return f"(?i){'|'.join((*spelled, f'[{_folding_apart()}]'))}"

@@ -49,7 +49,8 @@ def content_hashes(records: Records) -> pa.Array:
 def cell_hashes(field: str, cells: pa.Array) -> Hashes:
     """An empty cell holds no fact, and has 0."""
     bounds, content = bytes_of(cells)
-    sizes = np.diff(bounds)
+    if not (sizes := np.diff(bounds)).any():
+        return np.zeros(len(cells), np.uint64)
     places = np.arange(bounds[0], bounds[-1]) - bounds[:-1].repeat(sizes)
     weighed = np.array(_weights(int(sizes.max()).bit_length()), np.uint64).take(places)
     weighed *= content[bounds[0] : bounds[-1]]

@@ -11,6 +11,17 @@ def collect_seldom() -> None:
 
 
 @contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """The same for a while, in a program that is not ours."""
+    usual = gc.get_threshold()
+    collect_seldom()
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@contextmanager
 def collector_paused() -> Iterator[None]:
     """A batch makes many small objects and no cycles, and each full collection would walk the lexicon."""
     running = gc.isenabled()

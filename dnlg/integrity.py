@@ -3,16 +3,20 @@
 import hashlib
 import zlib
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial, reduce
 from importlib.util import find_spec
 from pathlib import Path
 
 from dnlg.hashing import digest
 
 
-def checksums(folder: Path) -> dict[str, str]:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): _checksum(path) for path in files}
+def checksums(folder: Path, known: Mapping[str, str] | None = None) -> dict[str, str]:
+    names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
+    return {name: (known or {}).get(name) or _checksum(folder / name) for name in names}
+
+
+def checksum(blocks: Iterable[bytes]) -> str:
+    return f"{reduce(lambda crc, block: zlib.crc32(block, crc), blocks, 0):08x}"
 
 
 def damage(folder: Path, expected: Mapping[str, str]) -> str:
@@ -45,8 +49,5 @@ def source_version() -> str:
 
 
 def _checksum(path: Path) -> str:
-    crc = 0
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            crc = zlib.crc32(block, crc)
-    return f"{crc:08x}"
+        return checksum(iter(partial(file.read, 1 << 20), b""))

@@ -15,22 +15,25 @@ import pyarrow.compute as pc
 from dnlg.choices import Choices, Options
 from dnlg.content_hashes import content_hash, content_hashes
 from dnlg.data_to_text.generator import Generator
+from dnlg.data_to_text.mr.fields import is_graph
 from dnlg.data_to_text.review.checking import check_names, names_in
 from dnlg.errors import RowError
 from dnlg.formats import ReadOptions, parse_record
 from dnlg.formats.batches import table_batches
 from dnlg.formats.column_types import Types, read_types
-from dnlg.formats.columnar import Column, Records
+from dnlg.formats.columnar import Column, Mask, Records
 from dnlg.formats.columns import field_columns, find_column, fold, is_plain_table
 from dnlg.formats.reading import plan_table
 from dnlg.formats.spellings import AS_WRITTEN
+from dnlg.garbage import collecting_seldom
 from dnlg.records import Record, Row
 from dnlg.texts import Text
-from dnlg.texts_table import check_table, records_table, texts_table
+from dnlg.texts_table import Failures, Rows, check_table, tabled, texts_schema, texts_table
 from dnlg.wording.entries import NO_WORDING
 from dnlg.wording.listing import Listed, merged
 
 if TYPE_CHECKING:
+    from dnlg.data_to_text.bulk.graphs import GraphWriter
     from dnlg.data_to_text.bulk.writer import BulkWriter
 
 
@@ -91,6 +94,8 @@ class RecordModel:
     def write_each(self, rows: Iterable[Row], choices: Choices) -> Iterator[Text | RowError]:
         """Each row's text, or why it has none."""
         rows = list(rows)
+        if len(rows) > 1 and not choices.vary and all(is_graph(row.record) for row in rows):
+            return self._graphs.write_each([row.record for row in rows], choices)
         lots = [_lot(row.record, choices, row.own_id) for row in rows]
         return self.generator.generate_each([row.record for row in rows], choices, lots)
 
@@ -112,6 +117,7 @@ class RecordModel:
             (str(cell) for name, cell in cells if fold(str(name)) == named and cell is not None), None
         )
 
+    @collecting_seldom()
     def generate_table(self, table: pa.Table, top: int = 1, **options: Unpack[Options]) -> pa.Table:
         check_table(table)
         choices = Choices.of(top, options, trees=False)
@@ -129,23 +135,30 @@ class RecordModel:
                 row, code, message = min(errors)
                 raise RowError(code, f"Row {row} of the table: {message}")
             tables.append(texts)
-        return pa.concat_tables(tables) if tables else texts_table([], self.digest, explain=choices.explain)
+        return pa.concat_tables(tables) if tables else texts_schema((), choices.explain, False).empty_table()
 
     def write_table(
-        self, rows: Records | Sequence[Row], choices: Choices, keep: Sequence[str] = ()
-    ) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
+        self, rows: Rows, choices: Choices, keep: Sequence[str] = ()
+    ) -> tuple[pa.Table, Failures]:
         """The table of texts for rows that have been read, and the rows that can have none."""
         if isinstance(rows, Records) and self._can_share(rows, choices):
             hashes = content_hashes(rows)
             written = self._bulk.write(rows, choices, _lots(rows, hashes) if choices.vary else None)
             if written.failures:
                 rows, hashes = rows.take(written.rows), hashes.take(written.rows)
-            return records_table(rows, written.texts, hashes, self.digest), written.failures
-        rows = list(rows.rows()) if isinstance(rows, Records) else rows
-        results = list(zip(rows, self.write_each(rows, choices), strict=True))
-        pairs = [(row, text) for row, text in results if isinstance(text, Text)]
-        failures = [(row, error) for row, error in results if isinstance(error, RowError)]
-        return texts_table(pairs, self.digest, keep, choices.explain), failures
+            return texts_table(rows, written.texts, self.digest, keep, hashes), written.failures
+        each: list[Any] = list(rows.rows() if isinstance(rows, Records) else rows)
+        return tabled(each, self.write_each(each, choices), self.digest, keep, choices.explain, False)
+
+    def are_retimed(self, rows: Rows, then: str | None, now: str | None) -> Mask:
+        """The rows with a date whose tense differs on the two days."""
+        writer, changed = self.generator.writer, np.zeros(len(rows), np.bool_)
+        if then == now or not writer.times:
+            return changed
+        if isinstance(rows, Records):
+            return self._bulk.are_retimed(rows, then, now)
+        records = (row.record for row in rows if isinstance(row, Row))
+        return changed | [writer.tenses(record, then) != writer.tenses(record, now) for record in records]
 
     def list_phrases(self, rows: Records | Sequence[Row], choices: Choices) -> tuple[list[Listed], int]:
         """The phrases that the rows' texts would use, approved or not, and how many texts there are."""
@@ -173,6 +186,12 @@ class RecordModel:
     def _can_share(self, records: Records, choices: Choices) -> bool:
         """Spans tell which of two columns came first, which a shape does not."""
         return len(records) > 0 and not (choices.explain and self.generator.survey.rules.rankings)
+
+    @cached_property
+    def _graphs(self) -> "GraphWriter":
+        from dnlg.data_to_text.bulk.graphs import GraphWriter
+
+        return GraphWriter(self.generator)
 
     @cached_property
     def _bulk(self) -> "BulkWriter":

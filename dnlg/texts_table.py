@@ -1,71 +1,120 @@
 """Rows and their texts as an Arrow table: the columns of an output's `texts`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from dnlg.content_hashes import content_hash
+from dnlg.content_hashes import content_hash, content_hashes
 from dnlg.deep_generation.trees import unordered
-from dnlg.errors import UsageError
-from dnlg.formats.columnar import Records
+from dnlg.errors import RowError, UsageError
+from dnlg.formats.columnar import Ints, Mask, Records
 from dnlg.hashing import digest as hash_of
 from dnlg.records import Row
 from dnlg.span_lists import span_lists
 from dnlg.texts import Text
 from dnlg.treebank import TreeRow
 
-_STRINGS = pa.list_(pa.string())
+Rows = Records | Sequence[Row] | Sequence[TreeRow]
+Failures = list[tuple[Any, RowError]]  # the rows that can have no text
+
+STRINGS = pa.list_(pa.string())
 
 
-def texts_table(
-    pairs: Sequence[tuple[Row | TreeRow, Text]],
-    digest: str | Sequence[str],
-    keep: Sequence[str] = (),
-    explain: bool = False,
-    trees: bool = False,
-) -> pa.Table:
-    """`digest` is the model's, or that of each text's own model."""
-    rows, texts = [row for row, _ in pairs], [text for _, text in pairs]
+def text_columns(texts: Sequence[Text], explain: bool = False, trees: bool = False) -> pa.Table:
     columns = {
-        "id": pa.array([row.id for row in rows], pa.string()),
-        "source": pa.array([row.source for row in rows], pa.string()),
-        "row": pa.array([row.row for row in rows], pa.int64()),
         "text": pa.array([text.text for text in texts], pa.string()),
-        "alternatives": pa.array([text.alternatives for text in texts], _STRINGS),
+        "alternatives": pa.array([text.alternatives for text in texts], STRINGS),
         "score": pa.array([text.score for text in texts], pa.float64()),
         "status": pa.array([text.status for text in texts], pa.string()),
-        "omitted": pa.array([text.omitted for text in texts], _STRINGS),
-        "model": pa.array([digest] * len(pairs) if isinstance(digest, str) else digest, pa.string()),
-        "content_hash": pa.array(map(content_of, rows), pa.string()),
+        "omitted": pa.array([text.omitted for text in texts], STRINGS),
     }
     if trees:
-        columns["tokens"] = pa.array([text.tokens for text in texts], _STRINGS)
+        columns["tokens"] = pa.array([text.tokens for text in texts], STRINGS)
         columns["conll"] = pa.array([text.conll for text in texts], pa.string())
     if explain:
         columns["spans"] = span_lists(texts)
+    return pa.table(columns)
+
+
+def texts_table(
+    rows: Rows,
+    texts: pa.Table,
+    digest: str | pa.ChunkedArray,
+    keep: Sequence[str] = (),
+    hashes: pa.Array = None,
+) -> pa.Table:
+    """`texts` are `text_columns`. `digest` is the model's, or that of each text's own model."""
+    given = dict(zip(texts.column_names, texts.columns, strict=True))
+    later = {name: given.pop(name) for name in ("tokens", "conll", "spans") if name in given}
+    model = pa.repeat(digest, len(rows)) if isinstance(digest, str) else digest
+    hashes = hashes_of(rows) if hashes is None else hashes
+    columns = places_of(rows) | given | {"model": model, "content_hash": hashes} | later
     for name in keep:
         if name in columns:
             raise UsageError(
                 f"--keep {name}: the output has a column of that name already. Rename it in the input."
             )
-        columns[name] = pa.array(
-            [dict(row.kept).get(name) for row in rows if isinstance(row, Row)], pa.string()
+        columns[name] = (
+            rows.kept[name]
+            if isinstance(rows, Records)
+            else pa.array([dict(row.kept).get(name) for row in rows if isinstance(row, Row)], pa.string())
         )
     return pa.table(columns)
 
 
-def records_table(records: Records, texts: pa.Table, hashes: pa.Array, digest: str) -> pa.Table:
-    """The same columns, for records that were written in bulk."""
-    rows = pa.array(records.positions, pa.int64())
-    ids = records.ids
+def tabled(
+    rows: Sequence[Any],
+    results: Iterable[Text | RowError],
+    digest: str,
+    keep: Sequence[str],
+    explain: bool,
+    trees: bool,
+) -> tuple[pa.Table, Failures]:
+    """For rows that were written one by one."""
+    pairs = list(zip(rows, results, strict=True))
+    texts = text_columns([text for _, text in pairs if isinstance(text, Text)], explain, trees)
+    failures = [(row, error) for row, error in pairs if isinstance(error, RowError)]
+    written = [row for row, text in pairs if isinstance(text, Text)]
+    return texts_table(written, texts, digest, keep), failures
+
+
+def texts_schema(keep: Sequence[str], explain: bool, trees: bool) -> pa.Schema:
+    return tabled([], [], "", keep, explain, trees)[0].schema
+
+
+def places_of(rows: Rows) -> dict[str, pa.Array]:
+    if not isinstance(rows, Records):
+        kinds = {"id": pa.string(), "source": pa.string(), "row": pa.int64()}
+        return {name: pa.array([getattr(row, name) for row in rows], kind) for name, kind in kinds.items()}
+    ids = rows.ids
     if ids.null_count:
-        made = records.made_ids()
+        made = rows.made_ids()
         ids = made if ids.null_count == len(ids) else ids.fill_null(made)
-    columns = {"id": ids, "source": pa.repeat(records.source, len(rows)), "row": rows}
-    columns |= {name: texts[name] for name in texts.column_names if name != "spans"}
-    columns |= {"model": pa.repeat(digest, len(rows)), "content_hash": hashes}
-    spans = {"spans": texts["spans"]} if "spans" in texts.column_names else {}
-    return pa.table(columns | spans | records.kept)
+    return {
+        "id": ids,
+        "source": pa.repeat(rows.source, len(rows)),
+        "row": pa.array(rows.positions, pa.int64()),
+    }
+
+
+def hashes_of(rows: Rows) -> pa.Array:
+    return content_hashes(rows) if isinstance(rows, Records) else pa.array(map(content_of, rows), pa.string())
+
+
+def rows_at(rows: Rows, places: Ints) -> Any:
+    """`places` rise."""
+    if len(places) == len(rows):
+        return rows
+    return rows.take(places) if isinstance(rows, Records) else [rows[at] for at in places.tolist()]
+
+
+def are_written(rows: Rows, failures: Failures) -> Mask:
+    failed = {(row.source, row.row) for row, _ in failures}
+    if isinstance(rows, Records):
+        return ~np.isin(rows.positions, [position for _, position in failed])
+    return np.array([(row.source, row.row) not in failed for row in rows], np.bool_)
 
 
 def content_of(row: Row | TreeRow) -> str:

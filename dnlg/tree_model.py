@@ -1,9 +1,9 @@
 """A trained deep generator: texts for one tree, a table or a job's rows, with no engine."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import pyarrow as pa
 
@@ -16,7 +16,7 @@ from dnlg.garbage import collector_paused
 from dnlg.loading import load_model
 from dnlg.storage import Place
 from dnlg.texts import Text
-from dnlg.texts_table import check_table, texts_table
+from dnlg.texts_table import Failures, Rows, check_table, tabled
 from dnlg.treebank import Sentence, TreeRow
 
 _ROWS = 4_096  # of a table, that are held as Python objects at once
@@ -45,6 +45,13 @@ class TreeModel:
         """Each row's text, or why it has none."""
         return self.generator.generate((row.sentence for row in rows), choices)
 
+    def write_table(
+        self, rows: Rows, choices: Choices, keep: Sequence[str] = ()
+    ) -> tuple[pa.Table, Failures]:
+        """The table of texts, and the rows that can have none."""
+        trees = cast(Sequence[TreeRow], rows)
+        return tabled(trees, self.write_each(trees, choices), self.digest, keep, choices.explain, True)
+
     def generate_table(self, table: pa.Table, top: int = 1, **options: Unpack[Options]) -> pa.Table:
         check_table(table)
         choices = Choices.of(top, options, trees=True)
@@ -54,13 +61,14 @@ class TreeModel:
         for start in range(0, max(table.num_rows, 1), _ROWS):
             with collector_paused():
                 rows, unread = _read_rows(table.slice(start, _ROWS), start)
-                texts = self.write_each(rows, choices)
-                pairs = [*zip(rows, _all_written([*texts, *unread], start), strict=True)]
-                tables.append(texts_table(pairs, self.digest, explain=choices.explain, trees=True))
+                texts, failures = self.write_table(rows, choices)
+            for row, error in (*((row.row, error) for row, error in failures), *unread):
+                raise RowError(error.code, f"Row {row} of the table: {error.message}")
+            tables.append(texts)
         return pa.concat_tables(tables)
 
 
-def _read_rows(table: pa.Table, start: int) -> tuple[list[TreeRow], list[RowError]]:
+def _read_rows(table: pa.Table, start: int) -> tuple[list[TreeRow], list[tuple[int, RowError]]]:
     """The rows up to the first that cannot be read, and that one's error."""
     ids = table["id"].to_pylist() if "id" in table.column_names else [None] * table.num_rows
     rows = []
@@ -68,17 +76,8 @@ def _read_rows(table: pa.Table, start: int) -> tuple[list[TreeRow], list[RowErro
         try:
             rows.append(TreeRow(f"table:{row}" if id is None else str(id), "table", row, read_tree(tree)))
         except RowError as error:
-            return rows, [error]
+            return rows, [(row, error)]
     return rows, []
-
-
-def _all_written(texts: Iterable[Text | RowError], start: int) -> list[Text]:
-    written = []
-    for row, text in enumerate(texts, start):
-        if isinstance(text, RowError):
-            raise RowError(text.code, f"Row {row} of the table: {text.message}")
-        written.append(text)
-    return written
 
 
 def read_tree(given: object) -> Sentence:

@@ -33,7 +33,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if each not in GROUPS and not chosen([each]):
             parser.error(f"No measurement is named {each}. The names: {', '.join([*MEASUREMENTS, *GROUPS])}.")
     work = options.work if options.scale == 1 else options.work / f"scale-{options.scale}"
-    for name, folder in ("corpora", options.corpora), ("treebanks", options.treebanks):
+    for name, folder in (
+        ("corpora", options.corpora),
+        ("treebanks", options.treebanks),
+        ("real", options.real),
+    ):
         if folder.is_dir():
             Bench(work).link(name, folder)
     lab = Lab(work.absolute(), tuple(cores), options.scale)
@@ -85,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--corpora", type=Path, default="corpora", metavar="DIR", help="default: %(default)s")
     add("--treebanks", type=Path, default="treebanks", metavar="DIR", help="default: %(default)s")
+    add("--real", type=Path, default="real", metavar="DIR", help="holds synthbio/; default: %(default)s")
     add("--work", type=Path, default="runs/speed", metavar="DIR", help="default: %(default)s")
     add("--only", nargs="+", default=["*"], metavar="NAME", help="take only these, in this order")
     add("--skip", nargs="+", default=[], metavar="NAME", help="leave these out")

@@ -52,6 +52,16 @@ def e2e(out: str, work: str, share: float, times: int) -> None:
         csv.writer(file).writerows([("mr", "ref"), *more_pairs(pairs, times)])
 
 
+def e2e_but(out: str, path: str, share: float) -> None:
+    """Without that share of its last rows."""
+    with (
+        open(path, encoding="utf-8", newline="") as file,
+        open(out, "w", encoding="utf-8", newline="") as fewer,
+    ):
+        rows = list(csv.reader(file))
+        csv.writer(fewer).writerows(rows[: round(len(rows) * (1 - share))])
+
+
 def more_pairs(pairs: Sequence[Pair], times: int) -> Iterator[Pair]:
     """A round has new names, a new field in the place of an old one, and a new word in each sentence."""
     yield from pairs

@@ -1,10 +1,12 @@
 """The jobs that are measured, with the data and models that they need."""
 
+import json
 import shutil
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from benchmarks.speed.inputs import PEOPLE
 from benchmarks.speed.lab import ROOT, Figures, Lab
 from dnlg.hashing import digest
 
@@ -19,6 +21,10 @@ def restaurants(lab: Lab, millions: int) -> Path:
     return _data(lab, f"restaurants-{millions}m.parquet", "inputs.restaurants", lab.work, count)
 
 
+def restaurants_csv(lab: Lab, millions: int) -> Path:
+    return _data(lab, f"restaurants-{millions}m.csv", "inputs.as_csv", restaurants(lab, millions))
+
+
 def jackets(lab: Lab, thousands: int) -> Path:
     return _data(lab, f"jackets-{thousands}k.parquet", "inputs.jackets", lab.sized(thousands * 1_000))
 
@@ -29,6 +35,12 @@ def input_of(lab: Lab, model: str) -> Path:
             return restaurants(lab, 1)
         case "laptop":
             return _data(lab, "laptops.parquet", "inputs.laptops", lab.work, lab.scale)
+        case "people":
+            return _data(lab, "people.parquet", "inputs.people", lab.work, lab.sized(100_000))
+        case "webnlg":
+            return _data(lab, "graphs.parquet", "inputs.graphs", lab.work, lab.sized(100_000))
+        case "weathergov":
+            return _data(lab, "forecasts.parquet", "inputs.forecasts", lab.work, lab.sized(3_000))
         case "ewt":
             return _data(lab, "deep-trees.parquet", "inputs.deep_trees", lab.work, lab.scale)
     return jackets(lab, 100)
@@ -51,6 +63,8 @@ def _training(lab: Lab, corpus: str, times: int) -> list[object]:
     if corpus.startswith("wide"):
         count, fields = lab.sized(JACKETS_LEARNED, 300), 30 if corpus == "wide30" else 20
         return ["train", _data(lab, f"{corpus}-corpus.parquet", "inputs.jacket_corpus", count, fields)]
+    if corpus == "people":
+        return ["train", f"{PEOPLE}/train.*"]
     conf = ROOT / "conf" / f"{'rnnlg-' * (corpus == 'laptop')}{corpus}.yaml"
     limit = [f"--set=limit={lab.sized(10_000, 100)}"] if lab.scale < 1 else []
     return ["run", conf, "--set=input=", "--set=references=", "--set=reference_texts=", *limit]
@@ -101,28 +115,57 @@ def generate_a_little(lab: Lab, corpus: str) -> Figures:
 
 
 def generate(
-    lab: Lab, name: str, corpus: str, rows: Path, engine: str = "local", workers: int = 1
+    lab: Lab,
+    name: str,
+    rows: Path,
+    millions: int,
+    engine: str = "local",
+    workers: int = 1,
+    again: bool = False,
 ) -> Figures:
-    """The whole command, from Parquet to Parquet, with an empty cache."""
-    folder = warm_model(lab, corpus)
+    """The whole command on E2E rows, with an empty cache. `again`, it also keeps them all with --previous."""
+    folder, count = warm_model(lab, "e2e"), lab.sized(millions * 1_000_000)
+    with lab.scratch(name) as scratch:
+        arguments = ["generate", rows, "--model", folder, "--out", scratch / "out"]
+        _warm(
+            lab, "command", lambda: _dnlg(lab, f"warm-{name}", [*arguments, "--limit=100"], scratch / "warm")
+        )
 
-    def run(log: str, *more: str) -> Figures:
-        with lab.scratch(name) as scratch:
-            arguments = ["generate", rows, "--model", folder, "--out", scratch / "out", *more]
-            if more:
-                return _dnlg(lab, log, arguments, scratch)
-            cost = _dnlg(lab, log, arguments, scratch, engine, workers)
-            return lab.call("probes.check_output", scratch / "out" / "texts", rows) | cost
+        def run(log: str, *more: object) -> Figures:
+            cost = _dnlg(lab, log, [*arguments, *more], scratch, engine, workers)
+            shutil.rmtree(scratch / "cache")
+            return lab.call("probes.check_output", scratch / "out" / "texts", count) | cost
 
-    _warm(lab, f"command-{corpus}", lambda: run(f"warm-{name}", "--limit=100"))
-    return run(name)
+        first = run(name)
+        return first | {"again": run(f"{name}-again", "--previous", scratch / "out")} if again else first
+
+
+def retrain(lab: Lab, name: str) -> Figures:
+    """On all of E2E, after a first run on 99% of it."""
+    whole, workers = grown(lab, "e2e", 1), 2
+    fewer = _data(lab, "e2e-fewer.csv", "growing.e2e_but", whole, 0.01)
+    _warm(lab, "train-e2e", lambda: train_a_little(lab, "e2e"))
+    with lab.scratch(name) as scratch:
+
+        def run(log: str, corpus: Path) -> Figures:
+            arguments = [
+                "train",
+                shutil.copyfile(corpus, scratch / "corpus.csv"),
+                "--model",
+                scratch / "model",
+            ]
+            return _dnlg(lab, log, arguments, scratch, workers=workers)
+
+        return run(name, fewer) | {"again": run(f"{name}-again", whole)}
 
 
 def _dnlg(
     lab: Lab, log: str, arguments: Sequence[object], scratch: Path, engine: str = "local", workers: int = 1
 ) -> Figures:
     where = [f"--cache={scratch / 'cache'}", f"--engine={engine}", f"--workers={workers}"]
-    return lab.run(log, [*DNLG, *arguments, *where], workers)[0]
+    where += ["--", "--direct_running_mode=multi_processing"] if engine == "beam" and workers > 1 else []
+    cost, printed = lab.run(log, ["-m", "benchmarks.speed.watched", *arguments, *where], workers)
+    return cost | dict(json.loads(printed.splitlines()[-1]))
 
 
 def _warm(lab: Lab, name: str, job: Callable[[], Figures]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from benchmarks.bench import RunError
 from benchmarks.speed import jobs
@@ -13,16 +14,17 @@ Measure = Callable[[Lab, str], Figures]  # takes its own name
 
 SEARCHED_FIELDS = (5, 10, 20, 30)
 LOADED = ("e2e", "laptop", "wide", "ewt", "webnlg", "weathergov")
-_ENGINES = ("local", "spark")
+ENGINES = ("local", "beam", "spark")
+LARGE = 20  # millions of rows
 _REPEATS = 5  # of what takes under a second
 _T5_ROWS = 128
+_UNTIMED = 8  # rows, beside T5, whose first batch is not timed either
 _CEILING_SECONDS = 15
 
 
-def _table(lab: Lab, _: str, corpus: str, **options: object) -> Figures:
-    return lab.call(
-        "probes.generate_table", jobs.warm_model(lab, corpus), jobs.input_of(lab, corpus), options
-    )
+def _table(lab: Lab, _: str, corpus: str, untimed: int = 0, **options: object) -> Figures:
+    arguments = jobs.warm_model(lab, corpus), jobs.input_of(lab, corpus)
+    return lab.call("probes.generate_table", *arguments, options, untimed)
 
 
 def _reviewed(lab: Lab, name: str) -> Figures:
@@ -32,29 +34,27 @@ def _reviewed(lab: Lab, name: str) -> Figures:
         return _table(lab, name, "e2e", wording=str(scratch / "wording.yaml"), approved_only=True)
 
 
-def _command(lab: Lab, name: str, millions: int) -> Figures:
-    return jobs.generate(lab, name, "e2e", jobs.restaurants(lab, millions))
+def _command(lab: Lab, name: str) -> Figures:
+    return jobs.generate(lab, name, jobs.restaurants(lab, 5), 5)
+
+
+def _csv(lab: Lab, name: str, millions: int, **how: Any) -> Figures:
+    return jobs.generate(lab, name, jobs.restaurants_csv(lab, millions), millions, **how)
 
 
 def _wide(lab: Lab, name: str) -> Figures:
-    rows = jobs.input_of(lab, "wide")
-    return lab.call("probes.count_shapes", rows) | jobs.generate(lab, name, "wide", rows)
+    return lab.call("probes.count_shapes", jobs.input_of(lab, "wide")) | _table(lab, name, "wide")
 
 
-def _long(lab: Lab, name: str, engine: str, workers: int) -> Figures:
-    """Enough of the wide catalogue to take one worker some minutes."""
-    return jobs.generate(lab, name, "wide", jobs.jackets(lab, 300), engine, workers)
-
-
-def _template(lab: Lab, _: str) -> Figures:
-    return lab.call("peers.template_over_table", jobs.restaurants(lab, 1))
+def _template(lab: Lab, _: str, corpus: str) -> Figures:
+    return lab.call("peers.template_over_table", jobs.input_of(lab, corpus), corpus == "e2e")
 
 
 def _template_script(lab: Lab, name: str) -> Figures:
     rows = jobs.restaurants(lab, 5)
     with lab.scratch(name) as scratch:
         cost = lab.call("peers.template_script", rows, scratch / "texts.parquet")
-        return lab.call("probes.check_output", scratch, rows) | cost
+        return cost | {"rows": lab.sized(5_000_000)}
 
 
 def _arrow(lab: Lab, name: str) -> Figures:
@@ -110,7 +110,7 @@ def _ceiling(lab: Lab, _: str) -> Figures:
     """What two processes that share nothing write together, against one alone."""
     if len(lab.cores) < 2:
         raise RunError("it needs 2 cores")
-    arguments = lab.sized(_CEILING_SECONDS), jobs.warm_model(lab, "wide"), jobs.input_of(lab, "wide")
+    arguments = lab.sized(_CEILING_SECONDS), jobs.warm_model(lab, "e2e"), jobs.input_of(lab, "e2e")
 
     def rate(core: int) -> float:
         run = replace(lab, cores=(core,)).call("probes.rows_in", *arguments)
@@ -129,24 +129,37 @@ ONE_CORE: dict[str, Measure] = {
     "wording": _reviewed,
     "ban": partial(_table, corpus="e2e", ban=["located"]),
     "explain": partial(_table, corpus="e2e", explain=True),
-    "template": _template,
+    "max-chars": partial(_table, corpus="e2e", max_chars=160),
+    "template": partial(_template, corpus="e2e"),
     "arrow": _arrow,
-    **{f"command-{millions}m": partial(_command, millions=millions) for millions in (1, 5, 10)},
+    "wide": _wide,
+    "wide-template": partial(_template, corpus="wide"),
+    "people": partial(_table, corpus="people"),
+    "people-template": partial(_template, corpus="people"),
+    "command": _command,
     "template-script": _template_script,
     "t5": _t5,
-    "cold": partial(_table, corpus="laptop"),
-    "wide": _wide,
+    "triples": partial(_table, corpus="webnlg", untimed=_UNTIMED),
+    "cold": partial(_table, corpus="laptop", untimed=_UNTIMED),
+    "forecasts": partial(_table, corpus="weathergov", untimed=_UNTIMED),
     "search": _search,
     "train-ewt": partial(jobs.train, corpus="ewt"),
-    "trees": partial(_table, corpus="ewt"),
+    "trees": partial(_table, corpus="ewt", untimed=_UNTIMED),
     "compile": _compile,
     **{f"load-{corpus}": partial(_load, corpus=corpus) for corpus in LOADED},
-    **{f"wide-{engine}-1": partial(_long, engine=engine, workers=1) for engine in _ENGINES},
+    "csv-small-local-1": partial(_csv, millions=LARGE // 10, again=True),
+    **{
+        f"csv-{each}-1": partial(_csv, millions=LARGE, engine=each, again=each == "local") for each in ENGINES
+    },
     **{f"train-{each}-10x": partial(jobs.train, corpus=each, times=jobs.GROWTH) for each in ("e2e", "ewt")},
 }
 TWO_CORES: dict[str, Measure] = {
     "ceiling": _ceiling,
-    **{f"wide-{engine}-2": partial(_long, engine=engine, workers=2) for engine in _ENGINES},
-    "train-e2e-local-2": partial(jobs.train, corpus="e2e", workers=2),
+    "csv-small-local-2": partial(_csv, millions=LARGE // 10, workers=2, again=True),
+    **{
+        f"csv-{each}-2": partial(_csv, millions=LARGE, engine=each, workers=2, again=each == "local")
+        for each in ENGINES
+    },
+    "retrain": jobs.retrain,
 }
 MEASUREMENTS = ONE_CORE | TWO_CORES

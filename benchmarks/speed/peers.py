@@ -1,6 +1,7 @@
 """What dnlg is compared with: a Jinja2 template, Arrow alone, and spaCy's parser."""
 
 import csv
+from collections.abc import Sequence
 from typing import Any
 
 import jinja2
@@ -22,9 +23,16 @@ TEMPLATE = (
 BATCH = 65_536
 
 
-def template_over_table(path: str) -> dict[str, Any]:
+def template_for(fields: Sequence[str]) -> str:
+    """The least that a template can do for a table: a sentence for each cell that is filled."""
+    clauses = (f"{{% if {f} %}} Its {f} is {{{{ {f} }}}}.{{% endif %}}" for f in fields if f != "name")
+    return "This is {{ name }}." + "".join(clauses)
+
+
+def template_over_table(path: str, is_e2e: bool) -> dict[str, Any]:
     """From an Arrow table to Arrow texts, as `generate_table` goes. `render_seconds` omits conversions."""
-    table, template = pq.read_table(path), jinja2.Template(TEMPLATE)
+    table = pq.read_table(path)
+    template = jinja2.Template(TEMPLATE if is_e2e else template_for(table.column_names))
     rows, rendering = 0, 0.0
     with timed() as cost:
         for batch in table.to_batches(BATCH):

@@ -20,15 +20,19 @@ from benchmarks.speed import catalogue
 from benchmarks.speed.timing import timed
 
 SEARCHES = 20  # for each number of fields
-_STEP = 200  # rows
+_STEP = 100_000  # rows
 
 
-def generate_table(model: str, path: str, options: dict[str, Any] | None = None) -> dict[str, Any]:
-    """The model is loaded but has written nothing, so every search is timed, and the first with the rest."""
+def generate_table(
+    model: str, path: str, options: dict[str, Any] | None = None, untimed: int = 0
+) -> dict[str, Any]:
+    """The model is loaded, and has written only the first `untimed` rows. So every other search is timed."""
     loaded, table = dnlg.load(model), pq.read_table(path)
+    if untimed:
+        loaded.generate_table(table[:untimed])
     with timed() as cost:
-        texts = loaded.generate_table(table, **options or {})
-    return cost | checked([texts], table.num_rows)
+        texts = loaded.generate_table(table[untimed:], **options or {})
+    return cost | checked([texts], table.num_rows - untimed)
 
 
 def review(model: str, path: str, out: str) -> None:
@@ -47,11 +51,11 @@ def review(model: str, path: str, out: str) -> None:
     Path(out).write_text(yaml.safe_dump({"derive": {"letters": "length(name)"}, "wording": approved}))
 
 
-def check_output(folder: str, path: str) -> dict[str, Any]:
-    """Of the Parquet files in `folder`, which hold the texts for the rows in `path`."""
+def check_output(folder: str, rows: int) -> dict[str, Any]:
+    """Of the Parquet files in `folder`, which hold the texts for so many rows."""
     files = map(pq.ParquetFile, sorted(Path(folder).glob("*.parquet")))
-    batches = (batch for file in files for batch in file.iter_batches())
-    return checked(batches, pq.read_metadata(path).num_rows)
+    batches = (batch for file in files for batch in file.iter_batches(columns=["text", "status"]))
+    return checked(batches, rows)
 
 
 def checked(tables: Any, rows: int) -> dict[str, Any]:
@@ -69,12 +73,12 @@ def checked(tables: Any, rows: int) -> dict[str, Any]:
 
 def rows_in(seconds: float, model: str, path: str) -> dict[str, Any]:
     """Write for a set time, so that two such processes overlap from start to end."""
-    loaded, table = dnlg.load(model), pq.read_table(path)
-    loaded.generate_table(table.slice(0, 1))
+    loaded, table = dnlg.load(model), pq.read_table(path)[:_STEP]
+    loaded.generate_table(table)
     rows, end = 0, time.perf_counter() + seconds
     with timed() as cost:
-        while time.perf_counter() < end and 1 + rows < table.num_rows:
-            rows += loaded.generate_table(table.slice(1 + rows, _STEP)).num_rows
+        while time.perf_counter() < end:
+            rows += loaded.generate_table(table).num_rows
     return cost | {"rows": rows}
 
 

@@ -7,31 +7,39 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from benchmarks.speed.lab import Figures
-from benchmarks.speed.measurements import LOADED
+from benchmarks.speed.measurements import ENGINES, LOADED
 
 Results = Mapping[str, Figures]
 Line = dict[str, str | float | None]  # by heading
 
 # The work, its measurement, the peer, the peer's measurement, the floor and the aim.
 _RATES = (
-    ("{rows:,} E2E rows, `generate_table`", "table", "Jinja2", "template", 2, 8),
+    ("{rows:,} E2E rows, `generate_table`", "table", "Jinja2", "template", 4, 8),
     ("The same", "table", "Jinja2's rendering alone", "rendering", None, None),
     ("The same", "table", "Arrow: read, join, write", "arrow", None, None),
     ("The same, with a wording file and `approved_only`", "wording", "The plain run", "table", 0.7, 1),
     ("The same, with a banned word", "ban", "The plain run", "table", 0.7, 1),
+    ("The same, with `max_chars=160`", "max-chars", "The plain run", "table", 0.7, 1),
     ("The same, with `explain`", "explain", "The plain run", "table", 0.25, 0.5),
-    ("{rows:,} E2E rows, `dnlg generate`", "command-5m", "Jinja2 script", "template-script", 1, 4),
-    ("Wide catalogue, `dnlg generate`: {rows:,} rows, {shapes:,} shapes", "wide", "T5-small", "t5", 25, 500),
-    ("{rows:,} laptop shapes, cold", "cold", "T5-small", "t5", 10, 100),
-    ("{rows:,} deep trees of EWT", "trees", "T5-small", "t5", 40, 200),
-)
-_WORKERS = (
-    ("Wide catalogue on the local engine", "wide-local-1", "wide-local-2"),
-    ("Wide catalogue on Spark", "wide-spark-1", "wide-spark-2"),
-    ("Training on E2E on the local engine", "train-e2e", "train-e2e-local-2"),
+    ("{rows:,} E2E rows, `dnlg generate`", "command", "Jinja2 script", "template-script", 1, 4),
+    (
+        "{rows:,} in one CSV, all kept by `--previous`",
+        "csv-local-1 again",
+        "The plain run",
+        "csv-local-1",
+        0.7,
+        2,
+    ),
+    ("Wide catalogue: {rows:,} rows, {shapes:,} shapes", "wide", "Jinja2", "wide-template", 0.25, 1),
+    ("{rows:,} rows like SynthBio's", "people", "Jinja2", "people-template", 0.1, 0.5),
+    ("{rows:,} sets of triples", "triples", "T5-small", "t5", 150, 1000),
+    ("{rows:,} laptop shapes, cold", "cold", "T5-small", "t5", 30, 100),
+    ("{rows:,} WeatherGov tables", "forecasts", "T5-small", "t5", 25, 100),
+    ("{rows:,} deep trees of EWT", "trees", "T5-small", "t5", 150, 300),
 )
 _GROWTH = (
-    ("Generating E2E rows", "command-1m", "command-10m"),
+    ("One CSV with `--previous`, one worker", "csv-small-local-1 again", "csv-local-1 again"),
+    ("The same, two workers", "csv-small-local-2 again", "csv-local-2 again"),
     ("Training on E2E", "train-e2e", "train-e2e-10x"),
     ("Training on EWT", "train-ewt", "train-ewt-10x"),
 )
@@ -69,17 +77,25 @@ def _training(results: Results) -> Iterator[Line]:
         }
 
 
+def _retraining(results: Results) -> Iterator[Line]:
+    if first := results.get("retrain"):
+        ratio = first["again"]["seconds"] / first["seconds"]
+        times = {"First, seconds": first["seconds"], "With 1% more rows": first["again"]["seconds"]}
+        yield {"Work": "Training on E2E", **times, "Ratio": ratio, **_at_most(ratio, 0.6, 0.25)}
+
+
 def _workers(results: Results) -> Iterator[Line]:
-    for work, one, two in _WORKERS:
+    for engine in ENGINES:
+        one, two = f"csv-{engine}-1", f"csv-{engine}-2"
         if one in results and two in results:
             gain = results[one]["seconds"] / results[two]["seconds"]
             yield {
-                "Work": work,
+                "Work": f"One CSV of {results[one]['rows']:,} rows, engine `{engine}`",
                 "Seconds, one": results[one]["seconds"],
                 "Seconds, two": results[two]["seconds"],
                 "Gain": gain,
                 "Gain of two independent jobs": results.get("ceiling", {}).get("gain"),
-                **_at_least(gain, 1.6, 1.9),
+                **_at_least(gain, 1.7, 1.9),
             }
 
 
@@ -87,7 +103,12 @@ def _growth(results: Results) -> Iterator[Line]:
     for work, one, ten in _GROWTH:
         if (small := results.get(one)) and (large := results.get(ten)):
             ratio = large["seconds"] / small["seconds"]
-            units = {"seconds": "Seconds", "peak_mb": "Peak MB", "model_mb": "Model MB"}
+            units = {
+                "seconds": "Seconds",
+                "operations": "Driver's file operations",
+                "driver_mb": "Driver's MB",
+            }
+            units |= {"peak_mb": "Peak MB", "model_mb": "Model MB"}
             yield {
                 "Work": work,
                 **{
@@ -104,10 +125,9 @@ def _limits(results: Results) -> Iterator[Line]:
     def line(what: str, value: float, limit: float | None = None) -> Line:
         return {"What": what, "Measured": value, **_at_most(value, limit)}
 
-    for name in "command-1m", "command-10m", "wide":
+    for name in "command", "csv-local-2", "csv-local-2 again", "wide", "people":
         if run := results.get(name):
-            shapes = f" of {run['shapes']:,} shapes" if "shapes" in run else ""
-            yield line(f"Peak MB, {run['rows']:,} rows{shapes}", run["peak_mb"], 1500)
+            yield line(f"Peak MB of any process, `{name}`", run["peak_mb"], 1500)
     for size, times in results.get("search", {}).get("fields", {}).items():
         yield line(f"Seconds to search {size} fields, median", times["median"])
         yield line(f"Seconds to search {size} fields, longest", times["most"], 1)
@@ -147,14 +167,19 @@ def _verdict(value: float | None, floor: float | None, aim: float | None, sign: 
 _SECTIONS: dict[str, Callable[[Results], Iterator[Line]]] = {
     "Generation, on one core": _rates,
     "Training, on one core": _training,
+    "Training again, on two cores": _retraining,
     "Two workers against one": _workers,
-    "Ten times the data, with the driver as the one worker": _growth,
+    "Ten times the data": _growth,
     "Memory and waiting": _limits,
     "What each measurement cost": _costs,
 }
 
 
 def sections(results: Results) -> dict[str, list[Line]]:
+    results = {
+        **results,
+        **{f"{name} again": run["again"] for name, run in results.items() if "again" in run},
+    }
     return {title: lines for title, make in _SECTIONS.items() if (lines := list(make(results)))}
 
 

@@ -5,10 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
+import pyarrow.compute as pc
+
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.content import Selector
+from dnlg.data_to_text.bulk.labelling import Labelled
 from dnlg.data_to_text.mr.selection import SELDOM, Selection
+from dnlg.data_to_text.writer import Writer
+from dnlg.formats.columnar import Records, as_mask, values_in
 from dnlg.formats.columns import fold, nearest
 from dnlg.records import Fact, Record, Row
 
@@ -42,7 +47,8 @@ def _is_said(field: str, selection: Selection) -> bool:
 class Unknowns:
     """Counts them as the rows go by."""
 
-    def __init__(self, survey: Survey, selector: Selector, corpus: Iterable[Row], choices: Choices) -> None:
+    def __init__(self, writer: Writer, survey: Survey, corpus: Iterable[Row], choices: Choices) -> None:
+        self._writer, self._choices, selector = writer, choices, writer.selector
         self._survey, self._inflector = survey, selector.inflector(choices.wording)
         selection, require = selector.selection, choices.require
         facts = Counter(fact for row in corpus for fact in row.record.facts)
@@ -53,6 +59,7 @@ class Unknowns:
             for label in survey.labels(Record((fact,))):
                 worded[label.field] += count if label.worded else -count
         self._closed = set(+worded)
+        self._sources = {fold(name) for rule in survey.rules.in_order for name in rule.sources}
         self._fields = Counter[str]()
         self._rows = Counter[tuple[str, str]]()
         self._values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -64,15 +71,43 @@ class Unknowns:
     def add(self, record: Record) -> None:
         names = dict.fromkeys(map(name_of, record.facts))
         self._fields.update(name for name in names if fold(name) not in self._folded)
-        found = {}
+        found: dict[tuple[str, str], None] = {}
         for fact in record.facts:
             if fact.kind or fact.subject or (record.selective and fold(fact.field) in self._unsaid):
                 continue
             if reason := self._reason(fact.field, fact.value):
-                values = found[fact.field, reason] = self._values[fact.field, reason]
-                if fact.value in values or len(values) < MOST_VALUES:
-                    values[fact.value] += 1
+                found[fact.field, reason] = None
+                self._note(fact.field, reason, fact.value, 1)
         self._rows.update(found.keys())
+
+    def add_columns(self, records: Records) -> None:
+        """As `add` for each. It looks at each distinct cell once, and at none that is simply copied."""
+        for name, column in records.fields.items():
+            counts = np.bincount(column.codes) * as_mask(pc.not_equal(column.values, ""))
+            if fold(name) not in self._folded and counts.any():
+                self._fields[name] += int(counts.sum())
+            if fold(name) in self._unsaid:
+                continue
+            if not (
+                self._inflector
+                or self._survey.field(name).name in self._closed
+                or fold(name) in self._sources
+            ):
+                counts *= ~Labelled(name, column, self._writer, self._choices).are_copied
+            for cell, count in zip(
+                column.values.filter(counts > 0).to_pylist(), counts[counts > 0].tolist(), strict=True
+            ):
+                reasons = {
+                    value: reason for value in values_in(cell) if (reason := self._reason(name, value))
+                }
+                for value, reason in reasons.items():
+                    self._note(name, reason, value, count)
+                self._rows.update({(name, reason): count for reason in reasons.values()})
+
+    def _note(self, name: str, reason: str, value: str, count: int) -> None:
+        values = self._values[name, reason]
+        if value in values or len(values) < MOST_VALUES:
+            values[value] += count
 
     def fields(self) -> list[UnknownField]:
         return [UnknownField(name, n, nearest(name, self._known)) for name, n in self._fields.most_common()]

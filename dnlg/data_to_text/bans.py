@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, islice, product
+from itertools import chain, groupby, islice, product
 
 from dnlg.data_to_text.grammar.roles import ANY_NODE
 from dnlg.data_to_text.phrases import Phrase
@@ -53,8 +53,20 @@ class Bans:
     def allows(self, tokens: Tokens, plain: Collection[int] = ()) -> bool:
         if not self:
             return True
-        learned = tuple("." if place in plain else token for place, token in enumerate(tokens))
-        return not (_places(learned, self.wordings) or _places(tokens, self.phrases))
+        learned = (
+            tuple("." if place in plain else token for place, token in enumerate(tokens)) if plain else tokens
+        )
+        return not any(
+            own and _places(words, own) for words, own in ((learned, self.wordings), (tokens, self.phrases))
+        )
+
+    @property
+    def words(self) -> set[str]:
+        """In their `general` form. Tokens that have none of these are allowed."""
+        return {
+            max(chain(*runs), key=lambda word: (word[-1] != "⟧", len(word)))
+            for runs in self.wordings | self.phrases
+        }
 
     def allows_plain(self, tokens: Tokens) -> bool:
         """`A is B` is a part of `the owner of A is B`, which must remain if nothing else does."""
@@ -120,7 +132,7 @@ def _places(tokens: Tokens, wordings: frozenset[Runs]) -> frozenset[int]:
         places = [at for at in sentence if general(tokens[at])]
         words = [general(tokens[at]) for at in places]
         for runs, start in product(possible, range(len(words))):
-            if len(runs) == 1 or isinstance(sentence, list):
+            if runs[0][0] in (words[start], ANY_SLOT) and (len(runs) == 1 or isinstance(sentence, list)):
                 found.update(places[at] for at in _match(words, runs, start))
     return frozenset(found)
 

@@ -14,11 +14,10 @@ from dnlg.data_to_text.inflection.tags import holding
 from dnlg.data_to_text.labelling import CELLS_KEPT
 from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.fields import Field
-from dnlg.data_to_text.mr.graph import facts_of, graph_of, without_facts
+from dnlg.data_to_text.mr.graph import facts_of, without_facts
 from dnlg.data_to_text.mr.labels import Label, Shape, keys_of
 from dnlg.data_to_text.mr.names import is_derived, name_words
 from dnlg.data_to_text.mr.selection import DerivedFacts, Selection
-from dnlg.data_to_text.referring.names import named_entities
 from dnlg.data_to_text.review.binding import Bound, is_called, own_entries, worked_name
 from dnlg.data_to_text.store import Learned
 from dnlg.data_to_text.support.kinds import Support
@@ -54,6 +53,8 @@ class Content:
     holding: Mapping[str, Support] = dataclasses.field(default_factory=dict)  # words warranted by many cells
     spare: tuple[Label, ...] = ()  # which only the user's wording says
     brief: Brief | None = None
+    continued: bool = False  # it is a part of a text, and another comes before it
+    goes_on: bool = False  # or after it
 
 
 class Selector:
@@ -135,13 +136,10 @@ class Selector:
             dict.fromkeys(u.field for u in labels if u.name not in names and not is_derived(u.field))
         )
         holds = self._model.lexicon.holding(keys) + gender
+        shape = Shape(act, said if has_entities else tuple(map(_blanked, said)), holds)
         content = Content(
-            Shape(act, said if has_entities else tuple(map(_blanked, said)), holds), said, omitted
+            shape, tuple(self._model.namer.named(said, holds)[2]) if has_entities and said else said, omitted
         )
-        if has_entities and said:
-            entities = self._model.entities
-            referents = entities.referents(graph_of(said, ""), self._model.lexicon.reference, holds)
-            content = replace(content, said=tuple(named_entities(said, referents, entities)))
         if wording:
             content = self.briefed(content, given, choices, dropped)
         if is_silent and not (content.brief and content.brief.own):
@@ -157,6 +155,22 @@ class Selector:
         left_out: Collection[str],
     ) -> tuple[tuple[Label, ...], tuple[Label, ...]]:
         """The labels to choose from, with derived facts in place of their sources, and those chosen."""
+        has_entities = bool(labels) and labels[0].entity
+        labels, timely, required = self.eligible(labels, keys, require, left_out)
+        if has_entities:
+            return labels, self.selection.of_graph(labels, required)
+        return labels, self.selection.select(
+            timely, required
+        ) if selective and self.selection.given else timely
+
+    def eligible(
+        self,
+        labels: tuple[Label, ...],
+        keys: Mapping[str, str],
+        require: Collection[str],
+        left_out: Collection[str] = (),
+    ) -> tuple[tuple[Label, ...], tuple[Label, ...], set[str]]:
+        """The labels to choose from; those that suit the occasion; and the fields that must be said."""
         survey, has_entities = self._survey, bool(labels) and labels[0].entity
         required = {*require, *survey.settings.require}
         occasional = {field: when.holds(keys) for field, when in survey.occasions.items()}
@@ -168,10 +182,7 @@ class Selector:
             labels, required = self._derived.settle(
                 labels + survey.stated(keys, has_entities), required, left_out
             )
-        if has_entities:
-            return labels, self.selection.of_graph(labels, required)
-        said = tuple(label for label in labels if label.field not in untimely) if untimely else labels
-        return labels, self.selection.select(said, required) if selective and self.selection.given else said
+        return labels, tuple(u for u in labels if u.field not in untimely) if untimely else labels, required
 
     def briefed(
         self, content: Content, labels: Sequence[Label], choices: Choices, dropped: Collection[str] = ()

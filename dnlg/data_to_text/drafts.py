@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from heapq import nlargest
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from dnlg.data_to_text.bans import NO_BANS, Bans
 from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.tokens import STOPS, Tokens, label_of
-from dnlg.texts import Branch, Status
+from dnlg.texts import Branch, Status, Text
 
 BEAM = 20
 BREAK, LOWER_BREAK = "break", "lower break"  # a block starts, with a capital or without
@@ -153,6 +153,9 @@ class Draft:
         return self.fragments or ("",) * len(self.tokens)
 
 
+Scored = TypeVar("Scored", Draft, Text)
+
+
 @dataclass(frozen=True)
 class Request:
     """What a proposer is asked."""
@@ -161,18 +164,23 @@ class Request:
     most: int
     bans: Bans = NO_BANS
     traced: bool = False  # the drafts must know their fragments
-    continued: bool = False  # a sentence of the user's comes first, and names the subject
+    continued: bool = False  # some sentence comes first, and names the subject
+    is_part: bool = False  # it is one topic of a patchy row
     has_more: bool = False  # the user's sentences will be added, so a layout needs a paragraph
 
 
 def in_a_row(parts: Sequence[Sequence[Draft]], most: int) -> list[Draft]:
-    """The best texts that have one draft of each part. Each part's come best first."""
-    rows: list[tuple[Draft, ...]] = [()]
+    return list(map(Draft.joined, best_rows(parts, most)))
+
+
+def best_rows(parts: Sequence[Sequence[Scored]], most: int) -> list[tuple[Scored, ...]]:
+    """The best ways to take one of each part. Each part's come best first."""
+    rows: list[tuple[Scored, ...]] = [()]
     for drafts in parts:
         falling = accumulate((draft.score for draft in drafts), min)  # a proposer may put a lower score first
         ranked = [
             d if d.score == s else replace(d, score=s) for d, s in zip(drafts[:most], falling, strict=False)
         ]
-        longer = ((*start, draft) for start in rows for draft in ranked)
+        longer = [start + (draft,) for start in rows for draft in ranked]  # noqa: RUF005  mypy cannot follow
         rows = nlargest(most, longer, key=lambda row: sum([draft.score for draft in row]))
-    return list(map(Draft.joined, rows))
+    return rows

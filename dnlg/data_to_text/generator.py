@@ -51,12 +51,17 @@ class Generator:
             except RowError as error:
                 yield error
 
+    def searching_for(self, choices: Choices, varies: bool) -> tuple[Choices, Bans, int]:
+        """The choices with a `top` that allows for bans; those bans; and how many texts to choose from."""
+        ban, wanted = tuple(each.strip() for each in choices.ban), texts_wanted(choices.top, varies)
+        if ban or wanted != choices.top:
+            choices = replace(choices, top=wanted + SPARE_TEXTS * bool(ban), ban=ban)
+        return choices, self.bans(ban, choices.wording), wanted
+
     def _generate(self, record: Record, choices: Choices, lot: str | None, worked: Sequence[Fact]) -> Text:
-        ban = tuple(each.strip() for each in choices.ban)
-        bans, wanted = self.bans(ban, choices.wording), texts_wanted(choices.top, lot is not None)
+        first, bans, wanted = self.searching_for(choices, lot is not None)
         # The best texts are much alike, so one banned phrase can spoil a good many.
-        for spare in (SPARE_TEXTS, 8 * SPARE_TEXTS) if ban else (0,):
-            asked = replace(choices, top=wanted + spare, ban=ban) if ban or wanted != choices.top else choices
+        for asked in (first, replace(first, top=wanted + 8 * SPARE_TEXTS)) if first.ban else (first,):
             with self.searching:
                 allowed = list(islice(self._texts(record, asked, bans, worked), wanted))
             if allowed:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,7 @@ from dnlg.data_to_text.paper import Paper
 from dnlg.data_to_text.ranking.consensus import Consensus, examples_table
 from dnlg.data_to_text.ranking.rank import Ranker
 from dnlg.data_to_text.referring.habits import ARTICLE, COUNTED, Entity, entities, generalise
+from dnlg.data_to_text.referring.names import Namer
 from dnlg.data_to_text.referring.referents import Entities
 from dnlg.data_to_text.search.chart.index import Index
 from dnlg.data_to_text.search.chart.layout import index_table
@@ -75,6 +77,10 @@ class Learned:
     paper: Paper | None = None
     layout: Layout | None = None
     treebank: "Treebank | None" = None
+
+    @cached_property
+    def namer(self) -> Namer:
+        return Namer(self.entities, self.lexicon.reference)
 
     @staticmethod
     def untrained(survey: Survey, lexicon: Lexicon = NO_LEXICON) -> "Learned":

@@ -64,6 +64,7 @@ def mark(label: str) -> str:
     return f"⟪{label}⟫"
 
 
+@lru_cache(_TOKENS_KEPT)
 def is_slot(token: str) -> bool:
     return token[-1] == "⟧" and len(token) > 2
 
@@ -100,6 +101,7 @@ def is_ending(token: str, previous: str) -> bool:
     return bool(_ENDING.fullmatch(token.lstrip(" "))) or (is_slot(previous) and token[0].isalpha())
 
 
+@lru_cache(_TOKENS_KEPT)
 def word_of(token: str) -> str:
     """The token as counts know it: no space, and no capitals outside a label."""
     return token.lstrip(" ") if token[-1] in "⟧⟫" else token.lstrip(" ").lower()

@@ -20,14 +20,12 @@ def varied(texts: Sequence[Text], lot: str) -> list[Text]:
 
 
 def good_places(texts: Sequence[Text]) -> list[int]:
-    best = texts[0]
-    return [
-        place
-        for place, text in enumerate(texts[:VARIED])
-        if _STATUSES.index(text.status) <= _STATUSES.index(best.status)
-        and text.omitted == best.omitted
-        and text.awkward <= best.awkward
-    ]
+    return [place for place, text in enumerate(texts[:VARIED]) if is_as_good(text, texts[0])]
+
+
+def is_as_good(text: Text, best: Text) -> bool:
+    is_as_learned = _STATUSES.index(text.status) <= _STATUSES.index(best.status)
+    return is_as_learned and text.omitted == best.omitted and text.awkward <= best.awkward
 
 
 def draw(places: Sequence[int], lot: str) -> int:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
-from itertools import chain, islice
+from functools import lru_cache, partial
+from itertools import chain, islice, pairwise
 
 from dnlg.bans import is_banned
 from dnlg.choices import Choices
@@ -19,6 +19,7 @@ from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR
 from dnlg.data_to_text.mr.fields import Field, is_graph
 from dnlg.data_to_text.mr.graph import facts_of
 from dnlg.data_to_text.mr.labels import Shape, keys_of
+from dnlg.data_to_text.parts import joined, parts_of
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.review.editor import Editor
 from dnlg.data_to_text.review.uses import uses_in
@@ -27,7 +28,7 @@ from dnlg.data_to_text.shortening import Dropped, droppable, to_drop, too_long
 from dnlg.data_to_text.store import Learned
 from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.tokens import word_of, words_of
-from dnlg.data_to_text.variety import good_places
+from dnlg.data_to_text.variety import VARIED, is_as_good
 from dnlg.errors import RowError
 from dnlg.records import Fact, Record
 from dnlg.texts import Text
@@ -44,6 +45,7 @@ class Writer:
         self.model, self.survey, self.drafter = model, _as_sayable(model), Drafter(model)
         self.selector = Selector(model, self.survey)
         self.selection, self.tests = self.selector.selection, self.selector.tests
+        self.times = [test for test in self.tests if test.against in (AS_OF, AS_OF_YEAR)]
         self.labeller = Labeller(self.survey, model.entities, self.selection)
         self.searched: Mapping[Query, Sequence[Draft]] = {}  # `leading` drafts that another process found
         self._shortlist = lru_cache(SHAPES_KEPT)(partial(_Shortlist, self.drafter))
@@ -79,7 +81,11 @@ class Writer:
                 return
 
     def _texts(self, content: Content, choices: Choices, bans: Bans) -> Iterator[Text]:
-        found = self.filled(self.drafts(content, choices, bans), content, choices)
+        if parts := parts_of(content, self.drafter.planner.topics, self.survey):
+            each = [self._texts(part, choices, bans) for part in parts]
+            found = joined(each, content.omitted, WINDOW + choices.top - 1)
+        else:
+            found = self.filled(self.drafts(content, choices, bans), content, choices)
         return (text for text in found if not is_banned(text.text, choices.ban))
 
     def _shortened(
@@ -88,42 +94,47 @@ class Writer:
         """Approval has no say in what is given up, so that the phrases which were listed are those needed."""
         limit = choices.max_chars
         assert limit
-        free, subject = replace(choices, approved_only=False), self.survey.subject
+        free = replace(choices, approved_only=False)
 
         def fitting(content: Content, choices: Choices) -> Iterator[Text]:
             texts = self._texts(content, choices, bans)
             if (best := next(texts, None)) and len(best.text) <= TERSER * limit:
-                yield from [best] if len(best.text) <= limit else []
-                others = [best, *texts]
-                yield from (others[at] for at in good_places(others)[1:] if len(others[at].text) <= limit)
+                good = (text for text in chain([best], islice(texts, VARIED - 1)) if is_as_good(text, best))
+                yield from (text for text in good if len(text.text) <= limit)
 
         def fits(dropped: Dropped) -> bool:
             if not (content := _attempt(partial(select, dropped))):
                 return False
-            has_facts = facts_of(content.said, subject) or (content.brief and content.brief.own)
-            return bool((has_facts or not dropped) and next(fitting(content, free), None))
+            return bool((not dropped or self.has_facts(content)) and next(fitting(content, free), None))
 
         if not next(self._texts(whole, free, bans), None):
             return iter(())
-        required = (*choices.require, *self.survey.settings.require)
-        # A denial of fewer facts denies more.
-        order = droppable(whole, self.selection, required) if self.drafter.asserts(whole.shape) else []
+        order = self.droppable(whole, choices)
         if (dropped := to_drop(order, fits)) is None or not (
             best := next(texts := fitting(select(dropped), choices), None)
         ):
             raise too_long(limit)
         return chain([best], texts)
 
+    def droppable(self, whole: Content, choices: Choices) -> list[str]:
+        """A denial of fewer facts denies more, so it has none."""
+        required = (*choices.require, *self.survey.settings.require)
+        return droppable(whole, self.selection, required) if self.drafter.asserts(whole.shape) else []
+
+    def has_facts(self, content: Content) -> bool:
+        return bool(facts_of(content.said, self.survey.subject) or (content.brief and content.brief.own))
+
     def drafts(self, content: Content, choices: Choices, bans: Bans = NO_BANS) -> Iterator[Draft]:
         """Best first. Those after the first cost as much again, so nothing is done until it is asked for."""
         beam, is_traced = choices.beam or BEAM, choices.explain or bool(bans.ids or content.brief)
-        request = Request(beam, WINDOW + choices.top - 1, bans, is_traced)
+        is_part = content.continued or content.goes_on
+        request = Request(beam, WINDOW + choices.top - 1, bans, is_traced, content.continued, is_part)
         if content.brief:
             yield from self._editor.drafts(content.brief, request, choices.approved_only)
             return
         known = (
             self.searched.get((content.shape, beam, choices.top), ())
-            if self.searched and not (bans or is_traced)
+            if self.searched and not (bans or is_traced or is_part)
             else ()
         )
         yield from known
@@ -178,7 +189,9 @@ class Writer:
             if rank == WINDOW == len(spoiled):
                 yield spoiled.pop(0)
             supports = self.supports(draft, content) if choices.explain else None
-            filled = fill(draft, values, self.survey, supports, blank, gender)
+            filled = fill(
+                draft, values, self.survey, supports, blank, gender, content.continued, content.goes_on
+            )
             omitted = content.omitted if draft.omitted is None else draft.omitted
             tree = draft.tree if choices.explain else ()
             uses = uses_in(draft, content, self.model, example) if choices.listing else ()
@@ -199,9 +212,8 @@ class Writer:
 
     def tenses(self, record: Record, as_of: str | None) -> list[bool]:
         """The outcomes of the conditions that change as time passes."""
-        times = [test for test in self.tests if test.against in (AS_OF, AS_OF_YEAR)]
-        keys = keys_of(self.labeller.labels(record), self.survey.language, as_of or "") if times else {}
-        return [condition.holds(keys) for condition in times]
+        keys = keys_of(self.labeller.labels(record), self.survey.language, as_of or "")
+        return [condition.holds(keys) for condition in self.times]
 
     def telling(self, field: str) -> set[str]:
         """The keys on which some wording depends."""
@@ -211,19 +223,20 @@ class Writer:
 
 
 class _Shortlist:
-    """The best draft nearly always serves, so the others are not looked for until someone asks."""
+    """The best draft nearly always serves, and else one of the next few. None is looked for until asked."""
 
     def __init__(self, drafter: Drafter, shape: Shape, request: Request) -> None:
-        self._find = partial(drafter.drafts, shape)
-        self._request, self._best = request, self._find(replace(request, most=1))
+        self._find, self._request = partial(drafter.drafts, shape), request
+        self._sizes = sorted({1, min(WINDOW, request.most), request.most})
+        self._found: list[Draft] = []
+        self._asked = 0
 
     def __iter__(self) -> Iterator[Draft]:
-        yield from self._best
-        yield from self._all[1:]
-
-    @cached_property
-    def _all(self) -> list[Draft]:
-        return self._find(self._request)
+        for start, stop in pairwise([0, *self._sizes]):
+            if self._asked < stop and len(self._found) == self._asked:
+                self._found += self._find(replace(self._request, most=stop))[start:]
+                self._asked = stop
+            yield from self._found[start:stop]
 
 
 def _as_sayable(model: Learned) -> Survey:

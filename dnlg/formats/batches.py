@@ -1,15 +1,16 @@
 """Reads many rows at a time: by column if they are a plain table's, and otherwise one by one."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice
+from itertools import accumulate, chain, islice
 
 import pyarrow as pa
 
 from dnlg.errors import RowError
-from dnlg.formats import parquet
+from dnlg.formats import parquet, runs
 from dnlg.formats.columnar import Cells, Column, Ints, Records, read_columns
 from dnlg.formats.nesting import is_nested
 from dnlg.formats.pieces import Entry, Piece
@@ -51,10 +52,25 @@ def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None 
             if position == end:
                 return
     else:
-        entries = read_entries(piece)
-        while taken := list(islice(entries, size(_ENTRY_CELLS))):
+        entries = read_entries(replace(piece, in_runs=piece.spellings is not None))
+        rest: list[Entry] = []
+        while taken := _take(chain(rest[:], entries), size(_BATCH_CELLS), size(_ENTRY_CELLS), rest):
             yield batch_of(taken, replace(piece, first_row=position))
-            position += len(taken)
+            position += sum(entry.rows for entry in taken)
+
+
+def _take(entries: Iterator[Entry], rows: int, most: int, rest: list[Entry]) -> list[Entry]:
+    """Up to so many rows, in `most` entries. What is left of the last becomes `rest`."""
+    taken: list[Entry] = []
+    rest.clear()
+    size = 0
+    for entry in islice(entries, most):
+        taken.append(runs.cut(entry, 0, rows))
+        rows, size = rows - entry.rows, size + (entry.run.lines.nbytes if entry.run else 0)
+        if rows <= 0 or size > _BATCH_BYTES:
+            rest += [runs.cut(entry, entry.rows + rows)] if rows < 0 else []
+            break
+    return taken
 
 
 def table_batches(table: pa.Table, piece: Piece) -> Iterator[Batch]:
@@ -73,7 +89,7 @@ def read_arrow(table: pa.Table, piece: Piece) -> Batch:
 
     found = None if piece.spellings is None else arrow_records(table, piece)
     if not found:
-        return _by_row(make_rows(entries(table), piece))
+        return by_row(make_rows(entries(table), piece))
     records, bad = found
     return Batch(records, [_rejected(next(entries(table.slice(at, 1))), piece, at) for at in bad.tolist()])
 
@@ -103,11 +119,30 @@ def _flat(column: pa.ChunkedArray) -> pa.Array:
 
 
 def batch_of(entries: Sequence[Entry], piece: Piece) -> Batch:
+    if any(entry.run for entry in entries):
+        return _with_runs(entries, piece)
     rows = [{} if isinstance(entry.cells, RowError) else entry.cells for entry in entries]
     if piece.spellings is None or not (found := read_columns(transposed(rows), piece)):
-        return _by_row(make_rows(entries, piece))
+        return by_row(make_rows(entries, piece))
     records, bad = found
     return Batch(records, [_rejected(entries[at], piece, at) for at in bad.tolist()])
+
+
+def _with_runs(entries: Sequence[Entry], piece: Piece) -> Batch:
+    found = None
+    with suppress(UnicodeError):  # a stray byte, which Arrow cannot hold
+        found = arrow_records(runs.table_of(entries, piece), piece)
+    if not found:
+        return batch_of(list(runs.one_by_one(entries, piece)), piece)
+    starts = list(accumulate((entry.rows for entry in entries), initial=0))
+
+    def entry_at(place: int) -> Entry:
+        at = bisect(starts, place) - 1
+        return next(
+            runs.one_by_one([runs.cut(entries[at], place - starts[at], place - starts[at] + 1)], piece)
+        )
+
+    return Batch(found[0], [_rejected(entry_at(place), piece, place) for place in found[1].tolist()])
 
 
 def transposed(rows: Sequence[Mapping[str, object]]) -> list[tuple[str, Cells]]:
@@ -139,6 +174,8 @@ def _rejected(entry: Entry, piece: Piece, place: int) -> Rejected:
     return row
 
 
-def _by_row(stream: Iterator[Row | Rejected]) -> Batch:
+def by_row(stream: Iterable[Row | Rejected]) -> Batch:
     rows = list(stream)
-    return Batch([row for row in rows if isinstance(row, Row)], [r for r in rows if isinstance(r, Rejected)])
+    return Batch(
+        [row for row in rows if not isinstance(row, Rejected)], [r for r in rows if isinstance(r, Rejected)]
+    )

@@ -110,7 +110,12 @@ def bytes_of(strings: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
     return bounds, np.frombuffer(content, np.uint8)
 
 
-def matches(values: pa.Array, pattern: str) -> Mask:
+def matches(values: pa.Array, pattern: str, needs: bytes = b"") -> Mask:
+    """If a match `needs` one of some bytes, values that all lack them are not searched."""
+    if needs and len(values):
+        content = values.buffers()[2].to_pybytes()
+        if not any(byte in content for byte in needs):
+            return np.zeros(len(values), np.bool_)
     return as_mask(pc.match_substring_regex(values, pattern))
 
 

@@ -5,18 +5,24 @@ import logging
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from dnlg.errors import DataError, RowError
 from dnlg.formats.columns import KNOWN_COLUMNS, WHOLE_RECORD_COLUMNS, check_distinct, fold
 from dnlg.formats.grid import HEAD_ROWS, Line, entries, find_table
 from dnlg.formats.limits import MAX_LINE
-from dnlg.formats.opening import open_text
-from dnlg.formats.pieces import Entry, Format, Piece
+from dnlg.formats.opening import Lines, open_text
+from dnlg.formats.pieces import Entry, Format, Piece, Stretch
 from dnlg.formats.text import ends_sentence
 from dnlg.formats.values import printable
 
+if TYPE_CHECKING:  # it brings Arrow
+    from dnlg.formats.runs import Blocks
+
+_TRIED_ROWS = 3
 _DELIMITERS = ",\t;|"
 _SAMPLE_LINES = 50
 _SAMPLE_WIDTH = 100_000
@@ -60,7 +66,7 @@ def _plan(piece: Piece) -> list[Piece]:
         return []
     piece = replace(piece, delimiter=_find_delimiter(head, piece.format))
     with open_text(piece.source, piece.encoding) as file:
-        grid = find_table(_split_rows(file, piece.delimiter), piece.source)
+        grid = find_table(_split_rows(file, piece.delimiter, set()), piece.source)
         if grid is None:
             return []
         _check_is_header(piece.source, (grid.heading.raw or "").strip().partition("\n")[0], grid.header)
@@ -74,9 +80,44 @@ def _plan(piece: Piece) -> list[Piece]:
 
 
 def _read(piece: Piece) -> Iterator[Entry]:
-    with open_text(piece.source, piece.encoding) as file:
-        if grid := find_table(_split_rows(file, piece.delimiter), piece.source):
-            yield from entries(grid)
+    with _opened(piece) as (rows, _, _):
+        yield from rows
+
+
+def _count(piece: Piece) -> tuple[int, int] | None:
+    with _opened(replace(piece, in_runs=True)) as (rows, file, blocks):
+        assert blocks and piece.stretch
+        count = sum(entry.rows for entry in rows)
+        # One look past the end finds that it is the end. Any other was for the rest of a quoted value.
+        return (count, file.number) if blocks.overruns <= 1 or piece.stretch.stop == piece.size else None
+
+
+def _opens_row(piece: Piece, lines: list[str]) -> bool:
+    rows = iter(lines)
+    widths = {len(_split(rows, piece.delimiter) or ()) for _ in range(_TRIED_ROWS)}
+    return len(widths) == 1 and min(widths) >= len(piece.columns) - len(piece.placement.cells)
+
+
+@contextmanager
+def _opened(piece: Piece) -> Iterator[tuple[Iterator[Entry], Lines, "Blocks | None"]]:
+    stretch, widths = piece.stretch or Stretch(0, piece.size), set[int]()
+    with open_text(piece.source, piece.encoding, piece.stretch) as file:
+        blocks = None
+        if piece.in_runs:
+            from dnlg.formats.runs import Blocks
+
+            blocks = Blocks(file, piece.delimiter)
+        if stretch.start:
+            with open_text(piece.source, piece.encoding) as head:
+                grid = find_table(_split_rows(head, piece.delimiter, widths), piece.source)
+            rows = _split_rows(blocks or file, piece.delimiter, widths, stretch.lines + 1, blocks)
+            grid = grid and replace(grid, rows=rows)
+        else:
+            grid = find_table(_split_rows(blocks or file, piece.delimiter, widths, 1, blocks), piece.source)
+        if grid and blocks:
+            blocks.expect(grid)
+        found = entries(grid, first=not stretch.start, last=stretch.stop == piece.size) if grid else iter(())
+        yield found, file, blocks
 
 
 def _find_delimiter(lines: list[str], format: str) -> str:
@@ -88,7 +129,7 @@ def _find_delimiter(lines: list[str], format: str) -> str:
         names = _split(iter([line]), delimiter) or []
         if _names_known_columns(names):
             return delimiter
-        below = [row.cells for row in _split_rows(iter(lines[at + 1 :]), delimiter)]
+        below = [row.cells for row in _split_rows(iter(lines[at + 1 :]), delimiter, set())]
         alike = sum(not isinstance(cells, RowError) and len(cells) == len(names) for cells in below)
         if len(names) > 1 and 2 * alike > len(below) and not _is_prose(line.strip(), names):
             return delimiter
@@ -128,14 +169,16 @@ def _is_prose(line: str, cells: list[str]) -> bool:
     return spaced and (words > 3 * len(cells) or (words > 1 and line.endswith((".", "!", "?"))))
 
 
-def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[Line]:
-    """Yield each row that is not blank.
+def _split_rows(
+    file: Iterator[str], delimiter: str, widths: set[int], number: int = 1, blocks: "Blocks | None" = None
+) -> Iterator[Line]:
+    """Yield each row that is not blank. `widths` gathers those of the first rows, a title's and the header's.
 
     An unclosed quote takes in the lines after it. Its own line is rejected and they are read again.
     """
     again: deque[str] = deque()
     taken: list[str] = []
-    size = 0
+    size, is_head = 0, not widths
 
     def take() -> str:
         nonlocal size
@@ -145,11 +188,12 @@ def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[Line]:
             size += len(line)
         return line
 
-    widths: set[int] = set()  # of the first rows, among which are a title's and the header's
-    number = 1
     while True:
         number, size = number + len(taken), 0
         taken.clear()
+        if blocks and not again and (run := blocks.run(number)):
+            yield Line((), "", run=run)
+            number += len(run.lines)
         cells: list[str] | RowError | None = _split(iter(take, ""), delimiter)
         if not taken:
             return
@@ -161,7 +205,7 @@ def _split_rows(file: Iterator[str], delimiter: str) -> Iterator[Line]:
         if isinstance(cells, RowError):
             yield Line(cells, f"line {number}", raw)
         elif any(map(str.strip, cells)) and not (number == 1 and _DECLARATION.match(raw)):
-            if number <= HEAD_ROWS or not widths:
+            if (number <= HEAD_ROWS and is_head) or not widths:
                 widths.add(len(cells))
             yield Line(cells, f"line {number}", raw)
 
@@ -195,5 +239,7 @@ def _split_leniently(line: str, delimiter: str) -> list[str] | RowError:
     )
 
 
-CSV = Format("csv", (".csv",), lambda opening: False, _plan, _read, sample=10_000)
-TSV = Format("tsv", (".tsv", ".tab"), lambda opening: False, _plan, _read, sample=10_000)
+CSV = Format(
+    "csv", (".csv",), lambda opening: False, _plan, _read, sample=10_000, opens_row=_opens_row, count=_count
+)
+TSV = replace(CSV, name="tsv", extensions=(".tsv", ".tab"))

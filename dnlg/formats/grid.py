@@ -9,7 +9,7 @@ from itertools import chain, islice
 from dnlg.errors import DataError, RowError
 from dnlg.formats.columns import KNOWN_COLUMNS, fold
 from dnlg.formats.numbers import is_numeral
-from dnlg.formats.pieces import Entry
+from dnlg.formats.pieces import Entry, Run
 from dnlg.formats.values import Shown
 
 HEAD_ROWS = 50
@@ -25,6 +25,7 @@ class Line:
     cells: Sequence[object] | RowError
     place: str
     raw: str | None = None
+    run: Run | None = None  # many rows, in place of that
 
 
 @dataclass(frozen=True)
@@ -49,17 +50,21 @@ def find_table(lines: Iterator[Line], source: str) -> Grid | None:
     return Grid(header, head[at], at > 0, widths.most_common(1)[0][0], chain(head[at + 1 :], lines))
 
 
-def entries(grid: Grid, ragged: bool = False) -> Iterator[Entry]:
-    """`ragged` says that a row may end at its last value, as in a sheet."""
+def entries(grid: Grid, ragged: bool = False, first: bool = True, last: bool = True) -> Iterator[Entry]:
+    """`ragged` says that a row may end at its last value, as in a sheet.
+
+    `first` and `last` say that the rows include the table's first and last.
+    """
     named = [at for at, name in enumerate(grid.header) if name]
     heading = grid.heading.cells if len(named) > 1 else None
     lines = (line for line in grid.rows if line.cells != heading)  # joined files repeat their header
-    line, first = next(lines, None), True
+    line = next(lines, None)
     while line:
         following = next(lines, None)
         problem = _units(line, following) if first and following else None
-        problem = problem or (None if following or first else _totals(line))
-        yield Entry(problem or _name_cells(grid, named, line, ragged), line.raw, line.place)
+        problem = problem or (None if following or first or not last else _totals(line))
+        cells = {} if line.run else problem or _name_cells(grid, named, line, ragged)
+        yield Entry(cells, line.raw, line.place, line.run)
         line, first = following, False
 
 

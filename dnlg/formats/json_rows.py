@@ -54,10 +54,17 @@ def _entry(text: str, place: str = "") -> Entry:
 
 
 def _read_lines(piece: Piece) -> Iterator[Entry]:
-    with open_text(piece.source, piece.encoding) as file:
-        for number, line in enumerate(file, 1):
-            if text := line.strip().lstrip("\ufeff"):  # joined files keep their byte-order marks
-                yield _entry(text, f"line {number}")
+    with open_text(piece.source, piece.encoding, piece.stretch) as file:
+        yield from (_entry(text, f"line {file.number}") for text in _filled(file))
+
+
+def _count_lines(piece: Piece) -> tuple[int, int]:
+    with open_text(piece.source, piece.encoding, piece.stretch) as file:
+        return sum(1 for _ in _filled(file)), file.number
+
+
+def _filled(lines: Iterator[str]) -> Iterator[str]:
+    return filter(None, (line.strip().lstrip("\ufeff") for line in lines))  # joined files keep their marks
 
 
 def _read_document(piece: Piece) -> Iterator[Entry]:
@@ -124,6 +131,8 @@ JSONL = Format(
     lambda opening: bool(re.match(r"\s*\{.*\}[ \t]*[\r\n]\s*\{", opening)),
     lambda piece: _plan(piece, _read_lines),
     _read_lines,
+    opens_row=lambda piece, lines: True,
+    count=_count_lines,
 )
 JSON = Format(
     "json",

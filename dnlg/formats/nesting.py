@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dnlg.errors import RowError
 from dnlg.formats.columns import MARK, NEVER_FACTS, WHOLE_RECORD_COLUMNS, fold
@@ -38,11 +39,16 @@ def index_cells(cells: Mapping[str, object]) -> Cells:
 
 def field_cells(cells: Cells, hide: Iterable[str | None]) -> Cells:
     """Those that may be facts. Hiding an object hides all that is in it."""
-    hidden = {*NEVER_FACTS, *(fold(name) for name in hide if name)}
+    hidden = {*_hidden(tuple(hide))}
     for key, (_, cell) in cells.items():
         if isinstance(cell, Nested):
             hidden.update(cell.parts if key in hidden else (key,))
     return {key: cell for key, cell in cells.items() if key not in hidden}
+
+
+@lru_cache(maxsize=8)
+def _hidden(names: tuple[str | None, ...]) -> frozenset[str]:
+    return frozenset((*NEVER_FACTS, *(fold(name) for name in names if name)))
 
 
 def is_nested(cell: object) -> bool:

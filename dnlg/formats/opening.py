@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import hashlib
 import io
 import re
 import zlib
@@ -13,8 +12,11 @@ from typing import IO, Any, cast
 from dnlg import storage
 from dnlg.errors import DataError
 from dnlg.formats.limits import MAX_LINE, check_expansion
+from dnlg.formats.pieces import Stretch
 
+GZIP = b"\x1f\x8b"
 _CHUNK = 1 << 20
+_EVIDENCE = 16  # chunks with more than ASCII, which settle an encoding
 _OPENING = 1 << 16
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -42,18 +44,41 @@ class _Unpacking(io.RawIOBase):
         return count
 
 
-class _Lines(io.TextIOWrapper):
+class _Bounded(io.RawIOBase):
+    def __init__(self, file: IO[bytes], start: int, stop: int) -> None:
+        self._file, self._left = file, stop - file.seek(start)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        content = self._file.read(min(len(buffer), self._left))
+        buffer[: len(content)] = content
+        self._left -= len(content)
+        return len(content)
+
+
+class Lines(io.TextIOWrapper):
     """Text whose lines, when iterated, are never longer than the limit."""
 
     source = ""
     number = 0
 
     def __next__(self) -> str:  # type: ignore[override]
-        line = self.readline(MAX_LINE + 1)
-        self.number += 1
-        if not line:
+        if not (line := self._rest_of_line(0)):
             raise StopIteration
-        if len(line) > MAX_LINE:
+        return line
+
+    def block(self) -> str:
+        """Many whole lines; none at the end."""
+        text = self.read(_CHUNK)
+        self.number += text.count("\n")
+        return text + self._rest_of_line(len(text) - 1 - text.rfind("\n"))
+
+    def _rest_of_line(self, begun: int) -> str:
+        line = self.readline(MAX_LINE + 1)
+        self.number += bool(line or begun)
+        if begun + len(line) > MAX_LINE:
             raise DataError(
                 f"{self.source}, line {self.number}: the line has more than {MAX_LINE:,} characters, which "
                 "is the limit. Check --format, and that each row has a line of its own."
@@ -64,19 +89,13 @@ class _Lines(io.TextIOWrapper):
 @contextmanager
 def open_bytes(source: str) -> Iterator[IO[bytes]]:
     """Open the file's content. Damage that shows while it is being read becomes a DataError."""
-    with _explaining(source), storage.open_pinned(source) as file:
-        packed = cast(io.BufferedReader, file).peek(2)[:2] == b"\x1f\x8b"
+    with explaining(source), storage.open_pinned(source) as file:
+        packed = cast(io.BufferedReader, file).peek(2)[:2] == GZIP
         yield io.BufferedReader(_Unpacking(file, source), _OPENING) if packed else file
 
 
-def pinned(source: str) -> storage.Pinned:
-    """The same name. Whatever opens it later, in any process, fails if the file has changed since now."""
-    with _explaining(source):
-        return storage.pin(source)
-
-
 @contextmanager
-def _explaining(source: str) -> Iterator[None]:
+def explaining(source: str) -> Iterator[None]:
     try:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -97,21 +116,13 @@ def open_seekable(source: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(source: str, encoding: str) -> Iterator[IO[str]]:
+def open_text(source: str, encoding: str, stretch: Stretch | None = None) -> Iterator[Lines]:
     """Open the file as text. A stray byte becomes a lone surrogate, so that it costs only its own row."""
-    with open_bytes(source) as file, _Lines(file, encoding, errors="surrogateescape") as text:
-        text.source = source
-        yield text
-
-
-def checksum(source: storage.Pinned) -> str:
-    if isinstance(version := source.stamp.get("etag"), bytes):
-        return hashlib.sha256(version).hexdigest()[:32]  # which spares a download
     with open_bytes(source) as file:
-        digest = hashlib.sha256()
-        while chunk := file.read(_CHUNK):
-            digest.update(chunk)
-    return digest.hexdigest()[:32]
+        wanted = io.BufferedReader(_Bounded(file, stretch.start, stretch.stop), _CHUNK) if stretch else file
+        with Lines(wanted, encoding, errors="surrogateescape") as text:
+            text.source, text.number = source, stretch.lines if stretch else 0
+            yield text
 
 
 def read_opening(source: str) -> str:
@@ -126,21 +137,23 @@ def is_binary(opening: str) -> bool:
 
 
 def detect_encoding(source: str) -> str:
-    """Read the whole file, since its first accent may be on its last line."""
+    """Read on until there is evidence, since a file's first accent may be on its last line."""
     decoder = codecs.getincrementaldecoder("utf-8")(errors="surrogateescape")
-    decoded = undecoded = 0
+    decoded = undecoded = chunks = 0
     sample = b""
     with open_bytes(source) as file:
         chunk = file.read(_CHUNK)
         if evident := _evident_encoding(chunk[:_OPENING]):
             return evident
-        while chunk:
+        if isinstance(source, storage.Pinned) and source.ascii_until > _CHUNK:
+            file.seek(source.ascii_until)
+        while chunk and chunks < _EVIDENCE:
             if not chunk.isascii():
                 text = decoder.decode(chunk)
                 stray = len(_UNDECODED.findall(text))
                 undecoded += stray
                 decoded += len(text) - len(text.encode("ascii", errors="ignore")) - stray
-                sample = sample or chunk
+                sample, chunks = sample or chunk, chunks + 1
             chunk = file.read(_CHUNK)
     undecoded += len(decoder.decode(b"", final=True))
     # Other encodings seldom form valid UTF-8 by chance, so a file that mostly does is UTF-8 with some damage.

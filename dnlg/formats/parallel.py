@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import repeat
 
 from dnlg.errors import DataError, RowError
-from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, pinned, read_opening
+from dnlg.formats.checksums import pinned
+from dnlg.formats.opening import detect_encoding, is_binary, open_text, read_opening
 from dnlg.formats.pieces import Entry, Format, Piece, TextFile
 from dnlg.records import Record
 
@@ -24,9 +25,9 @@ def line_format(
     return Format(name, extensions, recognise, _plan, lambda piece: _read(piece, parse), parallel=True)
 
 
-def with_texts(piece: Piece, source: str) -> Piece:
+def with_texts(piece: Piece, name: str) -> Piece:
     """Give the piece its file of texts, which must have a line for each of its own."""
-    source = pinned(source)
+    source = pinned(name)
     if is_binary(read_opening(source)):
         raise DataError(f"{source} is not a text file. Give a file with one text a line.")
     encoding = detect_encoding(source)
@@ -39,7 +40,7 @@ def with_texts(piece: Piece, source: str) -> Piece:
             f"{piece.source} has {tables:,} lines, but its texts in {source} have {texts:,}. "
             "Give one text for each line, and name several files of texts in the order of their data."
         )
-    return replace(piece, text_file=TextFile(source, checksum(source), encoding, quoted))
+    return replace(piece, text_file=TextFile(source, source.checksum, encoding, quoted))
 
 
 def _plan(piece: Piece) -> list[Piece]:

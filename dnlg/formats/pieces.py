@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from dnlg.errors import DataError, RowError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,24 @@ class TextFile:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """Whole rows of a text file, by their bytes."""
+
+    start: int
+    stop: int
+    lines: int = 0  # before it
+
+
+@dataclass(frozen=True)
+class Run:
+    """Consecutive lines of a delimited file, each a row that Arrow reads as Python would."""
+
+    lines: "pa.Array"
+    number: int  # of the first
+    header: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Piece:
     """A file, or a stretch of one, with all that a worker needs to read it."""
 
@@ -75,7 +97,9 @@ class Piece:
     encoding: str = ""
     delimiter: str = ""
     row_groups: tuple[int, ...] = ()
+    stretch: Stretch | None = None
     first_row: int = 0
+    in_runs: bool = False  # whether an entry may stand for many rows
     mapping: tuple[tuple[str, str], ...] = ()  # replacements that normalise RNNLG sentences
     lemmas: bool = False  # whether a treebank fills column 3
     wrapped: bool = False  # whether raw text breaks its lines at a margin
@@ -98,6 +122,11 @@ class Entry:
     cells: Mapping[str, object] | RowError
     raw: str | None = None  # the row as written, where the format has it at hand
     place: str = ""  # where a person would look for it, such as `line 12`
+    run: Run | None = None  # in place of all that
+
+    @property
+    def rows(self) -> int:
+        return len(self.run.lines) if self.run else 1
 
 
 @dataclass(frozen=True)
@@ -113,6 +142,10 @@ class Format:
     trees: bool = False  # whether it holds sentences for the deep generator, and so no cells
     parallel: bool = False  # whether its texts are in a second file
     sample: int = 1_000  # the rows from which a table's spellings are settled
+    # If a file can be cut between lines: whether some lines look as if they open with a row,
+    opens_row: Callable[[Piece, list[str]], bool] | None = None
+    # and a stretch's rows and lines; or None if its last row goes on beyond it.
+    count: Callable[[Piece], tuple[int, int] | None] | None = None
 
 
 def no_records(piece: Piece) -> Iterator[Entry]:

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 from dnlg import storage
 from dnlg.errors import DataError, RowError, UsageError
+from dnlg.formats.checksums import Scan, pin_all, scan_here
 from dnlg.formats.column_types import Types, pooled_types
 from dnlg.formats.columns import check_named_columns, find_column, fold, is_plain_table, resolve_columns
 from dnlg.formats.evidence import check_settled, sample_spellings
 from dnlg.formats.finding import find_files, find_inputs
 from dnlg.formats.json_rows import parse_object
 from dnlg.formats.mr import parse_mr
-from dnlg.formats.opening import checksum, detect_encoding, is_binary, pinned, read_opening
+from dnlg.formats.opening import detect_encoding, is_binary, read_opening
 from dnlg.formats.parallel import with_texts
 from dnlg.formats.parquet import BATCH_ROWS, batch_entries, with_schema
 from dnlg.formats.partitions import placements
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 _SAMPLE_ROWS = 1_000
 
 
-def plan_pieces(inputs: Sequence[str], options: ReadOptions) -> list[Piece]:
+def plan_pieces(inputs: Sequence[str], options: ReadOptions, scan: Scan = scan_here) -> list[Piece]:
     """Settle how each file will be read, so that a file which cannot be used stops the run at once.
 
     A column that could be read in two ways stays as written. `check_settled` stops at one, once the caller
@@ -42,10 +43,11 @@ def plan_pieces(inputs: Sequence[str], options: ReadOptions) -> list[Piece]:
     """
     forced = format_named(options.format) if options.format else None
     files = find_inputs(inputs)
+    placed, sources = placements(files, options), pin_all([str(file.path) for file in files], scan)
     pieces = [
         piece
-        for file, placement in zip(files, placements(files, options), strict=True)
-        for piece in storage.retrying(partial(_plan_file, file.path, placement, forced, options))
+        for file, source, placement in zip(files, sources, placed, strict=True)
+        for piece in storage.retrying(partial(_plan_file, file.path, source, placement, forced, options))
     ]
     if not pieces:
         raise _no_rows(files[0].path)
@@ -129,8 +131,9 @@ def parse_record(
     raise RowError("not_a_record", f"A {type(value).__name__} is not a record. Give an MR string or a dict.")
 
 
-def _plan_file(path: Place, placement: Placement, forced: Format | None, options: ReadOptions) -> list[Piece]:
-    source = pinned(str(path))
+def _plan_file(
+    path: Place, source: storage.Pinned, placement: Placement, forced: Format | None, options: ReadOptions
+) -> list[Piece]:
     opening = read_opening(source)
     is_part = path.name.startswith("part-")  # engines leave parts with no rows among the others
     if not opening.strip():
@@ -138,7 +141,7 @@ def _plan_file(path: Place, placement: Placement, forced: Format | None, options
             return []
         raise _no_rows(path)
     format = forced or detect_format(path, opening)
-    piece = replace(_new_piece(source, format.name, options), checksum=checksum(source), size=source.size)
+    piece = replace(_new_piece(source, format.name, options), checksum=source.checksum, size=source.size)
     if not format.trees:
         piece = replace(piece, placement=placement)
     if not format.binary:

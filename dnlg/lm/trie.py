@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from dnlg.compiling import compiled
 from dnlg.ragged import Ints, Ragged
@@ -20,18 +19,57 @@ class Trie(NamedTuple):
 
 def build_trie(texts: Ragged, words: int, orders: int) -> Trie:
     """`words` is the size of the texts' vocabulary."""
-    places = np.arange(len(texts.values)) - np.repeat(texts.starts[:-1], texts.lengths)
-    ending = texts.values.astype(np.int64)  # the n-gram that ends at each place
-    keys = [np.arange(words, dtype=np.int64) - words]  # each n-gram's stem and last word, as one number
-    for order in range(1, orders):
-        inside = np.flatnonzero(places >= order)
-        encoded = pa.array(ending[inside - 1] * words + texts.values[inside]).dictionary_encode()
-        distinct, ranks = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
-        ending[inside] = sum(map(len, keys)) + ranks[encoded.indices.to_numpy()]
-        keys.append(distinct)
-    stems, last_words = np.divmod(np.concatenate(keys), max(words, 1))
-    longer = np.searchsorted(stems, np.arange(len(stems) + 1))
-    return Trie(longer.astype(np.int32), last_words.astype(np.int32))
+    return Trie(*_build(texts, words, orders))
+
+
+@compiled
+def _build(texts: Ragged, words: int, orders: int) -> tuple[Ints, Ints]:
+    starts, values = texts
+    ending = values.copy()  # the n-gram that ends at each place, or `ABSENT`
+    longer, last_words = (
+        np.zeros(words + orders * len(values) + 1, np.int32),
+        np.empty(words + orders * len(values), np.int32),
+    )
+    for word in range(words):
+        last_words[word] = word
+    by_word = _in_order(values, np.arange(len(values), dtype=np.int32), 0, words)
+    first, count = 0, words  # the n-grams of the order before are numbered from `first`
+    stems = np.empty(len(values), np.int32)
+    for _ in range(1, orders):
+        for text in range(len(starts) - 1):
+            for place in range(starts[text], starts[text + 1]):
+                stems[place] = ending[place - 1] if place > starts[text] else ABSENT
+        ending[:] = ABSENT
+        stem = word = ABSENT
+        places, first = _in_order(stems, by_word, first, count), count
+        for place in places:
+            if stems[place] != stem or values[place] != word:
+                stem, word = stems[place], values[place]
+                last_words[count] = word
+                longer[stem + 1] += 1
+                count += 1
+            ending[place] = count - 1
+    longer[0] = words
+    for gram in range(count):
+        longer[gram + 1] += longer[gram]
+    return longer[: count + 1].copy(), last_words[:count].copy()
+
+
+@compiled
+def _in_order(keys: Ints, places: Ints, least: int, limit: int) -> Ints:
+    """A counting sort of the places by their keys, which keeps ties in order and drops the absent."""
+    next_at = np.zeros(limit - least + 1, np.int32)
+    for key in keys:
+        if key != ABSENT:
+            next_at[key - least + 1] += 1
+    for key in range(limit - least):
+        next_at[key + 1] += next_at[key]
+    found = np.empty(next_at[-1], np.int32)
+    for place in places:
+        if keys[place] != ABSENT:
+            found[next_at[keys[place] - least]] = place
+            next_at[keys[place] - least] += 1
+    return found
 
 
 @compiled

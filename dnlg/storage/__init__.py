@@ -19,7 +19,7 @@ from dnlg.storage.files import (
     with_rights_of,
     write_file,
 )
-from dnlg.storage.pinning import Pinned, check_unchanged, open_pinned, pin
+from dnlg.storage.pinning import Pinned, block_size, blocks_in, check_unchanged, open_pinned, stamped
 from dnlg.storage.remote import Remote
 from dnlg.storage.retries import is_passing, retrying
 from dnlg.storage.scrubbing import scrub
@@ -30,6 +30,8 @@ __all__ = [
     "Place",
     "Remote",
     "atomically",
+    "block_size",
+    "blocks_in",
     "check_unchanged",
     "copy_file",
     "filling",
@@ -40,13 +42,13 @@ __all__ = [
     "naming",
     "open_pinned",
     "own_connections",
-    "pin",
     "place",
     "put",
     "remove_tree",
     "retrying",
     "scrub",
     "size_of",
+    "stamped",
     "sync",
     "touch",
     "with_rights_of",

@@ -26,15 +26,24 @@ class Pinned(str):
     size: int
     stamp: dict[str, object]  # what the file system says of the file, which any write changes
     blocks: "array[int] | None"  # none for an object that its store gives an ETag, which spares a download
+    checksum: str  # names its content
+    ascii_until: int  # no byte before this one is of any other alphabet
 
 
-def pin(name: str) -> Pinned:
+def stamped(name: str) -> Pinned:
+    """Only its size is checked, until it is given its `blocks`."""
     pinned, path = Pinned(name), place(name)
-    pinned.stamp = _stamp(path)
+    pinned.stamp, pinned.blocks = _stamp(path), None
     with path.open("rb") as file:
         pinned.size = file.seek(0, io.SEEK_END)
-        pinned.blocks = None if "etag" in pinned.stamp else _checksums(file, pinned.size)
     return pinned
+
+
+def blocks_in(name: Pinned, start: int, stop: int) -> Iterator[bytes]:
+    """`start` is a multiple of `block_size`."""
+    with open_pinned(name) as file:
+        file.seek(start)
+        yield from (file.read(block_size(name.size)) for _ in range(start, stop, block_size(name.size)))
 
 
 @contextmanager
@@ -46,7 +55,7 @@ def open_pinned(name: str) -> Iterator[IO[bytes]]:
             yield file
         return
     try:
-        if isinstance(path, Remote) and name.blocks is None:
+        if isinstance(path, Remote) and "etag" in name.stamp:
             file = path.open("rb", fetched=lambda: check_unchanged(name))
         else:
             file = path.open("rb")
@@ -70,8 +79,10 @@ def check_unchanged(name: str) -> None:
     with suppress(FileNotFoundError):
         if _stamp(place(name)) == name.stamp:
             return
-        if name.blocks is not None and ((now := pin(name)).size, now.blocks) == (name.size, name.blocks):
-            return
+        if name.blocks is not None and (now := stamped(name)).size == name.size:
+            with place(name).open("rb") as file:
+                if all(zlib.crc32(file.read(block_size(now.size))) == each for each in name.blocks):
+                    return
     raise _changed(name)
 
 
@@ -86,14 +97,8 @@ def _stamp(path: Place) -> dict[str, object]:
     }
 
 
-def _block_size(size: int) -> int:
+def block_size(size: int) -> int:
     return max(_SMALLEST_BLOCK, size // _MOST_BLOCKS + 1)
-
-
-def _checksums(file: IO[bytes], size: int) -> "array[int]":
-    step = _block_size(size)
-    file.seek(0)
-    return array("I", (zlib.crc32(file.read(step)) for _ in range(0, size, step)))
 
 
 class _Checked(Seekable):
@@ -102,7 +107,7 @@ class _Checked(Seekable):
         self._file, self._name = file, name
 
     def fetch(self, position: int, _wanted: int) -> tuple[int, bytes]:
-        number, step = position // _block_size(self.size), _block_size(self.size)
+        number, step = position // block_size(self.size), block_size(self.size)
         self._file.seek(number * step)
         block = self._file.read(step)
         whole = len(block) == min(step, self.size - number * step)

@@ -59,16 +59,22 @@ def test_ratios_are_held_to_their_floors_and_aims():
     def run(rows, seconds):
         return {"rows": rows, "seconds": seconds, "statuses": {}}
 
-    results = {"t5": run(4, 1), "cold": run(80, 1), "trees": run(80, 1), "table": run(9, 1)}
-    results |= {"train-e2e": run(0, 110), "spacy": run(5, 100), "train-e2e-local-2": run(0, 55)}
-    rates, training, workers, _ = (tables := summary.sections(results)).values()
+    results = {"t5": run(4, 1), "cold": run(160, 1), "trees": run(160, 1), "table": run(9, 1)}
+    results |= {
+        "train-e2e": run(0, 110),
+        "spacy": run(5, 100),
+        "csv-beam-1": run(9, 4),
+        "csv-beam-2": run(9, 2),
+    }
+    results |= {"retrain": run(0, 100) | {"again": run(0, 70)}}
+    rates, training, again, workers, _ = (tables := summary.sections(results)).values()
     assert [(line["Ratio"], line["Meets"]) for line in rates[-3:]] == [
         (None, None),
-        (20, "floor"),
-        (20, "no"),
+        (40, "floor"),
+        (40, "no"),
     ]
-    assert [line["Meets"] for line in training + workers] == ["aim", "aim"]
-    assert "| 80 laptop shapes, cold | 80 | 0 | T5-small | 4 | 20 | 10 | 100 | floor |" in summary.markdown(
+    assert [line["Meets"] for line in training + again + workers] == ["aim", "no", "aim"]
+    assert "| 160 laptop shapes, cold | 160 | 0 | T5-small | 4 | 40 | 30 | 100 | floor |" in summary.markdown(
         "", tables
     )
 

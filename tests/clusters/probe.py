@@ -4,11 +4,12 @@ import json
 import operator
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from dnlg.errors import DataError
 from dnlg_jobs import batch, config
-from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map, Regroup
 
 Total = tuple[str, int]
 
@@ -43,9 +44,12 @@ def summing(name, merge):
 
 
 engine = batch.open_engine(config.from_flags({"engine": sys.argv[1], "cache": "cache"}, sys.argv[2:]))
+engine.shares = lambda *_: True
 log, few = Path("loads").absolute(), one_a_part(12)
 by_key = ByKey("by key", remainders, lambda key, items, _: [(key, sum(items))], Total, item=int)
-totals = [sorted(engine.run(stage, few).read()) for stage in (summing("sum", operator.add), by_key)]
+again = Regroup(lambda key, items, _: [(key, sum(items))], int)
+stages = summing("sum", operator.add), replace(by_key, then=(again,), keys=("0",))
+totals = [sorted(engine.run(stage, few).read()) for stage in stages]
 factor = Broadcast(load, (log,), str(log))
 doubled = engine.run(
     Map("double", lambda rows, by: [row * by for row in rows], int, factor), one_a_part(1000)

@@ -109,13 +109,13 @@ def test_a_portable_runner_takes_a_job(job_service, demo, model, result, tmp_pat
     assert "Traceback" not in err
 
 
-def test_all_stages_on_flink_share_one_job_server(flink, demo, model, result, tmp_path):
+def test_all_stages_on_flink_share_one_job_server(flink, generating, result, tmp_path):
     import psutil
 
-    _, err = flink.submit(tmp_path, {"input": NEW_PRODUCTS, "model": model}, "--runner", "flink")
-    written = result(tmp_path / "out")
-    assert written.texts == result(demo[0] / "out").texts
-    assert sum(work["new_rows"] > 0 for work in written.manifest["work"]) > 1
+    _, err = flink.submit(
+        tmp_path, generating | {"data": CATALOGUE, "limit": 300, "model": "model"}, "--runner", "flink"
+    )
+    assert result(tmp_path / "out").manifest["counts"]["written"] == 300  # parsing and generating were shared
     assert "Traceback" not in err
     (server,) = flink.starts.read_text().split()
     with suppress(psutil.NoSuchProcess):  # Beam does not wait for a server that it has had to kill

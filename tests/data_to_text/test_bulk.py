@@ -13,33 +13,20 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
-from table_rows import read_table
+from bulk import AWKWARD, awkward_table, check
 
 import dnlg
-from dnlg.choices import Choices
 from dnlg.data_to_text.bulk import sharing, writer
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.fields import Field
+from dnlg.data_to_text.search.chart import search
 from dnlg.data_to_text.tokens import mark, slot
 from dnlg.errors import RowError
 from dnlg.formats import ReadOptions, plan_pieces, read_piece
-from dnlg.formats.batches import read_batches, table_batches
-from dnlg.formats.columnar import PLAIN_CHARACTERS, Records
-from dnlg.formats.reading import plan_table
+from dnlg.formats.batches import read_batches
+from dnlg.formats.columnar import PLAIN_CHARACTERS
 from dnlg.languages import language
-from dnlg.records import Rejected
-from dnlg.texts_table import texts_table
 
-_AWKWARD = (
-    "The Mill|the|THE END|the mill|Mill the|a|A|An|iPhone|ebony|Oak|oak|Hour Glass|Hotel|Union|Umbra|X|MP3|"
-    "One|one|1|1.0|2|8|11|110|18000|80 g|350g|350 g|2 lb|£|£8|$11|€9|Acme Inc.|Wow!|Why?|in|in York|is|"
-    'House house|lamp|Joe\'s|say "hi"|back\\slash| padded |two  spaces|tab\there|'
-    "Écran|E\u0301cran|İzmir|ΟΔΟΣ|Euro|and|"
-    "東京|Ёлка|yes|No|none|N/A|#N/A|#1|-|(x)|red; blue|red; green; blue|Le Havre|Les Arcs|Lens|hôtel|table|"
-    "Table basse|2024-03-05|⟦name⟧|flat|York"
-)
-AWKWARD = _AWKWARD.split("|")
-BAD = ["#REF!", "nul\0", "long" * 501]
 CHOICES = [
     {},
     {"top": 3},
@@ -49,57 +36,11 @@ CHOICES = [
     {"ban": ("in york", "sold"), "top": 2},
     {"explain": True},
     {"explain": True, "vary": True, "top": 2, "ban": ("oak",)},
+    {"max_chars": 95},
+    {"max_chars": 60, "explain": True, "require": ("extra",)},
+    {"max_chars": 75, "ban": ("oak", "costs")},
+    {"max_chars": 90, "top": 2},
 ]
-
-
-def cell(draw, usual):
-    chance = draw.random()
-    if chance < 0.55:
-        return usual
-    if chance < 0.85:
-        return draw.choice(AWKWARD)
-    if chance < 0.98:
-        return f"{draw.choice(AWKWARD)}{draw.choice(['', ' '])}{draw.choice([*AWKWARD, draw.randrange(999)])}"
-    return draw.choice([None, "", " ", *BAD])
-
-
-def awkward_table(draw, examples, spoiled, count=500):
-    rows = []
-    for number in range(count):
-        row = dict(
-            draw.choice(examples), extra="more", id=draw.choice([None, f"r{number}", f"table:{number}"])
-        )
-        row |= {name: cell(draw, str(row[name])) for name in (*spoiled, "extra")}
-        rows.append(row if draw.random() < 0.98 else dict.fromkeys(row) | {"extra": draw.choice(["x", None])})
-    return pa.Table.from_pylist(rows)
-
-
-def check(model, table, **choices):
-    options = ReadOptions(text_column=model.columns.text, keep=("extra",), decimal="point")
-    pairs, refusals = [], []
-    for row in read_table(table, options):
-        try:
-            if isinstance(row, Rejected):
-                refusals.append(row)
-            else:
-                pairs.append((row, model.generate(row.record, id=row.own_id, **choices)))
-        except RowError as error:
-            refusals.append((row, error.code, error.message))
-    expected = texts_table(pairs, model.digest, options.keep, choices.get("explain", False))
-
-    found, refused = [], []
-    for start in range(0, table.num_rows, 300):  # so that later batches meet what earlier ones kept
-        piece = replace(plan_table(table, options), first_row=start)
-        for batch in table_batches(table.slice(start, 300), piece):
-            assert isinstance(batch.accepted, Records)
-            texts, failures = model.write_table(batch.accepted, Choices(**choices), options.keep)
-            texts.validate(full=True)
-            found.append(texts)
-            refused += [*batch.rejected, *((row, error.code, error.message) for row, error in failures)]
-    assert found[0].schema == expected.schema
-    for got, wanted in zip(pa.concat_tables(found).to_pylist(), expected.to_pylist(), strict=True):
-        assert got == wanted
-    assert set(refused) == set(refusals)
 
 
 @pytest.mark.parametrize("choices", CHOICES)
@@ -143,6 +84,13 @@ def test_only_the_best_draft_is_read_unless_a_value_spoils_it(lamps_folder, monk
     assert texts("Vega", "Elm") == ["Vega Oak.", "Elm Oak."]
     assert len(read) == 1
     assert texts("Vega", "Red Oak") == ["Vega Oak.", "Red Oak by Oak."]
+
+
+def test_rows_that_are_too_long_are_shortened_together(rentals, rental_rows, monkeypatch):
+    table = pa.Table.from_pylist([row | {"name": "Alton House"} for row in rental_rows] * 2)
+    assert max(pc.utf8_length(rentals.generate_table(table)["text"]).to_pylist()) > 70
+    monkeypatch.setattr(rentals.generator, "generate_each", None)
+    assert max(pc.utf8_length(rentals.generate_table(table, max_chars=70)["text"]).to_pylist()) <= 70
 
 
 def test_typed_cells_and_lists(dishes):
@@ -205,6 +153,13 @@ def test_bounded_memory_changes_no_text(lamps_folder, lamp_rows, monkeypatch):
     monkeypatch.setattr(writer, "_BYTES_AT_ONCE", 300_000)
     monkeypatch.setattr(sharing, "TEMPLATES_KEPT", 30)
     check(dnlg.load(lamps_folder), awkward_table(random.Random(1), lamp_rows, ["name", "ports"]), vary=True)
+
+
+def test_a_chart_that_fills_up_gives_the_same_texts(lamps, lamps_folder, lamp_rows, monkeypatch):
+    rows = [dict(list(row.items())[: 3 + at % 5]) for at, row in enumerate(lamp_rows[:15])]
+    expected = list(map(lamps.generate, rows))
+    monkeypatch.setattr(search, "CHART_SIZE", 64)
+    assert list(map(dnlg.load(lamps_folder).generate, rows)) == expected
 
 
 def test_the_first_row_without_a_text_is_named(rentals):

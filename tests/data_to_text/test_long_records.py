@@ -1,10 +1,13 @@
 """A wide, patchy catalogue, whose long records are written a sentence at a time."""
 
+import random
+
+import pyarrow as pa
 import pytest
+from bulk import awkward_table, check
 
 import dnlg
 from benchmarks.speed import catalogue
-from dnlg.data_to_text.search.chart import search
 from dnlg.data_to_text.search.chart.proposer import LONG
 
 
@@ -93,9 +96,46 @@ def test_a_worded_fact_does_not_need_its_usual_neighbours(jackets):
     assert worded_in(found.text) == {"audience": "K"}
 
 
-def test_a_chart_that_fills_up_gives_the_same_texts(jackets, folder, rows, monkeypatch):
-    short = [dict(list(row.items())[:6]) for row in rows[:15]]
-    expected = [jackets.generate(row) for row in short + rows[:15]]
-    monkeypatch.setattr(search, "CHART_SIZE", 64)
-    small = dnlg.load(folder)
-    assert [small.generate(row) for row in short + rows[:15]] == expected
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {},
+        {"ban": ("weighs", "mill", "mesh. it")},
+        {"require": ("extra",)},
+        {"max_chars": 300},
+        {"top": 2},
+        {"explain": True},
+    ],
+)
+def test_a_patchy_table_gives_each_row_its_own_text(jackets, choices):
+    examples = [row | {"lining": row["lining"] or ""} for row in catalogue.rows(100, 3)]
+    examples += [
+        dict.fromkeys(row) | dict(list(row.items())[:size]) | {"lining": ""}
+        for size, row in enumerate(examples[:8], 2)
+    ]
+    check(jackets, awkward_table(random.Random(0), examples, ["name", "lining"], 300), **choices)
+
+
+def test_its_rows_are_not_written_one_by_one(jackets, rows, monkeypatch):
+    table = pa.Table.from_pylist([dict.fromkeys(catalogue.FIELDS) | row for row in rows])
+    expected = [jackets.generate(row).text for row in rows]
+    monkeypatch.setattr(jackets.generator, "generate_each", None)
+    assert jackets.generate_table(table)["text"].to_pylist() == expected
+
+
+def test_conditions_and_derived_facts_hold_in_a_patchy_table(train):
+    def example(row, draw):
+        left, born = draw.randint(2, 99), draw.randint(1950, 1990)
+        made = {"stock": left, "opened": born, "closed": born + draw.randint(2, 30)}
+        ending = f"We have {left} in stock.{' Postage is free.' * (left > 50)}"
+        lasted = f"Its maker traded for {made['closed'] - born} years."
+        return row | made | {"text": f"{row['text']} {lasted} {ending}"}
+
+    draw = random.Random(0)
+    examples = [example(row, draw) for row in catalogue.with_texts(catalogue.rows(200, 0), 1)]
+    model = dnlg.load(train(list(map(filled, examples)), "--parser", "spacy"))
+    writer = model.generator.writer
+    assert (
+        writer.drafter.planner.topics.is_patchy and writer.survey.statements and writer.survey.rules.formulas
+    )
+    check(model, awkward_table(draw, examples, ["stock", "opened"], 300).drop_columns("text"))

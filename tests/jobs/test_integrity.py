@@ -10,6 +10,7 @@ import shutil
 import stat
 import threading
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -246,7 +247,7 @@ def test_a_damaged_output_is_neither_up_to_date_nor_carried_over(generate, tmp_p
 def test_an_output_that_lacks_rows_replaces_nothing(generate, tmp_path, monkeypatch):
     generate(NEW_PRODUCTS, "--limit", 3)
     earlier = files_of(tmp_path / "out")
-    monkeypatch.setattr(parts, "copy_parts", lambda _, folder, schema: parts.write_parts(folder, schema, ()))
+    monkeypatch.setattr(parts, "gather", lambda _, texts: replace(texts, parts=()))
     assert "20 rows were read, but the new output holds 0" in generate(NEW_PRODUCTS, code=1).err
     assert files_of(tmp_path / "out") == earlier
 
@@ -264,7 +265,7 @@ def test_a_previous_output_that_is_replaced_meanwhile_is_not_used(
         lambda: shutil.copytree(other, earlier, dirs_exist_ok=True),
     )
     assert "was replaced" in generate(NEW_PRODUCTS, "--previous", earlier, code=1).err
-    assert not list(tmp_path.glob("cache/read-published*/*.done"))
+    assert not list(tmp_path.glob("cache/generate*/*.done"))
 
 
 def test_a_model_that_is_replaced_meanwhile_is_not_used(cli, tree_model, tmp_path, monkeypatch):
@@ -279,7 +280,7 @@ def test_a_model_that_is_replaced_meanwhile_is_not_used(cli, tree_model, tmp_pat
 
 def test_results_are_on_the_disk_before_anything_vouches_for_them(generate, tmp_path, monkeypatch):
     synced, listed, vouched = set(), set(), []
-    fsync, replace = os.fsync, os.replace
+    fsync, rename = os.fsync, os.replace
 
     def note(descriptor):
         fsync(descriptor)
@@ -295,7 +296,7 @@ def test_results_are_on_the_disk_before_anything_vouches_for_them(generate, tmp_
         for path in due:
             assert path.stat().st_ino in synced and (path.parent.stat().st_ino, path.name) in listed, path
         vouched.extend(due)
-        replace(draft, target)
+        rename(draft, target)
 
     monkeypatch.setattr(os, "fsync", note)
     monkeypatch.setattr(os, "replace", check)

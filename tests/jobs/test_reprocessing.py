@@ -47,6 +47,16 @@ def test_retraining_parses_only_new_sentences_and_equals_a_fresh_run(cli, catalo
     assert result(model).manifest["digest"] == result(tmp_path / "fresh").manifest["digest"]
 
 
+def test_rows_that_are_added_leave_earlier_parts_surveyed_and_aligned(cli, catalogue, save, tmp_path, result):
+    model, cache = tmp_path / "model", ("--cache", tmp_path / "cache")
+    rows = (catalogue * 3)[:255]
+    cli("train", save("corpus.csv", rows[:252]), "--model", model, *cache)
+    cli("train", save("corpus.csv", rows), "--model", model, *cache)
+    assert new_rows(model, "observe") == new_rows(model, "align") == 5
+    cli("train", save("turned.csv", rows[::-1]), "--model", tmp_path / "fresh", *cache)
+    assert result(model).manifest["digest"] == result(tmp_path / "fresh").manifest["digest"]
+
+
 def test_only_changed_pieces_are_generated_again(cli, model, products, save, tmp_path, result):
     def many(letter, count):
         return [products[n % 20] | {"id": f"{letter}{n}", "name": f"Model {letter}{n}"} for n in range(count)]

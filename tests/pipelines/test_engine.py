@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -21,7 +22,7 @@ from dnlg.records import Fact, Record, Rejected, Row
 from dnlg_jobs import batch, config
 from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines.dataflow import cache
-from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Map, Regroup
 from dnlg_pipelines.engines.beam_engine import BeamEngine
 from dnlg_pipelines.engines.local_engine import LocalEngine
 
@@ -59,6 +60,25 @@ def halves(heavy=False):
         heavy=heavy,
         item=int,
     )
+
+
+def twice():
+    """Sums by remainder, and then gathers those by their parity."""
+    summed = Regroup(lambda key, items, _: [(str(int(key) % 2), (key, sum(items)))], tuple[str, int])
+    stage = ByKey(
+        "twice",
+        remainders().items,
+        lambda key, items, _: [(key, sorted(items))],
+        Any,
+        Broadcast.of(3),
+        item=int,
+    )
+    return replace(stage, then=(summed,), keys=("unasked",))
+
+
+def test_a_stage_may_shuffle_twice_and_ask_for_keys(engine):
+    found = list(engine.run(twice(), engine.create("few", [[0, 1, 2], [3, 4]])).read())
+    assert found == [["0", [["0", 3], ["2", 2]]], ["1", [["1", 5]]], ["unasked", []]]
 
 
 def test_map_keeps_order_and_sets_rejected_rows_aside(engine):
@@ -126,7 +146,8 @@ def test_a_result_is_reused_until_its_state_changes_or_a_file_goes(engine, tmp_p
 
 def test_one_process_needs_no_beam_and_gives_the_parts_that_beam_does(engine, tmp_path):
     beam = BeamEngine(tmp_path / "beam", options=["--runner=DirectRunner"])
-    for stage in remainders(), halves():
+    beam.shares = lambda *_: True
+    for stage in remainders(), halves(), twice():
         alone, other = (each.run(stage, numbers(each, 2000)) for each in (engine, beam))
         assert alone.fingerprint == other.fingerprint
     script = "import sys, dnlg_pipelines.engines.local_engine; sys.exit('apache_beam' in sys.modules)"
@@ -285,13 +306,13 @@ def test_a_failure_ends_the_tasks_that_are_still_running(tmp_path):
         os.kill(int(next(tmp_path.glob("worker-*")).name.removeprefix("worker-")), 0)
 
 
-@pytest.mark.parametrize("stage", [remainders(), halves()])
+@pytest.mark.parametrize("stage", [remainders(), halves(), twice()])
 def test_a_key_whose_result_goes_missing_is_noticed(engine, monkeypatch, stage):
     source, write, calls = numbers(engine, 1000), cache.write_receipt, itertools.count()
     monkeypatch.setattr(cache, "write_receipt", lambda *given: next(calls) and write(*given))
     with pytest.raises(DnlgError, match="results are missing"):
         engine.run(stage, source)
-    assert engine.run(stage, source).rows == (3 if stage.name == "remainders" else 1000)
+    assert engine.run(stage, source).rows == (1000 if stage.name == "halves" else 3)
 
 
 def test_a_damaged_copy_of_a_shared_folder_is_made_again(engine, tmp_path):

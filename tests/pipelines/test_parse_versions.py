@@ -13,7 +13,7 @@ from dnlg_pipelines.dataflow import cache, encoding
 from dnlg_pipelines.inputs import parsing, reading_trees
 from dnlg_pipelines.training import learn_texts
 
-REVIEWED = "1", "bc917f84f8405a21"
+REVIEWED = "1", "b6bfb44750174059"
 
 
 def test_the_version_was_reviewed_for_this_source():

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 from dnlg.data_to_text import notations
@@ -26,13 +26,15 @@ from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.layout.blocks import Laid
 from dnlg.data_to_text.layout.counting import laid
 from dnlg.data_to_text.layout.reading import clean
-from dnlg.data_to_text.mr.fields import is_graph, is_whole_date
+from dnlg.data_to_text.mr.fields import Field, is_graph, is_whole_date
 from dnlg.data_to_text.mr.labels import Label, Shape, group_of, without_group
 from dnlg.data_to_text.sources import example_key
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, labels_in
 from dnlg.languages import Language
 from dnlg.languages.relations import DATE, NAME, NOTHING, PHRASE, QUANTITY, YEAR
 from dnlg.records import BETWEEN_ACTS, Record
+
+_WITHHELD = (("", 0.0),)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,19 @@ class Aligned:
     ] = ()  # each mention of what inflects or is an entity: its label, and how it is written
     blocks: tuple[Laid, ...] = ()  # none for a text that is one plain paragraph
     homes: tuple[int, ...] = ()  # for each sentence, its block
+
+
+class NeedsShares(Exception):
+    """A text has a value twice, or two fields have one, so it takes their usual neighbours to place it."""
+
+
+def without_shares(survey: Survey) -> Survey:
+    """Without the figures that any new row would change. It aligns most texts as the whole survey does."""
+
+    def steady(field: Field) -> Field:
+        return replace(field, contexts=_WITHHELD, prominence=float(field.prominence > 0))
+
+    return replace(survey, fields={name: steady(field) for name, field in survey.fields.items()})
 
 
 def align(record: Record, text: str, survey: Survey) -> Aligned:
@@ -206,6 +221,8 @@ def _apart(spans: list[Mention]) -> list[Mention]:
 
 
 def _fit(field: str, text: str, span: Mention, survey: Survey) -> float:
+    if survey.field(field).contexts == _WITHHELD:
+        raise NeedsShares
     contexts = dict(survey.field(field).contexts)
     around = neighbours(text, span)
     around = around[:3] if around[2] == "+1 ." else around  # the next sentence tells nothing

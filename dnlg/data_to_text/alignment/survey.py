@@ -18,10 +18,13 @@ from dnlg.data_to_text.mr.fields import (
     label_graph,
     label_name,
     label_record,
+    label_term,
     look_up,
 )
 from dnlg.data_to_text.mr.labels import TOPIC, Label
 from dnlg.data_to_text.mr.names import is_derived, respelled
+from dnlg.data_to_text.mr.terms import Term
+from dnlg.data_to_text.mr.triples import Node, nodes_in
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.tokens import Tokens, slot
 from dnlg.formats.columns import fold
@@ -112,18 +115,30 @@ class Survey:
     def label(self, record: Record) -> tuple[Label, ...]:
         """For a record that `as_learned` gave, or a part of one."""
         if is_graph(record):
-            return label_graph(record, self._lookup, self._usual, self.language)
+            return self.label_nodes(nodes_in(record, self.language))
         return label_record(record, self._lookup, self.subject, self.language)
+
+    def label_nodes(self, nodes: Sequence[Node]) -> tuple[Label, ...]:
+        return label_graph(nodes, self._lookup, self._usual, self.language)
+
+    def label_term(self, term: Term, field: Field, is_object: bool) -> Label:
+        """As `label` would in any graph, but for its name and its owners."""
+        return label_term("", term, field, is_object, self._usual, self.language)
+
+    @cached_property
+    def granted(self) -> list[str]:
+        """The values that every record of the corpus had."""
+        return [field.only for field in self.fields.values() if field.only]
 
     def doubtful(self, labels: Sequence[Label]) -> list[str]:
         """What the corpus takes for granted, if this record shows that it is of another domain."""
-        if not any(field.only for field in self.fields.values()):
+        if not self.granted:
             return []
         known = [self.fields.get(label.field) for label in labels]
         if all(field and field.only in ("", label.key) for field, label in zip(known, labels, strict=True)):
             return []
         given = {label.key for label in labels}
-        return [field.only for field in self.fields.values() if field.only and field.only not in given]
+        return [only for only in self.granted if only not in given]
 
     def at_full_length(self, words: Tokens, labels: Sequence[Label]) -> Tokens:
         """Repeat each slot for as many words as its values have, so that n-grams span what they will."""

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 
+import numpy as np
+
 from dnlg.choices import Choices
-from dnlg.data_to_text.bulk.labelling import labelled, labels_at, shapes_of
+from dnlg.data_to_text.bulk.labelling import content_at, labelled, shapes_of
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.writer import Writer
 from dnlg.errors import RowError
@@ -18,10 +20,10 @@ def recurring_shapes(batches: Iterable[Records], writer: Writer, choices: Choice
     found: dict[Hashable, Shape] = {}
     for records in batches:
         columns = labelled(records, writer, choices)
-        shapes, keys = shapes_of(columns, writer.tests, choices.as_of)
+        shapes, keys = shapes_of(columns, writer.tests, choices.as_of, np.arange(len(records)))
         counts.update(keys)
         for key, row in zip(keys, shapes.examples.tolist(), strict=True):
             if counts[key] == 2:
                 with suppress(RowError):  # the row is rejected when it is written
-                    found[key] = writer.selector.content(labels_at(columns, row), choices).shape
+                    found[key] = content_at(columns, writer, choices, row).shape
     return list(dict.fromkeys(found[key] for key in sorted(found, key=counts.__getitem__, reverse=True)))

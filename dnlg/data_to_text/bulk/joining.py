@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -50,14 +51,34 @@ class Joiner:
 
     def join(self, rows: Ints, templates: Ints) -> pa.Array:
         """The text of each row with its template."""
-        pieces, ends = _pieces(rows, templates, self._firsts, self._columns, self._offsets, self._starts)
-        bounds, content = _copied(pieces, ends, self._bounds, self._pool)
-        return pa.StringArray.from_buffers(len(rows), pa.py_buffer(bounds), pa.py_buffer(content))
+        layout = self._layout(rows, templates)
+        bounds = np.concatenate([[0], _sizes(*layout, np.diff(self._bounds)).cumsum()]).astype(np.int32)
+        content = pa.allocate_buffer(bounds[-1])  # Arrow's pool reuses memory, which spares page faults
+        _copy(*layout, self._bounds, self._pool, np.frombuffer(content, np.uint8))
+        return pa.StringArray.from_buffers(len(rows), pa.py_buffer(bounds), content)
+
+    def lengths(self, rows: Ints, templates: Ints) -> Ints:
+        """Of those texts, in characters."""
+        return _sizes(*self._layout(rows, templates), self._lengths)
+
+    def _layout(self, rows: Ints, templates: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+        return (
+            rows.astype(np.int64),
+            templates.astype(np.int64),
+            self._firsts,
+            self._columns,
+            self._offsets,
+            self._starts,
+        )
+
+    @cached_property
+    def _lengths(self) -> Ints:
+        return np.array(pc.utf8_length(self._strings))
 
     def starts(self, rows: Ints, templates: Ints) -> tuple[Ints, Ints]:
         """In characters, where each piece of these texts starts, all run together; and each text's first."""
-        pieces, ends = _pieces(rows, templates, self._firsts, self._columns, self._offsets, self._starts)
-        sizes = pc.utf8_length(self._strings).to_numpy()[pieces]
+        pieces, ends = _pieces(*self._layout(rows, templates))
+        sizes = self._lengths[pieces]
         return sizes.cumsum(dtype=np.int64) - sizes, np.concatenate([[0], ends])[:-1]
 
 
@@ -76,17 +97,34 @@ def _pieces(
 
 
 @compiled
-def _copied(pieces: Ints, ends: Ints, bounds: Ints, pool: Bytes) -> tuple[Ints, Bytes]:
-    size = 0
-    for piece in pieces:
-        size += bounds[piece + 1] - bounds[piece]
-    texts, content = np.zeros(len(ends) + 1, np.int32), np.empty(size, np.uint8)
-    size = first = 0
-    for text in range(len(ends)):
-        for piece in pieces[first : ends[text]]:
-            source, target = pool[bounds[piece] : bounds[piece + 1]], content[size:]
-            for place in range(len(source)):
-                target[place] = source[place]
-            size += len(source)
-        texts[text + 1], first = size, ends[text]
-    return texts, content
+def _sizes(
+    rows: Ints, templates: Ints, firsts: Ints, columns: Ints, offsets: Ints, starts: Ints, sizes: Ints
+) -> Ints:
+    """Of each text, from those of the pool's strings."""
+    totals = np.zeros(len(rows), np.int64)
+    for text in range(len(rows)):
+        for piece in range(firsts[templates[text]], firsts[templates[text] + 1]):
+            totals[text] += sizes[starts[columns[piece], rows[text]] + offsets[piece]]
+    return totals
+
+
+@compiled
+def _copy(
+    rows: Ints,
+    templates: Ints,
+    firsts: Ints,
+    columns: Ints,
+    offsets: Ints,
+    starts: Ints,
+    bounds: Ints,
+    pool: Bytes,
+    content: Bytes,
+) -> None:
+    end = np.uint64(0)  # unsigned, or every byte's index would be checked for a count from the end
+    for text in range(len(rows)):
+        for piece in range(firsts[templates[text]], firsts[templates[text] + 1]):
+            string = starts[columns[piece], rows[text]] + offsets[piece]
+            first, size = np.uint64(bounds[string]), np.uint64(bounds[string + 1] - bounds[string])
+            for place in range(size):
+                content[end + place] = pool[first + place]
+            end += size

@@ -3,7 +3,7 @@ labelled; any other value is labelled by itself.
 """
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.deriving import derived_columns
+from dnlg.data_to_text.content import Content
 from dnlg.data_to_text.layout.blocks import SPECIAL
 from dnlg.data_to_text.mr.conditions import Condition, items_in, length_of, size_of
 from dnlg.data_to_text.mr.fields import Field, copying
@@ -64,8 +65,11 @@ class Labelled:
             or (self._inflector and self._inflector.looks_at(known))
             else self._are_copied(column, lower)
         )
+        self.are_copied: Mask = copied  # by distinct cell
         self._copied, self._lower = column.values.filter(copied), lower.filter(copied)
         self._others = [self._labels(cell) for cell in column.values.filter(~copied).to_pylist()]
+        self.printed = cache(self._printed)
+        self._traits: tuple[Surroundings, Coded[Hashable]] | None = None
         self.codes: Ints = (
             np.where(copied, copied.cumsum(), copied.sum() + (~copied).cumsum())[column.codes] - 1
         )
@@ -82,14 +86,19 @@ class Labelled:
         copied = column.plain & (
             _among(lower, {*keys, *self._assumed, "0", "1", *language.small_numbers[1:2]}) == 0
         )
-        copied &= ~matches(column.values, SPECIAL if self._survey.style.markup else r"&#?\w+;|\\,")
-        copied &= ~matches(lower, rf"^(?:{'|'.join(map(re.escape, language.no_value))})(?:[,;] | \()")
+        if self._survey.style.markup:
+            copied &= ~matches(column.values, SPECIAL)
+        else:
+            copied &= ~matches(column.values, r"&#?\w+;|\\,", needs=b"&\\")
+        remarked = rf"^(?:{'|'.join(map(re.escape, language.no_value))})(?:[,;] | \()"
+        copied &= ~matches(lower, remarked, needs=b",;(")
         return copied & matches(lower, pattern) if pattern else copied
 
     def labels(self, row: int) -> Labels:
         code, copied = int(self.codes[row]), len(self._copied)
         return self._labels(self._copied[code].as_py()) if code < copied else self._others[code - copied]
 
+    @cached_property
     def kinds(self) -> Coded[str]:
         """By row, what its cell adds to the shape, and to what is selected and doubted."""
         first = [self._labels(cell) for cell in self._copied[:1].to_pylist()]
@@ -113,13 +122,18 @@ class Labelled:
             ]
         )
 
+    def meets(self, test: Callable[[Label], bool]) -> Mask:
+        """By row, whether any of its labels does. Each distinct cell is looked at."""
+        cells = (*map(self._labels, self._copied.to_pylist()), *self._others)
+        return np.array([any(map(test, labels)) for labels in cells], np.bool_)[self.codes]
+
     def sizes(self, key: str) -> Floats:
         """By row, the number that conditions see under this key of its field."""
         copied = map(size_of if key == self.field.name else length_of, self._lower.to_pylist())
         others = (keys_of(labels, self._survey.language).get(key, "") for labels in self._others)
         return np.array([*copied, *map(size_of, others)], np.float64)[self.codes]
 
-    def printed(self, variant: str) -> tuple[pa.Array, Ints]:
+    def _printed(self, variant: str) -> tuple[pa.Array, Ints]:
         """The labels' values, and by row the position of its first."""
         values = self._copied
         if variant[0] != AS_IT_IS:  # few values differ in a variant, and only those are looked at
@@ -147,6 +161,14 @@ class Labelled:
         return split.values.take(offsets[:-1]), split.values.take(offsets[1:] - 1)
 
     def traits(self, around: Surroundings) -> Coded[Hashable]:
+        """Those for wider surroundings serve as well."""
+        if not self._traits or any(words - self._traits[0][side] for side, words in around.items()):
+            for side, words in self._traits[0].items() if self._traits else ():
+                around[side] |= words
+            self._traits = around, self._find_traits(around)
+        return self._traits[1]
+
+    def _find_traits(self, around: Surroundings) -> Coded[Hashable]:
         sorts = group(self._signs(around) if len(self._copied) else (), len(self._copied))
         examples = [self._labels(cell) for cell in self._copied.take(sorts.examples).to_pylist()]
         found = (
@@ -166,7 +188,7 @@ class Labelled:
         yield _among(first, set(language.articles))
         if language.genitive in around["after"] | around["unit"]:
             yield Column.of(pc.utf8_slice_codeunits(lower, -2)).codes
-        yield matches(values, r'[.!?]”?"?$').view(np.int8)
+        yield matches(values, r'[.!?]”?"?$', needs=b".!?").view(np.int8)
         if language.inflects and around["after"]:
             numbers = matches(values, r"^\d")
             yield coded(
@@ -203,16 +225,22 @@ def labels_at(columns: Sequence[Labelled], row: int) -> Labels:
     return sum((column.labels(row) for column in columns), ())
 
 
+def content_at(
+    columns: Sequence[Labelled], writer: Writer, choices: Choices, row: int, dropped: Collection[str] = ()
+) -> Content:
+    return writer.selector.content(labels_at(columns, row), choices, dropped=dropped)
+
+
 def shapes_of(
-    columns: Sequence[Labelled], tests: Sequence[Condition], as_of: str | None
+    columns: Sequence[Labelled], tests: Sequence[Condition], as_of: str | None, rows: Ints
 ) -> tuple[Groups, list[tuple[str, ...]]]:
-    """The rows by shape, and a key for each shape that holds from one batch to the next."""
-    kinds = [*(column.kinds() for column in columns), *_outcomes(columns, tests, as_of)]
-    shapes = group((each.codes for each in kinds), len(columns[0].codes))
-    return shapes, list(zip(*(each.at(shapes.examples) for each in kinds), strict=True))
+    """These rows by shape, and a key for each shape that holds from one batch to the next."""
+    kinds = [*(column.kinds for column in columns), *outcomes(columns, tests, as_of)]
+    shapes = group((each.codes[rows] for each in kinds), len(rows))
+    return shapes, list(zip(*(each.at(rows[shapes.examples]) for each in kinds), strict=True))
 
 
-def _outcomes(
+def outcomes(
     columns: Sequence[Labelled], tests: Sequence[Condition], as_of: str | None
 ) -> Iterator[Coded[str]]:
     """By row, whether it meets each test of numbers. A cell's kind tells that of any other."""

@@ -1,30 +1,35 @@
 """Finds the rows that can share templates, and makes those from one row of each group."""
 
 from collections import OrderedDict
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from dnlg.choices import Choices
 from dnlg.data_to_text.bans import Bans
 from dnlg.data_to_text.bulk.joining import Template
-from dnlg.data_to_text.bulk.labelling import Labelled, labels_at
+from dnlg.data_to_text.bulk.labelling import Labelled
+from dnlg.data_to_text.bulk.templates import AllShared, SharedTexts
+from dnlg.data_to_text.content import Content
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.explaining import explained
+from dnlg.data_to_text.generator import Generator
+from dnlg.data_to_text.parts import parts_of
 from dnlg.data_to_text.realisation.fill import GAP
 from dnlg.data_to_text.realisation.traits import Contact, contacts, surroundings
 from dnlg.data_to_text.sources import Sources
 from dnlg.data_to_text.variety import good_places
-from dnlg.data_to_text.writer import Writer
+from dnlg.data_to_text.writer import WINDOW, Writer
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints
 from dnlg.formats.grouping import Coded, Groups, group
-from dnlg.texts import Text
 
-TEMPLATES_KEPT = 50_000  # a shape's drafts count as several
+TEMPLATES_KEPT = 100_000  # a shape's drafts count as several
 
 
 @dataclass(frozen=True)
@@ -32,15 +37,28 @@ class Asked:
     choices: Choices  # whose `top` is the number of texts to search for
     bans: Bans
     most: int  # the texts to choose from
+    fewest: int = 2  # rows that make a new shape worth its templates
+
+    @staticmethod
+    def of(generator: Generator, choices: Choices) -> "Asked":
+        searched, bans, wanted = generator.searching_for(choices, choices.vary)
+        return Asked(replace(searched, max_chars=None), bans, wanted)
 
 
 @dataclass(frozen=True)
-class SharedTexts:
-    """What the rows of a group get: the same texts but for their values, best first."""
+class Cases:
+    """Some of a batch's rows, grouped by what they are to say."""
 
-    texts: Sequence[Text]
-    templates: Sequence[Template]
-    good: Sequence[int] = (0,)  # those that a lot may draw
+    rows: Ints
+    shapes: Groups  # of those rows
+    keys: Sequence[Hashable]  # for each shape; they hold from one batch to the next
+    columns: Sequence[int]  # that their slots may name
+    content: Callable[[int], Content]  # of a row
+
+    def at(self, places: Ints) -> "Cases":
+        shapes = group([self.shapes.of[places]], len(places))
+        keys = [self.keys[shape] for shape in self.shapes.of[places][shapes.examples].tolist()]
+        return replace(self, rows=self.rows[places], shapes=shapes, keys=keys)
 
 
 @dataclass
@@ -63,31 +81,51 @@ class Sharer:
         self._writer, self._cited = writer, sources.cited
         self._kept_shapes: OrderedDict[Hashable, KeptShape] = OrderedDict()  # the least recently used first
         self._size = 0
-        self.sources: dict[tuple[str, int], int] = {}  # numbers each variant of a column that a slot has had
+        self._table = lru_cache(8)(lambda *_: object())  # which is quick to look up
+        self._sources: dict[tuple[str, int], int] = {}  # numbers each variant of a column that a slot has had
 
     def share(
-        self, columns: Sequence[Labelled], shapes: Groups, keys: Sequence[Hashable], asked: Asked
-    ) -> tuple[Ints, list[SharedTexts]]:
-        """For each row a position among the shared texts, or -1 if it is better written by itself."""
-        table = (asked, *(column.name for column in columns))
-        examples, counts = shapes.examples.tolist(), np.bincount(shapes.of).tolist()
-        kept_shapes: dict[int, KeptShape] = {}
-        for shape, key in enumerate(keys):
-            if kept := self._take((table, key)):
-                kept_shapes[shape] = kept
-            elif counts[shape] > 1:
-                kept_shapes[shape] = self._kept_shape(
-                    columns, examples[shape], asked, complete=asked.most > 1
-                )
-        chosen, shared, spoiled = self._match(columns, shapes, kept_shapes, asked)
-        if spoiled:
-            kept_shapes |= {
-                shape: self._kept_shape(columns, examples[shape], asked, complete=True) for shape in spoiled
-            }
-            chosen, shared, _ = self._match(columns, shapes, kept_shapes, asked)
-        for shape, kept in kept_shapes.items():
-            self._keep((table, keys[shape]), kept)
-        return chosen, shared
+        self, columns: Sequence[Labelled], cases: Sequence[Cases], asked: Asked
+    ) -> tuple[list[Ints], AllShared]:
+        """For each row of each, a position among the shared texts, or -1 if it is better written alone."""
+        table = self._table(asked, *(column.name for column in columns))
+        kept_shapes: list[dict[int, KeptShape]] = []
+        for some in cases:
+            examples, counts = some.rows[some.shapes.examples].tolist(), np.bincount(some.shapes.of).tolist()
+            kept_shapes.append({})
+            # Shapes with the same labels come together, since they are ranked by the same texts.
+            for shape in sorted(range(len(some.keys)), key=lambda shape: str(some.keys[shape])):
+                if kept := self._take((table, some.keys[shape])):
+                    kept_shapes[-1][shape] = kept
+                elif counts[shape] >= asked.fewest:
+                    kept_shapes[-1][shape] = self._kept_shape(some, examples[shape], asked, asked.most > 1)
+        while True:
+            traits = _traits(columns, set().union(*(k.contacts for own in kept_shapes for k in own.values())))
+            shared: list[SharedTexts] = []
+            found = [
+                self._match(columns, *pair, traits, asked, shared)
+                for pair in zip(cases, kept_shapes, strict=True)
+            ]
+            if not any(spoiled for _, spoiled in found):
+                break
+            for some, own, (_, spoiled) in zip(cases, kept_shapes, found, strict=True):
+                own |= {shape: self._kept_shape(some, row, asked, True) for shape, row in spoiled.items()}
+        for some, own in zip(cases, kept_shapes, strict=True):
+            for shape, kept in own.items():
+                self._keep((table, some.keys[shape]), kept)
+        return [chosen for chosen, _ in found], AllShared(shared, self._values(columns, shared))
+
+    def _values(
+        self, columns: Sequence[Labelled], shared: Sequence[SharedTexts]
+    ) -> list[tuple[pa.Array, Ints]]:
+        """For each source, up to the last that some template has a slot for."""
+        used = {at for each in shared for template in each.templates for at in template.columns}
+        unused = pa.array([], pa.string()), columns[0].codes
+        found = [
+            columns[at].printed(variant) if number in used else unused
+            for (variant, at), number in self._sources.items()
+        ]
+        return found[: max(used, default=0) + 1] or [unused]
 
     def _take(self, key: Hashable) -> KeptShape | None:
         if kept := self._kept_shapes.pop(key, None):
@@ -101,33 +139,45 @@ class Sharer:
             self._take(next(iter(self._kept_shapes)))
 
     def _match(
-        self, columns: Sequence[Labelled], shapes: Groups, kept_shapes: Mapping[int, KeptShape], asked: Asked
-    ) -> tuple[Ints, list[SharedTexts], set[int]]:
-        """As `share`, with the shapes that need more drafts because some row's values spoil the best."""
-        traits = _traits(columns, set().union(*(kept.contacts for kept in kept_shapes.values())))
-        groups = group([shapes.of, *(each.codes for each in traits.values())], len(shapes.of))
-        rows, places = groups.examples, np.full(len(groups.examples), -1)
+        self,
+        columns: Sequence[Labelled],
+        cases: Cases,
+        kept_shapes: Mapping[int, KeptShape],
+        all_traits: Mapping[str, Coded[Hashable]],
+        asked: Asked,
+        shared: list[SharedTexts],
+    ) -> tuple[Ints, dict[int, int]]:
+        """Adds to `shared`. Also gives the shapes that need more drafts, with a row that spoils the best."""
+        slotted, shapes = set().union(*(kept.slotted for kept in kept_shapes.values())), cases.shapes
+        traits = {name: each for name, each in all_traits.items() if name in slotted}
+        groups = group([shapes.of, *(each.codes[cases.rows] for each in traits.values())], len(shapes.of))
+        rows, places = cases.rows[groups.examples], np.full(len(groups.examples), -1)
         examples = zip(
-            rows.tolist(), shapes.of[rows].tolist(), *(t.at(rows) for t in traits.values()), strict=True
+            rows.tolist(),
+            shapes.of[groups.examples].tolist(),
+            *(t.at(rows) for t in traits.values()),
+            strict=True,
         )
-        shared: list[SharedTexts] = []
-        spoiled = set()
+        spoiled, numbers = {}, dict[int, int]()
         for number, (row, shape, *found) in enumerate(examples):
             if (kept := kept_shapes.get(shape)) and kept.drafts:
                 key = tuple([each for name, each in zip(traits, found, strict=True) if name in kept.slotted])
                 if not (own_texts := kept.shared.get(key)):
-                    own_texts = kept.shared[key] = self._shared_texts(kept, columns, row, asked)
+                    own_texts = kept.shared[key] = self._shared_texts(kept, columns, cases, row, asked)
                 if own_texts.texts[0].awkward and not kept.complete:
-                    spoiled.add(shape)
-                places[number] = len(shared)
-                shared.append(own_texts)
-        return places[groups.of], shared, spoiled
+                    spoiled[shape] = row
+                places[number] = place = numbers.setdefault(id(own_texts), len(shared))
+                shared += [own_texts] * (place == len(shared))
+        return places[groups.of], spoiled
 
-    def _kept_shape(self, columns: Sequence[Labelled], row: int, asked: Asked, complete: bool) -> KeptShape:
+    def _kept_shape(self, cases: Cases, row: int, asked: Asked, complete: bool) -> KeptShape:
         try:
-            content = self._writer.selector.content(labels_at(columns, row), asked.choices)
+            content = cases.content(row)
+            if parts_of(content, self._writer.drafter.planner.topics, self._writer.survey):
+                return KeptShape()
+            most = WINDOW if asked.most == 1 else None  # the best text is from those
             drafts = list(
-                islice(self._writer.drafts(content, asked.choices, asked.bans), None if complete else 1)
+                islice(self._writer.drafts(content, asked.choices, asked.bans), most if complete else 1)
             )
         except RowError:
             return KeptShape()
@@ -137,21 +187,23 @@ class Sharer:
         return KeptShape(drafts, complete, found, {name for name, _, _ in found})
 
     def _shared_texts(
-        self, kept: KeptShape, columns: Sequence[Labelled], row: int, asked: Asked
+        self, kept: KeptShape, columns: Sequence[Labelled], cases: Cases, row: int, asked: Asked
     ) -> SharedTexts:
-        cells = [column.labels(row) for column in columns]
-        slots = {label.name: (at, item) for at, own in enumerate(cells) for item, label in enumerate(own)}
-        labels, choices = sum(cells, ()), asked.choices
-        content = self._writer.selector.content(labels, choices)
-        texts = list(islice(self._writer.filled(kept.drafts, content, choices, blank=True), asked.most))
+        cells = {at: columns[at].labels(row) for at in cases.columns}
+        slots = {label.name: (at, item) for at, own in cells.items() for item, label in enumerate(own)}
+        choices = asked.choices
+        texts = list(
+            islice(self._writer.filled(kept.drafts, cases.content(row), choices, blank=True), asked.most)
+        )
         if choices.explain:
+            labels = sum(cells.values(), ())
             texts = [
                 self._cited(explained(text, labels, self._writer.survey, choices.wording)) for text in texts
             ]
         templates = []
         for parts in (text.text.split(GAP) for text in texts):
             places = [(variant, *slots[name]) for variant, name in zip(parts[1::3], parts[2::3], strict=True)]
-            sources = [self.sources.setdefault(place[:2], len(self.sources)) for place in places]
+            sources = [self._sources.setdefault(place[:2], len(self._sources)) for place in places]
             templates.append(Template(parts[::3], sources, [item for _, _, item in places]))
         return SharedTexts(texts, templates, good_places(texts))
 

@@ -37,7 +37,10 @@ def is_bare(token: str) -> bool:
     return label_of(token).endswith(BARE)
 
 
+@lru_cache(maxsize=1 << 12)
+def _moved(token: str, node: int) -> str:
+    return node_slot(node, is_bare(token), " " * (token[0] == " "))
+
+
 def renumbered(tokens: Tokens, numbers: dict[int, int] | tuple[int, ...]) -> Tokens:
-    return tuple(
-        node_slot(numbers[node_of(t)], is_bare(t), " " * (t[0] == " ")) if is_slot(t) else t for t in tokens
-    )
+    return tuple([t if (node := node_of(t)) == NOBODY else _moved(t, numbers[node]) for t in tokens])

@@ -132,6 +132,7 @@ def is_end(topic: str) -> bool:
     return topic.endswith((f" {START}", f" {END}"))
 
 
+@lru_cache(maxsize=1 << 16)
 def split_slot(name: str) -> tuple[str, str]:
     """A slot's label and form."""
     label, _, form = name.partition("]")

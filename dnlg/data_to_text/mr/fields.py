@@ -14,8 +14,8 @@ from dnlg.data_to_text.layout.blocks import unescaped
 from dnlg.data_to_text.mr.conditions import size_of
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import respelled
-from dnlg.data_to_text.mr.terms import form_of
-from dnlg.data_to_text.mr.triples import nodes_in
+from dnlg.data_to_text.mr.terms import Term, form_of
+from dnlg.data_to_text.mr.triples import Node, nodes_in
 from dnlg.data_to_text.notations import dates
 from dnlg.data_to_text.notations import lists as list_notation
 from dnlg.formats.columns import fold
@@ -41,6 +41,7 @@ MOST_SHARE = 1.5  # a greater number is no fraction, unless the corpus had such
 FIGURES = re.compile(r"[-+−]?[\d.,]*\d(?:[-–][\d.,]*\d)?")
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0$")
 SYNONYMS = ((YES, "y", "t", "1", "1.0"), (NO, "n", "f", "0", "0.0"))
+_ANY = Label("", "", "", "")
 _TRUTHS = frozenset(chain(*SYNONYMS))
 
 
@@ -139,29 +140,34 @@ def label_record(
 
 
 def label_graph(
-    record: Record, fields: Mapping[str, Field], usual: Mapping[str, str], language: Language
+    nodes: Sequence[Node], fields: Mapping[str, Field], usual: Mapping[str, str], language: Language
 ) -> tuple[Label, ...]:
     """`usual` has, by form, the notation for a property whose own is not known."""
-    nodes, counts = nodes_in(record, language), Counter[str]()
+    counts = Counter[str]()
     labels = []
     for node in nodes:
-        field, text, form = look_up(node.field, fields), node.term.text, node.term.form
+        field = look_up(node.field, fields)
         counts[field.name] += 1
-        name, key = label_name(field.name, 0, counts[field.name]), value_key(text, language)
-        if node.owners and (form == TRUTH or (key in (YES, NO) and key in field.worded)):
-            labels.append(Label(f"{name}={key}", field.name, key, text, form=TRUTH))
-            continue
-        if node.owners and text.lower() in language.no_value:
-            form = NOTHING
-        label = Label(name, field.name, " ".join(text.lower().split()), text, form=form)
-        if form == DATE and not text[:4].isdigit():  # it is in words already
-            labels.append(label)
-        elif form == DATE and not is_whole_date(field.notation):
-            labels.append(replace(label, value=notations.write(text, usual.get(DATE, ""), language)))
-        else:
-            labels.append(_written(label, field, language))
+        name = label_name(field.name, 0, counts[field.name])
+        labels.append(label_term(name, node.term, field, bool(node.owners), usual, language))
     owners = (tuple((labels[at].name, look_up(p, fields).name) for at, p in node.owners) for node in nodes)
-    return tuple(replace(label, entity=True, owners=own) for label, own in zip(labels, owners, strict=True))
+    return tuple(label.but(entity=True, owners=own) for label, own in zip(labels, owners, strict=True))
+
+
+def label_term(
+    name: str, term: Term, field: Field, is_object: bool, usual: Mapping[str, str], language: Language
+) -> Label:
+    text, form, key = term.text, term.form, value_key(term.text, language)
+    if is_object and (form == TRUTH or (key in (YES, NO) and key in field.worded)):
+        return Label(f"{name}={key}", field.name, key, text, form=TRUTH)
+    if is_object and text.lower() in language.no_value:
+        form = NOTHING
+    label = _ANY.but(name=name, field=field.name, key=" ".join(text.lower().split()), value=text, form=form)
+    if form == DATE and not text[:4].isdigit():  # it is in words already
+        return label
+    if form == DATE and not is_whole_date(field.notation):
+        return replace(label, value=notations.write(text, usual.get(DATE, ""), language))
+    return _written(label, field, language)
 
 
 def look_up(name: str, fields: Mapping[str, Field]) -> Field:

@@ -65,12 +65,18 @@ class Label:
             self.form if self.form in (DATE, QUANTITY, PHRASE, COUNTRY, NOTHING) or self.form in SORTS else ""
         )
 
+    def but(self, **changes: object) -> "Label":
+        """As `dataclasses.replace`, which takes ten times as long."""
+        other = object.__new__(Label)
+        vars(other).update(vars(self), **changes)
+        return other
+
     def blanked(self) -> "Label":
         """Without what only filling needs."""
         if self.worded:
             return self
         lexeme = self.lexeme and self.lexeme.blanked()
-        return replace(self, key="", value="", items=("", "") if self.items else (), lexeme=lexeme)
+        return self.but(key="", value="", items=("", "") if self.items else (), lexeme=lexeme)
 
 
 def keys_of(labels: Sequence[Label], language: Language, as_of: str = "") -> dict[str, str]:
@@ -102,7 +108,7 @@ class Shape:
         return tuple(sorted(label.name for label in self.labels))
 
     def only(self, names: Collection[str]) -> "Shape":
-        return replace(self, labels=tuple(label for label in self.labels if label.name in names))
+        return Shape(self.act, tuple([label for label in self.labels if label.name in names]), self.holds)
 
     def group(self, number: int) -> tuple["Shape", dict[str, str]]:
         """One of several acts or compared items, as if alone; and each of its labels' name here."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from dnlg.hashing import digest
 
@@ -24,6 +25,11 @@ def described(name: str) -> str:
 
 def name_words(name: str) -> list[str]:
     """Split a name such as `birthPlace` or `max_load`. Initials keep their capitals."""
+    return [*_words(name)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _words(name: str) -> list[str]:
     if is_derived(name):
         return [f"⟨{digest(name)}⟩"]
     words = re.findall(r"[^\W_]+[+#]*|[%$£€]", _HUMPS.sub(" ", name))
@@ -52,6 +58,7 @@ def spell_out(name: str, vocabulary: Collection[str], endings: Sequence[str]) ->
     return " ".join(piece for word in name_words(name) for piece in split(word))
 
 
+@lru_cache(maxsize=1 << 14)
 def respelled(name: str) -> str:
     """What `date_of_sale` and `saleDate` share. A last `of` turns a property round, so it stays."""
     words = [word.lower() for word in name_words(name)]

@@ -29,8 +29,7 @@ class Selection:
 
     def select(self, labels: Sequence[Label], required: Collection[str]) -> tuple[Label, ...]:
         """For a row. Its subject is always named, and a mark for no value is no fact."""
-        forced = set(map(fold, required))
-        chosen = {u.name for u in labels if self._is_usual(u) or fold(u.field) in forced} - {self.subject}
+        chosen = {label.name for label in self.usual(labels, required)} - {self.subject}
         if not self.closed and len(chosen) <= FEW_FACTS:  # a row with little to say takes what is often said
             rates = {
                 u.name: self.rate(u.field)
@@ -47,6 +46,11 @@ class Selection:
             chosen = {u.name for u in labels if self.said.get(topics(u)[-1]) and u.form != NOTHING}
         is_named = bool(chosen) or self.subject in self.said
         return tuple(u for u in labels if u.name in chosen or (is_named and u.field == self.subject))
+
+    def usual(self, labels: Sequence[Label], required: Collection[str]) -> list[Label]:
+        """Those that are said whatever else a row has."""
+        forced = set(map(fold, required))
+        return [label for label in labels if self._is_usual(label) or fold(label.field) in forced]
 
     def of_graph(self, labels: Sequence[Label], required: Collection[str]) -> tuple[Label, ...]:
         """Every triple is said, but for a last one whose property the corpus passes over."""

@@ -25,6 +25,8 @@ _MEASURED = re.compile(rf'"?({_DIGITS}(?: \w+)?)"? ?\(([^\W\d][^()]*)\)"?')
 _QUANTITY = re.compile(rf"{_DIGITS}(?: [^\W\dA-Z][^\d,]*| ?%)|[$£€¥₹]\d[\d,]*(?:\.\d+)?")
 _MIDNIGHT = re.compile(r"^\+?(\d{4}-\d\d-\d\d)(?:T00:00:00Z?)?$")
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0+(?=$| )")
+_BARE_NAME = re.compile(r"[A-Za-z]+(?:_[A-Za-z]+)*")
+_FIGURE = re.compile(r"[~<>]?\d[\d.,]*(?: ?[-–/] ?\d[\d.,]*)?\+?")
 _QUALIFIED = re.compile(r"(.*\w.*?) \(([^()]+)\)")
 
 
@@ -37,6 +39,8 @@ class Term:
 
 
 def read_term(raw: str, language: Language, is_subject: bool = False) -> Term:
+    if _BARE_NAME.fullmatch(raw) and raw.lower() not in ("true", "false"):  # as most are
+        return Term(raw.replace("_", " "), NAME)
     text, form = _read(raw, is_subject)
     form = form or form_of(text, language, is_name=is_subject or " " not in raw.strip())
     return Term(_POINT_ZERO.sub(r"\1", text) if form in (NUMBER, QUANTITY) else text, form)
@@ -105,14 +109,16 @@ def form_of(text: str, language: Language, is_name: bool = False) -> str:
 
 def is_figure(text: str, form: str) -> bool:
     """Whether a unit can follow a value, as it can `12` or `10-50` but not `unknown`."""
-    return form in (NUMBER, YEAR) or bool(re.fullmatch(r"[~<>]?\d[\d.,]*(?: ?[-–/] ?\d[\d.,]*)?\+?", text))
+    return form in (NUMBER, YEAR) or bool(_FIGURE.fullmatch(text))
 
 
 @lru_cache(maxsize=1 << 16)
 def spellings(name: str) -> dict[str, str]:
     """The ways to write a name that keep it recognisable. The first is the default."""
     ways, text = {FULL: name}, name
-    if qualified := _QUALIFIED.fullmatch(text):
+    if " " not in name:
+        return ways
+    if text[-1] == ")" and (qualified := _QUALIFIED.fullmatch(text)):
         ways[UNQUALIFIED] = text = qualified[1]
     if re.fullmatch(r"[^,]+(?:, [^\Wa-z\d][^,\d]*){1,2}", text):
         ways[WITHOUT_SUFFIX] = text.partition(",")[0]

@@ -14,7 +14,7 @@ from dnlg.data_to_text.ranking.ngrams import ORDERS, Corpus, Panel, corpus_of, n
 from dnlg.data_to_text.tokens import Tokens, slot
 from dnlg.hashing import bucket, digest
 from dnlg.lm.trie import ABSENT
-from dnlg.ragged import Floats, Ragged, as_numpy, numbered
+from dnlg.ragged import Floats, Ints, Ragged, as_numpy, numbered
 
 NEIGHBOURS = 500
 SUBJECT_LABELS = 512
@@ -46,14 +46,18 @@ class Consensus:
     def __init__(self, table: pa.Table) -> None:
         self._counts = as_numpy(table["count"].combine_chunks())
         acts = table["act"].combine_chunks().dictionary_encode()
-        self._acts, self._act_numbers = as_numpy(acts.indices), acts.dictionary.to_pylist()
+        self._act_numbers = acts.dictionary.to_pylist()
         self._texts, self._words = numbered(table["words"].combine_chunks())
         labels, self._labels = numbered(table["labels"].combine_chunks())
         self._lengths, self._sizes = self._texts.lengths, labels.lengths
         self._roles = {role: n for n, role in enumerate(dict.fromkeys(map(role_of, self._labels)))}
         roles = np.array([self._roles[role_of(label)] for label in self._labels], np.int32)
-        self._has_label = _holders(labels, len(self._labels))
-        self._has_role = _holders(Ragged(labels.starts, roles[labels.values]), len(self._roles))
+        # Texts with the same act and labels are equally far from any shape, so one of them is measured.
+        self._kinds, self._examples = _kinds(as_numpy(acts.indices), labels)
+        self._acts = as_numpy(acts.indices)[self._examples]
+        self._has_label = _holders(labels, len(self._labels), self._kinds)
+        self._has_role = _holders(Ragged(labels.starts, roles[labels.values]), len(self._roles), self._kinds)
+        self._kind_counts = np.bincount(self._kinds, self._counts)
         spread = self._sizes - self._sizes.mean()
         self._words_per_fact = float(spread @ self._lengths / max(spread @ spread, 1.0))
         self._latest: tuple[Shape, Panel, float] | None = None
@@ -83,15 +87,15 @@ class Consensus:
         names = shape.names
         has = self._has_label[[self._labels.get(name, -1) for name in names]]
         distance = self._distances(shape, has)
-        weights = self._counts * np.exp(distance.min() - distance)
+        weights = self._counts * np.exp(distance.min() - distance)[self._kinds]
         texts = _heaviest(weights, NEIGHBOURS)
         weights = weights[texts] / weights[texts].sum()
 
         bits = np.uint64(1) << np.arange(len(names), dtype=np.uint64) % 64
         slots = np.zeros(len(self._words) + 1, np.uint64)  # the last is for slots that no text has
         slots[[self.number(slot(name, "")) for name in names]] = bits
-        facts = np.bitwise_or.reduce(has[:, texts] * bits[:, None])
-        references = 1 + PER_TEXT * int(self._counts[distance == 0].sum())
+        facts = np.bitwise_or.reduce(has[:, self._kinds[texts]] * bits[:, None])
+        references = 1 + PER_TEXT * int(self._kind_counts[distance == 0].sum())
         panel = Panel(number, texts, weights, facts, slots, references)
         weigh(self._corpus, panel)
         lengths = self._lengths[texts] + self._words_per_fact * (len(names) - self._sizes[texts])
@@ -100,7 +104,7 @@ class Consensus:
     def _distances(self, shape: Shape, has: NDArray[np.bool_]) -> Floats:
         roles = [self._roles.get(role_of(label.name), -1) for label in shape.labels]
         shared, same = self._has_role[roles].sum(0, np.int16), has.sum(0, np.int16)
-        distance = PER_MISSING * (len(roles) - shared) + PER_EXTRA * (self._sizes - shared)
+        distance = PER_MISSING * (len(roles) - shared) + PER_EXTRA * (self._sizes[self._examples] - shared)
         act = self._act_numbers.index(shape.act) if shape.act in self._act_numbers else -1
         return np.asarray(distance + (PER_OTHER_VALUE * (shared - same) + OTHER_ACT * (self._acts != act)))
 
@@ -135,10 +139,18 @@ class ExpectedBleu:
         return precisions(self._corpus, self._panel, texts)[:, ::2] * ngram_counts(texts)
 
 
-def _holders(members: Ragged, size: int) -> NDArray[np.bool_]:
-    """For each member, the texts that have it. The last row is that of a member never seen."""
-    has = np.zeros((size + 1, len(members.lengths)), bool)
-    has[members.values, np.repeat(np.arange(len(members.lengths)), members.lengths)] = True
+def _kinds(acts: Ints, labels: Ragged) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each text's kind, and a text of each kind."""
+    marks = np.random.default_rng(0).integers(1 << 62, size=labels.values.max(initial=0) + 1)
+    sums = np.append(0, marks[labels.values].cumsum())[labels.starts]  # they wrap round, as a hash may
+    _, examples, kinds = np.unique(np.diff(sums) + acts, return_index=True, return_inverse=True)
+    return kinds, examples
+
+
+def _holders(members: Ragged, size: int, kinds: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """For each member, the kinds of text that have it. The last row is that of a member never seen."""
+    has = np.zeros((size + 1, kinds.max(initial=-1) + 1), bool)
+    has[members.values, kinds.repeat(members.lengths)] = True
     return has
 
 

@@ -41,10 +41,7 @@ def corpus_of(texts: Ragged, words: int) -> Corpus:
     trie = build_trie(texts, words, ORDERS)
     grams = locate(trie, texts, ORDERS)
     counted = np.zeros(len(trie.last_words), np.int32)
-    repeats, most = _repeats(grams, texts.starts, counted), np.zeros(len(counted) + 1, np.int32)
-    np.maximum.at(most, grams.ravel(), repeats.ravel() + 1)
-    first_uses = np.cumsum([0, *most[:-1].tolist()], dtype=np.int32)
-    uses = np.where(grams == ABSENT, ABSENT, first_uses[grams] + repeats)
+    uses, first_uses = _uses(grams, texts.starts, counted)
     return Corpus(trie, texts.starts, uses, first_uses, np.zeros(first_uses[-1], _SUPPORT), counted)
 
 
@@ -103,6 +100,23 @@ def precisions(corpus: Corpus, panel: Panel, drafts: Ragged) -> Floats:
         for column in range(2 * ORDERS):
             found[draft, column] /= max(starts[draft + 1] - starts[draft] - column // 2, 1)
     return found
+
+
+@compiled
+def _uses(grams: Ints, starts: Ints, counted: Ints) -> tuple[Ints, Ints]:
+    uses, first_uses = _repeats(grams, starts, counted), np.zeros(len(counted) + 1, np.int32)
+    for place in range(len(grams)):
+        for order in range(ORDERS):
+            after = grams[place, order] + 1
+            if after and first_uses[after] <= uses[place, order]:
+                first_uses[after] = uses[place, order] + 1
+    for number in range(len(counted)):
+        first_uses[number + 1] += first_uses[number]
+    for place in range(len(grams)):
+        for order in range(ORDERS):
+            gram = grams[place, order]
+            uses[place, order] += ABSENT if gram == ABSENT else first_uses[gram]
+    return uses, first_uses
 
 
 @compiled

@@ -43,13 +43,16 @@ def fill(
     supports: Sequence[Support | None] | None = None,
     blank: bool = False,
     gender: str = "",
+    continued: bool = False,
+    goes_on: bool = False,
 ) -> Filled:
-    """With each token's support, the text has spans. `gender` is the subject's.
+    """With each token's support, the text has spans. `gender` is the subject's. A part of a text may be
+    `continued` from one that names the subject, and may be one that `goes_on`.
 
     With `blank`, the text is a template: each value gives way to its variant and its label's name, each
     between two `GAP`s.
     """
-    pieces = _pieces(draft, labels, survey, supports)
+    pieces = _pieces(draft, labels, survey, supports, goes_on)
     if survey.language.inflects:
         pieces = inflected(pieces, draft.tokens, labels, gender, survey)
     else:
@@ -68,7 +71,7 @@ def fill(
             starts_sentence = kind == BREAK if kind in (BREAK, LOWER_BREAK) else starts_sentence
         needs_capital, ahead = starts_sentence and survey.style.capitals, pieces[place + 1 : place + 3]
         if piece.label:
-            variant = variant_of(pieces, place, needs_capital, survey) + piece.cell
+            variant = variant_of(pieces, place, needs_capital, survey, continued) + piece.cell
             word = (
                 f"{GAP}{variant}{GAP}{piece.label.name}{GAP}"
                 if blank
@@ -105,13 +108,17 @@ def read_token(token: str) -> tuple[str, str, str]:
 
 
 def _pieces(
-    draft: Draft, labels: Mapping[str, Label], survey: Survey, supports: Sequence[Support | None] | None
+    draft: Draft,
+    labels: Mapping[str, Label],
+    survey: Survey,
+    supports: Sequence[Support | None] | None,
+    goes_on: bool,
 ) -> list[Piece]:
     pieces, origins, plain = [], draft.origins, set(draft.plain)
     # A corpus of labels and lists may do without a last stop, but a plain sentence needs it.
     is_prose = survey.style.capitals and len(draft.tokens) - 2 in plain
     is_prose |= len(origins) > 1 and origins[-1].startswith(USER) and survey.style.capitals
-    tokens = draft.tokens if is_prose else survey.style.join([draft.tokens])
+    tokens = draft.tokens if is_prose or goes_on else survey.style.join([draft.tokens])
     for position, (space, word, name) in enumerate(map(read_token, tokens)):
         if word or name:
             label, support = labels[name] if name else None, supports[position] if supports else None

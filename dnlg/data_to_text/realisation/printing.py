@@ -72,7 +72,9 @@ def with_capital(value: str) -> str:
     return value[0].title() + value[1:] if takes_capital(value) else value
 
 
-def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey: Survey) -> str:
+def variant_of(
+    pieces: Sequence[Piece], place: int, needs_capital: bool, survey: Survey, continued: bool
+) -> str:
     label, language = pieces[place].label, survey.language
     assert label
     field = survey.field(label.field)
@@ -82,7 +84,8 @@ def variant_of(pieces: Sequence[Piece], place: int, needs_capital: bool, survey:
         return HEADLESS
     if place and is_debt(pieces[place - 1], pieces[place]):
         return UNSIGNED
-    if field.surnamed and any(piece.label is label for piece in pieces[:place]):
+    is_named = continued and label.field == survey.subject
+    if field.surnamed and (is_named or any(piece.label is label for piece in pieces[:place])):
         return SHORT
     if needs_capital:
         return CAPITAL

@@ -1,10 +1,12 @@
 """Chooses how to write each name. It is only ever a spelling of the record's own text for it."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.mr.conditions import Condition
+from dnlg.data_to_text.mr.graph import Graph, graph_of
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.mr.terms import (
@@ -18,6 +20,7 @@ from dnlg.data_to_text.mr.terms import (
 )
 from dnlg.data_to_text.referring.habits import ARTICLE, COUNTED, LOWER, WAY, cues
 from dnlg.data_to_text.referring.referents import SURE, Entities, Referent, share_of
+from dnlg.data_to_text.support.subject import Reference
 from dnlg.languages import Language
 from dnlg.languages.neutral import YES
 from dnlg.languages.relations import COUNTRY, NAME, NOUN_PHRASE, PERSON
@@ -29,21 +32,37 @@ COUNTABLE = 0.3  # a noun with this share of them needs one, since writers who c
 PLAINLY = 0.8  # what a row's new name needs, unless it has a preposition: few say `the Leeds University`
 SHORT = 3.0  # a vote for a short name counts this many, since writers often copy the data's brackets
 NEVER, ALWAYS = 0.2, 0.85  # beyond these shares of its names, a column's article needs no look at the name
+_NEEDLESS = "needless suffix"
 
 
 def named_entities(labels: Sequence[Label], referents: Sequence[Referent], entities: Entities) -> list[Label]:
-    """A name is shortened only if that leaves it unlike every way to write the graph's others."""
     ways = [spellings(label.value) for label in labels]
-    rivals = Counter(key for found in ways for key in {bare_key(written) for written in found.values()})
-    texts = {label.value for label in labels}
     named = []
-    for label, found, referent in zip(labels, ways, referents, strict=True):
+    for label, found, free, referent in zip(labels, ways, free_ways(ways), referents, strict=True):
         if label.form == NAME:
-            term = Term(label.value, NAME)
-            free = {way: text for way, text in found.items() if way == FULL or rivals[bare_key(text)] == 1}
-            label = _named(label, _shortened(term, referent, free, texts, entities), referent, entities)
+            text = found[_shortened(Term(label.value, NAME), referent, free, entities) if free else FULL]
+            label = _named(label, text, referent, entities)
         named.append(label)
     return named
+
+
+def free_ways(ways: Sequence[Mapping[str, str]]) -> list[tuple[str, ...]]:
+    """For each name, the shorter ways that leave it unlike every way to write the graph's others.
+
+    One whose suffix is another of the names has `_NEEDLESS` too.
+    """
+    if all(len(found) == 1 for found in ways):
+        return [()] * len(ways)
+    keys = [key for found in ways for key in {bare_key(way) for way in found.values()}]
+    texts = {found[FULL] for found in ways}
+    free = [
+        [way for way, text in found.items() if way != FULL and keys.count(bare_key(text)) == 1]
+        for found in ways
+    ]
+    return [
+        (*own, _NEEDLESS) if WITHOUT_SUFFIX in own and found[FULL].partition(", ")[2] in texts else tuple(own)
+        for own, found in zip(free, ways, strict=True)
+    ]
 
 
 def column_article(field: str, entities: Entities) -> str | None:
@@ -110,19 +129,19 @@ def _has_determiner(name: str, language: Language) -> bool:
     )
 
 
-def _shortened(
-    term: Term, referent: Referent, free: Mapping[str, str], texts: set[str], entities: Entities
-) -> str:
+def _shortened(term: Term, referent: Referent, free: Collection[str], entities: Entities) -> str:
     """Besides a qualifier, a name loses only what the text says anyway, as another term or as a property."""
-    if WITHOUT_SUFFIX in free and term.text.partition(", ")[2] in texts:
-        return free[WITHOUT_SUFFIX]
+    if _NEEDLESS in free:
+        return WITHOUT_SUFFIX
     votes = entities.answers(WAY, term, referent.features)
     said = {word for feature in referent.features if feature[0] == "<" for word in name_words(feature)}
     of_property = cues(WAY, term, referent.features, entities.language)[0]
     is_shown = bool(referent.known or entities.votes_for(WAY, of_property))
     allowed = [UNQUALIFIED, FULL, *[WITHOUT_CLASS] * (is_shown and term.text.split()[-1] in said)]
-    weights = {way: votes.get(way, 0) * (1 if way == FULL else SHORT) for way in allowed if way in free}
-    return free[max(weights, key=weights.__getitem__)]
+    weights = {
+        way: votes.get(way, 0) * (1 if way == FULL else SHORT) for way in allowed if way in (FULL, *free)
+    }
+    return max(weights, key=weights.__getitem__)
 
 
 def _named(label: Label, text: str, referent: Referent, entities: Entities) -> Label:
@@ -134,9 +153,29 @@ def _named(label: Label, text: str, referent: Referent, entities: Entities) -> L
     if text[1:].islower() and (referent.known or " " in text) and is_usual(LOWER):
         text = text[0].lower() + text[1:]
     has_article = text.split()[0].lower() in entities.language.determiners
-    return replace(
-        label,
+    return label.but(
         value=text,
         article=entities.language.article
         * (is_usual(ARTICLE) and not (has_article or is_person or label.items)),
     )
+
+
+class Namer:
+    """A graph's referents, and its labels with their names as they are to be written."""
+
+    def __init__(self, entities: Entities, reference: Reference) -> None:
+        self._entities, self._reference = entities, reference
+        self.named = lru_cache(4)(self._named)  # selection asks, and then the planner
+
+    def _named(
+        self, labels: tuple[Label, ...], holds: tuple[Condition, ...]
+    ) -> tuple[Graph, list[Referent], list[Label]]:
+        graph = graph_of(labels, "")
+        referents = self._entities.referents(graph, self._reference, holds)
+        named = named_entities(labels, referents, self._entities)
+        pairs = zip(referents, named, strict=True)
+        articled = [
+            replace(r, label=r.label.but(article=u.article)) if u.article != r.label.article else r
+            for r, u in pairs
+        ]
+        return graph, articled, named

@@ -1,8 +1,10 @@
 """Decides what each node of a record is, as far as wording cares."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 
 from dnlg.data_to_text.grammar.roles import FIGURE, ONE_ITEM, SEVERAL
 from dnlg.data_to_text.mr.conditions import Condition
@@ -19,6 +21,8 @@ from dnlg.languages.relations import NAME, NUMBER, PERSON, PLURAL, SINGULAR, THI
 EVIDENCE = 2  # entities that a cue needs before it is believed
 USUAL = 0.7  # the share of an entity's pronouns that shows its gender, since alignment can err
 SURE = 0.9  # the share of a cue's entities that must agree where a mistake would be a false statement
+_KEPT = 1 << 16
+_CAPITALISED, _ANY_WORD = re.compile(r"(?<!\S)[A-Z][a-z]+(?=,?(?: |$))"), "Qzx"
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,19 @@ class Entities:
     ):
         self.known = {entity.term.text: entity for entity in known}
         self.by_cue, self.language = by_cue, language
+        self._heads = {
+            cue.split()[2].rstrip(",")
+            for cue in by_cue
+            if cue.split()[1:2] == ["head"] and cue.count(" ") > 1
+        }
+        self.pattern, self._referent = lru_cache(_KEPT)(self._pattern), lru_cache(_KEPT)(self._find_referent)
+        self.by_cues, self._sums = lru_cache(_KEPT)(self._by_cues), lru_cache(_KEPT)(self._sum)
+
+    def _pattern(self, name: str) -> str:
+        """A name that the corpus lacks, without the words that are no cue, so that many are judged as one."""
+        if name in self.known:
+            return name
+        return _CAPITALISED.sub(lambda word: word[0] if word[0].lower() in self._heads else _ANY_WORD, name)
 
     def referents(self, graph: Graph, reference: Reference, holds: Collection[Condition]) -> list[Referent]:
         stated = {
@@ -85,15 +102,30 @@ class Entities:
         )
 
     def _entity(self, label: Label, own: frozenset[str], stated: str) -> Referent:
-        term, blank = Term(label.value, label.form), replace(label.blanked(), owners=())
         value = label.key if label.worded or label.key in (YES, NO, "1") else ""
-        plain = Referent(blank, own, value=value, is_figure=is_figure(term.text, term.form))
-        if term.form != NAME:
-            return plain
+        blank = label.but(owners=()) if label.worded else label.blanked().but(owners=())
+        is_counted = is_figure(label.value, label.form)
+        if label.form != NAME:
+            return Referent(blank, own, value=value, is_figure=is_counted)
+        may_be_plural = self.language.looks_plural(label.value)
+        return self._referent(blank, own, value, is_counted, self.pattern(label.value), stated, may_be_plural)
+
+    def _find_referent(
+        self,
+        label: Label,
+        own: frozenset[str],
+        value: str,
+        is_counted: bool,
+        name: str,
+        stated: str,
+        may_be_plural: bool,
+    ) -> Referent:
+        term = Term(name, NAME)
         entity = self.known.get(term.text)
         own = own.union(entity.features) if entity else own
         animacy = self.language.animacy.get(stated, PERSON) if stated else self._animacy(term, own)
-        is_plural = label.lexeme.gender.endswith(PLURAL) if label.lexeme else self._is_plural(term, own)
+        is_plural = may_be_plural and share_of(self.answers(AGREEMENT, term, own), PLURAL) > 0.5
+        is_plural = label.lexeme.gender.endswith(PLURAL) if label.lexeme else is_plural
         number = PLURAL if is_plural else SINGULAR
         votes = self._votes(term, PRONOUN)
         shown = [p for p in votes if self.language.animacy.get(p) == PERSON and share_of(votes, p) > USUAL]
@@ -105,15 +137,7 @@ class Entities:
             pronoun = self.language.thing_pronoun if animacy == THING else ""
         known = term.text if entity else ""
         may_be_person = animacy == PERSON or (not animacy and self._has_personal_property(own))
-        return replace(
-            plain,
-            features=own,
-            known=known,
-            animacy=animacy,
-            number=number,
-            pronoun=pronoun,
-            may_be_person=may_be_person,
-        )
+        return Referent(label, own, known, animacy, number, pronoun, value, is_counted, may_be_person)
 
     def _votes(self, term: Term, question: str) -> Mapping[str, int]:
         entity = self.known.get(term.text)
@@ -121,22 +145,21 @@ class Entities:
 
     def answers(self, question: str, term: Term, own: Iterable[str]) -> Mapping[str, float]:
         """The entity's own votes, or else those of its most telling cues."""
-        return self._votes(term, question) or self.by_cues(question, term, own)
+        return self._votes(term, question) or self.by_cues(question, self.pattern(term.text), frozenset(own))
 
-    def by_cues(self, question: str, term: Term, own: Iterable[str]) -> Mapping[str, float]:
-        found = (self.votes_for(question, group) for group in cues(question, term, own, self.language))
-        return next(filter(None, found), {})
+    def _by_cues(self, question: str, name: str, own: frozenset[str]) -> Mapping[str, float]:
+        groups = cues(question, Term(name, NAME), own, self.language)
+        return next(filter(None, (self.votes_for(question, group) for group in groups)), {})
 
     def votes_for(self, question: str, group: Iterable[str]) -> Mapping[str, float]:
         """The summed votes of some cues; none if they are too few to believe."""
+        return self._sums(question, tuple(group))
+
+    def _sum(self, question: str, group: tuple[str, ...]) -> Mapping[str, float]:
         total: Counter[str] = Counter()
         for cue in group:
             total.update(self.by_cue.get(f"{question} {cue}", {}))
         return total if total.total() >= EVIDENCE else {}
-
-    def _is_plural(self, term: Term, own: frozenset[str]) -> bool:
-        answers = self.answers(AGREEMENT, term, own)
-        return self.language.looks_plural(term.text) and share_of(answers, PLURAL) > 0.5
 
     def _animacy(self, term: Term, own: frozenset[str]) -> str:
         """A person must never be `it`, so a name that could be a person's needs more evidence."""

@@ -37,7 +37,7 @@ class Drafter:
 
     def _open_chart(self, beam: int, bans: Bans) -> ChartProposer | None:
         model = self.model
-        if model.index is None or model.ranker is None:
+        if model.index is None or model.ranker is None or self.planner.topics.is_patchy:
             return None
         return ChartProposer(model.survey, model.index, model.checker, model.ranker, beam, bans)
 
@@ -52,7 +52,7 @@ class Drafter:
         scope, drafts = WHOLE_TREES, chart.candidates(shape) if chart and chart.suits(shape) else []
         if not drafts and shape.labels and shape.act == self._cues.usual_act:
             passage, *others = self.planner.passages(shape)
-            drafts = [] if others else list(self.planner.search(passage, BEAM, NO_BANS))
+            drafts = [] if others else self.planner.candidates(passage, BEAM)
             shape, scope = self.planner.judged_as(passage)
         return drafts, ranker.features(shape, ranker.batch(drafts), scope) if ranker and drafts else np.zeros(
             0
@@ -72,8 +72,8 @@ class Drafter:
             and not facts_of(shape.labels, self._subject)
         ):
             return [Draft((), 0.0)]
-        if request.continued and not self.model.paper:
-            return self.planner.drafts(shape, request, continued=True)
+        if (request.continued or request.is_part) and not self.model.paper:
+            return self.planner.drafts(shape, request, request.continued)
         if self.model.paper:
             return self._by_the_paper(shape, request)
         if BETWEEN_ACTS in shape.act:

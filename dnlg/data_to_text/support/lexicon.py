@@ -1,9 +1,11 @@
 """What the corpus has shown of its words: whose wording each is, and on what condition."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from dnlg.data_to_text.mr.conditions import LESS, Condition
 from dnlg.data_to_text.mr.names import is_derived, name_words
@@ -43,6 +45,35 @@ class Lexicon:
 
     def holding(self, keys: Mapping[str, str]) -> tuple[Condition, ...]:
         return tuple(condition for condition in self.tests if condition.holds(keys))
+
+    def bearing_on(self, fields: Collection[str]) -> set[Condition]:
+        """The tests that can change how these fields are said, but for those that only set the tense."""
+        own = (self._bearing.get(field, ()) for field in ("", *fields))
+        return {*filter(None, self.reference.pronouns.values()), *chain.from_iterable(own)}
+
+    def holding_for(self, holds: tuple[Condition, ...], fields: frozenset[str]) -> tuple[Condition, ...]:
+        """As few of a record's `holds` as give these fields the same wording, for more records to share."""
+        if not holds:
+            return ()
+        bearing = self.bearing_on(fields)
+        kept = [each for each in holds if each in bearing or each not in self._test_set]
+        spare = (
+            [each for each in self.tense.ended if each not in bearing] if self.tense.is_past(holds) else []
+        )
+        return (*kept, *spare[:1])
+
+    @cached_property
+    def _test_set(self) -> frozenset[Condition]:
+        return frozenset(self.tests)
+
+    @cached_property
+    def _bearing(self) -> dict[str, set[Condition]]:
+        found: dict[str, set[Condition]] = defaultdict(set)
+        for key, condition in (*self.conditions.items(), *self.times.items()):
+            found[key.partition("\t")[0]].add(condition)
+        for condition in self.tests:
+            found[condition.field].add(condition)
+        return found
 
     def may_be_over(self, field: str, holds: Collection[Condition]) -> bool:
         """Whether a date can have the past tense that plain wording would give it."""

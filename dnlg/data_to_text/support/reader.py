@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from math import exp, fsum
+from math import exp
+
+import numpy as np
 
 from dnlg.data_to_text.mr.labels import Label, without_group
 from dnlg.data_to_text.support.cues import Cues
 from dnlg.data_to_text.tokens import STOPS, Tokens
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
+from dnlg.ragged import Floats
 
 ACT_QUESTION = ""  # asked beside the fields, none of which has an empty name
 UNSTATED = "-"
@@ -27,10 +31,16 @@ class Classifier:
     bias: tuple[float, ...]
     weights: dict[str, tuple[float, ...]]
 
+    @cached_property
+    def _matrix(self) -> tuple[dict[str, int], Floats]:
+        """A row for the bias, and then one for each feature."""
+        numbers = {feature: number for number, feature in enumerate(self.weights, 1)}
+        return numbers, np.array([self.bias, *self.weights.values()])
+
     def probability(self, answer: str, features: Iterable[str]) -> float:
-        rows = filter(None, map(self.weights.get, features))
-        # Exact sums, so that the order of the features cannot matter.
-        scores = list(map(fsum, zip(self.bias, *rows, strict=True)))
+        numbers, weights = self._matrix
+        # In order, so that the order of the features cannot matter.
+        scores = weights[[0, *sorted(filter(None, map(numbers.get, features)))]].sum(0).tolist()
         best = max(scores)
         odds = [exp(score - best) for score in scores]
         return odds[self.answers.index(answer)] / sum(odds) if answer in self.answers else 0.0

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
@@ -33,6 +34,13 @@ def encode_support(word: str, support: Support) -> str:
     return json.dumps([word, *support], ensure_ascii=False)
 
 
+@dataclass(frozen=True, eq=False)  # by identity, which is quick to look up
+class _Context:
+    fields: frozenset[str]  # that a sentence says
+    act: str
+    holds: tuple[Condition, ...]
+
+
 class Vocabulary:
     def __init__(self, granted: Iterable[str], lexicon: Lexicon, survey: Survey) -> None:
         """`granted` come from `encode_support`."""
@@ -57,6 +65,8 @@ class Vocabulary:
             for form in (pronoun, language.possessives.get(pronoun), language.objects.get(pronoun))
         }
         self._tenses = frozenset(lexicon.tense.only_present), frozenset(lexicon.tense.only_past)
+        self._context = lru_cache(SENTENCES_KEPT)(_Context)
+        self._word_support = lru_cache(4 * SENTENCES_KEPT)(self._find_support)
         self._supports = lru_cache(SENTENCES_KEPT)(self._find_supports)
 
     def words_for(self, fields: Collection[str]) -> set[str]:
@@ -85,29 +95,26 @@ class Vocabulary:
     def _find_supports(
         self, words: Tokens, fields: frozenset[str], act: str, holds: tuple[Condition, ...]
     ) -> list[Support | None]:
-        tense = self._lexicon.tense
+        context = self._context(fields, act, holds)
+        return [self._word_support(word, following, context) for word, following in pairwise((*words, "."))]
+
+    def _find_support(self, word: str, following: str, context: _Context) -> Support | None:
+        if label := label_of(word):
+            return Support(VALUE, field_of(label))
+        fields, act, holds, tense = context.fields, context.act, context.holds, self._lexicon.tense
         fitting, unfit = self._tenses[:: -1 if tense.is_past(holds) else 1]
-        found: list[Support | None] = []
-        for word, following in pairwise((*words, ".")):
-            timed = self._timed(with_next(word, following), fields) if self._lexicon.times else []
-            if label := label_of(word):
-                found.append(Support(VALUE, field_of(label)))
-            elif any(c not in holds for c in timed):
-                found.append(None)
-            elif (sure := [c for c in timed if ABSENT not in c.values]) and self._support(
-                word, fields, act, holds
-            ):
-                found.append(Support(CONDITION, str(sure[0])))
-            elif tense.ended and with_next(word, following) in unfit:
-                found.append(None)
-            elif tense.ended and with_next(word, following) in fitting and word in self._closed:
-                because = [c for c in tense.ended if c in holds] or [
-                    Condition(tense.ended[0].field, (ABSENT,))
-                ]
-                found.append(Support(CONDITION, str(because[0])))
-            else:
-                found.append(self._support(word, fields, act, holds))
-        return found
+        verb = with_next(word, following)
+        timed = self._timed(verb, fields) if self._lexicon.times else []
+        if any(c not in holds for c in timed):
+            return None
+        if (sure := [c for c in timed if ABSENT not in c.values]) and self._support(word, fields, act, holds):
+            return Support(CONDITION, str(sure[0]))
+        if tense.ended and verb in unfit:
+            return None
+        if tense.ended and verb in fitting and word in self._closed:
+            because = [c for c in tense.ended if c in holds] or [Condition(tense.ended[0].field, (ABSENT,))]
+            return Support(CONDITION, str(because[0]))
+        return self._support(word, fields, act, holds)
 
     def _timed(self, verb: str, fields: frozenset[str]) -> list[Condition]:
         return list(

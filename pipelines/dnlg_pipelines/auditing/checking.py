@@ -1,12 +1,14 @@
 """Forecasts a run of `generate`, in this process and without writing anything."""
 
-import heapq
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from math import sqrt
 from typing import Any, get_args
+
+import numpy as np
 
 from dnlg.checking.advice import Suggestion, suggest
 from dnlg.checking.contradictions import Contradiction, find_contradictions
@@ -14,18 +16,21 @@ from dnlg.checking.unknowns import UnknownField, Unknowns, UnknownValues
 from dnlg.choices import Choices
 from dnlg.errors import DataError, RowError
 from dnlg.formats import Piece, ReadOptions
+from dnlg.formats.batches import Batch, by_row, read_batches
+from dnlg.formats.columnar import Records
 from dnlg.formats.columns import fold
 from dnlg.formats.registry import format_named
-from dnlg.hashing import digest
 from dnlg.loading import load_model
 from dnlg.record_model import RecordModel
 from dnlg.records import Record, Rejected, Row
 from dnlg.storage import Place
 from dnlg.texts import Status, Text
+from dnlg.texts_table import Rows, rows_at
+from dnlg_pipelines.dataflow.dataset import LARGEST_PART
 from dnlg_pipelines.generation import planning
 from dnlg_pipelines.inputs import reading, reading_trees
 
-SAMPLE_ROWS = 500
+SAMPLE_ROWS, _BATCH_ROWS = 500, 10_000
 MOST_PAIRS = 50_000  # of the corpus, and of the input, that are held in memory to be judged
 
 _log = logging.getLogger(__name__)
@@ -69,17 +74,20 @@ def check(
     if not isinstance(model, RecordModel):
         if text := [piece for piece in pieces if piece.format == "text"]:
             raise DataError(f"{reading.describe(text)} is raw text. Give a CoNLL-U or CoNLL-2009 file.")
-        return _forecast(model, pieces, reading_trees.stream(pieces), choices, limit)[0]
+        return _forecast(model, pieces, _in_batches(reading_trees.stream(pieces)), choices, limit)[0]
 
     generator = model.generator
     corpus = generator.sources.training_rows
-    unknowns = Unknowns(generator.survey, generator.writer.selector, corpus(), choices)
+    unknowns = Unknowns(generator.writer, generator.survey, corpus(), choices)
 
-    def counted() -> Iterator[Row | Rejected]:
-        for row in reading.stream(pieces):
-            if isinstance(row, Row):
-                unknowns.add(row.record)
-            yield row
+    def counted() -> Iterator[Batch]:
+        for batch in (batch for piece in pieces for batch in read_batches(piece, lambda _: LARGEST_PART)):
+            if isinstance(batch.accepted, Records):
+                unknowns.add_columns(batch.accepted)
+            else:
+                for row in batch.accepted:
+                    unknowns.add(row.record)
+            yield batch
 
     forecast, written, scale = _forecast(model, pieces, counted(), choices, limit)
     worded = set(map(fold, choices.asked_for)) - set(map(fold, choices.require))
@@ -95,7 +103,7 @@ def check(
 
 
 def _forecast(
-    model: Any, pieces: Sequence[Piece], rows: Iterable[Any], choices: Choices, limit: int | None
+    model: Any, pieces: Sequence[Piece], batches: Iterable[Batch], choices: Choices, limit: int | None
 ) -> tuple[Forecast, list[tuple[Any, Text]], float]:
     """With the sample's texts, and how many of the input's rows each stands for."""
     reasons: dict[str, Reason] = {}
@@ -105,15 +113,14 @@ def _forecast(
         first = reasons.get(error.code) or Reason(error.code, 0, row.id, row.source, row.row, error.message)
         reasons[error.code] = replace(first, rows=first.rows + weight)
 
-    def readable() -> Iterator[Any]:
-        for row in rows:
-            read[isinstance(row, Rejected)] += 1
-            if isinstance(row, Rejected):
+    def readable() -> Iterator[Rows]:
+        for batch in batches:
+            read.update({False: len(batch.accepted), True: len(batch.rejected)})
+            for row in batch.rejected:
                 reject(row, row, 1)
-            else:
-                yield row
+            yield batch.accepted
 
-    sample = sample_of(readable(), limit or SAMPLE_ROWS)
+    sample = _sample(readable(), limit or SAMPLE_ROWS)
     if not (total := read.total()):
         raise reading.no_rows(pieces)
     _log.info("Trying %s of %s rows", f"{len(sample):,}", f"{total:,}")
@@ -143,10 +150,28 @@ def _forecast(
     return forecast, written, scale
 
 
+def _in_batches(rows: Iterable[Any]) -> Iterator[Batch]:
+    rest = iter(rows)
+    return map(by_row, iter(lambda: list(islice(rest, _BATCH_ROWS)), []))
+
+
 def sample_of(rows: Iterable[Any], size: int) -> list[Any]:
-    """In input order. A hash picks the positions, since every nth row could fall in step with the data."""
-    chosen = heapq.nsmallest(size, enumerate(rows), key=lambda each: digest(each[0]))
-    return [row for _, row in sorted(chosen, key=lambda each: each[0])]
+    return _sample((batch.accepted for batch in _in_batches(rows)), size)
+
+
+def _sample(batches: Iterable[Rows], size: int) -> list[Any]:
+    """In input order. Seeded lots pick them, since every nth row could fall in step with the data."""
+    draw, lots, chosen = np.random.default_rng(0), np.zeros(0), list[Any]()
+    for rows in batches:
+        lots = np.append(lots, draw.random(len(rows)))
+        kept = np.sort(lots.argsort()[:size])
+        new = rows_at(rows, kept[kept >= len(chosen)] - len(chosen))
+        chosen = [
+            *(chosen[at] for at in kept[kept < len(chosen)]),
+            *(new.rows() if isinstance(new, Records) else new),
+        ]
+        lots = lots[kept]
+    return chosen
 
 
 def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> list[Row]:

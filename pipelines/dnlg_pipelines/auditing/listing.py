@@ -8,7 +8,6 @@ from dnlg import storage
 from dnlg.choices import Choices
 from dnlg.errors import DnlgError, UsageError
 from dnlg.formats import ReadOptions
-from dnlg.formats.columnar import Records
 from dnlg.formats.columns import is_plain_table
 from dnlg.record_model import RecordModel
 from dnlg.storage import Place
@@ -53,7 +52,7 @@ def list_wording(
     if not isinstance(loaded, RecordModel):
         raise UsageError(f"{model} learned from trees, whose sentences are not made from phrases.")
     choices = replace(choices, wording=wording)
-    pieces, choices = planning.plan(inputs, options, model, loaded, choices)
+    pieces, choices = planning.plan(inputs, options, model, loaded, choices, reading.scanning(engine))
     rows = (reading_columns if all(map(is_plain_table, pieces)) else reading).read(engine, pieces, limit)
     rejections.check_rejected(pieces, max_rejected, rows)
     rejections.warn_rejected(pieces, rows)
@@ -82,4 +81,4 @@ def _existing(file: Place) -> Wording:
 def _list(rows: list[Any], request: Request) -> Iterator[_Found]:
     model = model_of(request)
     assert isinstance(model, RecordModel)
-    yield model.list_phrases(rows[0] if rows and isinstance(rows[0], Records) else rows, request.choices)
+    yield model.list_phrases(reading_columns.rows_in(rows), request.choices)

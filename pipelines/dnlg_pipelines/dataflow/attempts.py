@@ -29,7 +29,7 @@ _ERRORS: dict[str, type[Exception]] = {
 @dataclass(frozen=True)
 class Attempt:
     folder: Place
-    scratch: Place  # for spills, progress and failure
+    scratch: Place  # for progress and failure
     run: str  # names the inputs
     done: frozenset[str]  # tasks that an interrupted attempt finished
     shards: int  # tasks that finish a combine stage
@@ -42,24 +42,29 @@ class Attempt:
         with suppress(OSError, DnlgError), self.access.granted():
             storage.touch(self.scratch / "progress" / f"{counter}.{amount}.{uuid.uuid4().hex}")
 
-    def share_done(self, rows: int, keyed: bool) -> float:
+    def take_ticks(self) -> Counter[str]:
+        """Those since the last call. They are removed, or each look would cost more than the one before."""
         counts: Counter[str] = Counter()
-        for name in storage.listing(self.scratch / "progress"):
-            if tick := _TICK.fullmatch(name):  # a file system may show files of its own
-                counts[tick[1]] += int(tick[2])
-        read = min(counts["read"] / max(rows, 1), 1.0)
-        return 0.2 * read + 0.8 * min(counts["applied"] / max(counts["spilled"], 1), 1.0) if keyed else read
+        with suppress(OSError, DnlgError):
+            for name in storage.listing(self.scratch / "progress"):
+                if tick := _TICK.fullmatch(name):  # a file system may show files of its own
+                    (self.scratch / "progress" / name).unlink(missing_ok=True)
+                    counts[tick[1]] += int(tick[2])
+        return counts
 
-    def announce(self, task: int, later: Iterable[str]) -> None:
-        """Name the tasks that will finish this one's keys. Only so can the driver miss a result."""
-        cache.write_note(self.scratch / f"later-{task:07}", sorted(later))
+    def announce(self, task: str, later: Iterable[str]) -> None:
+        """Name the tasks that will take this one's keys. Only so can the driver miss a result."""
+        cache.write_note(self.scratch / f"later-{task}", sorted(later))
 
-    def announced(self, tasks: int) -> set[str]:
-        names = [f"later-{task:07}" for task in range(tasks)]
-        notes = cache.read_notes(self.scratch, names)
-        if lost := [name for name in names if name not in notes]:
-            raise encoding.damaged(self.scratch / lost[0])
-        return set().union(*notes.values())
+    def announced(self, tasks: int, shuffles: int) -> set[str]:
+        """The tasks after the last shuffle."""
+        later = set(map(str, range(tasks)))
+        for _ in range(shuffles):
+            notes = cache.read_notes(self.scratch, names := [f"later-{task}" for task in sorted(later)])
+            if lost := [name for name in names if name not in notes]:
+                raise encoding.damaged(self.scratch / lost[0])
+            later = set().union(*notes.values())
+        return later
 
     @contextmanager
     def working(self, stage: str) -> Iterator[None]:

@@ -4,7 +4,8 @@ import hashlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -61,13 +62,27 @@ class Values:
 
     values: tuple[Any, ...]
     content: str
-
-    @property
-    def rows(self) -> int:
-        return len(self.values)
+    rows: int
 
     def read(self) -> list[Any]:
         return list(self.values)
+
+
+class Numbered(NamedTuple):
+    """A part's rows, with its position in its dataset."""
+
+    number: int
+    rows: list[Any]
+
+
+@dataclass(frozen=True)
+class _NumberedPart:
+    number: int
+    part: Part
+    rows: int
+
+    def read(self) -> list[Numbered]:
+        return [Numbered(self.number, self.part.read())]
 
 
 @dataclass(frozen=True)
@@ -101,6 +116,16 @@ class Dataset:
         for part in self.parts:
             yield from part.read()
 
+    def numbered(self) -> "Dataset":
+        """For a keyed stage that puts its results back in this order: each part reads as one `Numbered`."""
+        parts = tuple(_NumberedPart(number, part, part.rows) for number, part in enumerate(self.parts))
+        return replace(self, parts=parts)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """For such a stage, each part's number, written so that they sort."""
+        return tuple(f"{number:07}" for number in range(len(self.parts)))
+
     def read_rejected(self) -> Iterator[Rejected]:
         for part in self.rejected_parts:
             yield from (Rejected(**row) for row in part.table().to_pylist())
@@ -125,7 +150,9 @@ def holds(path: Place, content: str) -> bool:
 
 def create(cache: Place, name: str, parts: Sequence[Sequence[Any]], weight: int = 0) -> Dataset:
     """Values from the driver, cut as given. Their `repr` must be stable."""
-    made = tuple(Values(tuple(values), digest(name, tuple(values))) for values in parts if len(values))
+    made = tuple(
+        Values(tuple(values), digest(name, tuple(values)), len(values)) for values in parts if len(values)
+    )
     return Dataset(cache / name, digest([part.content for part in made]), made, weight=weight)
 
 

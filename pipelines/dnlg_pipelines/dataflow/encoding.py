@@ -1,8 +1,7 @@
 """Typed rows in Parquet files: one column of JSON, so that any dataclass can pass between stages."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -12,7 +11,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ConfigDict, TypeAdapter
 
-from dnlg import storage
 from dnlg.errors import DnlgError
 from dnlg.records import Rejected
 from dnlg.storage import Place
@@ -22,7 +20,6 @@ REJECTED = pa.schema(
 )
 _GROUP_ROWS, _GROUP_BYTES = 50_000, 1 << 26
 _REPEATED = ["source", "score", "status", "model"]  # in other columns a dictionary seldom repays its time
-_SPILL_ROWS = 512  # small, since a key reads only its own stretch of a spill file
 _LOSSLESS = ConfigDict(ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64")
 
 
@@ -82,32 +79,6 @@ def open_table(path: Place) -> Iterator[pq.ParquetFile]:
 
 def parse_table(content: bytes, coded: Sequence[str] = (), columns: Sequence[str] | None = None) -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(content), read_dictionary=coded).read(columns, use_threads=False)
-
-
-def write_spill(table: pa.Table, path: Place) -> None:
-    """No later run reads a spill, so it need not outlast a power cut."""
-    with storage.atomically(path, durable=False) as draft:
-        pq.write_table(table, draft, compression="zstd", row_group_size=_SPILL_ROWS, write_statistics=False)
-
-
-def read_stretch(path: Place, start: int, count: int) -> pa.Table:
-    """Read `count` rows of a spill from `start`, and as little else as possible."""
-    first, last = start // _SPILL_ROWS, (start + count - 1) // _SPILL_ROWS
-    try:
-        with open_table(path) as file:
-            table = file.read_row_groups(range(first, last + 1), use_threads=False)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        if isinstance(error, MemoryError) or (isinstance(error, OSError) and storage.is_passing(error)):
-            raise
-        raise damaged(path) from error
-    return table.slice(start - first * _SPILL_ROWS, count)
-
-
-def checksum(table: pa.Table) -> int:
-    """Of encoded rows, wherever they lie in a file."""
-    with suppress(KeyError, TypeError):  # damage may have taken the column, or emptied a cell
-        return zlib.crc32(b",".join(table["json"].to_pylist()))
-    return -1
 
 
 def damaged(path: Place) -> DnlgError:

@@ -4,10 +4,13 @@ import logging
 import os
 import queue
 import threading
+import uuid
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +26,11 @@ from dnlg_pipelines.dataflow.dataset import SMALLEST_PART, Dataset
 from dnlg_pipelines.dataflow.packing import pack
 from dnlg_pipelines.dataflow.progress import Progress, log_lines
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Map, Stage
-from dnlg_pipelines.dataflow.tasks import Task
+from dnlg_pipelines.dataflow.tasks import Task, run_all
 
 MOST_SHARDS = 64  # tasks that finish a combine stage
-_SPILLS, _LARGEST_SPILL = 32, 20_000  # files, and the rows that are read for one
+_SENDERS, _MOST_SENT = 32, 20_000  # the first tasks of a keyed stage, and the rows of one
+LEAST_ROWS_NEARBY = 30_000  # that repay a light stage on workers that need not be started for it
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -62,6 +66,7 @@ class Engine(ABC):
     local = True  # the workers see this machine's files
     parallel = True  # there may be more than one of them
     retries = False  # a failed task is run again
+    least_rows = 200_000  # that repay starting a light stage on it
 
     def __init__(
         self,
@@ -76,6 +81,7 @@ class Engine(ABC):
         self.progress = progress or log_lines
         self.dry_run = False
         self.work: list[Work] = []
+        self._is_tried = False
         self.configure()
 
     @abstractmethod
@@ -85,6 +91,17 @@ class Engine(ABC):
     @abstractmethod
     def starting(self, backlog: Backlog) -> AbstractContextManager[Callable[[], None]]:
         """Give a function that runs the tasks to their end. An error in the block stops any that remain."""
+
+    def shares(self, stage: Stage, tasks: int, rows: int) -> bool:
+        """Whether work is worth giving to workers. If not, the driver does it.
+
+        The first heavy stage always is, so that a small trial shows whether a cluster works.
+        """
+        if stage.heavy and not self._is_tried:
+            return True
+        is_slow = stage.heavy or (isinstance(stage, ByKey) and stage.slow)
+        is_divisible = tasks > 1 or isinstance(stage, ByKey)
+        return is_divisible and rows > (SMALLEST_PART if is_slow else self.least_rows)
 
     def create(self, name: str, parts: Sequence[Sequence[Any]], *, weight: int = 0) -> Dataset:
         """A few values from the driver. `weight` is the rows they stand for, if they name files."""
@@ -111,23 +128,28 @@ class Engine(ABC):
                 [part] for part in {part.content: part for part in parts if part.content not in done}.values()
             ]
         else:
-            spills = isinstance(stage, ByKey) and not stage.heavy
-            groups = list(gathered(parts, spill_rows(rows) if spills else SMALLEST_PART))
+            is_quick = isinstance(stage, ByKey) and not stage.heavy
+            groups = list(_gathered(parts, min(rows // _SENDERS, _MOST_SENT) * is_quick))
         work = Work(stage.name, rows, sum(part.rows for group in groups for part in group))
         self.work.append(work)
         if groups:
             if self.dry_run and (stage.heavy or (isinstance(stage, ByKey) and stage.slow)):
                 raise DryRunOver
             weight = sum(source.weight or source.rows for source in inputs) * work.new_rows // rows
+            is_shared = self.shares(stage, len(groups), weight)
+            self._is_tried |= is_shared
             claim(folder)
             with attempting(
-                folder, run, frozenset(done), min(len(groups), MOST_SHARDS), self.retries
+                folder, run, frozenset(done), min(len(groups), MOST_SHARDS), self.retries and is_shared
             ) as attempt:
-                self._watch(Backlog(stage, list(enumerate(groups)), attempt, weight), work)
+                backlog = Backlog(stage, list(enumerate(groups)), attempt, weight)
+                self._watch(backlog, work, self.starting if is_shared else _in_the_driver)
                 due = (
                     {part.content for (part,) in groups}
                     if isinstance(stage, Map)
-                    else attempt.announced(len(groups))
+                    else attempt.announced(
+                        len(groups), len(stage.then) + 1 if isinstance(stage, ByKey) else 1
+                    )
                 )
             done |= caching.read_receipts(folder, storage.listing(folder, recursive=False), due - done.keys())
             if not due <= done.keys():
@@ -138,6 +160,21 @@ class Engine(ABC):
         if isinstance(stage, Map):
             return caching.seal(folder, run, stage.output, [done[part.content] for part in parts])
         return caching.seal(folder, run, stage.output, sorted(done.values(), key=lambda each: each.key))
+
+    def run_once(self, stage: Map, source: Dataset) -> list[Any]:
+        """The results of work on files outside the cache, which therefore keeps nothing of it."""
+        if not self.shares(stage, len(source.parts), source.weight):
+            state = stage.state and stage.state.get()
+
+            def apply(part: Any) -> list[Any]:
+                return list(stage.apply(part.read(), state))
+
+            return [result for part in source.parts for result in storage.retrying(partial(apply, part))]
+        stage = replace(stage, version=uuid.uuid4().hex)
+        try:
+            return list(self.run(stage, source).read())
+        finally:
+            storage.remove_tree(self._folder(stage))
 
     def unmet(self, stage: Map, source: Dataset) -> list[Any]:
         """The parts of which the cache shows no sign that this stage has met them."""
@@ -173,7 +210,7 @@ class Engine(ABC):
             _log.info("%s: some results in %s are damaged, and are not used", stage.name, folder)
         return {receipt.task: receipt for receipt in sound}
 
-    def _watch(self, backlog: Backlog, work: Work) -> None:
+    def _watch(self, backlog: Backlog, work: Work, starting: Callable[[Backlog], Any]) -> None:
         if work.new_rows < work.rows:
             _log.info("%s: %s of %s rows are new", work.stage, f"{work.new_rows:,}", f"{work.rows:,}")
         endings: queue.Queue[BaseException | None] = queue.Queue()
@@ -185,32 +222,41 @@ class Engine(ABC):
             except BaseException as error:
                 endings.put(error)
 
-        pause = 0.25 if isinstance(self.cache, Path) else 2
-        with self.progress(work.stage) as update, self.starting(backlog) as execute:
+        pause, ticks = 0.25 if isinstance(self.cache, Path) else 2, Counter[str]()
+        with self.progress(work.stage) as update, starting(backlog) as execute:
             # The runner blocks, so it gets a thread: this one shows progress, and can give up on it.
             threading.Thread(target=drive, args=(execute,), daemon=True).start()
             while True:
                 with suppress(queue.Empty):
                     ending = endings.get(timeout=pause)
                     break
-                if self.retries and (ending := backlog.attempt.failure()):
+                if backlog.attempt.retried and (ending := backlog.attempt.failure()):
                     break
-                update(backlog.attempt.share_done(work.new_rows, isinstance(backlog.stage, ByKey)))
+                ticks += backlog.attempt.take_ticks()
+                read = min(ticks["read"] / max(work.new_rows, 1), 1.0)
+                applied = min(ticks["applied"] / max(ticks["sent"], 1), 1.0)
+                update(0.2 * read + 0.8 * applied if isinstance(backlog.stage, ByKey) else read)
             if error := backlog.attempt.failure() or ending:
                 raise error
 
 
-def spill_rows(rows: int) -> int:
-    """Each key reads from each spill, so the time would grow with the square if both kept multiplying."""
-    return max(SMALLEST_PART, min(rows // _SPILLS, _LARGEST_SPILL))
+@contextmanager
+def _in_the_driver(backlog: Backlog) -> Iterator[Callable[[], None]]:
+    stage, attempt = backlog.stage, backlog.attempt
+
+    def spread(step: Callable[..., Any], elements: Iterable[Any]) -> Iterator[Any]:
+        return (step(each, stage, attempt) for each in elements)
+
+    with on_one_thread():
+        yield partial(run_all, stage, backlog.tasks, attempt.shards, spread)
 
 
-def gathered(parts: Sequence[Any], rows: int) -> Iterator[list[Any]]:
+def _gathered(parts: Sequence[Any], rows: int) -> Iterator[list[Any]]:
     """Small files share a task. Values from the driver name work of their own, and do not."""
     group: list[Any] = []
     for part in parts:
         group.append(part)
-        if isinstance(part, dataset.Values) or sum(each.rows for each in group) >= rows:
+        if isinstance(part, dataset.Values) or sum(each.rows for each in group) >= max(rows, SMALLEST_PART):
             yield group
             group = []
     if group:

@@ -15,7 +15,7 @@ from dnlg.storage import Place
 from dnlg_pipelines.dataflow.dataset import Dataset
 from dnlg_pipelines.dataflow.packing import unpacked
 
-__all__ = ["Broadcast", "ByKey", "Combine", "Dataset", "Map", "Stage"]
+__all__ = ["Broadcast", "ByKey", "Combine", "Dataset", "Map", "Regroup", "Stage"]
 
 _MOST_LOADED = 4  # a parser or a model can take hundreds of megabytes
 _loaded: OrderedDict[str, Any] = OrderedDict()
@@ -106,6 +106,14 @@ class Combine:
 
 
 @dataclass(frozen=True)
+class Regroup:
+    """A further shuffle: `apply(key, items, state)` yields keyed items, of type `item`, for the next step."""
+
+    apply: Callable[[str, list[Any], Any], Iterable[tuple[str, Any]]]
+    item: Any
+
+
+@dataclass(frozen=True)
 class ByKey:
     """`apply(key, items, state)` gets all the items of one key, in no set order, and its rows form one part.
 
@@ -119,7 +127,9 @@ class ByKey:
     output: Any
     state: Broadcast | None = None
     heavy: bool = False
-    item: Any = field(kw_only=True)  # the items' type, since they travel in files
+    item: Any = field(kw_only=True)  # the items' type, as for `Map.output`
+    then: tuple[Regroup, ...] = field(default=(), kw_only=True)  # between `items` and `apply`
+    keys: tuple[str, ...] = field(default=(), kw_only=True)  # that are applied even if they get no item
     slow: bool = field(default=False, kw_only=True)  # one key takes long, though reading its rows does not
 
 

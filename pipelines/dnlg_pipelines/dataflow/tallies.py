@@ -22,7 +22,19 @@ def tally(
     state: Broadcast | None,
     heavy: bool = False,
 ) -> Combine:
-    return Combine(name, partial(_counted, items), Counter, _add, _merge, finish, output, state, heavy)
+    return summing(name, partial(_counted, items), finish, output, state, heavy)
+
+
+def summing(
+    name: str,
+    counts: Callable[[list[Any], Any], Iterable[tuple[str, tuple[Hashable, int]]]],
+    finish: Callable[[str, Counter[Any], Any], Iterable[Any]],
+    output: Any,
+    state: Broadcast | None,
+    heavy: bool = False,
+) -> Combine:
+    """A tally of items that come with their counts."""
+    return Combine(name, counts, Counter, _add, _merge, finish, output, state, heavy)
 
 
 def count_events(name: str, events: Callable[[Any], Iterable[Event]], heavy: bool = False) -> Combine:

@@ -1,9 +1,9 @@
-"""What a worker does for each kind of stage. An engine only carries keys and file names between these."""
+"""What a worker does for each kind of stage. An engine only carries keyed results between these."""
 
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -11,17 +11,20 @@ from threadpoolctl import ThreadpoolController
 
 from dnlg import storage
 from dnlg.hashing import bucket, digest
-from dnlg_pipelines.dataflow import cache, encoding
+from dnlg_pipelines.dataflow import cache
 from dnlg_pipelines.dataflow.attempts import Attempt
 from dnlg_pipelines.dataflow.dataset import SMALLEST_PART, write_rows
+from dnlg_pipelines.dataflow.shuffling import Group, Message, grouped, packed, unpacked
 from dnlg_pipelines.dataflow.stages import ByKey, Combine, Map, Stage
 
 T = TypeVar("T")
 
 Task = tuple[int, Sequence[Any]]  # input parts, with their position; a map's task has one
-Stretch = tuple[str, int, int, int]  # a spill file's name, a first row, a count and those rows' checksum
+Sent = list[tuple[str, Message]]
 # Calls `step(element, stage, attempt)` for each element, and gives the results in any order.
 Spread = Callable[[Callable[..., Any], Iterable[Any]], Iterable[Any]]
+
+_RELAY = "\t"  # a key with no items, whose task calls up a stage's `keys`
 
 
 def rows_of(task: Task) -> int:
@@ -44,7 +47,9 @@ def fold_part(task: Task, stage: Combine, attempt: Attempt) -> list[tuple[str, A
         totals: dict[str, Any] = defaultdict(stage.empty)
         for key, item in _items(task, stage, state):
             totals[key] = stage.add(totals[key], item)
-        attempt.announce(task[0], {_task_of(_shard(bucket(attempt.shards, key)), attempt) for key in totals})
+        attempt.announce(
+            str(task[0]), {_task_of(_shard(bucket(attempt.shards, key)), attempt) for key in totals}
+        )
         return list(totals.items())
 
     totals = _work(stage, attempt, fold)
@@ -63,46 +68,57 @@ def finish_shard(shard: tuple[int, Iterable[tuple[str, Any]]], stage: Combine, a
     _work(stage, attempt, finish)
 
 
-def spill_part(task: Task, stage: ByKey, attempt: Attempt) -> list[tuple[str, Stretch]]:
-    """Write the parts' items to one file, key after key, and return where each key's are."""
-    name = f"spill-{task[0]:07}.parquet"
+def send_part(task: Task, stage: ByKey, attempt: Attempt) -> Sent:
+    def send(state: Any) -> Sent:
+        return _send(_items(task, stage, state), stage, attempt, 0, str(task[0]), relays=not task[0])
 
-    def spill(state: Any) -> list[tuple[str, Stretch]]:
-        groups: dict[str, list[Any]] = defaultdict(list)
-        for key, item in _items(task, stage, state):
-            groups[key].append(item)
-        keys = sorted(groups)  # a task that runs twice must write the same file
-        table = encoding.encode([item for key in keys for item in groups[key]], stage.item)
-        stretches, start = [], 0
-        for key in keys:
-            count = len(groups[key])
-            stretches.append((key, (name, start, count, encoding.checksum(table.slice(start, count)))))
-            start += count
-        encoding.write_spill(table, attempt.scratch / name)
-        attempt.announce(task[0], (_task_of(key, attempt) for key in keys))
-        return stretches
-
-    stretches = _work(stage, attempt, spill)
+    sent = _work(stage, attempt, send)
     attempt.tick("read", rows_of(task))
-    attempt.tick("spilled", _count(stretch for _, stretch in stretches))
-    return stretches
+    return sent
 
 
-def apply_key(group: tuple[str, Iterable[Stretch]], stage: ByKey, attempt: Attempt) -> None:
-    key, stretches = group[0], sorted(group[1])
+def steps_by_key(stage: ByKey) -> list[Callable[[Group, ByKey, Attempt], Sent]]:
+    """What follows `send_part`. Each takes what the one before sent, grouped by key."""
+    return [*(partial(_regroup, level=level) for level in range(len(stage.then))), _apply_key]
+
+
+def _regroup(group: Group, stage: ByKey, attempt: Attempt, level: int) -> Sent:
+    key, messages = group[0], list(group[1])
+
+    def send(state: Any) -> Sent:
+        items = unpacked(messages, _kind(stage, level))
+        keyed = stage.then[level].apply(key, items, state) if items else ()
+        return _send(keyed, stage, attempt, level + 1, _sender(key, level), relays=key == _RELAY)
+
+    return _work(stage, attempt, send)
+
+
+def _send(
+    keyed: Iterable[tuple[str, Any]], stage: ByKey, attempt: Attempt, level: int, sender: str, relays: bool
+) -> Sent:
+    is_last = level == len(stage.then)
+    called = (stage.keys if is_last else [_RELAY]) if relays and stage.keys else ()
+    groups: dict[str, list[Any]] = defaultdict(list, {key: [] for key in called})
+    for key, item in keyed:
+        groups[key].append(item)
+    sent = [(key, (sender.zfill(7), packed(items, _kind(stage, level)))) for key, items in groups.items()]
+    attempt.announce(sender, (_task_of(key, attempt) if is_last else _sender(key, level) for key in groups))
+    if is_last:
+        attempt.tick("sent", _size(message for _, message in sent))
+    return sent
+
+
+def _apply_key(group: Group, stage: ByKey, attempt: Attempt) -> Sent:
+    key, messages = group[0], list(group[1])
 
     def apply(state: Any) -> None:
-        items = []
-        for file, start, count, checksum in stretches:
-            table = encoding.read_stretch(attempt.scratch / file, start, count)
-            if encoding.checksum(table) != checksum:
-                raise encoding.damaged(attempt.scratch / file)
-            items += encoding.decode(table, stage.item)
+        items = unpacked(messages, _kind(stage, len(stage.then)))
         _write(stage, attempt, _task_of(key, attempt), key, stage.apply(key, items, state), None)
 
     if _task_of(key, attempt) not in attempt.done:
         _work(stage, attempt, apply)
-    attempt.tick("applied", _count(stretches))
+    attempt.tick("applied", _size(messages))
+    return []
 
 
 def run_all(stage: Stage, tasks: Sequence[Task], shards: int, spread: Spread) -> None:
@@ -119,14 +135,22 @@ def run_all(stage: Stage, tasks: Sequence[Task], shards: int, spread: Spread) ->
             groups[bucket(shards, key)].append((key, total))
         list(spread(finish_shard, groups.items()))
     else:
-        for key, stretch in chain.from_iterable(spread(spill_part, largest_first)):
-            groups[key].append(stretch)
-        by_size = sorted(groups.items(), key=lambda group: -_count(group[1]))
-        list(spread(apply_key, by_size))
+        sent = spread(send_part, largest_first)
+        for step in steps_by_key(stage):
+            sent = spread(step, grouped(chain.from_iterable(sent)))
+        list(sent)
 
 
-def _count(stretches: Iterable[Stretch]) -> int:
-    return sum(stretch[2] for stretch in stretches)
+def _kind(stage: ByKey, level: int) -> Any:
+    return stage.then[level - 1].item if level else stage.item
+
+
+def _size(messages: Iterable[Message]) -> int:
+    return sum(len(content) + 1 for _, content in messages)
+
+
+def _sender(key: str, level: int) -> str:
+    return f"{level}-{digest(key)}"
 
 
 def _shard(number: int) -> str:

@@ -12,11 +12,10 @@ from dnlg.errors import RowError
 from dnlg.formats.batches import arrow_records, transposed
 from dnlg.formats.columnar import Ints, Records, as_mask, patched, read_columns
 from dnlg.formats.parquet import batch_entries
-from dnlg.record_model import RecordModel
 from dnlg_pipelines.dataflow.stages import Broadcast
 from dnlg_pipelines.embedding.rows import UNWRITABLE, Answer, answer, as_mapping, content_id
 from dnlg_pipelines.embedding.step import Step
-from dnlg_pipelines.generation.writing import Request, model_of, write_records
+from dnlg_pipelines.generation.writing import Request, model_of
 
 FEWEST = 10  # rows that repay making columns of them
 
@@ -71,9 +70,7 @@ def _write(
 ) -> tuple[Ints, pa.Table]:
     """The places of the records that got a text, and those texts."""
     request = Request(model, step.digest, step.choices, step.asked.keep)
-    loaded = model_of(request)
-    assert isinstance(loaded, RecordModel)
-    texts, _ = write_records(loaded, records, request)
+    texts, _ = model_of(request).write_table(records, step.choices, step.asked.keep)
     places = texts["row"].to_numpy()
     ids = records.ids.filter(np.isin(records.positions, places))
     unnamed = as_mask(pc.is_null(ids))

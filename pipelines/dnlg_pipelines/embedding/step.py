@@ -19,7 +19,7 @@ from dnlg.formats.columns import (
     resolve_columns,
 )
 from dnlg.record_model import Columns, RecordModel
-from dnlg.texts_table import texts_table
+from dnlg.texts_table import texts_schema
 from dnlg.tree_model import TreeModel
 from dnlg_pipelines.dataflow.encoding import REJECTED
 from dnlg_pipelines.inputs import reading
@@ -55,7 +55,7 @@ class Step:
 
     @property
     def texts_schema(self) -> pa.Schema:
-        return texts_table([], self.digest, self.asked.keep, self.choices.explain, self.trees).schema
+        return texts_schema(self.asked.keep, self.choices.explain, self.trees)
 
     @property
     def rejected_schema(self) -> pa.Schema:
@@ -79,7 +79,7 @@ def plan_step(model: RecordModel | TreeModel, source: str, options: StepOptions)
         keep=as_names(options.get("keep")),
         types=remembered.types,
     )
-    taken = [*texts_table([], model.digest, (), choices.explain, trees).column_names, *REJECTED.names]
+    taken = [*texts_schema((), choices.explain, trees).names, *REJECTED.names]
     for name in asked.keep:
         if find_column(taken, name):  # in any letter case, since Spark tells no case from another
             raise UsageError(f"keep={name!r}: the result has a column of that name. Rename it in the input.")

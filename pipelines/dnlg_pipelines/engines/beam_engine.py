@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from dnlg_pipelines.dataflow.engine import Backlog, Engine, cores, on_one_thread
+from dnlg_pipelines.dataflow.engine import LEAST_ROWS_NEARBY, Backlog, Engine, cores, on_one_thread
 
 LOCAL_RUNNERS = {"direct", "switchingdirect", "bundlebaseddirect", "fnapi"}
 
@@ -22,6 +22,7 @@ class BeamEngine(Engine):
         if self.options:
             self._take_options()
         self.parallel = not self.local or self._width > 1
+        self.least_rows = LEAST_ROWS_NEARBY if self.local else self.least_rows
         if self.local and not self._apart and (self.workers or 1) > 1:
             _log.warning(
                 "Beam's direct runner works in one process, whatever --workers says. "

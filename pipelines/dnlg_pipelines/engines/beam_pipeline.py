@@ -129,12 +129,14 @@ def _expand(parts: Any, backlog: Backlog) -> None:
             | beam.Map(tasks.finish_shard, stage, attempt)
         )
     else:
-        _ = (
-            parts
-            | beam.FlatMap(tasks.spill_part, stage, attempt)
-            | beam.GroupByKey()
-            | beam.Map(tasks.apply_key, stage, attempt)
-        )
+        sent = parts | beam.FlatMap(tasks.send_part, stage, attempt)
+        for level, step in enumerate(tasks.steps_by_key(stage)):
+            groups = sent | f"shuffle {level}" >> beam.GroupByKey()
+            sent = groups | f"step {level}" >> beam.FlatMap(_call, step, stage, attempt)
+
+
+def _call(group: Any, step: Callable[..., Any], *arguments: Any) -> Any:
+    return step(group, *arguments)
 
 
 class _Merge(beam.CombineFn):

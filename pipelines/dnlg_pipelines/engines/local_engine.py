@@ -5,14 +5,12 @@ from contextlib import contextmanager
 from functools import partial
 
 from dnlg_pipelines.dataflow import tasks
-from dnlg_pipelines.dataflow.engine import Backlog, Engine, cores, on_one_thread
+from dnlg_pipelines.dataflow.engine import LEAST_ROWS_NEARBY, Backlog, Engine, cores
 from dnlg_pipelines.dataflow.stages import ByKey, Stage
 from dnlg_pipelines.engines.local_processes import Processes
 
 # A worker process must import its libraries and load its model, which these many rows repay.
 _HEAVY_ROWS = 1_000
-_LIGHT_ROWS = 200_000
-_LIGHT_ROWS_ONCE_STARTED = 30_000
 
 
 class LocalEngine(Engine):
@@ -28,17 +26,16 @@ class LocalEngine(Engine):
         if stage.heavy:
             least = 0 if asked else _HEAVY_ROWS
         else:
-            least = _LIGHT_ROWS_ONCE_STARTED if asked or self._processes.started else _LIGHT_ROWS
+            least = LEAST_ROWS_NEARBY if asked or self._processes.started else self.least_rows
         most_tasks = rows if isinstance(stage, ByKey) else tasks  # its keys are not known beforehand
         return max(1, min(self.workers or cores(), most_tasks)) if rows >= least else 1
+
+    def shares(self, stage: Stage, tasks: int, rows: int) -> bool:
+        return self.processes(stage, tasks, rows) > 1
 
     @contextmanager
     def starting(self, backlog: Backlog) -> Iterator[Callable[[], None]]:
         stage, attempt = backlog.stage, backlog.attempt
-        run = partial(tasks.run_all, stage, backlog.tasks, attempt.shards)
-        if (count := self.processes(stage, len(backlog.tasks), backlog.rows)) == 1:
-            with on_one_thread():
-                yield partial(run, lambda step, elements: (step(each, stage, attempt) for each in elements))
-        else:
-            with self._processes.serving(stage, attempt, count) as spread:
-                yield partial(run, spread)
+        count = self.processes(stage, len(backlog.tasks), backlog.rows)
+        with self._processes.serving(stage, attempt, count) as spread:
+            yield partial(tasks.run_all, stage, backlog.tasks, attempt.shards, spread)

@@ -6,6 +6,7 @@ import re
 import sys
 import threading
 import uuid
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -18,7 +19,7 @@ from dnlg.garbage import collect_seldom
 from dnlg.hashing import bucket
 from dnlg.installing import install_command, need_java
 from dnlg_pipelines.dataflow import tasks
-from dnlg_pipelines.dataflow.engine import Backlog, Engine
+from dnlg_pipelines.dataflow.engine import LEAST_ROWS_NEARBY, Backlog, Engine
 from dnlg_pipelines.dataflow.stages import Combine, Map
 
 _DEFAULTS = {
@@ -36,6 +37,7 @@ _ON_THIS_MACHINE = {
 }
 _ALONE = re.compile(r"local(\[.*\])?")
 _LOOPBACK = re.compile(r"local(-cluster)?(\[.*\])?|spark://(localhost|127(\.\d+){3}):\d+/?")
+_PARTITIONS_A_CORE = 8
 _PATIENCE = 60  # seconds without an executor
 
 _log = logging.getLogger(__name__)
@@ -45,6 +47,7 @@ class SparkEngine(Engine):
     """Uses the cluster that spark-submit or `options` name, or else `workers` cores."""
 
     retries = True
+    least_rows = LEAST_ROWS_NEARBY
 
     def configure(self) -> None:
         check_installed()
@@ -156,10 +159,17 @@ def _expand(context: Any, backlog: Backlog, shared: Any) -> Any:
             .groupBy(lambda pair: bucket(shards, pair[0]), shards, lambda shard: shard)
             .mapPartitions(each(tasks.finish_shard))
         )
-    # Only file references are shuffled. Each key then gets a partition, so a slow one holds up no other.
-    keys = parts.mapPartitions(each(tasks.spill_part)).groupByKey().mapValues(list).cache()
-    numbers = {key: number for number, key in enumerate(keys.keys().collect())}
-    return keys.partitionBy(max(len(numbers), 1), numbers.__getitem__).mapPartitions(each(tasks.apply_key))
+    # With partitions to spare, a slow key seldom holds up another.
+    count = max(len(backlog.stage.keys), _PARTITIONS_A_CORE * context.defaultParallelism)
+    sent = parts.mapPartitions(each(tasks.send_part))
+    for step in tasks.steps_by_key(backlog.stage):
+        sent = sent.groupByKey(count, _partition).mapPartitions(each(step))
+    return sent
+
+
+def _partition(key: str) -> int:
+    """Most keys number shards or parts, which this spreads evenly."""
+    return int(key) if key.isdecimal() else zlib.crc32(key.encode())
 
 
 def check_installed() -> None:

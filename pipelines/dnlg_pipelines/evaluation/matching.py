@@ -109,7 +109,7 @@ def match(
 
 
 def were_input(outputs: Outputs, pieces: Sequence[Piece]) -> bool:
-    return outputs.checksums == tuple(entry["checksum"] for entry in reading.list_inputs(pieces))
+    return reading.have_checksums(pieces, outputs.checksums)
 
 
 def pair(

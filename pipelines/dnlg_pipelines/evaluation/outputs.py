@@ -10,9 +10,10 @@ from typing import Any
 from dnlg import storage
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, plan_pieces
+from dnlg.formats.checksums import pinned
 from dnlg.formats.column_types import Types, read_types
 from dnlg.formats.columns import TEXT_COLUMNS, fold
-from dnlg.formats.opening import checksum, detect_encoding, is_binary, open_text, pinned, read_opening
+from dnlg.formats.opening import detect_encoding, is_binary, open_text, read_opening
 from dnlg.hashing import digest
 from dnlg.records import Record, Row
 from dnlg.storage import Place
@@ -93,7 +94,7 @@ def read_lines(engine: Engine, path: Place) -> Outputs:
 def file_of(engine: Engine, path: Place) -> Dataset:
     """The input of a stage that calls `stream_lines`."""
     source = pinned(str(path.absolute()))
-    return engine.create("lines", [[(source, checksum(source))]])
+    return engine.create("lines", [[(source, source.checksum)]])
 
 
 def stream_lines(files: list[tuple[str, str]]) -> Iterator[str]:
@@ -131,7 +132,7 @@ def _from_folder(engine: Engine, path: Place, manifest: publishing.Manifest) -> 
 def open_folder(path: Place, manifest: publishing.Manifest, pieces: Sequence[Piece] = ()) -> Folder:
     return Folder(
         str(path.absolute()),
-        digest([checksum(pinned(str(path / name))) for name in manifest["files"]]),
+        digest([pinned(str(path / name)).checksum for name in manifest["files"]]),
         tuple(entry["source"] for entry in manifest["inputs"]),
         tuple(pieces),
         manifest,
@@ -157,7 +158,7 @@ def _find_again(entry: dict[str, str], types: Types) -> list[Piece]:
             pieces = plan_pieces([name], options)
         except DnlgError:  # also a store out of reach: a copied output must still be scored
             continue
-        if reading.checksum_of(pieces) == entry["checksum"]:
+        if reading.have_checksums(pieces, [entry["checksum"]]):
             return pieces
     return []
 

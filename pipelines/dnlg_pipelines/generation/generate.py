@@ -3,9 +3,9 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any, get_args
+from typing import get_args
 
 import pyarrow as pa
 
@@ -16,22 +16,19 @@ from dnlg.formats.column_types import describe_types
 from dnlg.formats.columns import is_plain_table
 from dnlg.hashing import digest
 from dnlg.record_model import RecordModel
-from dnlg.records import Row
 from dnlg.storage import Place
 from dnlg.texts import Status
-from dnlg.texts_table import texts_table
+from dnlg.texts_table import texts_schema
 from dnlg.tree_model import TreeModel
-from dnlg.treebank import TreeRow
-from dnlg_pipelines.dataflow import encoding
-from dnlg_pipelines.dataflow.dataset import Dataset, Part
+from dnlg_pipelines.dataflow.dataset import Dataset
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Map
 from dnlg_pipelines.generation import planning
 from dnlg_pipelines.generation.keeping import Rules
-from dnlg_pipelines.generation.previous import check_limit, check_previous, with_published
+from dnlg_pipelines.generation.previous import check_limit, check_previous, joining, publication
 from dnlg_pipelines.generation.repeats import report_repeats
 from dnlg_pipelines.generation.searching import with_searches
-from dnlg_pipelines.generation.writing import Request, find_clues, open_model, write_texts
+from dnlg_pipelines.generation.writing import Request, find_clues, open_model, write_or_keep, write_texts
 from dnlg_pipelines.inputs import reading, reading_columns, reading_trees
 from dnlg_pipelines.results import parts, publishing, rejections
 from dnlg_pipelines.results.published import FORMAT_VERSION, KIND, WORDING, wording_of
@@ -63,8 +60,10 @@ def generate(
     shared, loaded, described = open_model(model)
     trees = isinstance(loaded, TreeModel)
     keep = tuple(dict.fromkeys(options.keep))
-    pieces, choices = planning.plan(inputs, replace(options, keep=keep), model, loaded, choices)
-    schema = texts_table([], loaded.digest, keep, choices.explain, trees).schema
+    pieces, choices = planning.plan(
+        inputs, replace(options, keep=keep), model, loaded, choices, reading.scanning(engine)
+    )
+    schema = texts_schema(keep, choices.explain, trees)
     request = Request(
         shared, loaded.digest, choices, keep, cited=shared.fingerprint if choices.explain else ""
     )
@@ -77,27 +76,32 @@ def generate(
 
     def build(draft: Place) -> publishing.Manifest:
         published = previous and check_previous(previous, out)
-        # Published texts are looked up row by row.
-        by_column = not published and all(map(is_plain_table, pieces))
+        by_column = all(map(is_plain_table, pieces))
         rows = (reading_trees if trees else reading_columns if by_column else reading).read(
             engine, pieces, limit
         )
         rejections.check_rejected(pieces, max_rejected, rows)
-        read_at, given, asked = time.monotonic(), rows, replace(request, model=engine.share(shared))
+        read_at, asked = time.monotonic(), replace(request, model=engine.share(shared))
         if previous and published:
-            given = with_published(engine, rows, TreeRow if trees else Row, previous, published)
-            if not trees:
-                rules = Rules.since(published, wording_of(previous, published), choices, always)
-                asked = _with_rules(engine, asked, given, rules, published["models"])
-        texts = _write(engine, asked, loaded, given)
+            run = joining(engine, rows, previous, published, trees)
+            rules = (
+                Rules() if trees else Rules.since(published, wording_of(previous, published), choices, always)
+            )
+            if rules.banned:
+                clues = run("find banned wording", find_clues, tuple[str, str], replace(asked, rules=rules))
+                rules = rules.with_clues(clues.read(), published["models"], loaded.digest)
+            texts = run("generate", write_or_keep, pa.Table, replace(asked, rules=rules))
+        else:
+            texts = _write(engine, asked, loaded, rows)
         rejections.check_rejected(pieces, max_rejected, rows, texts)
         rejections.warn_rejected(pieces, rows, texts)
 
         files = parts.gather(engine, texts)
-        parts.copy_parts(files, draft / "texts", schema)
+        checksums, totals = parts.copy_parts(engine, files, draft, schema)
         if choices.wording:  # for the report, and for a later run to tell what has changed
             storage.write_file(draft / WORDING, choices.wording.text.encode())
-        totals = _summarise(engine, files, trees)
+        if trees and totals["omitted"]:
+            _warn_unsaid(totals["omitted"])
         has_ids = trees or any(piece.id_column for piece in pieces)
         return {
             "format_version": FORMAT_VERSION,
@@ -129,6 +133,7 @@ def generate(
                 draft / "rejected", rejections.in_input_order(pieces, rows, texts)
             ),
             "repeated_ids": report_repeats(engine, files, reading.describe(pieces)) if has_ids else {},
+            "checksums": checksums,
             "unseen_columns": unseen,
             "missing_columns": missing,
             "work": [asdict(work) for work in engine.work[done:]],
@@ -136,7 +141,7 @@ def generate(
         }
 
     # An output that is its own `previous` would give itself again, so only another one's content counts.
-    earlier = previous and (previous.resolve() == out.resolve() or _identity(check_previous(previous, out)))
+    earlier = previous and (previous.resolve() == out.resolve() or publication(check_previous(previous, out)))
     fingerprint = digest(
         pieces,
         request,
@@ -149,16 +154,6 @@ def generate(
     return publishing.produce(out, KIND, fingerprint, build, approve)
 
 
-def _with_rules(
-    engine: Engine, request: Request, rows: Dataset, rules: Rules, authors: Collection[str]
-) -> Request:
-    request = replace(request, rules=rules)
-    if not rules.banned:
-        return request
-    stage = Map("find banned wording", find_clues, tuple[str, str], Broadcast.of(request), heavy=True)
-    return replace(request, rules=rules.with_clues(engine.run(stage, rows).read(), authors, request.digest))
-
-
 def _write(engine: Engine, request: Request, model: RecordModel | TreeModel, rows: Dataset) -> Dataset:
     stage = Map("generate", write_texts, pa.Table, Broadcast.of(request), heavy=True)
     if isinstance(model, RecordModel):
@@ -166,32 +161,9 @@ def _write(engine: Engine, request: Request, model: RecordModel | TreeModel, row
     return engine.run(replace(stage, state=Broadcast.of(request)), rows)
 
 
-def _identity(manifest: publishing.Manifest) -> tuple[str, str]:
-    return manifest["fingerprint"], manifest["created"]
-
-
-def _summarise(engine: Engine, files: Dataset, trees: bool) -> dict[str, Counter[str]]:
-    """How often each value of the columns `status`, `model` and `omitted` occurs."""
-    planned = engine.create("files", [[part] for part in files.parts], weight=files.rows // 100)
-    totals: dict[str, Counter[str]] = {name: Counter() for name in ("status", "model", "omitted")}
-    for column, value, count in engine.run(
-        Map("count texts", _count_values, tuple[str, str, int]), planned
-    ).read():
-        totals[column][value] += count
-    if trees and totals["omitted"]:
-        _log.warning(
-            "Training never met some features on such words, so they go unsaid. The column `omitted` lists "
-            "them; the commonest are %s.",
-            ", ".join(f"{feat} ({count:,})" for feat, count in totals["omitted"].most_common(5)),
-        )
-    return totals
-
-
-def _count_values(files: list[Part], _: None) -> Iterator[tuple[str, str, int]]:
-    table = encoding.parse_table(files[0].load(), ["status", "model"], ["status", "model", "omitted"])
-    for batch in table.to_batches():
-        columns: dict[str, Any] = {name: batch[name] for name in ("status", "model")}
-        for name, column in (columns | {"omitted": batch["omitted"].flatten()}).items():
-            yield from (
-                (name, entry["values"], entry["counts"]) for entry in column.value_counts().to_pylist()
-            )
+def _warn_unsaid(features: Counter[str]) -> None:
+    _log.warning(
+        "Training never met some features on such words, so they go unsaid. The column `omitted` lists "
+        "them; the commonest are %s.",
+        ", ".join(f"{feat} ({count:,})" for feat, count in features.most_common(5)),
+    )

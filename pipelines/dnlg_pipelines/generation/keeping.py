@@ -2,22 +2,29 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from itertools import product
 from typing import Any
 
-from dnlg.bans import SPARE_TEXTS, is_banned
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dnlg.bans import SPARE_TEXTS, are_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text.sources import is_fragment_id
+from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask
 from dnlg.formats.columns import fold
 from dnlg.formats.tables import is_named
 from dnlg.record_model import RecordModel
 from dnlg.records import Row
-from dnlg.texts import Text
+from dnlg.texts_table import STRINGS, Rows, are_written, rows_at
 from dnlg.tree_model import TreeModel
 from dnlg.wording.entries import APPROVED, NO, NO_WORDING, Wording, parts_of
 from dnlg.wording.working import AS_OF
+from dnlg_pipelines.generation.previous import Published
 
 _log = logging.getLogger(__name__)
 
@@ -83,62 +90,124 @@ def _withdrawn(old: Wording, choices: Choices) -> tuple[str, ...] | None:
     return tuple(sorted({max(each, key=len) for each in words})) if all(words) else None
 
 
-def clues_in(texts: Iterable[Text], fragments: Collection[str]) -> Iterator[tuple[str, str]]:
+def clues_in(texts: pa.Table, fragments: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each of these fragments that an explained text uses, with its longest stretch of words there."""
-    for text in texts:
-        for fragment in fragments:
-            spans = (span for span in text.spans if span.fragment == fragment and span.origin == "learned")
-            if words := max(
-                (text.text[span.start : span.end].strip() for span in spans), key=len, default=""
-            ):
-                yield fragment, words
+    users = texts.filter(_use(texts, fragments)).select(["text", "spans"]).to_pylist()
+    for text, fragment in product(users, fragments):
+        spans = (
+            span for span in text["spans"] if (span["fragment"], span["origin"]) == (fragment, "learned")
+        )
+        if words := max((text["text"][s["start"] : s["end"]].strip() for s in spans), key=len, default=""):
+            yield fragment, words
+
+
+def _use(texts: pa.Table, fragments: Collection[str]) -> Mask:
+    spans = texts["spans"].combine_chunks()
+    return _any_of(
+        spans, as_mask(pc.is_in(spans.flatten().field("fragment"), pa.array(fragments, pa.string())))
+    )
+
+
+def _any_of(lists: pa.Array, items: Mask) -> Mask:
+    return np.bincount(pc.list_parent_indices(lists).to_numpy()[items], minlength=len(lists)) > 0
 
 
 def still_good(
-    model: RecordModel | TreeModel, row: Any, text: Text, choices: Choices, rules: Rules
-) -> Text | None:
-    """The published `text` with the alternatives that are allowed; none if it must be written afresh."""
+    model: RecordModel | TreeModel, given: Rows, published: Published, choices: Choices, rules: Rules
+) -> tuple[Ints, pa.Table]:
+    """The places of the rows whose texts may stay; and those texts, with their allowed alternatives."""
+    rows, texts = rows_at(given, published.places), published.texts
+    good = _allowed(model, rows, texts["text"].combine_chunks(), np.arange(len(rows)), choices, rules)
+    if rules.banned:
+        good &= ~_use(texts, rules.banned)
+    if isinstance(model, RecordModel) and len(rows):
+        good &= ~_are_reworded(model, rows, choices, rules)
+        good &= ~model.are_retimed(rows, rules.as_of, choices.as_of)
+        good &= ~_select_otherwise(model, rows, texts["omitted"].combine_chunks(), choices, rules)
+    others = texts["alternatives"].combine_chunks()
+    if len(words := others.flatten()):
+        owners = pc.list_parent_indices(others).to_numpy()
+        stay = good[owners] & (choices.top > 1)
+        stay[stay] = _allowed(model, rows, words.filter(stay), owners[stay], choices, rules)
+        stay[stay] = np.arange(stay.sum()) - owners[stay].searchsorted(owners[stay]) < choices.top - 1
+        bounds = owners[stay].searchsorted(np.arange(len(rows) + 1))
+        others = pa.ListArray.from_arrays(bounds, words.filter(stay))
+    texts = texts.set_column(texts.column_names.index("alternatives"), "alternatives", others.cast(STRINGS))
+    texts = texts if choices.explain else texts.drop_columns("spans")
+    return published.places[good], texts if good.all() else texts.filter(good)
 
-    @cache
-    def afresh(top: int) -> Text | None:
-        (written,) = model.write_each([row], replace(choices, top=top, explain=False))
-        return written if isinstance(written, Text) else None
 
-    def allowed(words: str) -> bool:
-        if is_banned(words, choices.ban):
-            return False
-        if choices.max_chars and len(words) > choices.max_chars:
-            return False
-        if not any(clues is None or is_banned(words, clues) for clues in (rules.clues, rules.withdrawn)):
-            return True
-        # Only the model knows all the ways to make a fragment's wording, so it must offer this very text.
-        offers = (afresh(top) for top in (1, SPARE_TEXTS))
-        return any(offered and words in (offered.text, *offered.alternatives) for offered in offers)
+def _afresh(model: RecordModel | TreeModel, rows: Rows, choices: Choices, top: int = 1) -> pa.Table:
+    """A row of nulls for each that can have no text."""
+    texts, failures = model.write_table(rows, replace(choices, top=top, explain=False))
+    if not failures:
+        return texts
+    written = are_written(rows, failures)
+    return texts.take(pa.array(written.cumsum() - 1, mask=~written))
 
-    if any(span.fragment in rules.banned for span in text.spans) or not allowed(text.text):
-        return None
-    # Whichever model wrote it, a text is written again where the user's changes alter this model's.
+
+def _allowed(
+    model: RecordModel | TreeModel, rows: Rows, words: pa.Array, owners: Ints, choices: Choices, rules: Rules
+) -> Mask:
+    """`owners` has the row of each of these texts."""
+    allowed = ~are_banned(words, choices.ban)
+    if choices.max_chars:
+        allowed &= pc.utf8_length(words).to_numpy() <= choices.max_chars
+    doubted = allowed.copy()
+    if rules.clues is not None and rules.withdrawn is not None:
+        doubted &= are_banned(words, (*rules.clues, *rules.withdrawn))
+    # Only the model knows all the ways to make a fragment's wording, so it must offer this very text.
+    for top in 1, SPARE_TEXTS:
+        if doubted.any():
+            places, which = np.unique(owners[doubted], return_inverse=True)
+            offers = _afresh(model, rows_at(rows, places), choices, top).select(["text", "alternatives"])
+            pairs = zip(words.filter(doubted).to_pylist(), offers.take(which).to_pylist(), strict=True)
+            doubted[doubted] = [
+                own not in (offer["text"], *(offer["alternatives"] or ())) for own, offer in pairs
+            ]
+    return allowed & ~doubted
+
+
+def _are_reworded(model: RecordModel, rows: Rows, choices: Choices, rules: Rules) -> Mask:
+    """Whichever model wrote it, a text is written again where the user's changes alter this model's."""
     is_dated = rules.as_of != choices.as_of and AS_OF in map(str.lower, choices.asked_for)
-    if rules.earlier or is_dated:
-        then = replace(rules.earlier or choices, as_of=rules.as_of if is_dated else choices.as_of)
-        then, now = (replace(each, top=1, explain=False, approved_only=False) for each in (then, choices))
-        if len({str(next(model.write_each([row], each))) for each in (then, now)}) > 1:
-            return None
-    if isinstance(model, RecordModel) and rules.as_of != choices.as_of:
-        writer = model.generator.writer
-        if writer.tenses(row.record, rules.as_of) != writer.tenses(row.record, choices.as_of):
-            return None
-    if isinstance(row, Row) and (rules.required or rules.released):
-        omitted = set(map(fold, text.omitted))
-        if omitted & _named(row, rules.required):
-            return None
-        # The model may say such a field unasked, and then the text can stay.
-        if said := _named(row, rules.released) - omitted:
-            fresh = afresh(1)
-            if fresh is None or said & set(map(fold, fresh.omitted)):
-                return None
-    return replace(text, alternatives=tuple(filter(allowed, text.alternatives))[: choices.top - 1])
+    if not (rules.earlier or is_dated):
+        return np.zeros(len(rows), np.bool_)
+    then = replace(rules.earlier or choices, as_of=rules.as_of if is_dated else choices.as_of)
+    texts = (_afresh(model, rows, replace(each, approved_only=False))["text"] for each in (then, choices))
+    return as_mask(pc.not_equal(*(each.combine_chunks().fill_null("") for each in texts)))
 
 
-def _named(row: Row, names: Collection[str]) -> set[str]:
-    return {fold(fact.name) for fact in row.record.facts if is_named(fact, names)}
+def _select_otherwise(
+    model: RecordModel, rows: Rows, omitted: pa.Array, choices: Choices, rules: Rules
+) -> Mask:
+    """The texts that leave out a required field, or say one that no longer is and would go unsaid."""
+    if not (rules.required or rules.released):
+        return np.zeros(len(rows), np.bool_)
+    found = np.zeros(len(rows), np.bool_)
+    for name, is_there in _named(rows, rules.required).items():
+        found |= is_there & _holds(omitted, name)
+    if released := _named(rows, rules.released):  # the model may say such a field unasked
+        fresh = _afresh(model, rows, choices)["omitted"].combine_chunks()
+        for name, is_there in released.items():
+            found |= is_there & ~_holds(omitted, name) & (_holds(fresh, name) | as_mask(fresh.is_null()))
+    return found
+
+
+def _holds(omitted: pa.Array, name: str) -> Mask:
+    names = Column.of(omitted.flatten())
+    is_it = np.array([fold(each) == name for each in names.values.to_pylist()], np.bool_)
+    return _any_of(omitted, is_it[names.codes])
+
+
+def _named(rows: Rows, names: Collection[str]) -> dict[str, Mask]:
+    """The facts that these names pick, by their own folded names, each with the rows that have it."""
+    if isinstance(rows, Records):
+        columns = ((fold(name), column) for name, column in rows.fields.items() if fold(name) in names)
+        return {name: as_mask(pc.not_equal(column.values, ""))[column.codes] for name, column in columns}
+    found: dict[str, Mask] = defaultdict(lambda: np.zeros(len(rows), np.bool_))
+    for place, row in enumerate(rows if names else ()):
+        for fact in row.record.facts if isinstance(row, Row) else ():
+            if is_named(fact, names):
+                found[fold(fact.name)][place] = True
+    return found

@@ -9,6 +9,7 @@ from dnlg.choices import Choices
 from dnlg.data_to_text.review.checking import names_in
 from dnlg.errors import UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, plan_pieces
+from dnlg.formats.checksums import Scan, scan_here
 from dnlg.formats.columns import field_columns, fold, is_plain_table, listed, nearest
 from dnlg.formats.evidence import without_doubts
 from dnlg.record_model import RecordModel
@@ -28,9 +29,10 @@ def plan(
     folder: Place,
     model: RecordModel | TreeModel,
     choices: Choices,
+    scan: Scan = scan_here,
 ) -> tuple[list[Piece], Choices]:
     """With the choices' fields as the inputs spell them."""
-    pieces = _plan(inputs, options, model, choices.asked_for)
+    pieces = _plan(inputs, options, model, choices.asked_for, scan)
     _check_kinds(pieces, folder, model, options, choices)
     if not isinstance(model, RecordModel):
         return pieces, choices
@@ -63,11 +65,15 @@ def _check_kinds(
 
 
 def _plan(
-    inputs: Sequence[str], options: ReadOptions, model: RecordModel | TreeModel, require: Sequence[str] = ()
+    inputs: Sequence[str],
+    options: ReadOptions,
+    model: RecordModel | TreeModel,
+    require: Sequence[str],
+    scan: Scan,
 ) -> list[Piece]:
     """Read the inputs as the training data was read, except where the user says otherwise."""
     if isinstance(model, TreeModel):
-        return plan_pieces(inputs, options)
+        return plan_pieces(inputs, options, scan)
     columns = model.columns
     options = replace(
         options, dates=options.dates or columns.dates, decimal=options.decimal or columns.decimal
@@ -75,7 +81,7 @@ def _plan(
     options = replace(
         options, text_column=options.text_column or columns.text, texts=False, types=columns.types
     )
-    pieces = plan_pieces(inputs, options)
+    pieces = plan_pieces(inputs, options, scan)
     pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
     seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.survey.settings.require)
     unsaid = set(map(fold, [*model.unseen(field_columns(pieces)), *seldom])) - set(

@@ -14,11 +14,10 @@ from dnlg.formats.columns import listed
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.dataflow.dataset import Dataset, Part
 from dnlg_pipelines.dataflow.engine import Engine
+from dnlg_pipelines.dataflow.shuffling import SHARD_ROWS, split_by
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey
 
-SHARD_ROWS = 2_000_000
 _EXAMPLES, _BATCH_ROWS = 5, 1 << 16
-_BETWEEN = "\0"  # ids travel joined, since a Python object for each would cost as much as its text did
 
 _Found = tuple[int, int, list[str]]  # the repeated ids, their rows, and the first few
 
@@ -29,7 +28,9 @@ def report_repeats(engine: Engine, files: Dataset, inputs: str) -> dict[str, Any
     """Warn of them, and describe them for the manifest; empty if there are none."""
     planned = engine.create("files", [[part] for part in files.parts], weight=files.rows // 100)
     shards = Broadcast.of(files.rows // SHARD_ROWS + 1)
-    found = list(engine.run(ByKey("compare ids", _ids, _repeats, _Found, shards, item=str), planned).read())
+    found = list(
+        engine.run(ByKey("compare ids", _ids, _repeats, _Found, shards, item=pa.Table), planned).read()
+    )
     if not found:
         return {}
     ids, rows, some = zip(*found, strict=True)
@@ -44,19 +45,15 @@ def report_repeats(engine: Engine, files: Dataset, inputs: str) -> dict[str, Any
     return {"ids": sum(ids), "rows": sum(rows), "examples": examples}
 
 
-def _ids(files: list[Part], shards: int) -> Iterator[tuple[str, str]]:
+def _ids(files: list[Part], shards: int) -> Iterator[tuple[str, pa.Table]]:
     for part in files:
         for batch in encoding.parse_table(part.load(), columns=["id"]).to_batches(_BATCH_ROWS):
-            ids = batch["id"]
-            of = cell_hashes("", ids) % np.uint64(shards)
-            for shard in np.unique(of).tolist():
-                some = ids.filter(of == shard)
-                joined = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), _BETWEEN)
-                yield str(shard), joined[0].as_py()
+            of = cell_hashes("", batch["id"]) % np.uint64(shards)
+            yield from ((str(shard), some) for shard, some in split_by(pa.table(batch), of))
 
 
-def _repeats(_: str, joined: list[str], __: int) -> Iterator[_Found]:
-    counted = pc.split_pattern(pa.array(joined, pa.large_string()), _BETWEEN).flatten().value_counts()
+def _repeats(_: str, tables: list[pa.Table], __: int) -> Iterator[_Found]:
+    counted = pa.concat_tables(tables)["id"].cast(pa.large_string()).value_counts()
     if len(repeated := counted.filter(pc.greater(counted.field("counts"), 1))):
         examples = repeated.field("values").sort()[:_EXAMPLES].to_pylist()
         yield len(repeated), pc.sum(repeated.field("counts")).as_py(), examples

@@ -32,6 +32,7 @@ def with_searches(engine: Engine, request: Request, model: RecordModel, parts: S
         or choices.explain
         or choices.ban
         or choices.wording
+        or model.generator.writer.drafter.planner.topics.is_patchy
         or sum(part.rows for part in parts) < FEWEST_ROWS
     ):
         return request

@@ -4,25 +4,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from dnlg.choices import Choices
 from dnlg.errors import DnlgError, RowError
 from dnlg.formats import format_record
-from dnlg.formats.columnar import Records
 from dnlg.hashing import digest
 from dnlg.loading import current_folder, load_model
 from dnlg.record_model import RecordModel
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
-from dnlg.texts import Text
-from dnlg.texts_table import texts_table
+from dnlg.texts_table import Failures, Rows, are_written, rows_at, texts_table
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
 from dnlg_pipelines.dataflow.stages import Broadcast
 from dnlg_pipelines.generation.keeping import Rules, clues_in, still_good
-from dnlg_pipelines.generation.previous import published_text
+from dnlg_pipelines.generation.previous import Published
 from dnlg_pipelines.inputs import reading_trees
+from dnlg_pipelines.inputs.reading_columns import rows_in
 from dnlg_pipelines.results.publishing import Manifest, read_manifest
 
 
@@ -46,30 +46,35 @@ def open_model(folder: Place) -> tuple[Broadcast, RecordModel | TreeModel, Manif
     return shared, shared.get(), described
 
 
-def write_texts(rows: list[Any], request: Request) -> Iterator[pa.Table | Rejected]:
-    """Each of `rows` is a `Row` or a `TreeRow`, alone or with what an earlier output published for it.
+def write_texts(part: list[Any], request: Request) -> Iterator[pa.Table | Rejected]:
+    return _with_rejected(*_write(rows_in(part), request))
 
-    Or they are one batch of `Records`.
-    """
+
+def write_or_keep(rows: Rows, published: Published, request: Request) -> Iterator[pa.Table | Rejected]:
+    """Only the rows whose published text is missing, or no longer good, are written."""
+    places, texts = still_good(model_of(request), rows, published, request.choices, request.rules)
+    hashes = published.hashes.take(places) if len(places) < len(rows) else published.hashes
+    kept = texts_table(
+        rows_at(rows, places), texts.drop_columns("model"), texts["model"], request.keep, hashes
+    )
+    if len(places) == len(rows):
+        return _with_rejected(kept, [])
+    others = np.setdiff1d(np.arange(len(rows)), places, assume_unique=True)
+    written, failures = _write(new := rows_at(rows, others), request)
+    order = np.concatenate([places, others[are_written(new, failures)]]).argsort()
+    return _with_rejected(pa.concat_tables([kept, written]).take(order), failures)
+
+
+def _write(rows: Rows, request: Request) -> tuple[pa.Table, Failures]:
     model = model_of(request)
-    choices, pairs, authors = request.choices, [], []
-    if isinstance(model, RecordModel) and rows and isinstance(rows[0], Records):
-        texts, failures = write_records(model, rows[0], request)
-        yield from (_reject(row, error) for row, error in failures)
-        yield from [texts] if texts.num_rows else ()
-        return
-    given = [each if isinstance(each, tuple) else (each, {}) for each in rows]
-    kept = [(row, _kept(model, row, found, request)) for row, found in given]
-    written = model.write_each([row for row, good in kept if not good], choices)
-    for row, good in kept:
-        text, author = good or (next(written), model.digest)
-        if isinstance(text, RowError):
-            yield _reject(row, text)
-        else:
-            pairs.append((row, text))
-            authors.append(author)
-    if pairs:
-        yield texts_table(pairs, authors, request.keep, choices.explain, isinstance(model, TreeModel))
+    if request.searched and isinstance(model, RecordModel):
+        model.generator.writer.searched = request.searched.get()
+    return model.write_table(rows, request.choices, request.keep)
+
+
+def _with_rejected(texts: pa.Table, failures: Failures) -> Iterator[pa.Table | Rejected]:
+    yield from (_reject(row, error) for row, error in failures)
+    yield from [texts] if texts.num_rows else ()
 
 
 def model_of(request: Request) -> RecordModel | TreeModel:
@@ -79,32 +84,13 @@ def model_of(request: Request) -> RecordModel | TreeModel:
     return model
 
 
-def write_records(
-    model: RecordModel, records: Records, request: Request
-) -> tuple[pa.Table, list[tuple[Row, RowError]]]:
-    if request.searched:
-        model.generator.writer.searched = request.searched.get()
-    return model.write_table(records, request.choices, request.keep)
-
-
-def _kept(
-    model: RecordModel | TreeModel, row: Any, found: dict[str, str], request: Request
-) -> tuple[Text, str] | None:
-    if not (published := published_text(found)):
-        return None
-    text = still_good(model, row, published[0], request.choices, request.rules)
-    return (text, published[1]) if text else None
-
-
-def find_clues(rows: list[tuple[Any, dict[str, str]]], request: Request) -> list[tuple[str, str]]:
+def find_clues(rows: Rows, published: Published, request: Request) -> list[tuple[str, str]]:
     """How the newly banned fragments read: in the published spans, and in texts that are free to use them."""
     banned = request.rules.banned
     free = tuple(each for each in request.choices.ban if each.strip() not in banned)
-    published = [(row, pair[0]) for row, found in rows if (pair := published_text(found))]
     choices = replace(request.choices, top=1, explain=True, ban=free)
-    written = model_of(request).write_each([row for row, _ in published], choices)
-    texts = [text for _, text in published] + [text for text in written if isinstance(text, Text)]
-    return sorted(set(clues_in(texts, banned)))
+    written, _ = model_of(request).write_table(rows_at(rows, published.places), choices)
+    return sorted({*clues_in(published.texts, banned), *clues_in(written, banned)})
 
 
 def _reject(row: Row | TreeRow, error: RowError) -> Rejected:

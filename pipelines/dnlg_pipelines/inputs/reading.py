@@ -4,13 +4,15 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 from typing import Any
 
 from dnlg import storage
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, read_piece
+from dnlg.formats.checksums import IN_SECTIONS, SECTION, Scan, Scanned, Section, scan_here, whole_checksum
 from dnlg.formats.columns import field_columns, find_column, fold, is_plain_table, listed, nearest, suggestion
+from dnlg.formats.cutting import Between, Counted, count_rows, cut_large
 from dnlg.formats.evidence import without_hidden
 from dnlg.formats.pieces import TextFile
 from dnlg.hashing import bucket, digest
@@ -21,9 +23,46 @@ from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 
 _BYTES_A_ROW = 200  # a guess, used only to decide whether reading is worth several processes
 _MANY_PIECES, _GROUP_PIECES, _GROUP_BYTES = 100, 100, 1 << 22
+_BYTES_SCANNED = 5_000  # that take as long to checksum, or to count rows in, as a row does to read
 _ROWS_SEARCHED = 100_000  # for a required slot or type
 
 _log = logging.getLogger(__name__)
+
+
+def scanning(engine: Engine) -> Scan:
+    """For `plan_pieces`, to have the workers checksum large inputs."""
+
+    def scan(sections: list[Section]) -> list[Scanned]:
+        tasks = list(_in_shares(sections))
+        source = engine.create(
+            "sections", tasks, weight=sum(s.stop - s.start for s in sections) // _BYTES_SCANNED
+        )
+        return engine.run_once(Map("checksum", _scan, Scanned), source)
+
+    return scan
+
+
+def _in_shares(sections: list[Section]) -> Iterator[list[Section]]:
+    sizes = accumulate(section.stop - section.start for section in sections)
+    for _, share in groupby(zip(sections, sizes, strict=True), lambda pair: (pair[1] - 1) // SECTION):
+        yield [section for section, _ in share]
+
+
+def _scan(sections: list[Section], _: None) -> list[Scanned]:
+    return scan_here(sections)
+
+
+def _cut(engine: Engine, pieces: Sequence[Piece]) -> list[Piece]:
+    def count(wanted: list[Between]) -> list[Counted]:
+        weight = sum(each.stop - each.start for each in wanted) // _BYTES_SCANNED
+        source = engine.create("stretches", [[each] for each in wanted], weight=weight)
+        return list(engine.run(Map("count rows", _count, Counted), source).read())
+
+    return cut_large(pieces, count)
+
+
+def _count(wanted: list[Between], _: None) -> list[Counted]:
+    return count_rows(wanted)
 
 
 def read(engine: Engine, pieces: Sequence[Piece], limit: int | None = None, name: str = "read") -> Dataset:
@@ -44,6 +83,7 @@ def no_rows(pieces: Sequence[Piece]) -> DataError:
 
 def plan_tasks(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
     """A task for each piece. Many small ones share tasks, and with a `limit` there is only one."""
+    pieces = pieces if limit else _cut(engine, pieces)
     counts = Counter(piece.source for piece in pieces)
     groups: list[list[Piece]] = [[]]
     size = 0
@@ -172,6 +212,18 @@ def checksum_of(file: Sequence[Piece]) -> str:
     changes = [(piece.row_groups, piece.placement.names, piece.placement.deleted) for piece in file]
     changed = any(names or deleted for _, names, deleted in changes)
     return digest(file[0].checksum, changes) if changed else file[0].checksum
+
+
+def have_checksums(pieces: Sequence[Piece], checksums: Sequence[str]) -> bool:
+    """Whether these are the files that a manifest lists."""
+    files = [list(file) for _, file in groupby(pieces, lambda piece: piece.source)]
+
+    def is_same(file: list[Piece], checksum: str) -> bool:
+        if file[0].checksum.startswith(IN_SECTIONS) and checksum_of(file) != checksum and len(checksum) <= 32:
+            file = [replace(file[0], checksum=whole_checksum(file[0].source)), *file[1:]]
+        return checksum_of(file) == checksum
+
+    return len(files) == len(checksums) and all(map(is_same, files, checksums))
 
 
 def options_of(entry: Mapping[str, Any]) -> ReadOptions:

@@ -5,6 +5,7 @@ import json
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pyarrow as pa
 
@@ -22,7 +23,7 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 from dnlg_pipelines.inputs import reading
 
-_EASE = 20  # how many times faster than rows, at the least, Parquet's columns are read
+_EASE = 20  # how many times faster than rows, at the least, Arrow reads columns
 
 _Stored = tuple[File, bool]  # and whether it holds columns, or rows that did not fit any
 
@@ -55,7 +56,7 @@ def read(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
         _Reading(cache.locate(engine.cache, "columns"), limit),
         reading.plan_tasks(engine, pieces, limit),
     )
-    if all(piece.format == "parquet" for piece in pieces):
+    if all(piece.format == "parquet" or piece.delimiter for piece in pieces):
         tasks = replace(tasks, weight=tasks.weight // _EASE)
     for again in ("", uuid.uuid4().hex):  # once more if some of the parts are gone or damaged
         listed = engine.run(Map("read", _read, _Stored, Broadcast.of(replace(state, again=again))), tasks)
@@ -67,6 +68,11 @@ def read(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
     cache.keep(state.folder, listed.fingerprint, names)
     rows = replace(listed, parts=parts, fingerprint=digest(parts, listed.rejected_parts))
     return reading.not_empty(rows, pieces)
+
+
+def rows_in(part: list[Any]) -> Any:
+    """What a part holds: one batch of `Records`, or else rows."""
+    return part[0] if part and isinstance(part[0], Records) else part
 
 
 def _part(folder: Place, file: File, columns: bool) -> Part:

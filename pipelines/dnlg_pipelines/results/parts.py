@@ -1,22 +1,30 @@
 """A published table: a folder of a few Parquet files, each of a bounded size."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from dnlg import storage
+from dnlg import integrity, storage
+from dnlg.errors import DnlgError
 from dnlg.hashing import digest
-from dnlg.storage import Place
+from dnlg.storage import Place, Remote
 from dnlg_pipelines.dataflow import encoding
-from dnlg_pipelines.dataflow.dataset import Dataset, Part, holds
+from dnlg_pipelines.dataflow.dataset import Dataset, Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Map
 
 FILE_ROWS, FILE_BYTES = 1_000_000, 1 << 27
 ENOUGH_ROWS = 20_000  # for a file of their own, which spares encoding them again
+COUNTED = ("status", "model", "omitted")
+_EASE = 100  # how many times faster than other stages' rows a file's are copied
+
+_Copied = tuple[str, str, dict[str, dict[str, int]]]  # a file's name, its checksum and its counts
 
 
 def gather(engine: Engine, tables: Dataset) -> Dataset:
@@ -47,14 +55,47 @@ def _tables(parts: list[Part], _: None) -> Iterator[pa.Table]:
     return (part.table() for part in parts)
 
 
-def copy_parts(files: Dataset, folder: Place, schema: pa.Schema) -> None:
-    for number, part in enumerate(files.parts):
-        with suppress(FileNotFoundError):
-            storage.copy_file(part.path, _name(folder, number))
-        if not holds(_name(folder, number), part.content):
-            raise encoding.damaged(part.path)
-    if not files.parts:
+def copy_parts(
+    engine: Engine, files: Dataset, draft: Place, schema: pa.Schema
+) -> tuple[dict[str, str], dict[str, Counter[str]]]:
+    """Copy an output's texts into its draft. Returns their checksums, and the counts of `COUNTED`."""
+    folder = draft.absolute() / "texts"
+    if files.parts:
+        folder.mkdir(parents=True, exist_ok=True)
+    else:
         write_parts(folder, schema, ())
+    # A cluster's workers need to reach only the cache, so they write an output only beside that.
+    is_reached = engine.local or (
+        isinstance(folder, Remote)
+        and isinstance(engine.cache, Remote)
+        and folder.bucket == engine.cache.bucket
+    )
+    tasks = [[(part, _name(folder, number))] for number, part in enumerate(files.parts)]
+    copies = engine.create("copies", tasks, weight=files.rows // _EASE * is_reached)
+    checksums, totals = {}, {name: Counter[str]() for name in COUNTED}
+    for name, checksum, counts in engine.run_once(Map("copy", _copy, _Copied), copies):
+        checksums[f"texts/{name}"] = checksum
+        for column, found in counts.items():
+            totals[column].update(found)
+    return checksums, totals
+
+
+def _copy(copies: list[tuple[Part, Place]], _: None) -> Iterator[_Copied]:
+    ((part, target),) = copies
+    with suppress(FileNotFoundError):
+        storage.copy_file(part.path, target)
+    try:
+        content = replace(part, path=target).load()
+    except DnlgError:
+        raise encoding.damaged(part.path) from None
+    if isinstance(target, Path):
+        storage.sync(target)
+    counts = {name: Counter[str]() for name in COUNTED}
+    for batch in encoding.parse_table(content, ["status", "model"], COUNTED).to_batches():
+        for name, found in counts.items():
+            column = batch[name].flatten() if name == "omitted" else batch[name]
+            found.update({entry["values"]: entry["counts"] for entry in column.value_counts().to_pylist()})
+    yield target.name, integrity.checksum([content]), dict(counts)
 
 
 def write_parts(folder: Place, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:

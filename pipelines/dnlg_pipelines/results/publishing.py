@@ -120,9 +120,9 @@ def _seal(draft: Place, described: Manifest) -> None:
         "files": _sizes(draft),
     }
     if isinstance(draft, Path):
-        manifest["checksums"] = described.get("checksums") or integrity.checksums(
-            draft
-        )  # a model has its own
+        known = described.get("checksums")  # a model's are all that it needs; an output's are of its texts
+        is_enough = known and described["kind"] != TEXTS
+        manifest["checksums"] = known if is_enough else integrity.checksums(draft, known)
         for path in draft.rglob("*"):
             storage.sync(path)
     storage.write_file(draft / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())

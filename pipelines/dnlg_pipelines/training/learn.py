@@ -13,7 +13,7 @@ from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.training.learn_fields import learn_fields
 from dnlg_pipelines.training.learn_tables import learn_tables
-from dnlg_pipelines.training.learn_texts import count_kinds, find_row_types, shard
+from dnlg_pipelines.training.learn_texts import corpus_of, count_kinds, find_row_types
 
 
 def learn(
@@ -22,24 +22,23 @@ def learn(
     """Write a model's data files into `folder`, and return figures about it."""
     if settings.method == "paper":  # it knows only fields and values
         blank = Survey(settings, PROSE, {})
-        return learn_fields(engine, shard(engine, corpus), dev and shard(engine, dev), parser, blank, folder)
+        return learn_fields(
+            engine, corpus_of(engine, corpus), corpus_of(engine, dev) if dev else None, parser, blank, folder
+        )
     types = find_row_types(engine, corpus)
     blank, sizes = Survey(settings, PROSE, {}, row_types=types), count_kinds(engine, corpus, types)
     dev_sizes = count_kinds(engine, dev, types) if dev else {}
-    held_out = {
-        kind: shard(engine, dev, kind, dev_sizes[kind], types) for kind in sizes if dev and kind in dev_sizes
-    }
+    held_out = {kind: corpus_of(engine, dev, kind, types) for kind in sizes if dev and kind in dev_sizes}
     statistics: dict[str, Any] = {}
     if "fields" in sizes:
-        pairs = shard(engine, corpus, "fields", sizes["fields"], types)
+        pairs = corpus_of(engine, corpus, "fields", types)
         statistics = learn_fields(engine, pairs, held_out.get("fields"), parser, blank, folder)
     else:  # any other record then gets plain wording
         store.write_json(folder / store.SURVEY, blank)
         store.write_counts(folder, {})
     if "tables" in sizes:
         (folder / TABLES).mkdir()
-        pairs = shard(engine, corpus, "tables", sizes["tables"], types)
-        statistics[TABLES] = learn_tables(
-            engine, pairs, held_out.get("tables"), parser, settings, folder / TABLES
-        )
+        tables = corpus_of(engine, corpus, "tables", types).in_order(engine)
+        judges = held_out["tables"].in_order(engine) if "tables" in held_out else None
+        statistics[TABLES] = learn_tables(engine, tables, judges, parser, settings, folder / TABLES)
     return statistics

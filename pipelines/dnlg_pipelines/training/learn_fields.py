@@ -19,11 +19,10 @@ from dnlg.data_to_text.support.findings import findings
 from dnlg.errors import DataError
 from dnlg.parsers import ParserSpec
 from dnlg_pipelines.dataflow.engine import Engine
-from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.training.learn_counts import Totals, count, held_out_share
 from dnlg_pipelines.training.learn_inflection import learn_usage, with_spellings, with_tags
 from dnlg_pipelines.training.learn_meaning import learn_support, tune_weights
-from dnlg_pipelines.training.learn_texts import parse_corpus, survey_corpus
+from dnlg_pipelines.training.learn_texts import Corpus, parse_corpus, survey_corpus
 from dnlg_pipelines.training.learn_values import with_rules, with_variation
 
 NAMED = 10  # properties in a warning
@@ -32,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 def learn_fields(
-    engine: Engine, pairs: Dataset, dev: Dataset | None, parser: ParserSpec, blank: Survey, folder: Path
+    engine: Engine, pairs: Corpus, dev: Corpus | None, parser: ParserSpec, blank: Survey, folder: Path
 ) -> dict[str, Any]:
     """Write a model's data files into `folder`, and return figures about it."""
     is_paper = blank.settings.method == "paper"

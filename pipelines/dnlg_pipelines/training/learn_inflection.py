@@ -15,15 +15,15 @@ from dnlg.integrity import checksums
 from dnlg_pipelines.dataflow.dataset import Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
-from dnlg_pipelines.training.learn_texts import Pair
+from dnlg_pipelines.training.learn_texts import Corpus
 from dnlg_pipelines.training.learn_values import as_one, sampled
 
 SAMPLE_ROWS = 25_000
 
 
-def with_spellings(engine: Engine, pairs: Dataset, blank: Survey) -> Survey:
+def with_spellings(engine: Engine, corpus: Corpus, blank: Survey) -> Survey:
     stage = Map("learn spellings", _spellings, Inflections, Broadcast.of(blank), heavy=True)
-    [found] = engine.run(stage, as_one(engine, sampled(engine, pairs, Pair, SAMPLE_ROWS))).read()
+    [found] = engine.run(stage, as_one(engine, corpus.in_order(engine, SAMPLE_ROWS))).read()
     return replace(blank, inflections=found)
 
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from itertools import starmap
+from itertools import chain, starmap
 from operator import itemgetter
 
-from dnlg.data_to_text.alignment.align import Aligned, align, by_act
+from dnlg.data_to_text.alignment.align import Aligned, NeedsShares, align, by_act, without_shares
 from dnlg.data_to_text.alignment.concluding import learn_field, with_units_shared
 from dnlg.data_to_text.alignment.observing import observe
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
@@ -18,13 +18,13 @@ from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.kinds import Kind, kind_of, types_in
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.support.restating import restated
-from dnlg.hashing import bucket
+from dnlg.hashing import bucket, is_sampled
 from dnlg.parsers import Parser, ParserSpec, load_parser
 from dnlg.parses import Tree, Word
 from dnlg.records import Record, Row
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
-from dnlg_pipelines.dataflow.tallies import tally, totals
+from dnlg_pipelines.dataflow.tallies import summing, tally, totals
 from dnlg_pipelines.inputs.parsing import with_parses
 
 SHARD_ROWS = 1_000
@@ -39,6 +39,10 @@ _Unparsed = tuple[Aligned, list[str]]  # with each sentence as the parser will g
 class Pair:
     record: Record
     text: str
+
+
+_Aligning = tuple[Pair, list[_Unparsed]]  # with none if that takes the whole survey
+_Observed = list[tuple[str, tuple[Habit, int]]]  # in one part, by field
 
 
 def find_row_types(engine: Engine, rows: Dataset) -> tuple[str, ...]:
@@ -61,62 +65,107 @@ def _kinds(rows: list[Row], row_types: tuple[str, ...]) -> Iterator[tuple[str, K
     return (("all", kind_of(row.record, row_types)) for row in rows)
 
 
-def shard(
-    engine: Engine,
-    rows: Dataset,
-    kind: Kind | None = None,
-    size: int | None = None,
-    row_types: tuple[str, ...] = (),
-) -> Dataset:
-    """Deal the pairs out by content, so that no later stage can tell what order or files they came in.
-
-    With a `kind`, only the `size` pairs of that kind are taken.
+@dataclass(frozen=True)
+class Corpus:
+    """Pairs in the parts in which they were read. Most of those outlast a change to the files, and so does
+    the work on them. Whatever learns from several at once must have them `in_order`.
     """
-    state = Broadcast.of((2 * ((size or rows.rows) // (2 * SHARD_ROWS) + 1), kind, row_types))
-    return engine.run(ByKey("shard", _deal, _in_order, Pair, state, item=Pair), rows)
+
+    pairs: Dataset
+
+    @property
+    def shards(self) -> int:
+        return 2 * (self.pairs.rows // (2 * SHARD_ROWS) + 1)
+
+    def in_order(self, engine: Engine, most: int | None = None) -> Dataset:
+        """Dealt out by content, so that no later stage can tell what order or files they came in.
+
+        With `most`, only about so many.
+        """
+        state = Broadcast.of((self.shards, most / self.pairs.rows if most else 1.0))
+        return engine.run(ByKey("shard", _deal, _sorted, Pair, state, item=Pair), self.pairs)
 
 
-def _deal(rows: list[Row], state: tuple[int, Kind | None, tuple[str, ...]]) -> Iterator[tuple[str, Pair]]:
-    shards, kind, row_types = state
-    for row in rows:
-        if kind in (None, kind_of(row.record, row_types)):
-            yield str(bucket(shards, row.record, row.text)), Pair(row.record, row.text or "")
+def corpus_of(
+    engine: Engine, rows: Dataset, kind: Kind | None = None, row_types: tuple[str, ...] = ()
+) -> Corpus:
+    """With a `kind`, only the pairs of that kind."""
+    return Corpus(engine.run(Map("pairs", _pairs, Pair, Broadcast.of((kind, row_types))), rows))
 
 
-def _in_order(shard: str, pairs: list[Pair], state: object) -> list[Pair]:
+def _pairs(rows: list[Row], state: tuple[Kind | None, tuple[str, ...]]) -> Iterator[Pair]:
+    kind, row_types = state
+    return (
+        Pair(row.record, row.text or "") for row in rows if kind in (None, kind_of(row.record, row_types))
+    )
+
+
+def _deal(pairs: list[Pair], state: tuple[int, float]) -> Iterator[tuple[str, Pair]]:
+    shards, share = state
+    return ((_shard_of(pair, shards), pair) for pair in pairs if share >= 1 or is_sampled(share, pair))
+
+
+def _shard_of(pair: Pair, shards: int) -> str:
+    return str(bucket(shards, pair.record, pair.text))
+
+
+def _sorted(shard: str, pairs: list[Pair], state: object) -> list[Pair]:
     return sorted(pairs)
 
 
-def survey_corpus(engine: Engine, pairs: Dataset, blank: Survey) -> Survey:
+def survey_corpus(engine: Engine, corpus: Corpus, blank: Survey) -> Survey:
     """`blank` has the settings, the types that are rows, and the rules."""
-    stage = tally("survey", _observations, _conclude, Field | Style, Broadcast.of(blank))
-    found = list(engine.run(stage, pairs).read())
+    observed = engine.run(Map("observe", _observe, _Observed, Broadcast.of(blank)), corpus.pairs)
+    stage = summing("survey", _habits, _conclude, Field | Style, Broadcast.of(blank))
+    found = list(engine.run(stage, observed).read())
     fields = sorted((row for row in found if isinstance(row, Field)), key=lambda field: field.name)
     style = next(row for row in found if isinstance(row, Style))
     subject = likeliest_subject(fields, blank.language)
     return replace(blank, style=style, fields=with_units_shared(fields, blank.rules), subject=subject)
 
 
-def _observations(pairs: list[Pair], blank: Survey) -> Iterator[tuple[str, Habit]]:
-    for pair in pairs:
-        for field, habit in observe(pair.record, pair.text, blank):
-            yield field or _STYLE, habit
+def _observe(pairs: list[Pair], blank: Survey) -> list[_Observed]:
+    counts = Counter(found for pair in pairs for found in observe(pair.record, pair.text, blank))
+    return [[(field or _STYLE, (habit, count)) for (field, habit), count in counts.items()]]
+
+
+def _habits(observed: list[_Observed], _: Survey) -> Iterator[tuple[str, tuple[Habit, int]]]:
+    return chain.from_iterable(observed)
 
 
 def _conclude(field: str, counts: Counter[Habit], blank: Survey) -> list[Field | Style]:
     return [learn_style(counts) if field == _STYLE else learn_field(field, counts, blank.settings)]
 
 
-def parse_corpus(engine: Engine, pairs: Dataset, survey: Survey, parser: ParserSpec) -> Dataset:
-    state = Broadcast.of(survey)
-    aligned = engine.run(Map("align", _align, _Unparsed, state), pairs)
+def parse_corpus(engine: Engine, corpus: Corpus, survey: Survey, parser: ParserSpec) -> Dataset:
+    """In the order of `Corpus.in_order`."""
+    aligned = engine.run(Map("align", _align, _Aligning, Broadcast.of(without_shares(survey))), corpus.pairs)
+    state = Broadcast.of((survey, corpus.shards))
+    aligned = engine.run(ByKey("shard aligned", _finish, _texts, _Unparsed, state, item=_Aligning), aligned)
     found = with_parses(engine, aligned, _Unparsed, itemgetter(1), parse_words, load_parser, parser)
-    return engine.run(Map("label trees", _label, Parsed, state), found)
+    return engine.run(Map("label trees", _label, Parsed, Broadcast.of(survey)), found)
 
 
-def _align(pairs: list[Pair], survey: Survey) -> Iterator[_Unparsed]:
-    for text in (part for pair in pairs for part in by_act(align(pair.record, pair.text, survey))):
-        yield text, [json.dumps(words) for words in sentences_of(text, survey)]
+def _align(pairs: list[Pair], survey: Survey) -> Iterator[_Aligning]:
+    for pair in pairs:
+        try:
+            texts = by_act(align(pair.record, pair.text, survey))
+            yield (
+                pair,
+                [(text, [json.dumps(words) for words in sentences_of(text, survey)]) for text in texts],
+            )
+        except NeedsShares:
+            yield pair, []
+
+
+def _finish(aligned: list[_Aligning], state: tuple[Survey, int]) -> Iterator[tuple[str, _Aligning]]:
+    survey, shards = state
+    for pair, texts in aligned:
+        yield _shard_of(pair, shards), (pair, texts) if texts else next(_align([pair], survey))
+
+
+def _texts(shard: str, aligned: list[_Aligning], state: object) -> list[_Unparsed]:
+    return [text for _, texts in sorted(aligned, key=itemgetter(0)) for text in texts]
 
 
 def parse_words(sentences: list[str], parser: Parser) -> Iterator[tuple[str, str]]:

@@ -14,13 +14,13 @@ from dnlg.hashing import is_sampled
 from dnlg_pipelines.dataflow.dataset import Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
-from dnlg_pipelines.training.learn_texts import Pair
+from dnlg_pipelines.training.learn_texts import Corpus
 
 RULE_ROWS, VARIATION_ROWS = 1_000, 4_000
 
 
-def with_rules(engine: Engine, pairs: Dataset, blank: Survey) -> Survey:
-    sample = sampled(engine, pairs, Pair, RULE_ROWS)
+def with_rules(engine: Engine, corpus: Corpus, blank: Survey) -> Survey:
+    sample = corpus.in_order(engine, RULE_ROWS)
     [rules] = engine.run(
         Map("learn formulas", _rules, Rules, Broadcast.of(blank)), as_one(engine, sample)
     ).read()

@@ -55,7 +55,7 @@ def train(
     start, done = time.monotonic(), len(engine.work)
     settings = settings or Settings()
     options = replace(options or ReadOptions(), keep=(), texts=True)
-    pieces = plan_pieces(data, replace(options, needs_texts=False))
+    pieces = plan_pieces(data, replace(options, needs_texts=False), reading.scanning(engine))
     if not all(piece.text_column for piece in pieces) and any(piece.text_column for piece in pieces):
         plan_pieces(data, options)  # which names the file that lacks its texts
     dev_pieces = plan_pieces(dev, replace(options, ignore=(), types=pooled_types(pieces))) if dev else []

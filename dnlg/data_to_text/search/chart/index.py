@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from dnlg.data_to_text.grammar.fragment import pieces_of
 from dnlg.data_to_text.search.chart.layout import GAP, read_layout
 from dnlg.data_to_text.tokens import Tokens
-from dnlg.ragged import Ints
+from dnlg.ragged import Ints, as_numpy
 
 Labels = tuple[str, ...]  # sorted
 Pieces = tuple[Tokens, ...]  # the words before, between and after the gaps
@@ -44,18 +45,30 @@ class Index:
     def _pieces(self, parts: Iterable[int]) -> Pieces:
         return pieces_of(None if part == GAP else self.names.tokens[part] for part in parts)
 
-    @cached_property
-    def _wordings(self) -> tuple[list[Pieces], list[int]]:
-        """The distinct ones, and which each fragment has: most differ from another only in their sites."""
-        numbers: dict[tuple[int, ...], int] = {}
-        parts = (tuple(self.fragments.parts.at(fragment).tolist()) for fragment in range(len(self)))
-        which = [numbers.setdefault(each, len(numbers)) for each in parts]
-        return list(map(self._pieces, numbers)), which
+    def holding(self, is_wanted: Callable[[str], bool]) -> NDArray[np.bool_]:
+        """The fragments that have such a token."""
+        starts, parts = self.fragments.parts
+        wanted = np.fromiter(map(is_wanted, self.names.tokens), bool)[parts] & (parts != GAP)
+        return np.diff(np.append(0, wanted.cumsum())[starts]) > 0
 
-    def without(self, is_unwanted: Callable[[Pieces], bool]) -> "Index":
-        """The same, but with no count for the unwanted fragments, so that no search finds them."""
-        wordings, which = self._wordings
-        unwanted = np.fromiter(map(is_unwanted, wordings), bool)[which]
+    @cached_property
+    def _wordings(self) -> tuple[Ints, Ints]:
+        """A fragment of each distinct wording, and which each has: most differ only in their sites."""
+        starts, parts = self.fragments.parts
+        lists = pa.BinaryArray.from_buffers(
+            pa.binary(), len(self), [None, *map(pa.py_buffer, (starts * parts.itemsize, parts))]
+        )
+        which = as_numpy(lists.dictionary_encode().indices)
+        return np.unique(which, return_index=True)[1].astype(np.int32), which
+
+    def without(self, is_unwanted: Callable[[Pieces], bool], suspects: NDArray[np.bool_]) -> "Index":
+        """The same, but with no count for the suspects that are unwanted, so that no search finds them."""
+        examples, which = self._wordings
+        found = suspects[examples]
+        found[found] = [
+            is_unwanted(self._pieces(self.fragments.parts.at(at).tolist())) for at in examples[found].tolist()
+        ]
+        unwanted = found[which]
         counts = np.where(unwanted, 0, self.fragments.counts).astype(np.int32)
         counts.flags.writeable = False  # like the mapped arrays, or the loops would be compiled again
         rest = copy(self)

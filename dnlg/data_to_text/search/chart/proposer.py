@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import chain, islice
 
 import numpy as np
 
 from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.bans import Bans
+from dnlg.data_to_text.bans import Bans, general
 from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.grammar.sites import TEXT, WHOLE
 from dnlg.data_to_text.mr.labels import Label, Shape
@@ -19,7 +19,7 @@ from dnlg.data_to_text.search.chart.nbest import Contest
 from dnlg.data_to_text.search.chart.search import Search
 from dnlg.data_to_text.search.chart.trace import id_of, phrase_of
 from dnlg.data_to_text.support.checker import Checker, ReadBack
-from dnlg.data_to_text.tokens import Tokens, field_of
+from dnlg.data_to_text.tokens import Tokens, field_of, is_slot
 from dnlg.languages.relations import SORTS
 from dnlg.ragged import Ints
 
@@ -35,7 +35,7 @@ class ChartProposer:
         self, survey: Survey, index: Index, checker: Checker, ranker: Ranker, beam: int, bans: Bans
     ) -> None:
         self.survey, self.checker, self.ranker, self.bans = survey, checker, ranker, bans
-        self.search = Search(index.without(partial(_is_out, bans)) if bans else index, beam)
+        self.search = Search(_sifted(index, bans) if bans else index, beam)
         self._contest = lru_cache(1)(self._hold_contest)  # no more, since the search tidies up between them
 
     def knows(self, label: Label) -> bool:
@@ -121,7 +121,19 @@ class ChartProposer:
         return [draft for draft in drafts if check.holds(draft.tokens)]
 
 
-def _is_out(bans: Bans, pieces: Pieces) -> bool:
-    if bans.verdicts and bans.verdicts.approved_only and not bans.admits(phrase_of(pieces)):
-        return True
-    return bans.refuses(id_of(pieces)) or not bans.allows(sum(pieces, ()))
+def _sifted(index: Index, bans: Bans) -> Index:
+    verdicts, words = bans.verdicts, bans.words
+    has_ids = bool(bans.ids or (verdicts and verdicts.restricts))
+
+    def is_out(pieces: Pieces) -> bool:
+        if has_ids and bans.refuses(id_of(pieces)):
+            return True
+        if verdicts and verdicts.approved_only:
+            is_worded = any(general(token) and not is_slot(token) for token in chain(*pieces))
+            if (is_worded and id_of(pieces) not in verdicts.wording.listed) or not bans.admits(
+                phrase_of(pieces)
+            ):
+                return True
+        return not (words.isdisjoint(map(general, chain(*pieces))) or bans.allows(sum(pieces, ())))
+
+    return index.without(is_out, index.holding(lambda token: has_ids or general(token) in words))

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dnlg.compiling import compiled
+
 
 @dataclass(frozen=True)
 class Trees:
@@ -46,9 +48,15 @@ class Trees:
 
     def leaves(self, numbers: NDArray[np.float32]) -> NDArray[np.int32]:
         """The leaf that one table reaches in each tree."""
-        nodes = self.roots
-        while True:
-            below = self.children[nodes, (numbers[self.column[nodes]] > self.threshold[nodes]).view(np.int8)]
-            if (below == nodes).all():
-                return nodes
-            nodes = below
+        return _leaves(self.roots, self.children, self.column, self.threshold, numbers)
+
+
+@compiled
+def _leaves(roots: Any, children: Any, column: Any, threshold: Any, numbers: Any) -> NDArray[np.int32]:
+    nodes: NDArray[np.int32] = roots.copy()
+    for tree in range(len(nodes)):
+        node = -1
+        while node != nodes[tree]:  # a leaf is its own child
+            node = nodes[tree]
+            nodes[tree] = children[node, int(numbers[column[node]] > threshold[node])]
+    return nodes

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from dnlg.data_to_text.search.neighbours.editing import Insert, Line, put, splices, with_phrase
+from dnlg.data_to_text.search.neighbours.editing import Insert, Line, put, with_phrase
 from dnlg.data_to_text.search.neighbours.judging import Judge, Lines
 from dnlg.data_to_text.search.neighbours.usage import blank
 from dnlg.data_to_text.tokens import is_slot
@@ -101,10 +101,9 @@ class Drafter:
 
     def _improve(self, draft: Lines, pool: list[Line]) -> None:
         for _ in range(ROUNDS):
+            lacking = len(self.judge.missing(draft))
             others = (
-                o
-                for o in self._changes(draft, pool)
-                if len(self.judge.missing(o)) <= len(self.judge.missing(draft))
+                other for other in self._changes(draft, pool) if len(self.judge.missing(other)) <= lacking
             )
             [best] = self.judge.best([draft, *others], 1)
             if best == draft:
@@ -129,7 +128,7 @@ class Drafter:
         """The sentence spliced with others on its cells, or with other cells that its slots often hold."""
         slots = self.judge.read(line.tokens).slots
         kin = [other for other in pool if not slots.isdisjoint(self.judge.read(other.tokens).slots)]
-        spliced = [new for o in kin for pair in ((line, o), (o, line)) for new in splices(*pair, self.usage)]
+        spliced = [new for o in kin for pair in ((line, o), (o, line)) for new in self.stock.splices(*pair)]
         alike = map(self.occasion.line, self.stock.alike.get(tuple(map(blank, line.tokens)), ())[:ALIKE])
         return [new for new in (*spliced, *alike) if new and not any(self.judge.read(new.tokens).faults)]
 

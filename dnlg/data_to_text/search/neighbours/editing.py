@@ -19,6 +19,12 @@ class Line:
     # Each token's pattern and place in it. The same words are one sentence, wherever they came from.
     origins: tuple[tuple[int, int], ...] = field(compare=False)
 
+    def __post_init__(self) -> None:
+        vars(self)["_hash"] = hash((self.tokens, self.joints))  # drafts of lines are looked up all the time
+
+    def __hash__(self) -> int:
+        return vars(self)["_hash"]
+
 
 @dataclass(frozen=True)
 class Insert:

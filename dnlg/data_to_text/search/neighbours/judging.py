@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnlg.data_to_text.mr.cells import Cell, split_slot
+from dnlg.data_to_text.mr.cells import Cell
 from dnlg.data_to_text.ranking.features import TABLE_FEATURES, as_vector, summed
 from dnlg.data_to_text.search.neighbours.editing import Line
-from dnlg.data_to_text.search.neighbours.meanings import sides_of
 from dnlg.data_to_text.search.neighbours.occasion import Occasion
-from dnlg.data_to_text.search.neighbours.usage import Opening, opening_of
-from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
+from dnlg.data_to_text.search.neighbours.usage import Opening
+from dnlg.data_to_text.tokens import Tokens
 from dnlg.languages.numerals import DIGITS
 from dnlg.ragged import Floats
 
@@ -35,6 +34,7 @@ class Reading:
     words: Tokens
     slots: frozenset[str]
     says: frozenset[str]  # the labels of its slots, and of the cells whose cue words it has
+    required: int  # a bit for each of those that is
     faults: Faults
     opening: Opening
     coherent: bool  # its slots' records may share a sentence, and no word is banned or unsupported
@@ -50,21 +50,27 @@ class Judge:
         self._weights = as_vector(occasion.model.weights, TABLE_FEATURES)
         self.read = cache(self._read)
         self.scores: dict[Lines, float] = {}
-        self._missing: dict[Lines, list[str]] = {}
+        self._lacking = cache(self._find_lacking)
 
     def missing(self, draft: Lines) -> list[str]:
-        if draft not in self._missing:
-            says = frozenset().union(*(self.read(line.tokens).says for line in draft))
-            self._missing[draft] = [label for label in self.occasion.required if label not in says]
-        return self._missing[draft]
+        return self._lacking(self._says(draft))
+
+    def _says(self, draft: Lines) -> int:
+        """A bit for each required cell that it says."""
+        said = 0
+        for line in draft:
+            said |= self.read(line.tokens).required
+        return said
+
+    def _find_lacking(self, said: int) -> list[str]:
+        return [label for at, label in enumerate(self.occasion.required) if not said >> at & 1]
 
     def is_attested(self, draft: Lines) -> bool:
         """Whether the corpus has shown each pair of its words, and each pair of its sentences."""
         return not self._strangers(draft) and not any(self.usage.unseen(line.tokens)[0] for line in draft)
 
     def _strangers(self, draft: Lines) -> int:
-        openings = (self.read(line.tokens).opening for line in draft)
-        return sum(not self.usage.follows(*pair) for pair in pairwise([(), *openings]))
+        return self.usage.strangers(tuple([self.read(line.tokens).opening for line in draft]))
 
     def is_said(self, label: str, lines: Iterable[Line]) -> bool:
         return any(label in self.read(line.tokens).says for line in lines)
@@ -73,20 +79,20 @@ class Judge:
         return frozenset().union(*(self.read(line.tokens).slots for line in lines))
 
     def _read(self, tokens: Tokens) -> Reading:
-        places = {at: split_slot(label_of(token))[0] for at, token in enumerate(tokens) if is_slot(token)}
-        slots, habits = list(places.values()), self.occasion.habits
-        misfits = sum(
-            side in habits[label].misfits for at, label in places.items() for side in sides_of(tokens, at)
+        sentence, habits = self.occasion.stock.sentence(tokens), self.occasion.habits
+        places, slots = sentence.places, list(sentence.places.values())
+        misfits = sentence.strange_frames + sum(
+            [side in habits[label].misfits for label, side in sentence.sides]
         )
-        misfits += self.usage.strange_frames(tokens)
         repeats = self._repeats(tokens, places) + _returns([self.occasion.table[label] for label in slots])
-        repeats += self.usage.echoes(tokens)
+        says = frozenset(slots).union(*[self._cued[word] for word in self._cued.keys() & sentence.words])
         return Reading(
             tuple("".join(map(self.occasion.printed, tokens)).split()),
             frozenset(slots),
-            frozenset(slots).union(*(self._cued.get(word_of(token), ()) for token in tokens)),
-            Faults(*self.usage.unseen(tokens), misfits, repeats),
-            opening_of(tokens),
+            says,
+            sum([1 << at for at, label in enumerate(self.occasion.required) if label in says]),
+            Faults(*sentence.unseen, misfits, repeats + sentence.echoes),
+            sentence.opening,
             self.occasion.stock.company.allows(slots, self.occasion.table)
             and not self.occasion.bans.places(tokens)
             and not self.occasion.unsupported(tokens),

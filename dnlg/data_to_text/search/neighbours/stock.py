@@ -8,10 +8,11 @@ from functools import lru_cache
 from dnlg.data_to_text.mr.cells import LOOSE, is_end, split_slot, topic_of
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.search.neighbours.company import Company
-from dnlg.data_to_text.search.neighbours.editing import Insert, Line, line_of, stands_apart, trimmed
+from dnlg.data_to_text.search.neighbours.editing import Insert, Line, line_of, splices, stands_apart, trimmed
+from dnlg.data_to_text.search.neighbours.meanings import sides_of
 from dnlg.data_to_text.search.neighbours.patterns import Pattern
 from dnlg.data_to_text.search.neighbours.store import FamilyModel
-from dnlg.data_to_text.search.neighbours.usage import Usage, blank
+from dnlg.data_to_text.search.neighbours.usage import Opening, Usage, blank, opening_of
 from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.support.lexicon import NO_LEXICON
 from dnlg.data_to_text.support.vocabulary import Vocabulary
@@ -33,6 +34,19 @@ class TrainingText:
     table: dict[str, str]  # by label, the values that are not numbers
 
 
+@dataclass(frozen=True)
+class Sentence:
+    """What can be told of a draft's sentence without a table."""
+
+    places: dict[int, str]  # of its slots, with their labels
+    sides: list[tuple[str, str]]  # each label with a word beside its slot
+    words: frozenset[str]
+    opening: Opening
+    unseen: tuple[int, int]
+    strange_frames: int
+    echoes: int
+
+
 class Stock:
     def __init__(self, model: FamilyModel) -> None:
         self.patterns, self._examples = model.patterns, model.examples
@@ -50,6 +64,9 @@ class Stock:
         )
         self.words = [["" if is_slot(token) else word_of(token) for token in p.tokens] for p in self.patterns]
         self.supports = lru_cache(50_000)(self._supports)
+        self._split = lru_cache(100_000)(self._split_pattern)
+        self.sentence = lru_cache(100_000)(self._sentence)
+        self._splices = lru_cache(200_000)(lambda one, other, *_: [*splices(one, other, self.usage)])
         self.text = lru_cache(50_000)(self._text)
         self.line = lru_cache(100_000)(self._line)
 
@@ -94,17 +111,35 @@ class Stock:
         labels = (Label(name, topic_of(name), "", "") for name in map(label_of, filter(is_slot, tokens)))
         return self.vocabulary.supports(tokens, Shape("", tuple(labels)))
 
-    def _text(self, number: int) -> TrainingText:
-        row = {name: self._examples[name][number].as_py() for name in self._examples.column_names}
+    def splices(self, one: Line, other: Line) -> list[Line]:
+        return self._splices(one, other, one.origins, other.origins)  # equal lines may differ in those
+
+    def _sentence(self, tokens: Tokens) -> Sentence:
+        places = {at: split_slot(label_of(token))[0] for at, token in enumerate(tokens) if is_slot(token)}
+        sides = [(label, side) for at, label in places.items() for side in sides_of(tokens, at)]
+        usage, words = self.usage, frozenset(map(word_of, tokens))
+        faults = usage.unseen(tokens), usage.strange_frames(tokens), usage.echoes(tokens)
+        return Sentence(places, sides, words, opening_of(tokens), *faults)
+
+    def _split_pattern(self, number: int) -> tuple[list[str], list[str], frozenset[str]]:
+        """Its slots; the words before, between and after them; and those words that are not too rare."""
         slots, between = [], [""]
-        for token in (token for at in row["patterns"] for token in self.patterns[at].tokens):
+        for token in self.patterns[number].tokens:
             if is_slot(token):
                 slots.append(token)
                 between.append("")
             else:
                 between[-1] += spaced(token)
+        return slots, between, self._known.intersection(self.words[number])
+
+    def _text(self, number: int) -> TrainingText:
+        (row,) = self._examples.slice(number, 1).to_pylist()
+        slots, between = list[str](), [""]
+        for own, (first, *others), _ in map(self._split, row["patterns"]):
+            between[-1] += first
+            slots, between = slots + own, between + others
         said = list(zip(slots, row["text"], row["value"], row["error"], strict=True))
-        words = self._known.intersection(word for at in row["patterns"] for word in self.words[at])
+        words = frozenset().union(*(self._split(at)[2] for at in row["patterns"]))
         labels = frozenset(split_slot(label_of(slot))[0] for slot in slots) - {LOOSE}
         table = dict(zip(row["labels"], row["values"], strict=True))
         return TrainingText(row["patterns"], between, said, labels, words, table)

@@ -63,6 +63,7 @@ class Usage:
             if count >= max(BOUND_USES, BOUND * counts.total())
         }
         openings = list(map(opening_of, sentences))
+        self.strangers = lru_cache(1 << 16)(self._strangers)
         self._texts = 0
         self._alone: Counter[Opening] = Counter()
         self._ordered: Counter[tuple[Opening, Opening]] = Counter()
@@ -109,9 +110,9 @@ class Usage:
         """How often the first kind of sentence comes before the second, less how often after."""
         return self._ordered[one, other] - self._ordered[other, one]
 
-    def follows(self, one: Opening, other: Opening) -> bool:
-        """Whether the second kind of sentence has come straight after the first, or `()` for none."""
-        return self._adjacent[one, other] > 0
+    def _strangers(self, openings: tuple[Opening, ...]) -> int:
+        """How many of a text's sentences are of a kind that has never come straight after the one before."""
+        return sum(not self._adjacent[pair] for pair in pairwise([(), *openings]))
 
     def go_together(self, one: Opening, other: Opening) -> bool:
         met = self._ordered[one, other] + self._ordered[other, one]

@@ -1,9 +1,10 @@
 """Writes a passage from left to right: a beam search over phrases and the ways to join them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from heapq import nlargest
+from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -20,13 +21,14 @@ from dnlg.data_to_text.search.planner.joins import (
     Context,
     Joiner,
     Step,
+    introduces,
 )
 from dnlg.data_to_text.search.planner.order import Ordering, link_kind
 from dnlg.data_to_text.search.planner.passage import Option
-from dnlg.data_to_text.tokens import is_slot
+from dnlg.data_to_text.tokens import Tokens, is_slot
+from dnlg.languages import Language
 
 LONG_SENTENCE = 3  # triples, after which joining more on costs extra
-PER_BEAM = 4  # finished texts for each unit of beam width
 
 # What the search adds up, step by step. The reranker weighs the sum.
 STEP_WEIGHTS = {
@@ -93,20 +95,27 @@ class Beam:
         self.kinds = self._kinds(options, max(2, beam // 5) * (3 if len(self.triples) < 3 else 1))
         self._named, self._choices = cache(self._named_by), cache(self._choices_after)
         self._plan, self._moves = cache(self._planned), cache(self._moves_from)
+        self._joins, self._free = cache(self._joins_after), cache(self._kinds_beside)
 
-    def best(self) -> list[Path]:
+    def best(self, finished: int) -> list[Path]:
         stacks: list[list[_Entry]] = [[] for _ in range(len(self.triples) + 1)]
         paths = [Path(0.0, State(context=self.joiner.start()), (), frozenset())]
+        floors = [-inf] * len(stacks)  # an entry that scores less cannot survive
         repeated = STEP_WEIGHTS["words repeated"]
         for size in range(1, len(self.triples) + 1):
+            most = finished if size == len(self.triples) else self.beam
             for path in paths:
+                score, said = path.score, path.words
                 for move in self._moves(path.state):
-                    base = path.score + move[0]
-                    stacks[move[2].said.bit_count()] += [
-                        (base + wording[0] + repeated * len(wording[2] & path.words), path, move, wording)
-                        for wording in move[3]
-                    ]
-            paths = _survivors(stacks[size], self.beam * (PER_BEAM if size == len(self.triples) else 1))
+                    count = move[2].said.bit_count()
+                    base, stack = score + move[0], stacks[count]
+                    for wording in move[3]:  # the best first
+                        if (most_gained := base + wording[0]) < floors[count]:
+                            break
+                        stack.append((most_gained + repeated * len(wording[2] & said), path, move, wording))
+                if len(stacks[size]) > 3 * most:
+                    floors[size] = _floor(stacks[size], most)
+            paths = _survivors(stacks[size], most)
         return paths
 
     def _kinds(self, options: Iterable[Option], most: int) -> list[list[_Wording]]:
@@ -114,70 +123,89 @@ class Beam:
         language = self.joiner.language
         taken: dict[tuple[object, ...], int] = defaultdict(int)
         kinds: dict[tuple[object, ...], list[_Wording]] = defaultdict(list)
-        for score, option in sorted(
-            ((_score(_own_features(o)), o) for o in options), key=lambda pair: -pair[0]
-        ):
-            taken[option.mask, option.site, option.anchor] += 1
-            if taken[option.mask, option.site, option.anchor] <= most:
-                words = {token.strip() for token in option.tokens if len(token) > 4 and not is_slot(token)}
-                content = frozenset(words - language.auxiliaries - language.prepositions)
-                kinds[self.joiner.kind(option)].append((score, option, content))
+        for score, option in sorted(((_own_score(o), o) for o in options), key=lambda pair: -pair[0]):
+            taken[rivals := (option.mask, option.site, option.anchor)] += 1
+            if taken[rivals] <= most:
+                kinds[self.joiner.kind(option)].append((score, option, _content(option.tokens, language)))
         return list(kinds.values())
 
+    def _kinds_beside(self, said: int) -> list[int]:
+        return [kind for kind, wordings in enumerate(self.kinds) if not wordings[0][1].mask & said]
+
     def _moves_from(self, state: State) -> list[_Move]:
-        moves = []
-        for wordings in self.kinds:
+        said, last, length, context, heavy = state
+        moves, named, everything = [], self._named(said) | self._given, (1 << len(self.triples)) - 1
+        weights = STEP_WEIGHTS
+        for kind in self._free(said):
+            wordings = self.kinds[kind]
             option = wordings[0][1]
-            for step, after in self._following(state, option) if not option.mask & state.said else ():
-                moves.append((_score(self._joint_features(state, step)), step, after, wordings))
+            for step, after, score, is_new, is_heavy in self._joins(context, kind):
+                if after.waiting and said | option.mask == everything:
+                    continue
+                repeats = len(option.named & named) + (step.join == ASIDE and option.anchor in named)
+                score += self._plan(said, last, length, option.order, is_new)
+                score += weights["names repeated"] * repeats
+                if length >= LONG_SENTENCE and not is_new:
+                    score += weights["long sentence"]
+                if heavy and step.join in (PREDICATE, SECOND_CLAUSE):
+                    score += weights["after a list"]
+                if said & self._ends and option.mask & ~self._ends:
+                    score += weights["after the end"]
+                if not said and introduces(option, self.joiner.passage, self.joiner.language):
+                    score += weights["opens with its kind"]
+                size = len(option.order) + (0 if is_new else length)
+                moves.append(
+                    (
+                        score,
+                        step,
+                        State(said | option.mask, option.order[-1], size, after, is_heavy),
+                        wordings,
+                    )
+                )
         return moves
 
-    def _following(self, state: State, option: Option) -> Iterator[tuple[Step, State]]:
-        said = state.said | option.mask
-        for step, context in self.joiner.steps(state.context, option):
-            if not (context.waiting and said.bit_count() == len(self.triples)):
-                length = len(option.order) + (0 if step.join in (SENTENCE, ASIDE) else state.length)
-                yield step, State(said, option.order[-1], length, context, self.joiner.is_heavy(option))
-
-    def _joint_features(self, state: State, step: Step) -> Features:
-        option, named = step.option, self._named(state.said) | self._given
-        order, breaks = self._plan(*state[:3], option.order, step.join in (SENTENCE, ASIDE))
-        repeats = len(option.named & named) - bool(step.pronoun or step.join in (PREDICATE, RESUMED))
-        is_loose = option.site == SEQUEL and (step.join == SENTENCE or state.context.opener != NOBODY)
+    def _joins_after(self, context: Context, kind: int) -> list[tuple[Step, Context, float, bool, bool]]:
+        """Each step with its score so far; whether it starts a sentence; and whether its option is heavy."""
+        option = self.kinds[kind][0][1]
         return [
-            (step.join, 1),
-            ("pronoun", bool(step.pronoun)),
-            ("order", order),
-            ("breaks", breaks),
-            ("names repeated", repeats + (step.join == ASIDE and option.anchor in named)),
-            ("long sentence", step.join not in (SENTENCE, ASIDE) and state.length >= LONG_SENTENCE),
-            ("after a list", state.heavy and step.join in (PREDICATE, SECOND_CLAUSE)),
-            ("after the end", bool(state.said & self._ends and option.mask & ~self._ends)),
-            ("opens with its kind", not state.said and self.joiner.introduces(option)),
-            ("pronoun for nothing", bool(step.pronoun) and self.joiner.passage.is_vague),
-            ("plain sequel alone", option.site == SEQUEL and option.plain and step.join == SENTENCE),
-            ("sequel about a person", is_loose and self.joiner.is_person(option.anchor)),
             (
-                "sequel about a row's person",
-                option.site == SEQUEL and self._is_personal_row and not self.joiner.is_remark(option),
-            ),
-            ("sequel after a predicate", option.site == SEQUEL and state.context.opener != NOBODY),
+                step,
+                after,
+                _score(self._join_features(context, step)),
+                step.join in (SENTENCE, ASIDE),
+                self.joiner.is_heavy(option),
+            )
+            for step, after in self.joiner.steps(context, option)
         ]
 
-    def _planned(
-        self, said: int, last: int, length: int, places: tuple[int, ...], ends: bool
-    ) -> tuple[float, float]:
-        """The log probabilities of saying these triples in this order, and of where the sentences end."""
+    def _join_features(self, context: Context, step: Step) -> Features:
+        option = step.option
+        features: Features = [(step.join, 1)]
+        if step.pronoun:
+            features += [("pronoun", 1), ("pronoun for nothing", self.joiner.passage.is_vague)]
+        if step.pronoun or step.join in (PREDICATE, RESUMED):
+            features.append(("names repeated", -1))
+        if option.site == SEQUEL:
+            is_loose = step.join == SENTENCE or context.opener != NOBODY
+            features += [
+                ("plain sequel alone", option.plain and step.join == SENTENCE),
+                ("sequel about a person", is_loose and self.joiner.is_person(option.anchor)),
+                ("sequel about a row's person", self._is_personal_row and not self.joiner.is_remark(option)),
+                ("sequel after a predicate", context.opener != NOBODY),
+            ]
+        return features
+
+    def _planned(self, said: int, last: int, length: int, places: tuple[int, ...], ends: bool) -> float:
+        """From the log probabilities of saying these triples in this order, and of where sentences end."""
         order = breaks = 0.0
         for place in places:
             order += self._choices(said, last)[place]
             if last != NOBODY:
-                pair = self.triples[last], self.triples[place]
-                breaks += self.planner.ending(*pair, link_kind(*pair, self._named(said), self.root), length)[
-                    ends
-                ]
+                before, triple = self.triples[last], self.triples[place]
+                kind = link_kind(before, triple, self._named(said), self.root)
+                breaks += self.planner.ending(before[1], triple[1], kind, length)[ends]
             said, last, length, ends = said | 1 << place, place, 1 if ends else length + 1, False
-        return order, breaks
+        return STEP_WEIGHTS["order"] * order + STEP_WEIGHTS["breaks"] * breaks
 
     def _named_by(self, said: int) -> set[int]:
         return nodes_of(triple for place, triple in enumerate(self.triples) if said >> place & 1)
@@ -189,21 +217,32 @@ class Beam:
         return dict(zip(left, scores, strict=True))
 
 
-def _own_features(option: Option) -> Features:
-    size = len(option.order)
-    return [
-        ("share", option.share),
-        ("agreement", (option.agreement - 1) * size),
-        ("plain", option.plain * size),
-    ]
+@lru_cache(maxsize=1 << 16)
+def _content(tokens: Tokens, language: Language) -> frozenset[str]:
+    words = {token.strip() for token in tokens if len(token) > 4 and not is_slot(token)}
+    return frozenset(words - language.auxiliaries - language.prepositions)
+
+
+def _own_score(option: Option) -> float:
+    size, weights = len(option.order), STEP_WEIGHTS
+    learned = weights["share"] * option.share + weights["agreement"] * ((option.agreement - 1) * size)
+    return learned + weights["plain"] * (option.plain * size)
 
 
 def _score(features: Features) -> float:
     return sum([STEP_WEIGHTS[name] * value for name, value in features])
 
 
+def _floor(stack: list[_Entry], most: int) -> float:
+    """It also drops the entries that are below it."""
+    stack.sort(key=itemgetter(0), reverse=True)
+    free = next((at for at, entry in enumerate(stack) if not entry[2][2].context.waiting), len(stack))
+    del stack[max(most, free + 1) :]
+    return stack[-1][0] if free < len(stack) else -inf
+
+
 def _survivors(stack: list[_Entry], most: int) -> list[Path]:
-    best = nlargest(most, stack, key=itemgetter(0))
+    best = sorted(stack, key=itemgetter(0), reverse=True)[:most]
     # A path that waits for a predicate may find none, so one that does not wait is always kept.
     if all(move[2].context.waiting for _, _, move, _ in best):
         best += nlargest(1, (entry for entry in stack if not entry[2][2].context.waiting), key=itemgetter(0))

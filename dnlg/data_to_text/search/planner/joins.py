@@ -1,6 +1,7 @@
 """The ways in which a phrase can follow what is already written."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -40,10 +41,12 @@ class Step(NamedTuple):
 class Joiner:
     def __init__(self, passage: Passage, language: Language) -> None:
         self.passage, self.language = passage, language
+        self.is_heavy, self.is_remark = cache(self._is_heavy), cache(self._is_remark)
+        self._about, self._has_no_rival = cache(self._find_about), cache(self._lacks_rival)
 
     def kind(self, option: Option) -> tuple[object, ...]:
         """All that decides how an option can be joined on, and at what cost."""
-        first, second = (token.strip() for token in (*option.tokens, "")[:2])
+        first, second = option.tokens[0].strip(), "".join(option.tokens[1:2]).strip()
         opening = (
             node_of(first),
             first == ",",
@@ -100,24 +103,18 @@ class Joiner:
 
     def _leans_on_name(self, option: Option) -> bool:
         """Whether a word agrees with the name that opens it, so that no other may come between."""
-        words = (
-            takewhile(lambda token: not is_slot(token), option.tokens[1:]) if self.language.inflects else ()
-        )
+        if not self.language.inflects:
+            return False
+        words = takewhile(lambda token: not is_slot(token), option.tokens[1:])
         return any((tag := tag_of(token)) and tag.controller == BEHIND for token in words)
 
-    def is_heavy(self, option: Option) -> bool:
+    def _is_heavy(self, option: Option) -> bool:
         """Whether more joined to it would read as part of its last value or list."""
         last = node_of(option.tokens[-1])
         is_long = last != NOBODY and (
             self.passage.referents[last].is_list or self.passage.referents[last].form in (PHRASE, *SORTS)
         )
         return is_long or f" {self.language.conjunction}" in option.tokens
-
-    def introduces(self, option: Option) -> bool:
-        """Whether it tells what a subject with no name is: `this is a cottage`."""
-        names = (self.passage.triples[place][1] for place in option.order[:2])  # an adjective may be first
-        is_first = self.passage.is_unnamed and not self.passage.continued and option.site == CLAUSE
-        return is_first and any(self.language.classifies(name_words(name) or [name]) for name in names)
 
     def start(self) -> Context:
         hub = self.passage.hub
@@ -128,19 +125,19 @@ class Joiner:
     def is_person(self, node: int) -> bool:
         return self.passage.referents[node].animacy == PERSON
 
-    def is_remark(self, option: Option) -> bool:
+    def _is_remark(self, option: Option) -> bool:
         """It is a label, or a predicate of any length, so nothing is joined to it."""
         return (option.plain and self.language.inflects) or any(
             self.passage.referents[node].form in (UNSAYABLE, LABELLED, REMARK, PASSIVE)
             for node in option.named
         )
 
-    def _has_no_rival(self, option: Option) -> bool:
+    def _lacks_rival(self, option: Option) -> bool:
         """A sequel could be about any node that has its property."""
         names = {self.passage.triples[place][1] for place in option.order}
         return all(option.anchor in (s, o) for s, name, o in self.passage.triples if name in names)
 
-    def _about(self, option: Option) -> int:
+    def _find_about(self, option: Option) -> int:
         """The node that all of an option's triples have at one end."""
         if not self.passage.referents[0].label.entity:
             return self.passage.hub
@@ -161,3 +158,10 @@ class Joiner:
             or (is_only and self.is_person(node))
         )
         return pronoun if is_clear and option.anchor == node else ""
+
+
+def introduces(option: Option, passage: Passage, language: Language) -> bool:
+    """Whether it tells what a subject with no name is: `this is a cottage`."""
+    names = (passage.triples[place][1] for place in option.order[:2])  # an adjective may be first
+    is_first = passage.is_unnamed and not passage.continued and option.site == CLAUSE
+    return is_first and any(language.classifies(name_words(name) or [name]) for name in names)

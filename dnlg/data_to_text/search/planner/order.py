@@ -4,6 +4,7 @@ Counts for two properties back off to counts for how their triples are linked, w
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import log
 
 from dnlg.data_to_text.grammar.references import Resolved
@@ -14,6 +15,7 @@ NEXT, BREAK = "next", "break"
 LONG = 4  # triples in a sentence, beyond which its length is not told apart
 RIVALS = 7  # of the triples still to come, those that the next is counted against
 TRUST = 4.0  # observations that weigh as much as the back-off
+_KEPT = 1 << 16
 
 # For a corpus that shows nothing: how readily each kind of link is followed, and a sentence ends after it.
 _LINKS = {
@@ -78,6 +80,7 @@ def _key(question: str, answer: bool, kind: str, context: str) -> str:
 class Ordering:
     def __init__(self, counts: Mapping[str, int]) -> None:
         self.counts = counts
+        self.ending, self._next = lru_cache(_KEPT)(self._ending), lru_cache(_KEPT)(self._next_rate)
 
     def _rate(self, question: str, kind: str, context: str, prior: float) -> float:
         yes, no = (self.counts.get(_key(question, answer, kind, context), 0) for answer in (True, False))
@@ -87,19 +90,18 @@ class Ordering:
         self, last: Triple | None, left: Sequence[Triple], named: Collection[int], root: int
     ) -> list[float]:
         """The log probability that each of the triples `left` comes next."""
-        rates = []
-        for triple in left:
-            kind = link_kind(last, triple, named, root)
-            usual = self._rate(NEXT, kind, "", _LINKS[kind][0])
-            rates.append(self._rate(NEXT, kind, f"{last[1] if last else ''}\t{triple[1]}", usual))
+        rates = [self._next(last[1] if last else "", t[1], link_kind(last, t, named, root)) for t in left]
         return [log(rate / sum(rates)) for rate in rates]
 
-    def ending(self, last: Triple, triple: Triple, kind: str, length: int) -> tuple[float, float]:
+    def _next_rate(self, last: str, name: str, kind: str) -> float:
+        return self._rate(NEXT, kind, f"{last}\t{name}", self._rate(NEXT, kind, "", _LINKS[kind][0]))
+
+    def _ending(self, last: str, name: str, kind: str, length: int) -> tuple[float, float]:
         """Log probabilities that a sentence of `length` triples goes on to this one, and that it ends."""
         usual = self._rate(BREAK, kind, "", _LINKS[kind][1])
         longer = _odds(usual) * 2.5 ** (min(length, LONG) - 1.5)
         odds = _odds(self._rate(BREAK, kind, str(min(length, LONG)), longer / (1 + longer)))
-        odds *= _odds(self._rate(BREAK, kind, f"{last[1]}\t{triple[1]}", usual)) / _odds(usual)
+        odds *= _odds(self._rate(BREAK, kind, f"{last}\t{name}", usual)) / _odds(usual)
         return -log(1 + odds), log(odds / (1 + odds))
 
 

@@ -1,18 +1,17 @@
 """What is searched: a passage, and the options for saying its parts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from dnlg.data_to_text.grammar.clauses import MOST_TRIPLES
 from dnlg.data_to_text.grammar.roles import NOBODY, node_of
 from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.graph import UNNAMED, Triple, walk
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.referring.referents import Referent
-from dnlg.data_to_text.tokens import Tokens, is_slot
+from dnlg.data_to_text.tokens import Tokens
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Passage:
         for subject, name, value in self.triples:
             owners[value] += ((self.referents[subject].label.name, name),)
         labels = (
-            replace(label, owners=owners[node])
+            label.but(owners=owners[node])
             for node, referent in enumerate(self.referents)
             for label in referent.members or (referent.label,)
         )
@@ -67,7 +66,7 @@ class Source(NamedTuple):
     plain: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # by identity, which is quick to look up
 class Option:
     """A phrase whose slots are the passage's nodes."""
 
@@ -82,6 +81,8 @@ class Option:
     weight: float = 0.0
     fragment: str = ""  # the id of the learned phrase that it was made from
     sources: tuple[Source, ...] = ()  # several, if it is an aggregate
+    mask: int = field(init=False)  # a bit for each of its triples
+    named: frozenset[int] = field(init=False)  # the nodes that have slots
 
     def reworded(self, tokens: Tokens, order: tuple[int, ...]) -> "Option":
         """As a phrase of its own."""
@@ -89,21 +90,18 @@ class Option:
             self, tokens=tokens, order=order, sources=(Source(tokens, order, self.site, self.plain),)
         )
 
-    @cached_property
-    def mask(self) -> int:
-        return sum(1 << place for place in self.order)
-
-    @cached_property
-    def named(self) -> frozenset[int]:
-        return frozenset(node_of(token) for token in self.tokens if is_slot(token))
+    def __post_init__(self) -> None:
+        vars(self).update(
+            mask=sum([1 << at for at in self.order]), named=frozenset(map(node_of, self.tokens)) - {NOBODY}
+        )
 
 
 def with_lists_folded(
-    triples: Sequence[Triple], referents: Sequence[Referent]
+    triples: Sequence[Triple], referents: Sequence[Referent], most: int
 ) -> tuple[list[Triple], list[Referent]]:
     """The triples in order. In a graph too large for one passage, a list becomes a node, to stay whole."""
     order, extended = walk(triples), list(referents)
-    if len(order) <= MOST_TRIPLES:
+    if len(order) <= most:
         return order, extended
     alike: dict[tuple[int, str, int], list[int]] = defaultdict(list)
     for subject, name, value in order:
@@ -123,15 +121,21 @@ def with_lists_folded(
 def passages(
     runs: Sequence[Sequence[Triple]],
     referents: Sequence[Referent],
-    holds: tuple[Condition, ...],
+    holding: Callable[[frozenset[str]], tuple[Condition, ...]],
     continued: bool,
+    is_part: bool,
 ) -> Iterator[Passage]:
-    """Each run of triples with nodes of its own, so that other records can share its search."""
+    """Each run of triples with nodes of its own, so that other records can share its search.
+
+    `holding` gives the record's conditions that bear on some fields.
+    """
+    is_part |= continued or len(runs) > 1
     topic = runs[0][0][0] if continued else NOBODY
     for run in runs:
         nodes = tuple(dict.fromkeys(node for triple in run for node in triple[::2]))
         local = tuple((nodes.index(subject), name, nodes.index(value)) for subject, name, value in run)
         subjects = {subject for subject, _, _ in run}
-        is_part = continued or len(runs) > 1
-        yield Passage(local, tuple(referents[node] for node in nodes), holds, subjects == {topic}, is_part)
+        own = tuple([referents[node] for node in nodes])
+        holds = holding(frozenset([*(name for _, name, _ in run), *(each.label.field for each in own)]))
+        yield Passage(local, own, holds, subjects == {topic}, is_part)
         topic = subjects.pop() if len(subjects) == 1 else NOBODY

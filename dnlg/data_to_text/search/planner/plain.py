@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import log
 
 from dnlg.data_to_text.alignment.style import Style
@@ -32,12 +32,14 @@ from dnlg.languages.relations import (
     THING,
     TRUTH,
     Relation,
+    Wordings,
 )
 
 WEIGHT = 0.1  # beside learned phrases, plain wording counts as if it had been seen this often
 NEXT_BEST = 0.5  # each further wording's share, against the one before
 STILTED = 0.02
 AGREEMENT = 0.5
+_KEPT = 10_000
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Plain:
             return
         values = [passage.triples[place][2] for place in places]
         relation = self._relation(passage, places)
-        wordings = self.language.wordings(relation, self.words(name))
+        wordings = self._wordings(relation)
         is_past = self.is_past(passage) and subject == roots(passage.triples)[0]
         slots = {SUBJECT: self.listed([subject]), OBJECT: self.listed(values)}
         slots[BARE_OBJECT] = self.listed(values, bare=True)
@@ -144,7 +146,17 @@ class Plain:
         after = tokenise(unit, self.language) if is_own or unit[:1] != " " or not word.isalpha() else []
         return (f" {symbol}", value.lstrip(), *after) if symbol else (value, *after)
 
-    def words(self, name: str) -> list[str]:
+    @cached_property
+    def words(self) -> Callable[[str], list[str]]:
+        return lru_cache(_KEPT)(self._find_words)
+
+    @cached_property
+    def _wordings(self) -> Callable[[Relation], Wordings]:
+        return lru_cache(_KEPT)(
+            lambda relation: self.language.wordings(relation, [*self.words(relation.name)])
+        )
+
+    def _find_words(self, name: str) -> list[str]:
         """A name's words, also where it runs them together as `maxload` does."""
         spelled = (
             word if not word.islower() else spell_out(word, self.known, self.language.endings) or word

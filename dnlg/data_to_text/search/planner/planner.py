@@ -1,17 +1,21 @@
 """Drafts for any shape: split it into passages, search and rank each once, and put them in a row."""
 
+from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice, tee
 from typing import TYPE_CHECKING
 
-from dnlg.data_to_text.bans import Bans
+from dnlg.data_to_text.bans import NO_BANS, Bans
+from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.drafts import Draft, Request, in_a_row
 from dnlg.data_to_text.grammar.roles import TAIL
 from dnlg.data_to_text.mr.graph import graph_of, roots
 from dnlg.data_to_text.mr.labels import Label, Shape
+from dnlg.data_to_text.mr.selection import USUALLY
 from dnlg.data_to_text.ranking.consensus import subject_label
 from dnlg.data_to_text.ranking.rank import Scope
-from dnlg.data_to_text.referring.names import named_entities
 from dnlg.data_to_text.search.planner.beam import Beam
 from dnlg.data_to_text.search.planner.joins import Joiner, Step
 from dnlg.data_to_text.search.planner.options import Options
@@ -19,15 +23,18 @@ from dnlg.data_to_text.search.planner.order import PLANS, Ordering
 from dnlg.data_to_text.search.planner.passage import Option, Passage, passages, with_lists_folded
 from dnlg.data_to_text.search.planner.phrasing import admitted
 from dnlg.data_to_text.search.planner.plain import Plain
-from dnlg.data_to_text.search.planner.sentences import draft_of, labelled
-from dnlg.data_to_text.search.planner.topics import PAIRS, PLACES, Topics
+from dnlg.data_to_text.search.planner.sentences import drafts_of, labelled, traced
+from dnlg.data_to_text.search.planner.topics import PAIRS, PLACES, Topics, is_patchy
 from dnlg.data_to_text.support.reader import stated
 from dnlg.data_to_text.tokens import Tokens, labels_in, mark, slot, words_of
 
 if TYPE_CHECKING:
     from dnlg.data_to_text.store import Learned
 
-PASSAGES_KEPT = 10_000
+PASSAGES_KEPT = 20_000
+PER_BEAM = 4  # finished texts for each unit of beam width
+
+_Steps = tuple[Step, ...]
 
 
 class Planner:
@@ -39,42 +46,50 @@ class Planner:
             self._language, self._style, model.lexicon, cues.texts, survey.fields, any(cues.stock)
         )
         self._ordering = Ordering(model.counts.get(PLANS, {}))
-        self.topics = Topics(model.counts.get(PLACES, {}), model.counts.get(PAIRS, {}))
+        self.topics = Topics(model.counts.get(PLACES, {}), model.counts.get(PAIRS, {}), _is_patchy(model))
         self._ranked = lru_cache(PASSAGES_KEPT)(self._rank)
-        self._draft = lru_cache(4 * PASSAGES_KEPT)(self._traced)
+        self._holding = lru_cache(PASSAGES_KEPT)(model.lexicon.holding_for)
+        self._draft = lru_cache(4 * PASSAGES_KEPT)(
+            partial(traced, language=self._language, style=self._style)
+        )
+        self._is_true = lru_cache(16 * PASSAGES_KEPT)(self._check)
 
     def drafts(
         self, shape: Shape, request: Request, continued: bool = False, learned: bool = True
     ) -> list[Draft]:
         """Best first; none if bans leave a fact no wording. A `continued` text has named its subject."""
         parts = []
-        for passage in self.passages(shape, continued):
-            found = self._ranked(passage, request.beam, request.bans, learned)[: request.most]
-            if request.traced:
-                found = [
-                    (replace(self._draft(steps, passage), score=draft.score), steps) for draft, steps in found
-                ]
-            parts.append([draft for draft, _ in found])
+        for passage in self.passages(shape, continued, request.is_part):
+            found = islice(copy(self._ranked(passage, request.beam, request.bans, learned)), request.most)
+            parts.append([self._draft(d, steps, passage) if request.traced else d for d, steps in found])
         return parts[0] if len(parts) == 1 else in_a_row(parts, request.most)
 
-    def passages(self, shape: Shape, continued: bool = False) -> list[Passage]:
+    def passages(self, shape: Shape, continued: bool = False, is_part: bool = False) -> list[Passage]:
         model = self._model
-        graph = graph_of(shape.labels, model.survey.subject)
-        if not graph.triples:  # a name alone
-            graph = graph_of(shape.labels, "")
-        referents = model.entities.referents(graph, model.lexicon.reference, shape.holds)
-        if graph.labels[0].entity:
-            named = named_entities(graph.labels, referents, model.entities)
-            pairs = zip(referents, named, strict=True)
-            referents = [replace(each, label=replace(each.label, article=u.article)) for each, u in pairs]
-        order, referents = with_lists_folded(graph.triples, referents)
-        return list(passages(self.topics.runs(order), referents, shape.holds, continued))
+        if shape.labels and shape.labels[0].entity:
+            graph, referents, _ = model.namer.named(shape.labels, shape.holds)
+        else:
+            graph = graph_of(shape.labels, model.survey.subject)
+            graph = graph if graph.triples else graph_of(shape.labels, "")  # a name alone
+            referents = model.entities.referents(graph, model.lexicon.reference, shape.holds)
+        order, referents = with_lists_folded(graph.triples, referents, self.topics.most)
+        return list(
+            passages(
+                self.topics.runs(order), referents, partial(self._holding, shape.holds), continued, is_part
+            )
+        )
 
-    def search(
-        self, passage: Passage, beam: int, bans: Bans, learned: bool = True
-    ) -> dict[Draft, tuple[Step, ...]]:
+    def candidates(self, passage: Passage, beam: int) -> list[Draft]:
         """The drafts that pass the check, with the search's scores."""
+        return [
+            draft for draft in self._search(passage, beam, NO_BANS) if self._passes(draft, passage, NO_BANS)
+        ]
 
+    def _passes(self, draft: Draft, passage: Passage, bans: Bans) -> bool:
+        supported = self._model.checker.words.are_supported(draft.tokens, passage.shape, draft.plain)
+        return supported and bans.allows(draft.tokens, draft.plain)
+
+    def _search(self, passage: Passage, beam: int, bans: Bans, learned: bool = True) -> dict[Draft, _Steps]:
         def allows(option: Option, passage: Passage) -> bool:
             tokens = labelled(option.tokens, option, passage, self._language, self._style)
             if option.plain:
@@ -85,23 +100,31 @@ class Planner:
                 learned
                 and not bans.refuses(option.fragment)
                 and bans.allows(tokens)
-                and self._is_true(tokens, passage)
+                and self._is_true(tokens, passage.shape.only(labels_in(tokens)))
             )
 
         options = Options(
             self._model.bank, self.plain, self._language, allows, self._model.checker.reader.cues.closed
         ).of(passage)
         options = admitted(options, passage, bans)
-        found: dict[Tokens, tuple[Draft, tuple[Step, ...]]] = {}
-        for path in Beam(Joiner(passage, self._language), self._ordering, options, beam).best():
-            draft = draft_of(path.steps, passage, self._language, self._style, traced=False)
-            supported = self._model.checker.words.are_supported(draft.tokens, passage.shape, draft.plain)
-            if supported and bans.allows(draft.tokens, draft.plain):
-                found.setdefault(draft.tokens, (replace(draft, score=path.score), path.steps))
+        # A patchy row's passage is about a sentence long, and a wider search finds nothing better for it.
+        is_small = self.topics.is_patchy and passage.is_part
+        width, finished = (-(-beam // 2), beam) if is_small else (beam, PER_BEAM * beam)
+        paths = Beam(Joiner(passage, self._language), self._ordering, options, width).best(finished)
+        drafts = drafts_of((path.steps for path in paths), passage, self._language, self._style)
+        found: dict[Tokens, tuple[Draft, _Steps]] = {}
+        for draft, path in zip(drafts, paths, strict=True):
+            first, _ = found.get(draft.tokens, (None, ()))
+            # The same words may pass as plain wording, where they fail as learned.
+            if not first or (first.plain != draft.plain and not self._passes(first, passage, bans)):
+                found[draft.tokens] = (
+                    Draft(draft.tokens, path.score, draft.status, plain=draft.plain),
+                    path.steps,
+                )
         return dict(found.values())
 
-    def _is_true(self, tokens: Tokens, passage: Passage) -> bool:
-        checker, shape = self._model.checker, passage.shape.only(labels_in(tokens))
+    def _check(self, tokens: Tokens, shape: Shape) -> bool:
+        checker = self._model.checker
         answers = {
             u.field: stated(u.field, shape.labels)
             for u in shape.labels
@@ -114,15 +137,17 @@ class Planner:
             and checker.accepts(words_of(tokens), answers)
         )
 
-    def _rank(
-        self, passage: Passage, beam: int, bans: Bans, learned: bool
-    ) -> list[tuple[Draft, tuple[Step, ...]]]:
-        found = self.search(passage, beam, bans, learned)
-        if not (ranker := self._model.ranker) or not found:
-            return list(found.items())
-        steps = {draft.tokens: path for draft, path in found.items()}
-        shape, scope = self.judged_as(passage)
-        return [(draft, steps[draft.tokens]) for draft in ranker.ranked(shape, list(found), scope)]
+    def _rank(self, passage: Passage, beam: int, bans: Bans, learned: bool) -> Iterator[tuple[Draft, _Steps]]:
+        """Each is checked only when it is asked for, and the first nearly always serves. Read a copy."""
+        found = self._search(passage, beam, bans, learned)
+        drafts, scores = list(found), [draft.score for draft in found]
+        order = list(range(len(drafts)))
+        if (ranker := self._model.ranker) and drafts:
+            shape, scope = self.judged_as(passage)
+            scores = ranker.scores(shape, ranker.batch(drafts), scope).tolist()
+            order.sort(key=lambda at: -scores[at])
+        passed = (at for at in order if self._passes(drafts[at], passage, bans))
+        return tee(((replace(drafts[at], score=scores[at]), found[drafts[at]]) for at in passed), 1)[0]
 
     def judged_as(self, passage: Passage) -> tuple[Shape, Scope]:
         """The shape whose training texts judge a passage's drafts, and how far they can."""
@@ -133,5 +158,20 @@ class Planner:
         act = self._model.checker.reader.cues.usual_act
         return Shape(act, labels), Scope(planned=True, trust=known**2, is_part=passage.is_part)
 
-    def _traced(self, steps: tuple[Step, ...], passage: Passage) -> Draft:
-        return draft_of(steps, passage, self._language, self._style, traced=True)
+
+def _is_patchy(model: "Learned") -> bool:
+    counts, survey = model.counts, model.survey
+    if (
+        model.layout
+        or model.paper
+        or any(counts.get(ACTS, ()))
+        or any(f.entity for f in survey.fields.values())
+    ):
+        return False
+    given, said = counts.get(GIVEN, {}), counts.get(SAID, {})
+    usual = [
+        given[f]
+        for f in survey.fields.keys() & given
+        if said.get(f, 0) >= USUALLY * given[f] and f != survey.subject
+    ]
+    return is_patchy(usual, counts.get(ACTS, {}).get("", 0))

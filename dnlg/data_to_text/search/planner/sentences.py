@@ -1,7 +1,9 @@
 """Makes one draft of a search's steps: their conjunctions, commas, stops and shared verbs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
 
 from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.drafts import Draft
@@ -16,8 +18,8 @@ from dnlg.data_to_text.search.planner.joins import (
     RESUMED,
     SECOND_CLAUSE,
     SENTENCE,
-    Joiner,
     Step,
+    introduces,
 )
 from dnlg.data_to_text.search.planner.passage import Option, Passage
 from dnlg.data_to_text.search.planner.phrasing import phrases_of
@@ -29,39 +31,40 @@ from dnlg.texts import Branch, Status
 _SHARED_VERB, _SAME_EVENT = "shared verb", "same event"  # has A and B; was born in A on B
 
 
-@dataclass
-class _Part:
+class _Part(NamedTuple):
     join: str
     words: Tokens
-    ends_in_list: bool = False
+    ends_in_list: bool
 
 
-def draft_of(
-    steps: Sequence[Step], passage: Passage, language: Language, style: Style, traced: bool
-) -> Draft:
-    """With the passage's labels in its slots."""
-    tokens: list[str] = []
-    plain: list[int] = []
+def drafts_of(
+    paths: Iterable[Sequence[Step]], passage: Passage, language: Language, style: Style
+) -> list[Draft]:
+    """With the passage's labels in their slots. A search's paths have most of their steps in common."""
+    drafts, parts = [], cache(partial(_part, passage=passage, language=language, style=style))
+    words_of = cache(partial(labelled, passage=passage, language=language, style=style))
+    for steps in paths:
+        tokens: Tokens = ()
+        plain: list[int] = []
+        for step, piece in zip(steps, _pieces(steps, parts, passage, language, style), strict=True):
+            start, tokens = len(tokens), tokens + words_of(piece, step.option)
+            plain += range(start, len(tokens)) if step.option.plain else ()
+        status: Status = "fallback" if plain else "learned" if len(steps) == 1 else "composed"
+        drafts.append(Draft(tokens, 0.0, status, plain=tuple(plain)))
+    return drafts
+
+
+def traced(draft: Draft, steps: Sequence[Step], passage: Passage, language: Language, style: Style) -> Draft:
     origins: list[str] = []
     phrases: list[Phrase] = []
-    for step, words in zip(steps, _pieces(steps, passage, language, style), strict=True):
+    parts = partial(_part, passage=passage, language=language, style=style)
+    for step, piece in zip(steps, _pieces(steps, parts, passage, language, style), strict=True):
         option = step.option
-        words = labelled(words, option, passage, language, style)
-        plain += range(len(tokens), len(tokens) + len(words) * option.plain)
-        origins += [option.fragment or passage.triples[option.order[0]][1]] * len(words) * traced
-        phrases += phrases_of(option, passage, _own_place(step, words, len(tokens))) if traced else ()
-        tokens += words
-    status: Status = "fallback" if plain else "learned" if len(steps) == 1 else "composed"
-    tree = _tree(steps, passage, language, style) if traced else ()
-    return Draft(
-        tuple(tokens),
-        0.0,
-        status,
-        plain=tuple(plain),
-        fragments=tuple(origins),
-        tree=tree,
-        phrases=tuple(phrases),
-    )
+        words = labelled(piece, option, passage, language, style)
+        phrases += phrases_of(option, passage, _own_place(step, words, len(origins)))
+        origins += [option.fragment or passage.triples[option.order[0]][1]] * len(words)
+    tree = _tree(steps, passage, language, style)
+    return replace(draft, fragments=tuple(origins), tree=tree, phrases=tuple(phrases))
 
 
 def _own_place(step: Step, words: Tokens, start: int) -> range:
@@ -76,10 +79,10 @@ def labelled(tokens: Tokens, option: Option, passage: Passage, language: Languag
     """Each node as its label, after its article; and a mark for each fact that has no slot."""
     made: list[str] = []
     for token in tokens:
-        if not is_slot(token):
+        if (node := node_of(token)) == NOBODY:
             made.append(token)
             continue
-        referent = passage.referents[node_of(token)]
+        referent = passage.referents[node]
         for place, label in enumerate(referent.members or (referent.label,), 1):
             is_last = place == len(referent.members) and language.conjunction
             made += [f" {language.conjunction}" if is_last else style.punctuation(",")] * (place > 1)
@@ -116,37 +119,42 @@ def _tree(steps: Sequence[Step], passage: Passage, language: Language, style: St
     return tuple(grown)
 
 
-def _pieces(steps: Sequence[Step], passage: Passage, language: Language, style: Style) -> list[Tokens]:
+def _pieces(
+    steps: Sequence[Step],
+    part_of: Callable[[Step, Option | None], _Part],
+    passage: Passage,
+    language: Language,
+    style: Style,
+) -> list[Tokens]:
     """Each step's tokens, with the words that join it on, and the stop if it ends a sentence."""
     parts = [
-        _part(step, before, passage, language, style)
-        for step, before in zip(steps, (None, *steps), strict=False)
+        part_of(step, steps[at - 1].option if at and step.join == PREDICATE else None)
+        for at, step in enumerate(steps)
     ]
-    if steps[0].pronoun == language.thing_pronoun and Joiner(passage, language).introduces(steps[0].option):
-        parts[0].words = (f" {language.pointer}", *parts[0].words[1:])
+    pronouns = {step.pronoun for step in steps}
+    if steps[0].pronoun == language.thing_pronoun and introduces(steps[0].option, passage, language):
+        parts[0] = parts[0]._replace(words=(f" {language.pointer}", *parts[0].words[1:]))
+    if language.plural_pronoun in pronouns - {""}:
+        parts = list(_in_plural(steps, parts, language))
+    pieces = []
+    for place, part in enumerate(parts):
+        piece = part.words if part.join == SENTENCE else _joint(parts, place, language, style) + part.words
+        if place + 1 == len(parts) or parts[place + 1].join in (SENTENCE, ASIDE):
+            piece += (style.punctuation("?" if _asks(steps[place].option, passage) else "."),)
+        pieces.append(piece)
+    return pieces
+
+
+def _in_plural(steps: Sequence[Step], parts: Sequence[_Part], language: Language) -> Iterator[_Part]:
+    """With the verbs that follow a plural pronoun."""
     is_plural = False
     for step, part in zip(steps, parts, strict=True):
         if step.join in (SENTENCE, SECOND_CLAUSE, ASIDE, MODIFIER):
-            is_plural = step.pronoun == language.plural_pronoun != ""
-        at = part.join != PREDICATE
-        if is_plural and part.join in (SENTENCE, SECOND_CLAUSE, PREDICATE) and not is_slot(part.words[at]):
-            part.words = (
-                *part.words[:at],
-                f" {language.in_plural(part.words[at].strip())}",
-                *part.words[at + 1 :],
-            )
-        last = node_of(part.words[-1])
-        part.ends_in_list = last != NOBODY and passage.referents[last].is_list
-    stops = [part.join in (SENTENCE, ASIDE) for part in parts[1:]] + [True]
-    ends = ["?" if _asks(step.option, passage) else "." for step in steps]
-    return [
-        (
-            *_joint(parts, place, language, style),
-            *part.words,
-            *[style.punctuation(ends[place])] * stops[place],
-        )
-        for place, part in enumerate(parts)
-    ]
+            is_plural = step.pronoun == language.plural_pronoun
+        at, words = part.join != PREDICATE, part.words
+        if is_plural and part.join in (SENTENCE, SECOND_CLAUSE, PREDICATE) and not is_slot(words[at]):
+            words = (*words[:at], f" {language.in_plural(words[at].strip())}", *words[at + 1 :])
+        yield part._replace(words=words)
 
 
 def _asks(option: Option, passage: Passage) -> bool:
@@ -154,7 +162,8 @@ def _asks(option: Option, passage: Passage) -> bool:
     return referent.form == CODE and not referent.value
 
 
-def _part(step: Step, before: Step | None, passage: Passage, language: Language, style: Style) -> _Part:
+def _part(step: Step, before: Option | None, passage: Passage, language: Language, style: Style) -> _Part:
+    """`before` is the option that a conjoined predicate follows."""
     join, words = step.join, step.option.tokens
     if step.pronoun:
         words = (f" {step.pronoun}", *words[1 + (words[1] == language.genitive) :])
@@ -162,15 +171,16 @@ def _part(step: Step, before: Step | None, passage: Passage, language: Language,
         words = (node_slot(step.option.anchor), *words, style.punctuation(","))
     elif join in (RESUMED, PREDICATE):
         words = words[1:]
-    if join == PREDICATE and before and before.option.site == CLAUSE and before.option.anchor != NOBODY:
-        earlier = before.option.tokens[1:]
+    if before and before.site == CLAUSE and before.anchor != NOBODY:
+        earlier = before.tokens[1:]
         if is_possession(earlier, language) and is_possession(words, language) and earlier[0] == words[0]:
             join, words = _SHARED_VERB, words[1:]
         elif earlier[:-1] == words[:-1] and _are_alike((earlier[-1], words[-1]), passage):
             join, words = _SHARED_VERB, words[-1:]  # two columns have one wording: `worked for A and B`
         elif _is_same_event(earlier, words, passage, language):
             join, words = _SAME_EVENT, words[-2:]
-    return _Part(join, words)
+    last = node_of(words[-1])
+    return _Part(join, words, last != NOBODY and passage.referents[last].is_list)
 
 
 def _are_alike(tokens: Tokens, passage: Passage) -> bool:
