@@ -27,8 +27,9 @@ from dnlg.formats.reading import plan_table
 from dnlg.formats.spellings import AS_WRITTEN
 from dnlg.garbage import collecting_seldom
 from dnlg.records import Record, Row
+from dnlg.text_columns import Failures
 from dnlg.texts import Text
-from dnlg.texts_table import Failures, Rows, check_table, tabled, texts_schema, texts_table
+from dnlg.texts_table import Rows, check_table, tabled, texts_schema, texts_table
 from dnlg.wording.entries import NO_WORDING
 from dnlg.wording.listing import Listed, merged
 

@@ -15,8 +15,9 @@ from dnlg.formats.trees import check_tree, parse_tree
 from dnlg.garbage import collector_paused
 from dnlg.loading import load_model
 from dnlg.storage import Place
+from dnlg.text_columns import Failures
 from dnlg.texts import Text
-from dnlg.texts_table import Failures, Rows, check_table, tabled
+from dnlg.texts_table import Rows, check_table, tabled
 from dnlg.treebank import Sentence, TreeRow
 
 _ROWS = 4_096  # of a table, that are held as Python objects at once

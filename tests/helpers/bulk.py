@@ -12,7 +12,8 @@ from dnlg.formats.batches import table_batches
 from dnlg.formats.columnar import Records
 from dnlg.formats.reading import plan_table
 from dnlg.records import Rejected
-from dnlg.texts_table import text_columns, texts_table
+from dnlg.text_columns import text_columns
+from dnlg.texts_table import texts_table
 
 _AWKWARD = (
     "The Mill|the|THE END|the mill|Mill the|a|A|An|iPhone|ebony|Oak|oak|Hour Glass|Hotel|Union|Umbra|X|MP3|"

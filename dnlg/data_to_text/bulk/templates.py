@@ -15,8 +15,8 @@ from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.spanning import spans_of
 from dnlg.formats.columnar import Ints, Mask, as_mask
+from dnlg.text_columns import STRINGS
 from dnlg.texts import Text
-from dnlg.texts_table import STRINGS
 
 Done = tuple[Ints, pa.Table]  # the places of some rows, and their `text_columns`
 

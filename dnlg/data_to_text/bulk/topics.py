@@ -19,7 +19,7 @@ from dnlg.data_to_text.parts import BETWEEN_PARTS, part_of
 from dnlg.data_to_text.writer import Writer
 from dnlg.formats.columnar import Ints, Mask
 from dnlg.formats.grouping import group
-from dnlg.texts_table import STRINGS
+from dnlg.text_columns import STRINGS
 
 
 def by_topics(

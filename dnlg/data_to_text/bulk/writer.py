@@ -19,8 +19,8 @@ from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.variety import draw
 from dnlg.errors import RowError
 from dnlg.formats.columnar import Ints, Mask, Records
+from dnlg.text_columns import Failures, text_columns
 from dnlg.texts import Text
-from dnlg.texts_table import Failures, text_columns
 
 SHAPES_AT_ONCE = 2_000  # their drafts are all held meanwhile
 _BYTES_AT_ONCE = 1 << 27

@@ -20,7 +20,8 @@ from dnlg.formats.columns import fold
 from dnlg.formats.tables import is_named
 from dnlg.record_model import RecordModel
 from dnlg.records import Row
-from dnlg.texts_table import STRINGS, Rows, are_written, rows_at
+from dnlg.text_columns import STRINGS
+from dnlg.texts_table import Rows, are_written, rows_at
 from dnlg.tree_model import TreeModel
 from dnlg.wording.entries import APPROVED, NO, NO_WORDING, Wording, parts_of
 from dnlg.wording.working import AS_OF

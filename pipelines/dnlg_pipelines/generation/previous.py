@@ -17,8 +17,9 @@ from dnlg.errors import DataError, UsageError
 from dnlg.formats.columnar import Ints, Records, as_mask, bytes_of
 from dnlg.span_lists import SPAN
 from dnlg.storage import Place
+from dnlg.text_columns import text_columns
 from dnlg.texts import Span
-from dnlg.texts_table import Rows, hashes_of, places_of, text_columns
+from dnlg.texts_table import Rows, hashes_of, places_of
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.dataflow.dataset import Numbered, Values
 from dnlg_pipelines.dataflow.engine import Engine

@@ -15,7 +15,8 @@ from dnlg.loading import current_folder, load_model
 from dnlg.record_model import RecordModel
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
-from dnlg.texts_table import Failures, Rows, are_written, rows_at, texts_table
+from dnlg.text_columns import Failures
+from dnlg.texts_table import Rows, are_written, rows_at, texts_table
 from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
 from dnlg_pipelines.dataflow.stages import Broadcast
