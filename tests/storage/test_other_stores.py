@@ -152,10 +152,11 @@ def test_a_file_is_never_seen_half_written(growing, tmp_path, type_name, moves):
 
 
 def test_progress_is_read_while_it_is_written(growing):
-    attempts, shares = [], []
-    folder = growing("hdfs", True, lambda: shares.extend(each.share_done(10, False) for each in attempts))
+    attempts, seen = [], []
+    folder = growing("hdfs", True, lambda: seen.extend(each.take_ticks() for each in attempts))
     with attempting(folder / "stage", "run", frozenset(), 1, False) as attempt:
         storage.write_file(attempt.scratch / "progress" / f"read.9.{'0' * 32}.{'0' * 32}.tmp", b"")
         attempts.append(attempt)
         attempt.tick("read", 4)
-        assert attempt.share_done(10, False) == max(shares) == 0.4
+        assert seen
+        assert sum(each["read"] for each in [*seen, attempt.take_ticks()]) == 4

@@ -104,7 +104,7 @@ def test_a_store_named_by_the_environment(cli, result, demo, model, s3, tmp_path
     assert "up to date" in caplog.text
     copy = s3.download("", tmp_path)
     assert _texts(result(copy / "out")) == _texts(result(demo[0] / "out"))
-    assert "read published texts" in [work["stage"] for work in result(copy / "out").manifest["work"]]
+    assert result(copy / "out").manifest["settings"]["previous"] == out
     _check_no_secret(s3, copy, printed.out + printed.err + caplog.text)
 
     kept = s3.files("cache")
