@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
-from bulk import AWKWARD, awkward_table, check
+from bulk import AWKWARD, awkward_table, check, left_behind
 
 import dnlg
 from dnlg.data_to_text.bulk import sharing, writer
@@ -184,3 +184,9 @@ def test_arrow_and_python_agree_on_plain_characters():
     assert pc.utf8_lower(words).to_pylist() == [unicodedata.normalize("NFC", word).lower() for word in words]
     assert pc.utf8_is_lower(words).to_pylist() == [word.islower() for word in words]
     assert not any(map(str.isspace, plain))
+
+
+@pytest.mark.parametrize("choices", [{}, {"max_chars": 60}, {"ban": ["with"]}, {"top": 2}, {"explain": True}])
+def test_a_batch_is_freed_as_soon_as_it_is_written(lamps, lamp_rows, choices):
+    table = pa.Table.from_pylist(lamp_rows).drop_columns("text")
+    assert left_behind(lamps, table, **choices) == 0

@@ -4,7 +4,7 @@ import random
 
 import pyarrow as pa
 import pytest
-from bulk import awkward_table, check
+from bulk import awkward_table, check, left_behind
 
 import dnlg
 from benchmarks.speed import catalogue
@@ -139,3 +139,7 @@ def test_conditions_and_derived_facts_hold_in_a_patchy_table(train):
         writer.drafter.planner.topics.is_patchy and writer.survey.statements and writer.survey.rules.formulas
     )
     check(model, awkward_table(draw, examples, ["stock", "opened"], 300).drop_columns("text"))
+
+
+def test_a_patchy_batch_is_freed_as_soon_as_it_is_written(jackets, rows):
+    assert left_behind(jackets, pa.Table.from_pylist(rows)) == 0

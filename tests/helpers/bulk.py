@@ -1,5 +1,6 @@
 """Tables with awkward values, and the check that bulk writing gives each row what it would get alone."""
 
+import gc
 from dataclasses import replace
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from dnlg.formats import ReadOptions
 from dnlg.formats.batches import table_batches
 from dnlg.formats.columnar import Records
 from dnlg.formats.reading import plan_table
+from dnlg.garbage import collector_paused
 from dnlg.records import Rejected
 from dnlg.text_columns import text_columns
 from dnlg.texts_table import texts_table
@@ -36,6 +38,17 @@ def cell(draw, usual):
     if chance < 0.98:
         return f"{draw.choice(AWKWARD)}{draw.choice(['', ' '])}{draw.choice([*AWKWARD, draw.randrange(999)])}"
     return draw.choice([None, "", " ", *BAD])
+
+
+def left_behind(model, table, **choices):
+    """The bytes of Arrow memory that writing a table leaves to the garbage collector."""
+    model.generate_table(table, **choices)
+    gc.collect()
+    with collector_paused():
+        model.generate_table(table, **choices)
+        held = pa.total_allocated_bytes()
+        gc.collect()
+    return held - pa.total_allocated_bytes()
 
 
 def awkward_table(draw, examples, spoiled, count=500):

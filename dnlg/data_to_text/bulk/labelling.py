@@ -68,7 +68,8 @@ class Labelled:
         self.are_copied: Mask = copied  # by distinct cell
         self._copied, self._lower = column.values.filter(copied), lower.filter(copied)
         self._others = [self._labels(cell) for cell in column.values.filter(~copied).to_pylist()]
-        self.printed = cache(self._printed)
+        # Not `cache(method)`: that cycle would hold the batch until the collector next runs, which is seldom.
+        self._variants: dict[str, tuple[pa.Array, Ints]] = {}
         self._traits: tuple[Surroundings, Coded[Hashable]] | None = None
         self.codes: Ints = (
             np.where(copied, copied.cumsum(), copied.sum() + (~copied).cumsum())[column.codes] - 1
@@ -133,8 +134,13 @@ class Labelled:
         others = (keys_of(labels, self._survey.language).get(key, "") for labels in self._others)
         return np.array([*copied, *map(size_of, others)], np.float64)[self.codes]
 
-    def _printed(self, variant: str) -> tuple[pa.Array, Ints]:
+    def printed(self, variant: str) -> tuple[pa.Array, Ints]:
         """The labels' values, and by row the position of its first."""
+        if variant not in self._variants:
+            self._variants[variant] = self._print(variant)
+        return self._variants[variant]
+
+    def _print(self, variant: str) -> tuple[pa.Array, Ints]:
         values = self._copied
         if variant[0] != AS_IT_IS:  # few values differ in a variant, and only those are looked at
             changing = matches(values, _CHANGING.get(variant[0], ""))

@@ -37,7 +37,12 @@ class Holding:
 
     def __init__(self, columns: Sequence[Labelled], language: Language, as_of: str | None) -> None:
         self._columns, self._language, self._as_of = columns, language, as_of
-        self.of = cache(self._find)
+        self._found: dict[Condition, Mask] = {}
+
+    def of(self, condition: Condition) -> Mask:
+        if condition not in self._found:
+            self._found[condition] = self._find(condition)
+        return self._found[condition]
 
     def _find(self, condition: Condition) -> Mask:
         if condition.also:
