@@ -33,7 +33,7 @@ test-corpora: $(VENV)/.extras-ready
 bench: $(VENV)/.extras-ready
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# For example: make bench-speed ARGS="--corpora ~/corpora --treebanks ~/treebanks --only table template"
+# For example: make bench-speed ARGS="--corpora ~/corpora --treebanks ~/treebanks --real ~/tables --only table template"
 bench-speed: $(VENV)/.extras-ready
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
