@@ -7,7 +7,7 @@ from benchmarks import baselines, runs
 from benchmarks.bench import Bench
 from benchmarks.runs import Model
 from benchmarks.tables import Cell, Column, Table
-from dnlg.data_to_text.drafts import BEAM
+from dnlg.data_to_text.candidates import BEAM
 
 WIDTHS = (1, 5, 10, 15, 20)
 PAIRS = (("hotel", "restaurant"), ("tv", "laptop"))

@@ -3,7 +3,7 @@
 from os import PathLike
 
 from dnlg.errors import DataError, DnlgError, UsageError
-from dnlg.model import Model
+from dnlg.models.interface import Model
 from dnlg.records import Fact, Record
 from dnlg.texts import Branch, Span, Text
 
@@ -24,6 +24,6 @@ __all__ = [
 
 def load(folder: str | PathLike[str]) -> Model:
     """Open a trained model, of either generator, from a path or a URI."""
-    from dnlg.loading import load_model  # Arrow is slow to import, and `--help` does not need it
+    from dnlg.models.loading import load_model  # Arrow is slow to import, and `--help` does not need it
 
     return load_model(folder)

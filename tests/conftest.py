@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import settings
 
-from dnlg.installing import home
+from dnlg.utils.installing import home
 from dnlg_jobs.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)

@@ -1,6 +1,6 @@
 from itertools import product
 
-from dnlg.content_hashes import content_hash
+from dnlg.output.content_hashes import content_hash
 from dnlg.records import Fact, Record
 
 

@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import dnlg
-from dnlg import integrity
 from dnlg.formats import parse_record
-from dnlg.loading import current_folder
 from dnlg.migration import copies
 from dnlg.migration.former_ids import former_ids
 from dnlg.migration.training_rows import training_rows
+from dnlg.models import integrity
+from dnlg.models.loading import current_folder
 from dnlg_jobs.demo import CATALOGUE
 
 OLD = Path(__file__).parent / "fixtures" / "format-1"

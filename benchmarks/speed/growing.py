@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks import corpora
 from benchmarks.speed.catalogue import invent
 from benchmarks.speed.inputs import read_text
-from dnlg.hashing import bucket
+from dnlg.utils.hashing import bucket
 
 Pair = tuple[str, str]  # an MR and its text
 Tree = list[list[str]]  # the columns of each word's line

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.speed.inputs import PEOPLE
 from benchmarks.speed.lab import ROOT, Figures, Lab
-from dnlg.hashing import digest
+from dnlg.utils.hashing import digest
 
 DNLG = ("-m", "dnlg_jobs")
 GROWTH = 10

@@ -82,12 +82,14 @@ class Lab:
         with self._lock(name):
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                make(draft := path.with_name(f".{path.name}"))
-                draft.rename(path)
+                make(candidate := path.with_name(f".{path.name}"))
+                candidate.rename(path)
         return path
 
     def result(self, name: str, measure: Callable[[], Figures]) -> Figures:
-        path = self.made(f"results/{name}.json", lambda draft: draft.write_text(json.dumps(measure())))
+        path = self.made(
+            f"results/{name}.json", lambda candidate: candidate.write_text(json.dumps(measure()))
+        )
         return json.loads(path.read_text())
 
     def results(self) -> dict[str, Figures]:

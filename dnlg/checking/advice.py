@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from dnlg.checking.census import Census, common_pairs
 from dnlg.checking.covering import Gaps, cover
 from dnlg.choices import Choices
-from dnlg.data_to_text.drafts import BEAM
+from dnlg.data_to_text.candidates import BEAM
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.kinds import kind_of
 from dnlg.data_to_text.mr.fields import is_graph
@@ -105,25 +105,25 @@ def teaching_rows(
 
 class _GapFinder:
     def __init__(self, generator: Generator, corpus: Iterable[Row]) -> None:
-        self._survey, self._writer = generator.survey, generator.writer
-        shapes = {_names(self._survey.labels(row.record)) for row in corpus if self._is_known(row.record)}
+        self._ontology, self._writer = generator.ontology, generator.writer
+        shapes = {_names(self._ontology.labels(row.record)) for row in corpus if self._is_known(row.record)}
         self._together = {pair for names in shapes for pair in combinations(names, 2)}
 
     def _is_known(self, record: Record) -> bool:
-        return kind_of(record, self._survey.row_types) == "fields" and not self._writer.model.paper
+        return kind_of(record, self._ontology.row_types) == "fields" and not self._writer.model.paper
 
     def gaps(self, record: Record, text: Text) -> Gaps:
         if not self._is_known(record):
             return ()
-        said = tuple(label for label in self._survey.labels(record) if label.field not in text.omitted)
+        said = tuple(label for label in self._ontology.labels(record) if label.field not in text.omitted)
         shape = self._writer.selector.content(said, Choices(), record.act, selective=False).shape
         if BETWEEN_ACTS not in shape.act and shape.act not in self._writer.model.checker.reader.cues.stock:
             return (f"{shape.act}()",)
         if text.status == "fallback":
-            draft = self._writer.leading(shape, BEAM, 1)[0]
-            plain = set(labels_in(draft.tokens[position] for position in draft.plain))
+            candidate = self._writer.leading(shape, BEAM, 1)[0]
+            plain = set(labels_in(candidate.tokens[position] for position in candidate.plain))
             # A value in the wrong unit is mended in the data, and not by an example.
-            facts = (u for u in said if u.name in plain and u.field not in (self._survey.subject, TOPIC))
+            facts = (u for u in said if u.name in plain and u.field not in (self._ontology.subject, TOPIC))
             gaps = _names(label for label in facts if not label.odd)
         elif is_graph(record):
             return ()

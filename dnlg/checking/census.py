@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
 from dnlg.checking.covering import Gaps
-from dnlg.formats.numbers import is_numeral
+from dnlg.formats.cells.numbers import is_numeral
 from dnlg.records import Fact, Record, Row
 
 CLOSED = 12  # a column with no more values than this may need wording for each

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from dnlg.checking.rewordings import find_rewordings
 from dnlg.checking.substitutes import Substitutes, pair_of
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.support.reader import Reader
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columns import fold
 from dnlg.records import Row
 
 
@@ -25,11 +25,11 @@ class Contradiction:
     means: str  # the value that other texts word so, if those words are not a value themselves
 
 
-def find_contradictions(rows: Sequence[Row], survey: Survey, reader: Reader) -> list[Contradiction]:
+def find_contradictions(rows: Sequence[Row], ontology: Ontology, reader: Reader) -> list[Contradiction]:
     """`rows` are table rows or dialogue acts with texts. Each is judged by the habits of all."""
-    pairs = [pair_of(row.record, row.text or "", survey) for row in rows]
-    found = [(*each, "") for each in Substitutes(pairs, survey).find()]
-    found += find_rewordings(pairs, reader.cues, survey.language)
+    pairs = [pair_of(row.record, row.text or "", ontology) for row in rows]
+    found = [(*each, "") for each in Substitutes(pairs, ontology).find()]
+    found += find_rewordings(pairs, reader.cues, ontology.language)
     return [
         Contradiction(
             row.id, row.source, row.row, label.field, _given(row, label), quoted, row.text or "", means

@@ -8,7 +8,7 @@ from functools import cache
 from math import isclose
 
 from dnlg.data_to_text.alignment.align import align
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, tokenise, words_of
 from dnlg.languages.numerals import DIGITS, WORDS, numerals
@@ -30,18 +30,18 @@ class Pair:
     single: tuple[Label, ...]  # the labels that are their field's only one
 
 
-def pair_of(record: Record, text: str, survey: Survey) -> Pair:
-    aligned = align(record, text, survey)
+def pair_of(record: Record, text: str, ontology: Ontology) -> Pair:
+    aligned = align(record, text, ontology)
     fields = Counter(label.field for label in aligned.labels)
     words = words_of(token for sentence in aligned.sentences for token in sentence)
     return Pair(record.act, aligned.labels, words, tuple(u for u in aligned.labels if fields[u.field] == 1))
 
 
 class Substitutes:
-    def __init__(self, pairs: Sequence[Pair], survey: Survey) -> None:
+    def __init__(self, pairs: Sequence[Pair], ontology: Ontology) -> None:
         self._pairs, self._texts = pairs, [_split(pair.words) for pair in pairs]
-        self._numerals = numerals(survey.settings.lang)
-        self._phrase = cache(lambda value: _split(words_of(tokenise(value, survey.language))))
+        self._numerals = numerals(ontology.settings.lang)
+        self._phrase = cache(lambda value: _split(words_of(tokenise(value, ontology.language))))
         self._numbers = cache(self._find_numbers)
         self._given = Counter((label.field, label.key) for pair in pairs for label in pair.labels)
         # By value, the fields it was copied for.

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dnlg.choices import Choices
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.bulk.labelling import Labelled
 from dnlg.data_to_text.mr.selection import SELDOM, Selection
 from dnlg.data_to_text.writer import Writer
-from dnlg.formats.columnar import Records, as_mask, values_in
-from dnlg.formats.columns import fold, nearest
+from dnlg.formats.records.columnar import Records, as_mask, values_in
+from dnlg.formats.records.columns import fold, nearest
 from dnlg.records import Fact, Record, Row
 
 LEXICON = "lexicon: "  # opens a reason, before what to add to it
@@ -47,25 +47,25 @@ def _is_said(field: str, selection: Selection) -> bool:
 class Unknowns:
     """Counts them as the rows go by."""
 
-    def __init__(self, writer: Writer, survey: Survey, corpus: Iterable[Row], choices: Choices) -> None:
+    def __init__(self, writer: Writer, ontology: Ontology, corpus: Iterable[Row], choices: Choices) -> None:
         self._writer, self._choices, selector = writer, choices, writer.selector
-        self._survey, self._inflector = survey, selector.inflector(choices.wording)
+        self._ontology, self._inflector = ontology, selector.inflector(choices.wording)
         selection, require = selector.selection, choices.require
         facts = Counter(fact for row in corpus for fact in row.record.facts)
-        self._known = {*survey.fields, *map(name_of, facts)}
+        self._known = {*ontology.fields, *map(name_of, facts)}
         self._folded = set(map(fold, self._known))
         worded = Counter[str]()  # how far worded values outnumber copied ones
         for fact, count in facts.items():
-            for label in survey.labels(Record((fact,))):
+            for label in ontology.labels(Record((fact,))):
                 worded[label.field] += count if label.worded else -count
         self._closed = set(+worded)
-        self._sources = {fold(name) for rule in survey.rules.in_order for name in rule.sources}
+        self._sources = {fold(name) for rule in ontology.rules.in_order for name in rule.sources}
         self._fields = Counter[str]()
         self._rows = Counter[tuple[str, str]]()
         self._values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._reason = lru_cache(50_000)(self._find_reason)
-        required = set(map(fold, (*require, *survey.settings.require)))
-        seldom = (name for name in survey.fields if not _is_said(name, selection))
+        required = set(map(fold, (*require, *ontology.settings.require)))
+        seldom = (name for name in ontology.fields if not _is_said(name, selection))
         self._unsaid = set(map(fold, [*selection.unsaid(), *seldom])) - required
 
     def add(self, record: Record) -> None:
@@ -90,7 +90,7 @@ class Unknowns:
                 continue
             if not (
                 self._inflector
-                or self._survey.field(name).name in self._closed
+                or self._ontology.field(name).name in self._closed
                 or fold(name) in self._sources
             ):
                 counts *= ~Labelled(name, column, self._writer, self._choices).are_copied
@@ -119,8 +119,8 @@ class Unknowns:
         ]
 
     def _find_reason(self, name: str, value: str) -> str:
-        for label in self._survey.labels(Record((Fact(name, value),))):
-            field = self._survey.fields.get(label.field)
+        for label in self._ontology.labels(Record((Fact(name, value),))):
+            field = self._ontology.fields.get(label.field)
             if self._inflector and (lacking := self._inflector.lacking(label)):
                 return f"{LEXICON}{lacking}"
             if not field or label.key in field.worded:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from dnlg.choices import Choices
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.inflection.sayings import slots_of
 from dnlg.data_to_text.inflection.tags import holding
@@ -23,7 +23,7 @@ from dnlg.data_to_text.store import Learned
 from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.tokens import field_of
 from dnlg.errors import RowError
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import NUMBER
@@ -35,7 +35,7 @@ if TYPE_CHECKING:  # English does without it, and so without the deep generator
 
 @dataclass(frozen=True)
 class Brief:
-    """All that a text turns on where there is a wording file. Rows that have the same share their drafts."""
+    """All that a text turns on under a wording file. Rows that have the same share their candidates."""
 
     shape: Shape
     values: tuple[Label, ...]  # that its slots may name
@@ -58,32 +58,32 @@ class Content:
 
 
 class Selector:
-    def __init__(self, model: Learned, survey: Survey) -> None:
-        self._model, self._survey, self.selection = model, survey, selection_of(model)
+    def __init__(self, model: Learned, ontology: Ontology) -> None:
+        self._model, self._ontology, self.selection = model, ontology, selection_of(model)
         conditions = (
             *model.lexicon.tests,
-            *(statement.condition for statement in survey.statements),
-            *survey.occasions.values(),
+            *(statement.condition for statement in ontology.statements),
+            *ontology.occasions.values(),
         )
         self.tests = tuple(dict.fromkeys(test for condition in conditions for test in condition.tests))
-        sources = {formula.name: formula.sources for formula in survey.rules.formulas}
-        self._derived = DerivedFacts(survey.replaced, sources, self.selection, _worded_fields(model))
+        sources = {formula.name: formula.sources for formula in ontology.rules.formulas}
+        self._derived = DerivedFacts(ontology.replaced, sources, self.selection, _worded_fields(model))
         self._has_acts = any(model.counts.get(ACTS, ()))
         self._is_slotted = lru_cache(CELLS_KEPT)(self._find_slot)
         self.inflector = lru_cache(8)(self._open_inflector)
 
     def _open_inflector(self, wording: Wording | None) -> "Inflector | None":
-        survey = self._survey
-        if not survey.language.inflects:
+        ontology = self._ontology
+        if not ontology.language.inflects:
             return None
         from dnlg.data_to_text.inflection.inflector import Inflector
 
         fields = {
-            name for entry in (wording.entries if wording else ()) for name in slots_of(entry.say, survey)
+            name for entry in (wording.entries if wording else ()) for name in slots_of(entry.say, ontology)
         }
         return Inflector(
-            survey.inflections,
-            survey.language,
+            ontology.inflections,
+            ontology.language,
             self._model.treebank,
             wording.lexicon if wording else {},
             fields,
@@ -102,7 +102,7 @@ class Selector:
         """Only learned wording can say a derived fact. Where none fits, the text does with fewer."""
         derived = [label.field for label in content.said if is_derived(label.field)]
         stated = tuple(label.field for label in content.said if is_derived(label.field) and label.worded)
-        tries = [*((name,) for name in derived[::-1]), stated, tuple(self._survey.replaced)]
+        tries = [*((name,) for name in derived[::-1]), stated, tuple(self._ontology.replaced)]
         return list(filter(None, dict.fromkeys(tries))) if derived else []
 
     def content(
@@ -115,18 +115,18 @@ class Selector:
         dropped: Collection[str] = (),
     ) -> Content:
         """Derived facts that are `left_out` give way to their sources. `dropped` ones just go."""
-        survey, wording = self._survey, choices.wording
+        ontology, wording = self._ontology, choices.wording
         given, gender = self.inflected(labels, wording)
         labels = given
         if wording and (wording.derive or wording.conditions):
             worked = {*map(worked_name, wording.derive), *map(worked_name, wording.conditions)}
             labels = tuple(label for label in labels if label.field not in worked)
         has_entities = bool(labels) and labels[0].entity
-        keys = keys_of(labels, survey.language, choices.as_of or "") if self.tests else {}
+        keys = keys_of(labels, ontology.language, choices.as_of or "") if self.tests else {}
         labels, said = self._selected(labels, keys, choices.require, selective, left_out)
         if dropped:
-            unwanted = {fact for fact in facts_of(said, survey.subject) if fact[1] in dropped}
-            said = without_facts(said, unwanted, survey.subject)
+            unwanted = {fact for fact in facts_of(said, ontology.subject) if fact[1] in dropped}
+            said = without_facts(said, unwanted, ontology.subject)
         is_silent = not said and bool(labels or not act)
         # An act means nothing to a corpus without acts, and a record without one has the usual.
         if is_silent or not (act and (self._has_acts or not said)):
@@ -171,16 +171,16 @@ class Selector:
         left_out: Collection[str] = (),
     ) -> tuple[tuple[Label, ...], tuple[Label, ...], set[str]]:
         """The labels to choose from; those that suit the occasion; and the fields that must be said."""
-        survey, has_entities = self._survey, bool(labels) and labels[0].entity
-        required = {*require, *survey.settings.require}
-        occasional = {field: when.holds(keys) for field, when in survey.occasions.items()}
+        ontology, has_entities = self._ontology, bool(labels) and labels[0].entity
+        required = {*require, *ontology.settings.require}
+        occasional = {field: when.holds(keys) for field, when in ontology.occasions.items()}
         # Beyond a range nothing is known, so there a field is said as it usually is.
-        untimely = {f for f, when in survey.occasions.items() if not occasional[f] and len(when.bounds) < 2}
+        untimely = {f for f, when in ontology.occasions.items() if not occasional[f] and len(when.bounds) < 2}
         untimely -= {field for field in untimely if fold(field) in map(fold, required)}
         required.update(field for field in occasional if occasional[field])
-        if survey.replaced:
+        if ontology.replaced:
             labels, required = self._derived.settle(
-                labels + survey.stated(keys, has_entities), required, left_out
+                labels + ontology.stated(keys, has_entities), required, left_out
             )
         return labels, tuple(u for u in labels if u.field not in untimely) if untimely else labels, required
 
@@ -190,18 +190,18 @@ class Selector:
         """With what the wording file may add from `labels`, which have its derived values and conditions."""
         wording = choices.wording
         assert wording
-        survey, names, fields = self._survey, {u.name for u in content.said}, {u.field for u in labels}
+        ontology, names, fields = self._ontology, {u.name for u in content.said}, {u.field for u in labels}
         spare = tuple(
             label
             for label in labels
             if label.name not in names
             and label.field not in dropped
-            and (label.field == survey.subject or self._is_slotted(wording, label.field))
+            and (label.field == ontology.subject or self._is_slotted(wording, label.field))
         )
         values = tuple(u if u.entity else _blanked(u) for u in (*content.said, *spare))
         met = frozenset(each for each in wording.conditions if worked_name(each) in fields)
-        own = own_entries(wording, values, met, survey) if wording.own else ()
-        forced = set(map(fold, (*choices.require, *survey.settings.require)))
+        own = own_entries(wording, values, met, ontology) if wording.own else ()
+        forced = set(map(fold, (*choices.require, *ontology.settings.require)))
         brief = Brief(
             content.shape,
             values,
@@ -213,22 +213,24 @@ class Selector:
         return replace(content, spare=spare, brief=brief)
 
     def _find_slot(self, wording: Wording, field: str) -> bool:
-        return any(is_called(field, name, self._survey) for name, _, _ in wording.names())
+        return any(is_called(field, name, self._ontology) for name, _, _ in wording.names())
 
 
 def selection_of(model: Learned) -> Selection:
-    survey, counts = model.survey, model.counts
+    ontology, counts = model.ontology, model.counts
     selection = Selection(
-        counts.get(GIVEN, {}), counts.get(SAID, {}), survey.subject, model.checker.reader.cues.closed
+        counts.get(GIVEN, {}), counts.get(SAID, {}), ontology.subject, model.checker.reader.cues.closed
     )
-    if selection.closed and not survey.rules.trimmings:
+    if selection.closed and not ontology.rules.trimmings:
         return selection
-    fields = survey.fields.values()
+    fields = ontology.fields.values()
     sayable = [
-        field.name for field in fields if model.bank.says_alone(field.name) or _is_had(field, survey.language)
+        field.name
+        for field in fields
+        if model.bank.says_alone(field.name) or _is_had(field, ontology.language)
     ]
-    classes = [field.name for field in fields if survey.language.classifies(name_words(field.name))]
-    named = [name for each in survey.rules.trimmings for name in each.cut[:1]]  # the text has no other name
+    classes = [field.name for field in fields if ontology.language.classifies(name_words(field.name))]
+    named = [name for each in ontology.rules.trimmings for name in each.cut[:1]]  # the text has no other name
     return selection.topped_up(sum(counts[ACTS].values()), sayable, classes, named)
 
 
@@ -236,7 +238,7 @@ def _worded_fields(model: Learned) -> set[str]:
     """Those that have some learned wording."""
     lines = (name for names in model.layout.lines for name in names) if model.layout else ()
     return model.bank.properties | {
-        model.survey.subject,
+        model.ontology.subject,
         *map(field_of, (*(model.index.labels if model.index else ()), *lines)),
     }
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from dnlg.data_to_text.grammar.parsed import Sentence
-from dnlg.ragged import Floats
+from dnlg.utils.ragged import Floats
 
 LABELS = "labels"
 BIGRAMS = "label_bigrams"

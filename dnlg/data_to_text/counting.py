@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dnlg.data_to_text import paper
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.content_plan import plan_events
 from dnlg.data_to_text.grammar.clauses import cut_clauses
 from dnlg.data_to_text.grammar.cut import cut_text
@@ -14,8 +14,8 @@ from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.layout.counting import layout_events
 from dnlg.data_to_text.mr.labels import TOPIC, role_of
 from dnlg.data_to_text.mr.selection import topics
-from dnlg.data_to_text.ranking.consensus import encode_example, subject_label
-from dnlg.data_to_text.referring.habits import encode_vote, votes
+from dnlg.data_to_text.ranking.mbr import encode_example, subject_label
+from dnlg.data_to_text.referring.expressions import encode_vote, votes
 from dnlg.data_to_text.search.planner.bank import encode_cut
 from dnlg.data_to_text.search.planner.order import PLANS, order_events
 from dnlg.data_to_text.search.planner.topics import topic_events
@@ -24,8 +24,8 @@ from dnlg.data_to_text.support.judging import Judged, granted, judge
 from dnlg.data_to_text.support.lexicon import NO_LEXICON, Lexicon
 from dnlg.data_to_text.support.reader import Reader
 from dnlg.data_to_text.tokens import Tokens
-from dnlg.hashing import is_sampled
 from dnlg.languages.relations import NOTHING
+from dnlg.utils.hashing import is_sampled
 
 ACTS, GIVEN, SAID, EXAMPLES, SUPPORTS = "acts", "given", "said", "examples", "supports"
 FRAGMENTS, CLAUSE_CUTS, VOTES = "fragments", "clauses", "votes"
@@ -37,29 +37,29 @@ _encoded = lru_cache(maxsize=1 << 15)(encode_fragment)  # most fragments recur
 class Teacher:
     """What has been learned by the time that fragments are cut."""
 
-    survey: Survey
+    ontology: Ontology
     reader: Reader | None = None  # the paper's method has none
     lexicon: Lexicon = NO_LEXICON
     clause_share: float = 1.0  # of the rows' texts, those that are cut into clauses
 
 
-def lm_order(survey: Survey) -> int:
-    return 3 if survey.settings.method == "paper" else 4
+def lm_order(ontology: Ontology) -> int:
+    return 3 if ontology.settings.method == "paper" else 4
 
 
-def lm_tokens(text: Parsed, survey: Survey) -> Tokens:
-    if survey.settings.method == "paper":
+def lm_tokens(text: Parsed, ontology: Ontology) -> Tokens:
+    if ontology.settings.method == "paper":
         return tuple(paper.tagged(text.sentences))
-    return survey.style.join([text.words])
+    return ontology.style.join([text.words])
 
 
 def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
-    survey, reader = teacher.survey, teacher.reader
+    ontology, reader = teacher.ontology, teacher.reader
     if reader is None:
         said = list(text.copied)
         yield from paper.events(text.sentences)
     else:
-        judged = judge(text, survey, reader, teacher.lexicon)
+        judged = judge(text, ontology, reader, teacher.lexicon)
         facts = [each.wording.facts for each in judged]
         said = [name for own in facts for name in sorted(own, key=lambda name: own[name][0])]
         yield from ((SUPPORTS, key) for key in granted(judged))
@@ -67,8 +67,8 @@ def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
         if judged := [judged[at] for at in text.prose]:
             yield from _fragments(prose, judged, reader)
             yield from _clauses(prose, judged, teacher, reader.cues)
-        yield from _layout(text, facts, survey) if text.labels else ()
-        yield EXAMPLES, _example(text, said, survey, reader.cues)
+        yield from _layout(text, facts, ontology) if text.labels else ()
+        yield EXAMPLES, _example(text, said, ontology, reader.cues)
         yield from plan_events([role_of(name) for name in said])
     yield ACTS, text.act
     for label in (u for u in text.labels if (u.worded or u.form != NOTHING) and not u.superseded):
@@ -77,13 +77,13 @@ def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
 
 
 def _layout(
-    text: Parsed, facts: Sequence[Mapping[str, Sequence[int]]], survey: Survey
+    text: Parsed, facts: Sequence[Mapping[str, Sequence[int]]], ontology: Ontology
 ) -> Iterator[tuple[str, str]]:
     said: list[list[str]] = [[] for _ in text.blocks]
     for home, own in zip(text.homes, facts, strict=False):
         said[home] += sorted(own, key=lambda name: own[name][0])
-    if survey.style.laid_out and text.blocks:
-        yield from layout_events(text.blocks, said, TOPIC if text.labels[0].entity else survey.subject)
+    if ontology.style.laid_out and text.blocks:
+        yield from layout_events(text.blocks, said, TOPIC if text.labels[0].entity else ontology.subject)
 
 
 def _fragments(text: Parsed, judged: Sequence[Judged], reader: Reader) -> Iterator[tuple[str, str]]:
@@ -106,7 +106,7 @@ def _clauses(
     ):
         return
     sentences = [each.resolved for each in judged]
-    lists = {label.field for label in text.labels if teacher.survey.field(label.field).list_style}
+    lists = {label.field for label in text.labels if teacher.ontology.field(label.field).list_style}
     for each in judged:
         cuts = cut_clauses(each, teacher.lexicon, lists)
         yield from ((CLAUSE_CUTS, encode_cut(cut, each.resolved.graph)) for cut in cuts)
@@ -118,12 +118,12 @@ def _clauses(
     )
 
 
-def _example(text: Parsed, said: Collection[str], survey: Survey, cues: Cues) -> str:
+def _example(text: Parsed, said: Collection[str], ontology: Ontology, cues: Cues) -> str:
     # A column that no text mentions must not make records differ.
     spoken = [
         label.name
         for label in text.labels
-        if label.name in said or label.field in cues.anchors or survey.field(label.field).contexts
+        if label.name in said or label.field in cues.anchors or ontology.field(label.field).contexts
     ]
     spoken += (
         name
@@ -131,4 +131,4 @@ def _example(text: Parsed, said: Collection[str], survey: Survey, cues: Cues) ->
         if label.name == TOPIC and label.entity
         for name in subject_label(label.value)
     )
-    return encode_example(text.act, spoken, survey.at_full_length(lm_tokens(text, survey), text.labels))
+    return encode_example(text.act, spoken, ontology.at_full_length(lm_tokens(text, ontology), text.labels))

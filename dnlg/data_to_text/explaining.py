@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.conditions import LESS, MORE, Condition
 from dnlg.data_to_text.mr.labels import Label, keys_of
 from dnlg.data_to_text.mr.names import described
@@ -16,25 +16,25 @@ from dnlg.wording.entries import Wording
 def explained(
     text: Text,
     labels: Sequence[Label],
-    survey: Survey,
+    ontology: Ontology,
     wording: Wording | None,
     names: Iterable[str] = (),
 ) -> Text:
     """`names` are a graph's properties, as it spells them."""
-    spelled = {survey.field(name).name: name for name in names}
-    reasons = {statement.name: statement.condition for statement in survey.statements}
-    keys, columns = keys_of(labels, survey.language), [label.field for label in labels]
-    for ranking in survey.rules.rankings:
+    spelled = {ontology.field(name).name: name for name in names}
+    reasons = {statement.name: statement.condition for statement in ontology.statements}
+    keys, columns = keys_of(labels, ontology.language), [label.field for label in labels]
+    for ranking in ontology.rules.rankings:
         for test, twins in zip(ranking.tests, (ranking.twins, ranking.twins[::-1]), strict=True):
             if test.holds(keys):
                 is_turned = test.is_numeric and columns.index(test.field) > columns.index(test.against)
                 turned = Condition(test.against, (LESS if MORE in test.values else MORE,), test.field)
                 reasons |= dict.fromkeys(ranking.names, turned if is_turned else test)
                 spelled |= zip(ranking.names, twins, strict=True)
-    for epithet in survey.rules.epithets:
+    for epithet in ontology.rules.epithets:
         reasons |= zip(epithet.names, epithet.tests, strict=True)
         spelled |= dict.fromkeys(epithet.names, "")
-    formulas = {formula.name for formula in survey.rules.formulas}
+    formulas = {formula.name for formula in ontology.rules.formulas}
 
     derived = {worked_name(name): each.sql for name, each in wording.derive.items()} if wording else {}
     whens = {entry.id: entry.when.sql for entry in wording.entries if entry.when} if wording else {}

@@ -8,7 +8,6 @@ from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING
 
-from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text import store
 from dnlg.data_to_text.bans import Bans, bans_of
@@ -20,10 +19,11 @@ from dnlg.data_to_text.sources import Sources
 from dnlg.data_to_text.variety import texts_wanted, varied
 from dnlg.data_to_text.writer import Writer
 from dnlg.errors import RowError
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columns import fold
 from dnlg.languages import Language
 from dnlg.records import Fact, Record
 from dnlg.texts import Text
+from dnlg.wording.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.wording.entries import Wording
 from dnlg.wording.working import columns_of, worked_out
 
@@ -35,7 +35,7 @@ class Generator:
     def __init__(self, folder: Path) -> None:
         """Read every file now, so that a model replaced on disk cannot mix with this one."""
         self.writer = Writer(store.read(folder))
-        self.survey = self.writer.survey
+        self.ontology = self.writer.ontology
         self.tables = _open_tables(folder / TABLES) if (folder / TABLES).is_dir() else None
         self.sources = Sources(folder)
         self.searching = RLock()  # the search's forests grow as they are read
@@ -75,21 +75,21 @@ class Generator:
         """For each record, the wording file's derived values and its conditions that hold, as facts."""
         found: list[list[Fact]] = [[] for _ in records]
         if (wording := choices.wording) and (wording.derive or wording.conditions):
-            columns = columns_of(wording, [_cells(record, self.survey.language) for record in records])
+            columns = columns_of(wording, [_cells(record, self.ontology.language) for record in records])
             for name, column in worked_out(wording, columns, len(records), choices.as_of).items():
                 for facts, cell in zip(found, column.cells().to_pylist(), strict=True):
                     facts += [Fact(worked_name(name), cell)] if cell else []
         return found
 
     def _bans(self, ban: tuple[str, ...], wording: Wording | None = None) -> Bans:
-        verdicts = Verdicts(wording, self.survey.style.capitals) if wording else None
-        return bans_of(ban, self.sources.wordings, self.survey.language, verdicts)
+        verdicts = Verdicts(wording, self.ontology.style.capitals) if wording else None
+        return bans_of(ban, self.sources.wordings, self.ontology.language, verdicts)
 
     def _texts(self, record: Record, asked: Choices, bans: Bans, worked: Sequence[Fact]) -> Iterable[Text]:
-        if kind := row_type(record, self.survey.row_types):
+        if kind := row_type(record, self.ontology.row_types):
             texts = self.writer.texts(as_row(record), _without_type(asked, record), bans, worked)
             return (_with_type(text, kind) for text in texts)
-        if kind_of(record) == "tables" and self.survey.settings.method != "paper":
+        if kind_of(record) == "tables" and self.ontology.settings.method != "paper":
             if self.tables:
                 texts = self.tables.texts(record, asked, bans, worked)
                 return (t for t in texts if not is_banned(t.text, asked.ban))

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import accumulate
 from operator import attrgetter
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
+from dnlg.data_to_text.candidates import best_rows
 from dnlg.data_to_text.content import Content
-from dnlg.data_to_text.drafts import best_rows
 from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.realisation.number import is_plural_head
@@ -17,13 +17,13 @@ from dnlg.texts import Text
 BETWEEN_PARTS = " "
 
 
-def parts_of(content: Content, topics: Topics, survey: Survey) -> list[Content]:
+def parts_of(content: Content, topics: Topics, ontology: Ontology) -> list[Content]:
     """None where the text is better written whole."""
     if not topics.is_patchy or content.brief or content.continued or content.goes_on:
         return []
-    subject = [label for label in content.said if label.field == survey.subject]
-    facts = [label for label in content.said if label.field != survey.subject]
-    if len(facts) <= topics.most or len(subject) > 1 or any(binds_parts(u, survey) for u in content.said):
+    subject = [label for label in content.said if label.field == ontology.subject]
+    facts = [label for label in content.said if label.field != ontology.subject]
+    if len(facts) <= topics.most or len(subject) > 1 or any(binds_parts(u, ontology) for u in content.said):
         return []
     groups, shape = topics.grouped(facts, attrgetter("field")), content.shape
     return [
@@ -38,10 +38,10 @@ def part_of(
     return Content(Shape.of(act, labels, holds), tuple(labels), (), continued=continued, goes_on=goes_on)
 
 
-def binds_parts(label: Label, survey: Survey) -> bool:
+def binds_parts(label: Label, ontology: Ontology) -> bool:
     """Whether it bears on the wording of the whole text."""
-    is_odd = label.group or label.entity or (label.field == survey.subject and label.worded)
-    return bool(is_odd or is_plural_head(label, survey) or survey.doubtful([label]))
+    is_odd = label.group or label.entity or (label.field == ontology.subject and label.worded)
+    return bool(is_odd or is_plural_head(label, ontology) or ontology.doubtful([label]))
 
 
 def joined(parts: Sequence[Iterator[Text]], omitted: tuple[str, ...], most: int) -> Iterator[Text]:

@@ -30,7 +30,7 @@ USER = "user:"  # opens the origin of a token that is from a wording file, befor
 class Phrase:
     id: str
     runs: tuple[Tokens, ...]  # with a name in each slot, as a wording file has it
-    places: tuple[range, ...] = ()  # of the runs in a draft
+    places: tuple[range, ...] = ()  # of the runs in a candidate
     slots: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each name with the labels that it stands for
     facts: tuple[Said, ...] = ()
     is_clause: bool = False  # the planner has fitted it to the clauses round it, so it is not there verbatim
@@ -38,7 +38,7 @@ class Phrase:
     gaps: tuple[bool, bool] = (False, False)  # whether other phrases hang before it, and after it
     is_cut: bool = False  # only a part of it is there
 
-    # So that a draft with no phrases can be stored, though a range has no JSON.
+    # So that a candidate with no phrases can be stored, though a range has no JSON.
     __pydantic_config__: ClassVar = {"arbitrary_types_allowed": True}
 
     @staticmethod
@@ -67,7 +67,7 @@ class Phrase:
         return f"{before} {_say(self.runs, self.is_clause, capitals)} {after}".strip()
 
     def moved(self, start: int, stop: int, size: int) -> "Phrase":
-        """In a draft where the tokens from `start` to `stop` have given way to `size` others."""
+        """In a candidate where the tokens from `start` to `stop` have given way to `size` others."""
         shift = size - (stop - start)
         places = (
             range(run.start + shift * (run.start >= stop), run.stop + shift * (run.stop > start))
@@ -76,7 +76,7 @@ class Phrase:
         return replace(self, places=tuple(places))
 
     def within(self, kept: range) -> "Phrase | None":
-        """In a draft that is cut to these tokens. What is left of a phrase still needs its approval."""
+        """In a candidate that is cut to these tokens. What is left of a phrase still needs its approval."""
         cut = (
             range(max(run.start, kept.start) - kept.start, min(run.stop, kept.stop) - kept.start)
             for run in self.places

@@ -6,7 +6,7 @@ from dnlg.data_to_text.content import Content
 from dnlg.data_to_text.mr.graph import facts_of
 from dnlg.data_to_text.mr.selection import Selection
 from dnlg.errors import RowError
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columns import fold
 
 Dropped = frozenset[str]  # fields, and the ids of the user's entries that say none
 

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dnlg.data_to_text.tokens import is_tagged, untagged
-from dnlg.hashing import digest
 from dnlg.records import Fact, Record, Row
 from dnlg.texts import Text
+from dnlg.utils.hashing import digest
 
 SOURCES, TRAINING_ROWS = "sources.parquet", "training_rows.parquet"
 FORMER_IDS = "former_ids.json"  # in a migrated model: the wording of the ids that it had before

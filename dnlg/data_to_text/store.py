@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import Style
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
 from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, SAID, SUPPORTS, VOTES
 from dnlg.data_to_text.deriving.formulas import Formula
@@ -20,15 +20,15 @@ from dnlg.data_to_text.deriving.rules import Epithet, Ranking, Rules
 from dnlg.data_to_text.frozen import frozen
 from dnlg.data_to_text.inflection.learned import Inflections
 from dnlg.data_to_text.layout.counting import LAYOUT, LINES
-from dnlg.data_to_text.layout.habits import Layout
+from dnlg.data_to_text.layout.document_plan import Layout
 from dnlg.data_to_text.mr.conditions import Condition, Statement
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.mr.terms import Term
 from dnlg.data_to_text.paper import Paper
-from dnlg.data_to_text.ranking.consensus import Consensus, examples_table
+from dnlg.data_to_text.ranking.mbr import MbrScorer, examples_table
 from dnlg.data_to_text.ranking.rank import Ranker
-from dnlg.data_to_text.referring.habits import ARTICLE, COUNTED, Entity, entities, generalise
+from dnlg.data_to_text.referring.expressions import ARTICLE, COUNTED, Entity, entities, generalise
 from dnlg.data_to_text.referring.names import Namer
 from dnlg.data_to_text.referring.referents import Entities
 from dnlg.data_to_text.search.chart.index import Index
@@ -49,7 +49,7 @@ from dnlg.lm.user import UserModel
 if TYPE_CHECKING:  # few models need the deep generator, which is slow to import
     from dnlg.data_to_text.inflection.treebank import Treebank
 
-SURVEY, READER, WEIGHTS = "survey.json", "reader.json", "weights.json"
+ONTOLOGY, READER, WEIGHTS = "survey.json", "reader.json", "weights.json"
 LEXICON, ENTITIES, CLAUSE_BANK = "lexicon.json", "entities.json", "clauses.parquet"
 COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (
     "counts.parquet",
@@ -64,9 +64,9 @@ Counts = Mapping[str, Mapping[str, int]]  # by table, then key
 
 @dataclass(frozen=True)
 class Learned:
-    """All that generating needs. With nothing but a survey, it words every fact from its name."""
+    """All that generating needs. With nothing but an ontology, it words every fact from its name."""
 
-    survey: Survey
+    ontology: Ontology
     counts: Counts
     lexicon: Lexicon
     checker: Checker
@@ -83,41 +83,43 @@ class Learned:
         return Namer(self.entities, self.lexicon.reference)
 
     @staticmethod
-    def untrained(survey: Survey, lexicon: Lexicon = NO_LEXICON) -> "Learned":
-        language = survey.language
-        checker = Checker(Reader({}, NO_CUES, language), Vocabulary((), lexicon, survey), survey.subject)
-        return Learned(survey, {}, lexicon, checker, Entities((), {}, language), Bank(clauses_table({}), {}))
+    def untrained(ontology: Ontology, lexicon: Lexicon = NO_LEXICON) -> "Learned":
+        language = ontology.language
+        checker = Checker(Reader({}, NO_CUES, language), Vocabulary((), lexicon, ontology), ontology.subject)
+        return Learned(
+            ontology, {}, lexicon, checker, Entities((), {}, language), Bank(clauses_table({}), {})
+        )
 
 
 def read(folder: Path) -> Learned:
     """Read every file now, so that a model replaced on disk cannot mix with this one."""
-    survey, counts = read_survey(folder), read_counts(folder)
+    ontology, counts = read_ontology(folder), read_counts(folder)
     if not (folder / READER).exists():  # it had no such texts, or learned by the paper's method
         paper = Paper(counts, LanguageModel(folder / NGRAMS)) if (folder / NGRAMS).exists() else None
         lexicon = _read_lexicon(folder) if (folder / LEXICON).exists() else NO_LEXICON
-        return replace(Learned.untrained(survey, lexicon), counts=counts, paper=paper)
+        return replace(Learned.untrained(ontology, lexicon), counts=counts, paper=paper)
     reader, lexicon, known = (
-        read_reader(folder, survey),
+        read_reader(folder, ontology),
         _read_lexicon(folder),
-        _read_entities(folder, survey),
+        _read_entities(folder, ontology),
     )
     ranker = Ranker(
-        Consensus(read_table(folder / EXAMPLE_TEXTS)),
+        MbrScorer(read_table(folder / EXAMPLE_TEXTS)),
         ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {})),
         BatchModel(folder / NGRAMS),
-        survey,
+        ontology,
         read_json(folder / WEIGHTS),
         UserModel.of(folder),
         reader.cues.closed,
     )
-    subject = survey.subject or TOPIC
+    subject = ontology.subject or TOPIC
     layout = Layout(counts[LAYOUT], counts.get(LINES, {}), subject) if LAYOUT in counts else None
     granted = [*counts.get(SUPPORTS, ()), *(layout.granted() if layout else ())]
-    checker = Checker(reader, Vocabulary(granted, lexicon, survey), survey.subject)
+    checker = Checker(reader, Vocabulary(granted, lexicon, ontology), ontology.subject)
     bank, index = Bank(read_table(folder / CLAUSE_BANK), known.known), Index(map_index(folder))
     chart = index if len(index) else None
     return Learned(
-        survey, counts, lexicon, checker, known, bank, chart, ranker, None, layout, _read_treebank(folder)
+        ontology, counts, lexicon, checker, known, bank, chart, ranker, None, layout, _read_treebank(folder)
     )
 
 
@@ -171,8 +173,8 @@ def read_counts(folder: Path) -> Counts:
     return counts
 
 
-def read_survey(folder: Path) -> Survey:
-    saved = read_json(folder / SURVEY)
+def read_ontology(folder: Path) -> Ontology:
+    saved = read_json(folder / ONTOLOGY)
     fields = {name: Field(**frozen(field)) for name, field in saved["fields"].items()}
     statements = (Statement(Condition.read(s.pop("condition")), **s) for s in frozen(saved["statements"]))
     kinds: dict[str, Callable[..., Any]] = {
@@ -186,7 +188,7 @@ def read_survey(folder: Path) -> Survey:
     rules = {
         name: tuple(kinds[name](**rule) for rule in found) for name, found in frozen(saved["rules"]).items()
     }
-    return Survey(
+    return Ontology(
         Settings(**frozen(saved["settings"])),
         Style(**frozen(saved["style"])),
         fields,
@@ -208,10 +210,10 @@ def write_reader(folder: Path, reader: Reader) -> None:
     write_json(folder / READER, {"cues": reader.cues, "classifiers": reader.classifiers})
 
 
-def read_reader(folder: Path, survey: Survey) -> Reader:
+def read_reader(folder: Path, ontology: Ontology) -> Reader:
     saved = read_json(folder / READER)
     classifiers = {question: Classifier(**frozen(c)) for question, c in saved["classifiers"].items()}
-    return Reader(classifiers, Cues(**frozen(saved["cues"])), survey.language)
+    return Reader(classifiers, Cues(**frozen(saved["cues"])), ontology.language)
 
 
 def _read_lexicon(folder: Path) -> Lexicon:
@@ -236,7 +238,7 @@ def write_entities(folder: Path, counts: Counts, language: Language) -> None:
     write_json(folder / ENTITIES, {"known": kept, "cues": generalise(found, language)})
 
 
-def _read_entities(folder: Path, survey: Survey) -> Entities:
+def _read_entities(folder: Path, ontology: Ontology) -> Entities:
     saved = read_json(folder / ENTITIES)
     known = (Entity(Term(**each["term"]), tuple(each["features"]), each["votes"]) for each in saved["known"])
-    return Entities(known, saved["cues"], survey.language)
+    return Entities(known, saved["cues"], ontology.language)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from dnlg.data_to_text.alignment.concluding import MANY_VALUES, as_list, is_national, usual_form, usual_order
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.counting import ACTS, GIVEN, SAID
 from dnlg.data_to_text.mr.conditions import PRESENT, Condition
 from dnlg.data_to_text.mr.fields import FIGURES, Field, flat_facts, value_key
@@ -55,15 +55,15 @@ Cells = Counter[str]
 
 @dataclass(frozen=True)
 class Untaught:
-    survey: Survey
+    ontology: Ontology
     lexicon: Lexicon
     counts: dict[str, dict[str, int]]
     unsaid: list[str]  # ids, links and images
     prose: list[str]  # the columns that look like texts
 
 
-def from_names(records: Sequence[Record], blank: Survey) -> Untaught:
-    """Triples and tables of several records are worded from their names with no survey."""
+def from_names(records: Sequence[Record], blank: Ontology) -> Untaught:
+    """Triples and tables of several records are worded from their names with no ontology."""
     language, rows = blank.language, [r for r in records if not any(f.subject or f.kind for f in r.facts)]
     columns, listed = _columns(rows, language)
     unsaid = [name for name, cells in columns.items() if _is_reference(name, cells, language)]
@@ -91,7 +91,7 @@ def from_names(records: Sequence[Record], blank: Survey) -> Untaught:
     heads = Counter(
         language.head_of(c) for name in said if fields[name].classing for c in columns[name].elements()
     )
-    survey = replace(
+    ontology = replace(
         blank,
         fields=fields,
         subject=subject,
@@ -102,7 +102,7 @@ def from_names(records: Sequence[Record], blank: Survey) -> Untaught:
         nationalities=tuple(sorted({cell.lower().split()[0] for name in national for cell in columns[name]})),
     )
     prose = [name for name in said if 2 * columns[name].total() > len(rows) and _is_prose(columns[name])]
-    return Untaught(survey, lexicon, {table: keys for table, keys in counts.items() if keys}, unsaid, prose)
+    return Untaught(ontology, lexicon, {table: keys for table, keys in counts.items() if keys}, unsaid, prose)
 
 
 def _columns(rows: Sequence[Record], language: Language) -> tuple[dict[str, Cells], set[str]]:

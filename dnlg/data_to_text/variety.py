@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from dnlg.hashing import bucket
 from dnlg.texts import Text
+from dnlg.utils.hashing import bucket
 
 VARIED = 8  # the leading texts that can be chosen
 _STATUSES = ("learned", "composed", "fallback")

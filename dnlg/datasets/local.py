@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dnlg.datasets.catalogue import Corpus, File
 from dnlg.errors import DataError
-from dnlg.formats.opening import open_bytes
+from dnlg.formats.files.opening import open_bytes
 
 
 def copies(file: File, folder: Path) -> list[Path]:
@@ -38,14 +38,14 @@ def presence(corpus: Corpus, folder: Path) -> str:
 
 
 def store(content: bytes, path: Path) -> None:
-    """The file appears whole or not at all. Readers skip the draft, since it is hidden."""
+    """The file appears whole or not at all. Readers skip the staging file, since it is hidden."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    staging = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
-        with draft.open("wb") as file:
+        with staging.open("wb") as file:
             file.write(gzip.compress(content, 6, mtime=0) if path.suffix == ".gz" else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        staging.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        staging.unlink(missing_ok=True)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from dnlg.bans import SPARE_TEXTS, all_banned, is_banned
 from dnlg.choices import Choices
 from dnlg.deep_generation import baseline as rules
 from dnlg.deep_generation import store
@@ -28,9 +27,10 @@ from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.trees import rearranged, unordered
 from dnlg.errors import RowError
 from dnlg.formats.trees import format_conllu
-from dnlg.garbage import collector_paused
 from dnlg.texts import Span, Status, Text
 from dnlg.treebank import Node, Nodes, Sentence
+from dnlg.utils.garbage import collector_paused
+from dnlg.wording.bans import SPARE_TEXTS, all_banned, is_banned
 
 _TRIES = 4  # orders tried for each text asked for, since several orders may read the same
 

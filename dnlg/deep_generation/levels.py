@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dnlg.errors import RowError
+from dnlg.formats.cells.values import printable
 from dnlg.formats.trees import is_deep
-from dnlg.formats.values import printable
 from dnlg.treebank import UNIVERSAL_RELATIONS, UNIVERSAL_TAGS, Nodes
 
 DEEP, SURFACE = "deep", "surface"

@@ -19,32 +19,32 @@ from dnlg.treebank import Nodes, Sentence
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TreePair:
     """A written sentence with its surface tree, and the deep tree aligned with that, if there is one."""
 
     sentence: Sentence
     deep: Nodes = ()
 
 
-def events(lesson: Lesson) -> Iterator[tuple[str, ...]]:
+def events(pair: TreePair) -> Iterator[tuple[str, ...]]:
     """The first element of each names its table."""
-    yield from count_writing(lesson.sentence)
-    yield from count_annotation(SURFACE, lesson.sentence.nodes)
-    yield from count_ngrams(lesson.sentence.nodes)
-    if lesson.deep:
-        pair = Pair(lesson.deep, lesson.sentence.nodes)
-        yield from count_annotation(DEEP, lesson.deep)
-        yield from count_lexemes(pair)
-        yield from count_defaults(pair)
+    yield from count_writing(pair.sentence)
+    yield from count_annotation(SURFACE, pair.sentence.nodes)
+    yield from count_ngrams(pair.sentence.nodes)
+    if pair.deep:
+        aligned = Pair(pair.deep, pair.sentence.nodes)
+        yield from count_annotation(DEEP, pair.deep)
+        yield from count_lexemes(aligned)
+        yield from count_defaults(aligned)
 
 
-def examples(lessons: Sequence[Lesson], lexicon: Lexicon) -> Iterator[list[Example]]:
-    """Those of each lesson."""
-    for batch in batches(lessons, lambda lesson: len(lesson.sentence.nodes)):
-        found = [[*writing_examples(lesson.sentence, lexicon)] for lesson in batch]
-        for tree, example in order_examples(SURFACE, Forest([lesson.sentence.nodes for lesson in batch])):
+def examples(pairs: Sequence[TreePair], lexicon: Lexicon) -> Iterator[list[Example]]:
+    """Those of each pair of trees."""
+    for batch in batches(pairs, lambda pair: len(pair.sentence.nodes)):
+        found = [[*writing_examples(pair.sentence, lexicon)] for pair in batch]
+        for tree, example in order_examples(SURFACE, Forest([pair.sentence.nodes for pair in batch])):
             found[tree].append(example)
-        if deep := [number for number, lesson in enumerate(batch) if lesson.deep]:
+        if deep := [number for number, pair in enumerate(batch) if pair.deep]:
             for tree, example in _deep_examples(
                 [Pair(batch[at].deep, batch[at].sentence.nodes) for at in deep]
             ):

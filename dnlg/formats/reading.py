@@ -11,21 +11,27 @@ from typing import TYPE_CHECKING
 
 from dnlg import storage
 from dnlg.errors import DataError, RowError, UsageError
-from dnlg.formats.checksums import Scan, pin_all, scan_here
-from dnlg.formats.column_types import Types, pooled_types
-from dnlg.formats.columns import check_named_columns, find_column, fold, is_plain_table, resolve_columns
-from dnlg.formats.evidence import check_settled, sample_spellings
-from dnlg.formats.finding import find_files, find_inputs
-from dnlg.formats.json_rows import parse_object
-from dnlg.formats.mr import parse_mr
-from dnlg.formats.opening import detect_encoding, is_binary, read_opening
-from dnlg.formats.parallel import with_texts
-from dnlg.formats.parquet import BATCH_ROWS, batch_entries, with_schema
-from dnlg.formats.partitions import placements
+from dnlg.formats.cells.column_types import Types, pooled_types
+from dnlg.formats.cells.evidence import check_settled, sample_spellings
+from dnlg.formats.corpora.parallel import with_texts
+from dnlg.formats.files.checksums import Scan, pin_all, scan_here
+from dnlg.formats.files.finding import find_files, find_inputs
+from dnlg.formats.files.opening import detect_encoding, is_binary, read_opening
+from dnlg.formats.files.partitions import placements
 from dnlg.formats.pieces import Entry, Format, Piece, Placement, ReadOptions
+from dnlg.formats.records.columns import (
+    check_named_columns,
+    find_column,
+    fold,
+    is_plain_table,
+    resolve_columns,
+)
+from dnlg.formats.records.mr import parse_mr
+from dnlg.formats.records.rows import finish_record, index_cells, make_record, make_rows
+from dnlg.formats.records.tables import holds_table
 from dnlg.formats.registry import detect_format, format_named, format_names, format_of, read_entries
-from dnlg.formats.rows import finish_record, index_cells, make_record, make_rows
-from dnlg.formats.tables import holds_table
+from dnlg.formats.tabular.json_rows import parse_object
+from dnlg.formats.tabular.parquet import BATCH_ROWS, batch_entries, with_schema
 from dnlg.records import Record, Rejected, Row
 from dnlg.storage import Place
 

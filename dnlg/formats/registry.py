@@ -5,28 +5,27 @@ from dataclasses import replace
 from functools import cache
 
 from dnlg.errors import RowError, UsageError
-from dnlg.formats import delimited, text
-from dnlg.formats.opening import is_binary, read_opening
+from dnlg.formats.files.opening import is_binary, read_opening
 from dnlg.formats.pieces import Entry, Format, Piece
+from dnlg.formats.tabular import delimited
+from dnlg.formats.trees import raw_text
 from dnlg.storage import Place
 
 
 @cache
 def _formats() -> tuple[Format, ...]:
     """Imported here, since a program that only loads a model reads no file."""
-    from dnlg.formats import (
+    from dnlg.formats.corpora import (
         atis,
         cs_restaurant,
         fewshotwoz,
-        json_rows,
-        parquet,
         rel2text,
         rnnlg,
         robocup,
         weathergov,
         webnlg,
-        xlsx,
     )
+    from dnlg.formats.tabular import json_rows, parquet, xlsx
     from dnlg.formats.trees.detection import CONLL09, CONLLU
 
     # A format that is a special case of another stands before it.
@@ -47,7 +46,7 @@ def _formats() -> tuple[Format, ...]:
         robocup.ROBOCUP,
         delimited.CSV,
         delimited.TSV,
-        text.TEXT,
+        raw_text.TEXT,
     )
 
 
@@ -83,7 +82,7 @@ def detect_format(path: Place, opening: str) -> Format:
     """Trust the content, then the name. A delimited table has no mark of its own, so it is the last guess."""
     recognised = next((format for format in _formats() if format.recognise(opening)), None)
     if not recognised and is_named_text(path) and not delimited.looks_like_table(opening):
-        return text.TEXT
+        return raw_text.TEXT
     named = format_by_extension(path)
     # Many programs export text under Excel's extension.
     if named is format_named("xlsx") and not is_binary(opening):

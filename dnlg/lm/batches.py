@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dnlg.compiling import compiled
 from dnlg.errors import DataError
 from dnlg.lm.trie import ABSENT, Trie, build_trie, locate
 from dnlg.lm.vocabulary import BEGIN, END, UNKNOWN, escape
-from dnlg.ragged import Floats, Ints, Ragged, numbered
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Floats, Ints, Ragged, numbered
 
 
 class _Ngrams(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from dnlg.lm.batches import BatchModel, walk
-from dnlg.ragged import Floats, Ints, Ragged
+from dnlg.utils.ragged import Floats, Ints, Ragged
 
 
 class LanguageModel(BatchModel):

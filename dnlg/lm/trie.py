@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnlg.compiling import compiled
-from dnlg.ragged import Ints, Ragged
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Ints, Ragged
 
 ABSENT = -1  # for a word or an n-gram that the texts do not have
 

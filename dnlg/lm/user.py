@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from dnlg.errors import DataError, UsageError
-from dnlg.installing import install_command
-from dnlg.ragged import Floats, Ragged
 from dnlg.storage import Place
+from dnlg.utils.installing import install_command
+from dnlg.utils.ragged import Floats, Ragged
 
 FILE = "user.lm"
 SILENT, GAP = -1, -2  # the numbers of a token that prints nothing, and of a slot, whose words are not known

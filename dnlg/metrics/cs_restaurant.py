@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from dnlg.errors import UsageError
-from dnlg.formats.opening import open_text
+from dnlg.formats.files.opening import open_text
 from dnlg.metrics.items import Case
 from dnlg.metrics.plain import PlainLowerCase
 from dnlg.metrics.protocol import percent

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from dnlg.errors import DnlgError, UsageError
-from dnlg.installing import install_command, need_java
+from dnlg.utils.installing import install_command, need_java
 
 JAR_VARIABLE = "DNLG_METEOR_JAR"
 _PARAPHRASES = "data/paraphrase-en.gz"  # the jar looks for it beside itself

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from dnlg.errors import UsageError
-from dnlg.formats.rnnlg_text import find_resource
+from dnlg.formats.corpora.rnnlg_text import find_resource
 from dnlg.storage import Place
 
 _NAMES = ("special_values.txt", "detect.pair", "feat_template.txt", "mapping.pair")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dnlg.hashing import bucket, digest, is_sampled
 from dnlg.metrics import bootstrap, grounding, meteor_jar
 from dnlg.metrics.diversity import TRAINING, diversity_scores, tally_texts, whole
 from dnlg.metrics.items import Case, Item
@@ -14,6 +13,7 @@ from dnlg.metrics.metric import Frequencies, Metric, look_up_in
 from dnlg.metrics.protocol import Protocol, group_by_key, with_subset
 from dnlg.metrics.survey import Pair, Survey, count_pairs, survey_of
 from dnlg.metrics.tokens import Ngram
+from dnlg.utils.hashing import bucket, digest, is_sampled
 
 Scores = dict[str, Any]  # numbers by name, then `intervals` and `signature`
 Group = Sequence[Item]  # all the items of one key, in position order

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from dnlg.hashing import is_sampled
 from dnlg.metrics.coverage import is_code, values_of
 from dnlg.metrics.holdings import holdings_of
 from dnlg.metrics.terms import Word, core_of, field_terms, plain, words_of
 from dnlg.records import Record
+from dnlg.utils.hashing import is_sampled
 
 MOST_ROWS = 10_000  # of the references, and of the training data; more are sampled by their content
 LONGEST_VALUE = 6  # terms

@@ -14,12 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from dnlg import integrity
 from dnlg.errors import DataError, DnlgError, UsageError
-from dnlg.hashing import digest
-from dnlg.installing import default_cache, make_default_cache
+from dnlg.models import integrity
 from dnlg.storage import Place
 from dnlg.storage.marks import claim
+from dnlg.utils.hashing import digest
+from dnlg.utils.installing import default_cache, make_default_cache
 
 # In a process of its own, since generating imports no parser and the library no pipeline.
 _RELEARN = "from dnlg_pipelines.training.relearn import main; main()"

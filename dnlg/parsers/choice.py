@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import cast
 
 from dnlg.errors import DnlgError, UsageError
-from dnlg.installing import install_command
 from dnlg.parsers.interface import Adapter, ParserSpec
 from dnlg.parsers.parser import Parser
+from dnlg.utils.installing import install_command
 
 PARSERS = ("stanza", "spacy")  # in the order that `auto` prefers; the last is the default
 

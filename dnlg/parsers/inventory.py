@@ -3,8 +3,8 @@
 from importlib import metadata
 from typing import NamedTuple
 
-from dnlg.installing import INSTALL_JAVA, find_java, install_command
 from dnlg.parsers.choice import PARSERS, adapter, installed
+from dnlg.utils.installing import INSTALL_JAVA, find_java, install_command
 
 _EXTRAS = {"spark": "pyspark", "dask": "distributed", "meteor": "pycocoevalcap"}  # with a library of each
 

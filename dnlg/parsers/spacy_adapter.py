@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.errors import UsageError
-from dnlg.installing import home
 from dnlg.parsers.download import DownloadError, run_downloader
 from dnlg.parsers.interface import Analyse, Sentence
 from dnlg.parsers.store import content_hash, put_in_place
 from dnlg.parsers.universal import scheme_of, to_universal
 from dnlg.parses import Tree
+from dnlg.utils.installing import home
 
 FETCH_UNASKED = True
 

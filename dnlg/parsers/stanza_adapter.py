@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.errors import UsageError
-from dnlg.installing import home
 from dnlg.parsers import stanza_download, stanza_folder
 from dnlg.parsers.contractions import with_contractions
 from dnlg.parsers.download import DownloadError, run_downloader
@@ -21,6 +20,7 @@ from dnlg.parsers.store import content_hash, put_in_place
 from dnlg.parsers.tokens import Token, Tokens
 from dnlg.parses import Tree, Word
 from dnlg.treebank import Node, Nodes, format_feats, parse_feats
+from dnlg.utils.installing import home
 
 FETCH_UNASKED = False
 

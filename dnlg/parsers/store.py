@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dnlg.errors import UsageError
-from dnlg.hashing import digest
+from dnlg.utils.hashing import digest
 
 
 def put_in_place(target: Path, download: Callable[[Path], Path]) -> Path:

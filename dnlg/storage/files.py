@@ -109,14 +109,14 @@ def naming(folder: Place) -> Iterator[None]:
         raise OSError(error.errno, os.strerror(error.errno), str(folder)) from error
 
 
-def put(draft: Path, target: Place, durable: bool = True) -> None:
+def put(staging: Path, target: Place, durable: bool = True) -> None:
     """Once this returns, a `durable` file outlasts a power cut. In a store every file does."""
     if not isinstance(target, Path):
-        target.upload(draft)
+        target.upload(staging)
         return
     if durable:
-        sync(draft)
-    retrying(lambda: os.replace(draft, target))
+        sync(staging)
+    retrying(lambda: os.replace(staging, target))
     if durable:
         sync(target.parent)
 
@@ -138,23 +138,23 @@ def sync(path: Path) -> None:
 def atomically(target: Place, durable: bool = True) -> Iterator[Path]:
     """Give a path to write to, which then becomes `target`: a task that dies leaves no half file."""
     folder = target.parent if isinstance(target, Path) else Path(tempfile.gettempdir())
-    draft = folder / f".{uuid.uuid4().hex}.tmp"
+    staging = folder / f".{uuid.uuid4().hex}.tmp"
     try:
         with naming(folder):
             if not isinstance(target, Path):
-                draft.touch(0o600)  # every user can look into the folder for temporary files
-            yield draft
-            put(draft, target, durable)
+                staging.touch(0o600)  # every user can look into the folder for temporary files
+            yield staging
+            put(staging, target, durable)
     finally:
-        draft.unlink(missing_ok=True)
+        staging.unlink(missing_ok=True)
 
 
 def write_file(target: Place, content: bytes, durable: bool = True) -> None:
     if isinstance(target, Remote):
         target.write_bytes(content)
         return
-    with atomically(target, durable) as draft:
-        retrying(lambda: draft.write_bytes(content))
+    with atomically(target, durable) as staging:
+        retrying(lambda: staging.write_bytes(content))
 
 
 def touch(target: Place) -> None:
@@ -182,7 +182,7 @@ def copy_file(source: Place, target: Place) -> None:
         to = target.call(lambda _, path: path)
         source.call(lambda store, path: store.copy_file(path, to))  # the bytes stay in the store
     else:
-        with atomically(target) as draft, source.open("rb") as file, draft.open("wb") as copy:
+        with atomically(target) as staging, source.open("rb") as file, staging.open("wb") as copy:
             shutil.copyfileobj(file, copy, 1 << 22)
 
 
@@ -219,16 +219,18 @@ def filling(folder: Place) -> Iterator[Path]:
 
 
 @contextmanager
-def with_rights_of(target: Place, draft: Path) -> Iterator[None]:
+def with_rights_of(target: Place, staging: Path) -> Iterator[None]:
     """The new file keeps the old one's owner, group and mode, and nobody else reads it meanwhile."""
     if not (isinstance(target, Path) and target.exists()):
         yield
         return
     status = target.stat()
-    draft.touch(0o600)
+    staging.touch(0o600)
     yield
     for owner, group in (-1, status.st_gid), (status.st_uid, -1):
         with suppress(PermissionError):
-            os.chown(draft, owner, group)
-    strangers = stat.S_IRWXG if draft.stat().st_gid != status.st_gid else 0  # the rights were another group's
-    draft.chmod(stat.S_IMODE(status.st_mode) & ~strangers)
+            os.chown(staging, owner, group)
+    strangers = (
+        stat.S_IRWXG if staging.stat().st_gid != status.st_gid else 0
+    )  # the rights were another group's
+    staging.chmod(stat.S_IMODE(status.st_mode) & ~strangers)

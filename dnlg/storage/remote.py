@@ -123,16 +123,16 @@ class Remote:
         def send(store: Any, path: str) -> None:
             if store.type_name not in _SHOW_HALF or not len(content):
                 return write(store, path)
-            draft = f"{path}.{uuid.uuid4().hex}.tmp"
+            staging = f"{path}.{uuid.uuid4().hex}.tmp"
             try:
-                write(store, draft)
+                write(store, staging)
                 try:
-                    store.move(draft, path)
+                    store.move(staging, path)
                 except NotImplementedError:  # on an Azure account without a hierarchical namespace
-                    store.copy_file(draft, path)
+                    store.copy_file(staging, path)
             finally:
                 with suppress(OSError):
-                    store.delete_file(draft)
+                    store.delete_file(staging)
 
         # A large upload that was delayed and then failed to start would close as an empty object.
         self.call(send, small=len(content) <= _SMALL)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dnlg.formats.columns import suggestion
+from dnlg.formats.records.columns import suggestion
 from dnlg.languages.inflection import (
     CASES,
     CITATION,

@@ -9,11 +9,12 @@ from os import PathLike
 
 import yaml
 
-from dnlg import storage, yaml_text
+from dnlg import storage
 from dnlg.errors import UsageError
-from dnlg.formats.columns import fold, suggestion
-from dnlg.hashing import digest
+from dnlg.formats.files import yaml_text
+from dnlg.formats.records.columns import fold, suggestion
 from dnlg.languages.inflection import Lexeme
+from dnlg.utils.hashing import digest
 from dnlg.wording.entries import APPROVED, NO, YES, Entry, Expression, Wording, parts_of
 from dnlg.wording.lexicon import GENDER, lexeme_of
 

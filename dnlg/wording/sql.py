@@ -16,9 +16,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.formats.columnar import BETWEEN, Column, Ints, matches
-from dnlg.formats.grouping import group
 from dnlg.formats.limits import MAX_VALUE
+from dnlg.formats.records.columnar import BETWEEN, Column, Ints, matches
+from dnlg.formats.records.grouping import group
 from dnlg.wording.entries import Expression
 
 TEXT, _EMPTY = "VARCHAR", "NULL"

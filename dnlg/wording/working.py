@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from dnlg.formats.columnar import Column
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columnar import Column
+from dnlg.formats.records.columns import fold
 from dnlg.wording.entries import Expression, Wording
 
 AS_OF = "as_of"

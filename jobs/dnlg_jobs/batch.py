@@ -7,9 +7,9 @@ from typing import Any
 
 from dnlg.errors import UsageError
 from dnlg.formats import names_trees
-from dnlg.installing import default_cache, make_default_cache
 from dnlg.storage import Place
 from dnlg.storage.retries import NO_ROOM
+from dnlg.utils.installing import default_cache, make_default_cache
 from dnlg_jobs import inputs, summaries
 from dnlg_jobs.config import Config
 from dnlg_pipelines.dataflow import progress
@@ -123,9 +123,9 @@ def _tree_keys(config: Config) -> dict[str, Any]:
 
 
 def generate(
-    engine: Engine, config: Config, approve: Approve | None = None, draft: Place | None = None
+    engine: Engine, config: Config, approve: Approve | None = None, staging: Place | None = None
 ) -> str:
-    """`draft` is a model that will be published as `config.model` if its texts pass."""
+    """`staging` is a model that will be published as `config.model` if its texts pass."""
     from dnlg_pipelines.generation.generate import generate
 
     out, model = needed(config.out, "out"), needed(config.model, "model")
@@ -139,7 +139,7 @@ def generate(
         manifest = generate(
             engine,
             config.input,
-            draft or model,
+            staging or model,
             out,
             options=inputs.read_options(inputs.with_format_for(config.input, config)),
             choices=config.choices,
@@ -149,7 +149,7 @@ def generate(
             approve=approve,
             model_name=model,
         )
-        gates_of(config).check_statuses(manifest, out)  # an output that is up to date had no draft to check
+        gates_of(config).check_statuses(manifest, out)  # an output that is up to date was never staged
         return summaries.of_output(out, manifest)
 
     return _publishing(engine, out, job, check)
@@ -221,7 +221,7 @@ def _publishing(
         return job(approve)
     done = len(engine.work)
 
-    def stop(draft: Place) -> None:
+    def stop(staging: Place) -> None:
         raise DryRunOver
 
     try:

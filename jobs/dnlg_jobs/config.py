@@ -17,9 +17,10 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from dnlg import storage, yaml_text
+from dnlg import storage
 from dnlg.choices import Choices, Options, as_day
 from dnlg.errors import UsageError
+from dnlg.formats.files import yaml_text
 from dnlg.parsers import ParserChoice
 from dnlg.parsers.choice import PARSERS
 from dnlg_pipelines.engines import ENGINES

@@ -35,7 +35,7 @@ def run(config: Config) -> None:
         )
         training = config.model_copy(update={"limit": None} if config.input else {})
         gated = config.input and (config.max_fallback is not None or config.min_score or config.max_score)
-        # Under gates, a new model stays a draft until its texts have passed them.
+        # Under gates, a new model stays a staging folder until its texts have passed them.
         approve = partial(_generate, engine, later, known) if gated else None
         tell(batch.train(engine, training, approve))
     if config.input:
@@ -68,22 +68,24 @@ def completed(config: Config) -> Config:
     return config.model_copy(update=keys)
 
 
-def _generate(engine: Engine, config: Config, known: inputs.Known | None, draft: Place | None = None) -> str:
+def _generate(
+    engine: Engine, config: Config, known: inputs.Known | None, staging: Place | None = None
+) -> str:
     out = needed(config.out, "out")
 
     def check_scores(texts: Place) -> None:
-        scoring = _for_scoring(config, draft or needed(config.model, "model"))
+        scoring = _for_scoring(config, staging or needed(config.model, "model"))
         batch.gates_of(config).check_scores(batch.score(engine, scoring, texts, known), out)
         if config.previous:  # kept texts say nothing of the model that writes the new ones
             with tempfile.TemporaryDirectory(prefix="dnlg-") as folder:
                 afresh = {"input": config.references, "out": Path(folder, "out"), "keep": ()}
                 afresh |= dict.fromkeys(("previous", "limit", "max_fallback"))
-                batch.generate(engine, config.model_copy(update=afresh), draft=draft)
+                batch.generate(engine, config.model_copy(update=afresh), staging=staging)
                 scores = batch.score(engine, scoring, Path(folder, "out"), known)
                 batch.gates_of(config).check_scores(scores, out)
 
     return batch.generate(
-        engine, config, check_scores if config.min_score or config.max_score else None, draft
+        engine, config, check_scores if config.min_score or config.max_score else None, staging
     )
 
 

@@ -7,13 +7,13 @@ from typing import Any
 from dnlg.choices import Choices
 from dnlg.data_to_text.review.checking import names_in
 from dnlg.errors import UsageError
-from dnlg.escaping import escaped
-from dnlg.formats.columns import fold, nearest
-from dnlg.formats.tables import is_named
-from dnlg.loading import load_model
-from dnlg.record_model import RecordModel
+from dnlg.formats.records.columns import fold, nearest
+from dnlg.formats.records.tables import is_named
+from dnlg.models.loading import load_model
+from dnlg.models.record_model import RecordModel
 from dnlg.records import Record
 from dnlg.texts import Text
+from dnlg.utils.escaping import escaped
 from dnlg_jobs import summaries
 
 
@@ -45,7 +45,7 @@ def say(record: str, model: str, top: int, ignore: tuple[str, ...], options: dic
 
 def _notes(model: RecordModel, record: Record, text: Text, require: tuple[str, ...]) -> Iterator[str]:
     flat = dict.fromkeys(fact.field for fact in record.facts if not (fact.kind or fact.subject))
-    known = model.generator.survey.fields
+    known = model.generator.ontology.fields
     if flat and not known and model.generator.tables:
         yield 'The model learned from tables of several records. Give one as {"records": [{"type": ...}]}.'
     if unseen := model.unseen(name for name in text.omitted if name in flat):

@@ -12,9 +12,9 @@ from types import TracebackType
 from typing import Any, TextIO, cast
 
 from dnlg.errors import DnlgError
-from dnlg.escaping import escaped_lines
-from dnlg.garbage import collect_seldom
 from dnlg.storage import own_connections, scrub
+from dnlg.utils.escaping import escaped_lines
+from dnlg.utils.garbage import collect_seldom
 
 _PACKAGES = ("dnlg", "dnlg_pipelines", "dnlg_jobs")
 
@@ -58,7 +58,7 @@ def set_up() -> None:
 @contextmanager
 def exit_codes() -> Iterator[None]:
     """Anything not caught here is a bug of ours, and keeps its traceback."""
-    # Schedulers stop a job with SIGTERM; as an exception, it lets drafts be removed.
+    # Schedulers stop a job with SIGTERM; as an exception, it lets staging folders be removed.
     usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with own_connections(), redirect_stderr(cast(TextIO, _Scrubbed(sys.stderr))):

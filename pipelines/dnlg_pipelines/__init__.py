@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dnlg_pipelines.embedding.in_beam import GenerateTexts
-    from dnlg_pipelines.embedding.in_spark import generate_texts
+    from dnlg_pipelines.transforms.in_beam import GenerateTexts
+    from dnlg_pipelines.transforms.in_spark import generate_texts
 
 __all__ = ["GenerateTexts", "generate_texts"]
 
-_HOMES = {"GenerateTexts": "embedding.in_beam", "generate_texts": "embedding.in_spark"}
+_HOMES = {"GenerateTexts": "transforms.in_beam", "generate_texts": "transforms.in_spark"}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,8 +6,8 @@ from functools import cache
 from importlib import metadata
 
 import dnlg
-from dnlg.hashing import digest
-from dnlg.integrity import source_version
+from dnlg.models.integrity import source_version
+from dnlg.utils.hashing import digest
 
 _LIBRARIES = (
     "apache-beam",

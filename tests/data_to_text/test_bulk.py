@@ -17,14 +17,14 @@ from bulk import AWKWARD, awkward_table, check, left_behind
 
 import dnlg
 from dnlg.data_to_text.bulk import sharing, writer
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.search.chart import search
 from dnlg.data_to_text.tokens import mark, slot
 from dnlg.errors import RowError
 from dnlg.formats import ReadOptions, plan_pieces, read_piece
-from dnlg.formats.batches import read_batches
-from dnlg.formats.columnar import PLAIN_CHARACTERS
+from dnlg.formats.records.batches import read_batches
+from dnlg.formats.records.columnar import PLAIN_CHARACTERS
 from dnlg.languages import language
 
 CHOICES = [
@@ -69,18 +69,18 @@ def test_a_file_is_read_by_column_as_by_row(lamp_rows, tmp_path, suffix):
         assert sorted(found, key=lambda row: row.row) == list(read_piece(piece))
 
 
-def test_only_the_best_draft_is_read_unless_a_value_spoils_it(lamps_folder, monkeypatch):
+def test_only_the_best_candidate_is_read_unless_a_value_spoils_it(lamps_folder, monkeypatch):
     model, read = dnlg.load(lamps_folder), []
 
-    def drafts(*_):
+    def candidates(*_):
         for tokens in [(slot("name"), slot("maker"), "."), (slot("name"), " by", slot("maker"), ".")]:
             read.append(tokens)
-            yield Draft(tokens, 0)
+            yield Candidate(tokens, 0)
 
     def texts(*names):
         return model.generate_table(pa.table({"name": names, "maker": ["Oak", "Oak"]}))["text"].to_pylist()
 
-    monkeypatch.setattr(model.generator.writer, "drafts", drafts)
+    monkeypatch.setattr(model.generator.writer, "candidates", candidates)
     assert texts("Vega", "Elm") == ["Vega Oak.", "Elm Oak."]
     assert len(read) == 1
     assert texts("Vega", "Red Oak") == ["Vega Oak.", "Red Oak by Oak."]
@@ -118,7 +118,7 @@ WORDS = {
 
 @pytest.mark.parametrize(("lang", "seed"), list(product(WORDS, range(6))))
 def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
-    """The drafts are random, so that every rule of `fill` meets every kind of value."""
+    """The candidates are random, so that every rule of `fill` meets every kind of value."""
     model, draw = dnlg.load(lamps_folder), random.Random(seed)
     fields = model.generator.writer
     made = [
@@ -126,10 +126,12 @@ def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
         Field("maker", framed=(("york", "York"),), worded=("flat",), plurals=(("one", "room", "rooms"),)),
         Field("grade", numeric=seed == 2, unit=("", "g"), whole=seed == 3),
     ]
-    settings = replace(fields.survey.settings, lang=lang)
-    fields.survey = replace(fields.survey, settings=settings, fields={field.name: field for field in made})
+    settings = replace(fields.ontology.settings, lang=lang)
+    fields.ontology = replace(
+        fields.ontology, settings=settings, fields={field.name: field for field in made}
+    )
 
-    def drafts(content, *_):
+    def candidates(content, *_):
         shape = content.shape
         draw, found = random.Random(f"{seed}{shape}"), []
         for rank in range(14):
@@ -139,10 +141,10 @@ def test_any_wording_round_any_values(lamps_folder, monkeypatch, lang, seed):
                 tokens.append(
                     mark(label.name) if label.worded else slot(label.name, draw.choice(["", *"   "]))
                 )
-            found.append(Draft((*tokens, draw.choice([" lamp", " rooms", "."]), "."), -rank))
+            found.append(Candidate((*tokens, draw.choice([" lamp", " rooms", "."]), "."), -rank))
         return found
 
-    monkeypatch.setattr(fields, "drafts", drafts)
+    monkeypatch.setattr(fields, "candidates", candidates)
     usual = [{"name": "Vega", "maker": "Tamura", "grade": "3"}]
     table = awkward_table(draw, usual, draw.sample(sorted(usual[0]), 1 + seed % 2), 900)
     check(model, table, top=1 + seed % 3)

@@ -12,8 +12,8 @@ from benchmarks.bench import Bench
 from benchmarks.languages import parser_and_morphology
 from dnlg.choices import Choices
 from dnlg.formats import ReadOptions, plan_pieces
-from dnlg.formats.batches import read_batches
-from dnlg.formats.columnar import Records
+from dnlg.formats.records.batches import read_batches
+from dnlg.formats.records.columnar import Records
 
 CASES = {
     case: json.loads((case / "expect.json").read_text("utf-8"))

@@ -1,8 +1,8 @@
 import pytest
 
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.inflection.tags import AHEAD, agreeing
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.fill import fill
@@ -46,7 +46,7 @@ def test_a_noun_is_not_taken_for_an_adjective(field, verb):
 
 def test_an_abbreviation_s_stop_brings_no_capital():
     tokens = " it", " is", " approx", ".", " the", " size", ".", " it", " folds", "."
-    written = fill(Draft(tokens, 0.0), {}, Survey(Settings(), PROSE, {}))
+    written = fill(Candidate(tokens, 0.0), {}, Ontology(Settings(), PROSE, {}))
     assert written.text == "It is approx. the size. It folds."
 
 
@@ -87,5 +87,5 @@ def test_words_contract_and_elide_once_they_agree(lang, words, value, gender, wa
     rows = {row.family: row.forms for row in language(lang).rows if row.kind in (DEFINITE, INDEFINITE)}
     tokens = [f" {agreeing(word, AHEAD, rows[word]) if word in rows else word}" for word in words.split()]
     label = Label("place", "place", value.lower(), value, lexeme=Lexeme(gender))
-    draft = Draft((*tokens, slot("place"), "."), 0.0)
-    assert fill(draft, {"place": label}, Survey(Settings(lang=lang), PROSE, {})).text == wanted
+    candidate = Candidate((*tokens, slot("place"), "."), 0.0)
+    assert fill(candidate, {"place": label}, Ontology(Settings(lang=lang), PROSE, {})).text == wanted

@@ -136,7 +136,9 @@ def test_conditions_and_derived_facts_hold_in_a_patchy_table(train):
     model = dnlg.load(train(list(map(filled, examples)), "--parser", "spacy"))
     writer = model.generator.writer
     assert (
-        writer.drafter.planner.topics.is_patchy and writer.survey.statements and writer.survey.rules.formulas
+        writer.proposer.planner.topics.is_patchy
+        and writer.ontology.statements
+        and writer.ontology.rules.formulas
     )
     check(model, awkward_table(draw, examples, ["stock", "opened"], 300).drop_columns("text"))
 

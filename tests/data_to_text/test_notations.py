@@ -7,9 +7,9 @@ import pytest
 from dnlg.data_to_text.alignment.align import align
 from dnlg.data_to_text.alignment.concluding import learn_field
 from dnlg.data_to_text.alignment.observing import observe
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.realisation.fill import fill
 from dnlg.data_to_text.settings import Settings
 from dnlg.records import Fact, Record
@@ -23,12 +23,12 @@ def rewrite(pairs, value, lang="en"):
     """The first text, as it would be for another value."""
     counts, settings = defaultdict(Counter), Settings(lang=lang)
     for given, text in pairs:
-        for field, habit in observe(record(given), text, Survey(settings, PROSE, {})):
+        for field, habit in observe(record(given), text, Ontology(settings, PROSE, {})):
             counts[field][habit] += 1
-    survey = Survey(settings, PROSE, {"x": learn_field("x", counts["x"], settings)})
-    (tokens,) = align(record(pairs[0][0]), pairs[0][1], survey).sentences
-    (label,) = survey.labels(record(value))
-    return fill(Draft(tokens, 0.0), {"x": label}, survey).text
+    ontology = Ontology(settings, PROSE, {"x": learn_field("x", counts["x"], settings)})
+    (tokens,) = align(record(pairs[0][0]), pairs[0][1], ontology).sentences
+    (label,) = ontology.labels(record(value))
+    return fill(Candidate(tokens, 0.0), {"x": label}, ontology).text
 
 
 @pytest.mark.parametrize(

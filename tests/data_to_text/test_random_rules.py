@@ -12,9 +12,9 @@ import dnlg
 from dnlg.data_to_text.alignment.align import align
 from dnlg.data_to_text.alignment.concluding import learn_field
 from dnlg.data_to_text.alignment.observing import observe
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.parse import with_trees
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.deriving.learn_rules import learn_rules
 from dnlg.data_to_text.deriving.rules import NO_RULES
 from dnlg.data_to_text.settings import Settings
@@ -81,16 +81,18 @@ def found_in():
     tree_of = cache(lambda words: parser.parse([words])[0])
 
     def found_in(pairs):
-        blank, pairs = Survey(Settings(), PROSE, {}), [(parse_record(row), text) for row, text in pairs]
+        blank, pairs = Ontology(Settings(), PROSE, {}), [(parse_record(row), text) for row, text in pairs]
         blank, counts = replace(blank, rules=learn_rules(pairs, blank.language)), defaultdict(Counter)
         for field, habit in (each for pair in pairs for each in observe(*pair, blank)):
             counts[field][habit] += 1
-        survey = replace(blank, fields={f: learn_field(f, n, blank.settings) for f, n in counts.items() if f})
-        corpus = [with_trees(align(*pair, survey), survey, tree_of) for pair in pairs]
-        survey = learn_variation(corpus, survey)
-        corpus = [restated(text, survey) for text in corpus]
-        reader = Reader({}, learn_cues(corpus, survey), survey.language)
-        return survey.rules, findings(survey, learn_lexicon(corpus, survey, reader)).conditions
+        ontology = replace(
+            blank, fields={f: learn_field(f, n, blank.settings) for f, n in counts.items() if f}
+        )
+        corpus = [with_trees(align(*pair, ontology), ontology, tree_of) for pair in pairs]
+        ontology = learn_variation(corpus, ontology)
+        corpus = [restated(text, ontology) for text in corpus]
+        reader = Reader({}, learn_cues(corpus, ontology), ontology.language)
+        return ontology.rules, findings(ontology, learn_lexicon(corpus, ontology, reader)).conditions
 
     return found_in
 

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.align import align
 from dnlg.data_to_text.alignment.mentions import find_value
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import PROSE, Style
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.fragment import Fragment, Gap, encode_fragment
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.mr.names import spell_out
-from dnlg.data_to_text.ranking.consensus import Consensus, encode_example, examples_table
+from dnlg.data_to_text.ranking.mbr import MbrScorer, encode_example, examples_table
 from dnlg.data_to_text.ranking.ngrams import clipped_matches, corpus_of
 from dnlg.data_to_text.ranking.rank import DEFAULT_WEIGHTS, FEATURES
 from dnlg.data_to_text.ranking.tune import Trial, fit_weights
@@ -30,11 +30,11 @@ from dnlg.data_to_text.writer import Writer
 from dnlg.formats import parse_record
 from dnlg.languages import language
 from dnlg.metrics import bleu
-from dnlg.ragged import Ragged
+from dnlg.utils.ragged import Ragged
 
 
-def survey(*fields):
-    return Survey(Settings(), Style(True, True, (), {}), {field.name: field for field in fields})
+def ontology(*fields):
+    return Ontology(Settings(), Style(True, True, (), {}), {field.name: field for field in fields})
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_value_is_found_only_whole(value, text, found):
 
 def test_a_shared_value_goes_to_the_field_whose_words_are_around_it():
     fields = Field("cost", contexts=(("+1 price", 0.8),)), Field("score", contexts=(("+1 rating", 0.8),))
-    aligned = align(parse_record("cost[high], score[high]"), "An high rating. High price", survey(*fields))
+    aligned = align(parse_record("cost[high], score[high]"), "An high rating. High price", ontology(*fields))
     assert aligned.sentences == ((" a", " ⟦score⟧", " rating", "."), (" ⟦cost⟧", " price", "."))
 
 
@@ -62,7 +62,7 @@ def test_a_shared_value_goes_to_the_field_whose_words_are_around_it():
 )
 def test_a_new_value_borrows_the_frame_of_the_one_most_like_it(value, label):
     cost = Field("cost", framed=(("low", "low"), ("£5-9", "£5-9")), open=False)
-    [found] = survey(cost).labels(parse_record({"cost": value}))
+    [found] = ontology(cost).labels(parse_record({"cost": value}))
     assert (found.name, found.borrowed) == (label, value != "LOW")
     assert found.value == (value if found.borrowed else "low")
 
@@ -77,7 +77,9 @@ def test_search_recombines_fragments_and_leaves_out_an_optional_gap():
     search = Search(Index(index_table({encode_fragment(f): n for f, n in counts.items()})), beam=20)
 
     def trees(*labels):
-        return [("".join(tree.tokens), np.exp(tree.score)) for tree in search.drafts("top", "", labels, 9)]
+        return [
+            ("".join(tree.tokens), np.exp(tree.score)) for tree in search.candidates("top", "", labels, 9)
+        ]
 
     # Each site's total count has half added to it.
     assert trees("a", "b") == [
@@ -89,13 +91,11 @@ def test_search_recombines_fragments_and_leaves_out_an_optional_gap():
     assert trees("b") == trees("a", "b", "c") == trees("a", "d") == []
 
 
-def test_consensus_is_the_expected_share_of_n_grams_that_a_reference_has():
+def test_mbr_gives_the_expected_share_of_n_grams_that_a_reference_has():
     corpus = Counter({("⟦a⟧", "is", "red"): 3, ("⟦a⟧", "was", "red"): 1})
-    consensus = Consensus(
-        examples_table({encode_example("", ["a"], words): n for words, n in corpus.items()})
-    )
+    mbr = MbrScorer(examples_table({encode_example("", ["a"], words): n for words, n in corpus.items()}))
     shape = Shape("", (Label("a", "a", "", ""),))
-    common, odd = consensus.features(shape, [("⟦a⟧", "is", "red"), ("red", "is", "new")]) * 1.05
+    common, odd = mbr.features(shape, [("⟦a⟧", "is", "red"), ("red", "is", "new")]) * 1.05
     assert common[[0, 2, 4]] == pytest.approx([(1 + 0.75 + 1) / 3, 0.75, 0.75])
     assert odd[[0, 2, 4]] == pytest.approx([(1 + 0.75) / 3, 0, 0])
 
@@ -103,7 +103,7 @@ def test_consensus_is_the_expected_share_of_n_grams_that_a_reference_has():
 def test_a_repeated_word_agrees_only_as_often_as_the_neighbours_repeat_it():
     counts = {encode_example("", ["a"], ("x", "x")): 1, encode_example("", ["a"], ("x", "y")): 3}
     shape = Shape("", (Label("a", "a", "", ""),))
-    [found] = Consensus(examples_table(counts)).features(shape, [("x", "x", "x")]) * 1.05
+    [found] = MbrScorer(examples_table(counts)).features(shape, [("x", "x", "x")]) * 1.05
     assert found[0] == pytest.approx((1 + 0.25 + 0) / 3)
 
 
@@ -163,7 +163,7 @@ def test_a_or_an(article, words):
     ],
 )
 def test_plain_wording(mr, words):
-    writer = Writer(Learned.untrained(Survey(Settings(), PROSE, {})))
+    writer = Writer(Learned.untrained(Ontology(Settings(), PROSE, {})))
     record = replace(parse_record(f"inform({mr})"), act="")
     assert next(writer.texts(record, Choices())).text == words
 
@@ -172,8 +172,8 @@ _TEXTS = st.lists(st.lists(st.integers(0, 3), max_size=9), min_size=1, max_size=
 
 
 @given(_TEXTS, _TEXTS)
-def test_tuning_counts_matches_as_bleu_does(references, drafts):
+def test_tuning_counts_matches_as_bleu_does(references, candidates):
     pooled = bleu.pool([list(map(str, each)) for each in references], shorter_wins=True)
-    counts = [bleu.count_bleu(list(map(str, each)), pooled) for each in drafts]
-    found = clipped_matches(corpus_of(Ragged.of(references), 4), Ragged.of(drafts))
+    counts = [bleu.count_bleu(list(map(str, each)), pooled) for each in candidates]
+    found = clipped_matches(corpus_of(Ragged.of(references), 4), Ragged.of(candidates))
     assert found.tolist() == [[each[f"matches_{n}"] for n in range(1, 5)] for each in counts]

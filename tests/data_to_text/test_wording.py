@@ -6,7 +6,7 @@ from dnlg.data_to_text.grammar.parsed import Node, Parsed
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.support.cues import ACT, Cues, cause
 from dnlg.data_to_text.support.reader import Reader
-from dnlg.data_to_text.support.wording import find_wording
+from dnlg.data_to_text.support.word_alignment import find_wording
 from dnlg.languages import language
 from dnlg.languages.relations import CODE
 

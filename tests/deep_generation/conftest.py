@@ -6,18 +6,18 @@ import pytest
 from dnlg.deep_generation import fitting, store, training
 from dnlg.deep_generation.finishing.writing import Lexicon
 from dnlg.deep_generation.generator import load_generator
-from dnlg.tree_model import TreeModel
+from dnlg.models.tree_model import TreeModel
 
 
 @pytest.fixture(scope="session")
 def train_generator(tmp_path_factory):
     """The training job's steps, with no engine."""
 
-    def train(lessons):
-        counts = Counter(event for lesson in lessons for event in training.events(lesson))
+    def train(pairs):
+        counts = Counter(event for pair in pairs for event in training.events(pair))
         lexicon = Lexicon.of(counts)
         examples = defaultdict(list)
-        for example in chain.from_iterable(training.examples(lessons, lexicon)):
+        for example in chain.from_iterable(training.examples(pairs, lexicon)):
             for name in fitting.classifiers_of(example):
                 examples[name].append(example)
         folder = tmp_path_factory.mktemp("generator")

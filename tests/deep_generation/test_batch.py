@@ -17,10 +17,10 @@ from dnlg.deep_generation.batch.ragged import Ragged
 from dnlg.deep_generation.linearisation.constraints import subtract
 from dnlg.deep_generation.linearisation.fluency import count_ngrams, trigrams_of
 from dnlg.deep_generation.linearisation.phrases import log_probability
-from dnlg.garbage import collector_paused
 from dnlg.lm.kneser_ney import smooth
 from dnlg.lm.vocabulary import BEGIN, END, UNKNOWN
 from dnlg.treebank import Node
+from dnlg.utils.garbage import collector_paused
 
 words = st.text(max_size=50)
 

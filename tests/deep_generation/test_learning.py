@@ -18,7 +18,7 @@ from dnlg.deep_generation.linearisation.templates import BITS
 from dnlg.deep_generation.pairs import Pair
 from dnlg.deep_generation.store import read_classifiers, write_weights
 from dnlg.deep_generation.svm.examples import POOLED, example
-from dnlg.deep_generation.training import Lesson
+from dnlg.deep_generation.training import TreePair
 from dnlg.errors import RowError
 from dnlg.treebank import Node, Sentence
 
@@ -113,7 +113,7 @@ def test_a_word_whose_id_is_lost_is_not_learned_as_a_function_word():
 def test_deep_trees_may_have_the_surface_trees_relations(train_generator):
     def pair(noun):
         surface = Node("the", "DET", 2, "det", form="the"), Node(noun, "NOUN", 0, "root", form=noun)
-        return Lesson(Sentence(surface), (Node(noun, "NOUN", 0, "root", "Definite=Def", links=(2, 1)),))
+        return TreePair(Sentence(surface), (Node(noun, "NOUN", 0, "root", "Definite=Def", links=(2, 1)),))
 
     generator = train_generator([pair("goat"), pair("hen")])
     assert generator.generate(Sentence(pair("yak").deep)).tokens == ("the", "yak")
@@ -127,7 +127,7 @@ def test_function_words_may_be_heads(train_generator):
         for verb in ("chew", "feast", "munch")
         for food in ("straw", "corn")
     ]
-    generator = train_generator([Lesson(surface, align(deep, surface).deep) for deep, surface in pairs])
+    generator = train_generator([TreePair(surface, align(deep, surface).deep) for deep, surface in pairs])
     deep, surface = headed("yak", "snack", "moss")
     text = generator.generate(deep)
     assert text.tokens == tuple(node.form for node in surface.nodes)
@@ -155,7 +155,7 @@ def test_function_words_may_be_heads(train_generator):
 
 
 def test_a_mood_that_was_seldom_met_keeps_its_auxiliary(train_generator):
-    def lesson(verb, *auxiliaries):
+    def pair(verb, *auxiliaries):
         feats = "Tense=Past|VerbForm=Part" if "be" in auxiliaries else "VerbForm=Inf"
         nodes = [Node("it", "PRON", len(auxiliaries) + 2, "nsubj", form="it")]
         for number, lemma in enumerate(auxiliaries):
@@ -163,9 +163,9 @@ def test_a_mood_that_was_seldom_met_keeps_its_auxiliary(train_generator):
             relation = "aux:pass" if lemma == "be" else "aux"
             nodes.append(Node(lemma, "AUX", len(auxiliaries) + 2, relation, own, form=lemma))
         nodes.append(Node(verb, "VERB", 0, "root", feats, form=verb))
-        return Lesson(Sentence(tuple(nodes)), deepen(tuple(nodes), Government.of({}), "dsynt").deep)
+        return TreePair(Sentence(tuple(nodes)), deepen(tuple(nodes), Government.of({}), "dsynt").deep)
 
-    common = [lesson(verb, auxiliary) for verb in ("cut", "set", "hit") for auxiliary in ("be", "can")] * 20
-    model = train_generator([*common, lesson("put", "would"), lesson("let", "would")])
-    text = model.generate(Sentence(lesson("cut", "would", "be").deep))
+    common = [pair(verb, auxiliary) for verb in ("cut", "set", "hit") for auxiliary in ("be", "can")] * 20
+    model = train_generator([*common, pair("put", "would"), pair("let", "would")])
+    text = model.generate(Sentence(pair("cut", "would", "be").deep))
     assert sorted(word.lower() for word in text.tokens) == ["be", "cut", "it", "would"]

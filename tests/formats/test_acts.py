@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from dnlg.content_hashes import content_hash
 from dnlg.errors import RowError
 from dnlg.formats import format_record, parse_record
+from dnlg.output.content_hashes import content_hash
 from dnlg.records import Fact, Record
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dnlg.errors import DataError
-from dnlg.formats.rnnlg_text import normalise
+from dnlg.formats.corpora.rnnlg_text import normalise
 
 ROWS = [{"a": 1.0}, {"a": ["x", "y"], "b": False}]
 

@@ -7,9 +7,11 @@ import random
 import pytest
 
 from dnlg.errors import DnlgError
-from dnlg.formats import ReadOptions, checksums, cutting, opening, plan_pieces, read_piece, runs
-from dnlg.formats.batches import read_batches
-from dnlg.formats.columnar import Records
+from dnlg.formats import ReadOptions, plan_pieces, read_piece
+from dnlg.formats.files import checksums, cutting, opening
+from dnlg.formats.records.batches import read_batches
+from dnlg.formats.records.columnar import Records
+from dnlg.formats.tabular import runs
 from dnlg.storage import pinning
 from dnlg_pipelines.inputs import reading
 

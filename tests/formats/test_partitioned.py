@@ -10,7 +10,7 @@ import pytest
 
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import ReadOptions, format_record, plan_pieces, read_piece
-from dnlg.formats.batches import read_batches
+from dnlg.formats.records.batches import read_batches
 
 TABLE = pa.table(
     {"name": ["Ash", "Bay", "Cove"], "town": ["Ely", "St. Ives/Hunts", None], "price": [1, 2, 3]}

@@ -9,7 +9,7 @@ from table_rows import read_table
 
 from dnlg.errors import DataError
 from dnlg.formats import ReadOptions, check_settled, format_record, parse_record, read_piece
-from dnlg.formats.columns import fold, nearest
+from dnlg.formats.records.columns import fold, nearest
 
 
 @pytest.fixture

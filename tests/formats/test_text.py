@@ -5,8 +5,8 @@ import pytest
 
 from dnlg.errors import DataError
 from dnlg.formats import find_files, holds_trees, read_piece
-from dnlg.formats.text import MAX_PASSAGE, read_passages
 from dnlg.formats.trees import read_trees
+from dnlg.formats.trees.raw_text import MAX_PASSAGE, read_passages
 
 STORY = (
     "The ferry left the harbour before the rain began, and nobody on the quay waved. By noon the island "

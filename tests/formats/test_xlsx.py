@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from dnlg.errors import DataError, UsageError
-from dnlg.formats import workbook as cells
+from dnlg.formats.tabular import workbook as cells
 
 TENTS = [["name", "size"], ["Tarn", 2]]
 PACKS = [["Size", "Name"], [30, "Vale"]]

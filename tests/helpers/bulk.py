@@ -9,13 +9,13 @@ from table_rows import read_table
 from dnlg.choices import Choices
 from dnlg.errors import RowError
 from dnlg.formats import ReadOptions
-from dnlg.formats.batches import table_batches
-from dnlg.formats.columnar import Records
 from dnlg.formats.reading import plan_table
-from dnlg.garbage import collector_paused
+from dnlg.formats.records.batches import table_batches
+from dnlg.formats.records.columnar import Records
+from dnlg.output.text_columns import text_columns
+from dnlg.output.texts_table import texts_table
 from dnlg.records import Rejected
-from dnlg.text_columns import text_columns
-from dnlg.texts_table import texts_table
+from dnlg.utils.garbage import collector_paused
 
 _AWKWARD = (
     "The Mill|the|THE END|the mill|Mill the|a|A|An|iPhone|ebony|Oak|oak|Hour Glass|Hotel|Union|Umbra|X|MP3|"

@@ -1,7 +1,7 @@
 """Reads an Arrow table row by row, which the readers by column must agree with."""
 
 from dnlg.formats.reading import _entries, plan_table
-from dnlg.formats.rows import make_rows
+from dnlg.formats.records.rows import make_rows
 
 
 def read_table(table, options):

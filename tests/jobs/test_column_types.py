@@ -8,9 +8,9 @@ import pytest
 
 import dnlg
 from dnlg.formats import ReadOptions, format_record, plan_pieces, read_piece
-from dnlg_pipelines.embedding.batches import answer_all
-from dnlg_pipelines.embedding.shipping import read_model, shipped
-from dnlg_pipelines.embedding.step import plan_step
+from dnlg_pipelines.transforms.batches import answer_all
+from dnlg_pipelines.transforms.shipping import read_model, shipped
+from dnlg_pipelines.transforms.step import plan_step
 
 NAMES = ["10,000", "May 4, 1970", "Ja", "1.299,50", "NaN"]
 HEADER = ["name", "hours", "price", "day", "solo"]

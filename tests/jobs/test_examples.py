@@ -281,7 +281,7 @@ def test_drafts_are_marked_and_train(drafts, cli, out, tmp_path):
         {"name": "Zed", "price": 7, "power": "solar", "dimmable": "yes"},
     )
     assert model.generate(lamp).text == describe(lamp)
-    assert set(model.generator.survey.fields) == set(lamp)
+    assert set(model.generator.ontology.fields) == set(lamp)
 
 
 def test_only_facts_are_sent_and_only_when_asked(drafts, cli, server, out, monkeypatch):

@@ -9,7 +9,7 @@ from openpyxl.utils.escape import unescape
 
 from dnlg.formats.trees import parse_tree
 from dnlg_jobs.demo import NEW_PRODUCTS
-from dnlg_pipelines.auditing import exporting_xlsx
+from dnlg_pipelines.exporting import xlsx
 
 NOTES = ["=1+1", "+44 20", "-5", "@cell", "#N/A", 'café, "so"\nsaid', "a\x07b _x0041_"]
 
@@ -49,7 +49,7 @@ def test_delimited_cells_are_never_formulas(cli, generate, result, tmp_path, cap
 
 
 def test_a_workbook_keeps_strings_as_they_are_over_several_sheets(cli, generate, tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting_xlsx, "SHEET_ROWS", 4)
+    monkeypatch.setattr(xlsx, "SHEET_ROWS", 4)
     cli("export", generate(NOTES), tmp_path / "a.xlsx")
     sheets = [list(sheet.rows) for sheet in openpyxl.load_workbook(tmp_path / "a.xlsx")]
     assert [(len(rows), rows[0][-1].value) for rows in sheets] == [(4, "=note"), (4, "=note"), (2, "=note")]
@@ -62,7 +62,7 @@ def test_a_workbook_keeps_strings_as_they_are_over_several_sheets(cli, generate,
 
 def test_a_cell_too_long_for_a_workbook_leaves_the_earlier_file(cli, generate, tmp_path, monkeypatch):
     out = generate(["short", "😀" * 2_000])
-    monkeypatch.setattr(exporting_xlsx, "CELL_LENGTH", 3_999)
+    monkeypatch.setattr(xlsx, "CELL_LENGTH", 3_999)
     (tmp_path / "a.xlsx").write_text("earlier")
     assert "'=note' of row '001'" in cli("export", out, tmp_path / "a.xlsx", "--force", code=3).err
     assert (tmp_path / "a.xlsx").read_text() == "earlier"

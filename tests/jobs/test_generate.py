@@ -4,7 +4,7 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
-from dnlg.record_model import RecordModel
+from dnlg.models.record_model import RecordModel
 from dnlg_jobs.demo import NEW_PRODUCTS
 from dnlg_pipelines.dataflow import stages
 

@@ -288,15 +288,15 @@ def test_results_are_on_the_disk_before_anything_vouches_for_them(generate, tmp_
         if stat.S_ISDIR(status.st_mode):
             listed.update((status.st_ino, name) for name in os.listdir(descriptor))
 
-    def check(draft, target):
+    def check(staging, target):
         if target.name == "_SUCCESS":
-            due = [path for path in target.parent.rglob("*") if path != draft]
+            due = [path for path in target.parent.rglob("*") if path != staging]
         else:
             due = list(target.parent.glob("*.parquet")) if target.suffix == ".done" else []
         for path in due:
             assert path.stat().st_ino in synced and (path.parent.stat().st_ino, path.name) in listed, path
         vouched.extend(due)
-        rename(draft, target)
+        rename(staging, target)
 
     monkeypatch.setattr(os, "fsync", note)
     monkeypatch.setattr(os, "replace", check)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from dnlg.formats import checksums, cutting
+from dnlg.formats.files import checksums, cutting
 from dnlg.storage import pinning
 from dnlg_jobs.demo import CATALOGUE
 from dnlg_pipelines.engines import beam_pipeline

@@ -9,7 +9,7 @@ from dnlg.errors import DataError
 from dnlg.lm import LanguageModel, ngrams, write_arpa
 from dnlg.lm.kneser_ney import FIXED_DISCOUNTS, adjusted_counts, discounts
 from dnlg.lm.vocabulary import escape
-from dnlg.ragged import Ragged
+from dnlg.utils.ragged import Ragged
 
 
 def varied():

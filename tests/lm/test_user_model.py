@@ -10,7 +10,7 @@ import pytest
 import dnlg
 from dnlg.lm import LanguageModel, ngrams, write_arpa
 from dnlg.lm.user import GAP, SILENT, UserModel
-from dnlg.ragged import Ragged
+from dnlg.utils.ragged import Ragged
 from dnlg_jobs.demo import CATALOGUE
 
 pytest.importorskip("kenlm")

@@ -12,7 +12,7 @@ import pytest
 from rnnlg_baseline import baseline_texts
 
 from dnlg.formats import ReadOptions, parse_record, plan_pieces, read_piece
-from dnlg.formats.rnnlg_text import find_resource, normalise, read_mapping
+from dnlg.formats.corpora.rnnlg_text import find_resource, normalise, read_mapping
 from dnlg.metrics import Item, check_facts, open_protocol, score
 from dnlg.metrics.rnnlg_acts import delexicalise, relexicalise
 

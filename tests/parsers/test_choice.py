@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from dnlg import installing
 from dnlg.errors import UsageError
 from dnlg.parsers import (
     choice,
@@ -19,6 +18,7 @@ from dnlg.parsers import (
     stanza_folder,
 )
 from dnlg.parsers.stanza_folder import model_files
+from dnlg.utils import installing
 
 # The real models are named here so that they are made before `home` hides the libraries and the network.
 pytestmark = pytest.mark.usefixtures("spacy_model", "stanza_model", "home")

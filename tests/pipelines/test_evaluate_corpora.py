@@ -100,9 +100,9 @@ def test_a_folder_has_a_row_for_each_entry(score, write, tmp_path, source, proto
         for at, text in enumerate(TEXTS)
     ]
 
-    def build(draft):
+    def build(candidate):
         texts = pa.Table.from_pylist(rows)
-        parts.write_parts(draft / "texts", texts.schema, [texts])
+        parts.write_parts(candidate / "texts", texts.schema, [texts])
         inputs = reading.list_inputs(plan_pieces([source], ReadOptions()))
         return {
             "format_version": 1,

@@ -83,9 +83,11 @@ def folder(tmp_path):
             ]
         )
 
-        def build(draft):
-            parts.write_parts(draft / "texts", table.schema, [table])
-            rejections.write_rejected(draft / "rejected", (row for row in read if isinstance(row, Rejected)))
+        def build(candidate):
+            parts.write_parts(candidate / "texts", table.schema, [table])
+            rejections.write_rejected(
+                candidate / "rejected", (row for row in read if isinstance(row, Rejected))
+            )
             return {"format_version": 1, "inputs": reading.list_inputs(pieces), "settings": {"limit": limit}}
 
         publishing.produce(out, "texts", repr((trees, limit)), build)

@@ -7,13 +7,13 @@ from pathlib import Path
 import dnlg.parsers
 import dnlg.parses
 from dnlg import treebank
-from dnlg.hashing import digest
 from dnlg.languages import language
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import cache, encoding
 from dnlg_pipelines.inputs import parsing, reading_trees
 from dnlg_pipelines.training import learn_texts
 
-REVIEWED = "1", "b6bfb44750174059"
+REVIEWED = "1", "7bf34e8386915ad5"
 
 
 def test_the_version_was_reviewed_for_this_source():

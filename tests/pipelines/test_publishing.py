@@ -12,7 +12,7 @@ from dnlg_pipelines.results import parts, publishing, swapping
 
 def publish(folder, name="a.txt", kind="texts"):
     return publishing.produce(
-        folder, kind, name, lambda draft: {"size": (draft / name).write_text("content")}
+        folder, kind, name, lambda staging: {"size": (staging / name).write_text("content")}
     )
 
 
@@ -39,13 +39,13 @@ def test_a_failed_swap_puts_the_earlier_result_back(tmp_path, monkeypatch):
     earlier = publish(tmp_path / "out")
     rename = Path.rename
 
-    def fail_on_draft(path, target):
+    def fail_on_staging(path, target):
         if ".draft-" in path.name:
             raise OSError("no space")
         return rename(path, target)
 
     monkeypatch.setattr(swapping, "_exchange", lambda one, other: False)
-    monkeypatch.setattr(Path, "rename", fail_on_draft)
+    monkeypatch.setattr(Path, "rename", fail_on_staging)
     with pytest.raises(OSError, match="no space"):
         publish(tmp_path / "out", "new.txt")
     assert publishing.up_to_date(tmp_path / "out", "a.txt") == earlier

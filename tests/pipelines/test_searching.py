@@ -46,13 +46,13 @@ def in_turn(cache, parallel):
 @pytest.mark.parametrize("choices", [{}, {"top": 2, "vary": True}])
 def test_each_shape_is_searched_once(run, model, tmp_path, monkeypatch, choices):
     searched, loaded = Counter(), dnlg.load(model)
-    drafts = loaded.generator.writer.drafter.drafts
+    candidates = loaded.generator.writer.proposer.candidates
 
     def new_worker(_request):
         """It has searched nothing yet."""
         worker = dnlg.load(model)
-        worker.generator.writer.drafter.drafts = lambda shape, request: (
-            searched.update([(shape, request.most)]) or drafts(shape, request)
+        worker.generator.writer.proposer.candidates = lambda shape, request: (
+            searched.update([(shape, request.most)]) or candidates(shape, request)
         )
         return worker
 
@@ -67,7 +67,9 @@ def test_each_shape_is_searched_once(run, model, tmp_path, monkeypatch, choices)
 
 
 def test_two_workers_write_what_one_does_and_search_only_for_new_parts(run, tmp_path):
-    alone, _ = run(LocalEngine(tmp_path / "one", workers=1), names=("Oak", "elm"))  # `elm` spoils some drafts
+    alone, _ = run(
+        LocalEngine(tmp_path / "one", workers=1), names=("Oak", "elm")
+    )  # `elm` spoils some candidates
     together, stages = run(LocalEngine(tmp_path / "two", workers=2))
     assert "search" in stages
     assert together == alone

@@ -19,9 +19,9 @@ def quick_leases(monkeypatch):
 
 
 def publish(folder, version, meanwhile=lambda: None):
-    def build(draft):
+    def build(staging):
         for name in "same", f"only-{version}":
-            storage.write_file(draft / name, version.encode())
+            storage.write_file(staging / name, version.encode())
         meanwhile()
         return {}
 
@@ -50,7 +50,7 @@ def test_a_run_can_stop_at_any_write(s3, proxy):
         with suppress(DnlgError):
             publish(out, "new")
         proxy.fault = lambda method, path: None
-        for files in s3.files(name), *(s3.files(draft) for draft in _drafts(s3)):
+        for files in s3.files(name), *(s3.files(staging) for staging in _stagings(s3)):
             assert "_SUCCESS" not in files or version_in(files)
 
         publishing.check_target(out, "texts")
@@ -62,7 +62,7 @@ def test_a_run_can_stop_at_any_write(s3, proxy):
     assert allowed > 10
 
 
-def _drafts(store):
+def _stagings(store):
     return {name.partition("/")[0] for name in store.files() if ".draft-" in name}
 
 

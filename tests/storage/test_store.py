@@ -77,9 +77,9 @@ def test_a_failed_upload_leaves_the_earlier_object(s3, proxy, tmp_path, step):
 
 
 def test_a_file_on_its_way_to_a_store_is_private(s3):
-    with storage.atomically(s3 / "a") as draft:
-        draft.write_text("rows")
-        assert draft.stat().st_mode & 0o077 == 0
+    with storage.atomically(s3 / "a") as staging:
+        staging.write_text("rows")
+        assert staging.stat().st_mode & 0o077 == 0
     assert s3.files() == {"a": b"rows"}
 
 

@@ -21,8 +21,8 @@ from dnlg.data_to_text.alignment.mentions import (
     neighbours,
 )
 from dnlg.data_to_text.alignment.observing import blocks_of, by_block, delexicalise, has_layout
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import split_sentences
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.layout.blocks import Laid
 from dnlg.data_to_text.layout.counting import laid
 from dnlg.data_to_text.layout.reading import clean
@@ -54,31 +54,31 @@ class NeedsShares(Exception):
     """A text has a value twice, or two fields have one, so it takes their usual neighbours to place it."""
 
 
-def without_shares(survey: Survey) -> Survey:
-    """Without the figures that any new row would change. It aligns most texts as the whole survey does."""
+def without_shares(ontology: Ontology) -> Ontology:
+    """Without the figures that any new row would change. It aligns most texts as the whole ontology does."""
 
     def steady(field: Field) -> Field:
         return replace(field, contexts=_WITHHELD, prominence=float(field.prominence > 0))
 
-    return replace(survey, fields={name: steady(field) for name, field in survey.fields.items()})
+    return replace(ontology, fields={name: steady(field) for name, field in ontology.fields.items()})
 
 
-def align(record: Record, text: str, survey: Survey) -> Aligned:
-    learned = survey.as_learned(record)
+def align(record: Record, text: str, ontology: Ontology) -> Aligned:
+    learned = ontology.as_learned(record)
     # A development set may have fields that the corpus lacks.
-    labels = survey.marked([u for u in survey.label(learned) if u.field in survey.fields or u.entity])
-    example, language = example_key(record, text), survey.language
+    labels = ontology.marked([u for u in ontology.label(learned) if u.field in ontology.fields or u.entity])
+    example, language = example_key(record, text), ontology.language
     if is_graph(record):  # round a name, quotation marks are one writer's habit
         text = re.sub('["“”‘]', " ", text).replace("’", "'")
     _, blocks = blocks_of(text, learned, language)
     text = "\n".join(block.text for block in blocks)
-    placed = _place([label for label in labels if not label.superseded], text, survey)
+    placed = _place([label for label in labels if not label.superseded], text, ontology)
     sentences, homes, found = list[Tokens](), list[int](), list[Laid]()
     for block, own in by_block(blocks, placed):
         tokens = delexicalise(block.text, own, language)
-        _make_plural(tokens, labels, survey)
+        _make_plural(tokens, labels, ontology)
         _make_general(tokens, language)
-        homes += [len(found)] * len(new := split_sentences(tokens, survey.style, language))
+        homes += [len(found)] * len(new := split_sentences(tokens, ontology.style, language))
         sentences += new
         found.append(laid(block, own, tokens))
     mentions = sorted(placed.items()) if is_graph(record) or language.inflects else []
@@ -109,12 +109,12 @@ def by_act(text: Aligned) -> list[Aligned]:
     return parts
 
 
-def _make_plural(tokens: list[str], labels: Sequence[Label], survey: Survey) -> None:
+def _make_plural(tokens: list[str], labels: Sequence[Label], ontology: Ontology) -> None:
     """`1 port` is learned as `ports`, which filling undoes."""
-    keys = {label.name: label for label in labels if survey.field(label.field).plurals}
+    keys = {label.name: label for label in labels if ontology.field(label.field).plurals}
     for place, token in enumerate(tokens):
         if label := keys.get(label_of(token)):
-            category, pairs = survey.language.category(label.key), survey.field(label.field).plurals
+            category, pairs = ontology.language.category(label.key), ontology.field(label.field).plurals
             plurals = {f" {single}": f" {plural}" for kind, single, plural in pairs if kind == category}
             following = tokens[place + 1 : place + 4]
             tokens[place + 1 : place + 4] = [plurals.get(t.lower(), t) for t in following]
@@ -130,7 +130,7 @@ def _make_general(tokens: list[str], language: Language) -> None:
             tokens[place] = token.lower().replace(word, base)
 
 
-def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mention, str]:
+def _place(labels: Sequence[Label], written: str, ontology: Ontology) -> dict[Mention, str]:
     """Longer values go first, so that one is never found inside another."""
     sharing: dict[str, list[Label]] = defaultdict(list)
     for label in sorted(labels, key=lambda label: -len(label.value if label.form == YEAR else label.key)):
@@ -142,32 +142,32 @@ def _place(labels: Sequence[Label], written: str, survey: Survey) -> dict[Mentio
     for value, rivals in sharing.items():
         # Only a known value may take an ending: `highly` is a word, but any new value plus `ly` is not.
         known = all(label.framed and not label.borrowed for label in rivals)
-        units = any(label.entity or survey.field(label.field).touches_unit for label in rivals)
-        spans = find_value(value, text, [*placed], survey.language.endings if known else (), units)
+        units = any(label.entity or ontology.field(label.field).touches_unit for label in rivals)
+        spans = find_value(value, text, [*placed], ontology.language.endings if known else (), units)
         spans = _longest(
-            [*spans, *(s for label in rivals for s in _rewritten(label, text, [*placed], survey))]
+            [*spans, *(s for label in rivals for s in _rewritten(label, text, [*placed], ontology))]
         )
         spans = sorted([*spans, *clear(pairs.get(value, ()), [*placed, *spans])])
-        placed |= _share_out(rivals, in_own_case(spans, rivals[0].value, written), text, survey)
+        placed |= _share_out(rivals, in_own_case(spans, rivals[0].value, written), text, ontology)
     for rivals in sharing.values():
         if len(rivals) == 1 and rivals[0].form in (NAME, PHRASE, QUANTITY):
             others = [key for key in sharing if sharing[key] is not rivals]
-            placed |= dict.fromkeys(_loose(rivals[0], others, written, placed, survey), rivals[0].name)
+            placed |= dict.fromkeys(_loose(rivals[0], others, written, placed, ontology), rivals[0].name)
     return placed
 
 
 def _loose(
-    label: Label, others: Sequence[str], written: str, placed: Mapping[Mention, str], survey: Survey
+    label: Label, others: Sequence[str], written: str, placed: Mapping[Mention, str], ontology: Ontology
 ) -> list[Mention]:
     """What has a name may be named again. Any other value is said once."""
-    is_named = _is_entity(label) or label.field == survey.subject
+    is_named = _is_entity(label) or label.field == ontology.subject
     if label.name in placed.values() and not is_named:
         return []
-    text, language, taken = lowered(written), survey.language, [*placed]
+    text, language, taken = lowered(written), ontology.language, [*placed]
     spans = find_loosely(label.value, text, taken, language)
     if is_named:
         spans += find_short_name(label.value, written, [*taken, *spans], label.entity)
-    if not spans and label.name not in placed.values() and label.field != survey.subject:
+    if not spans and label.name not in placed.values() and label.field != ontology.subject:
         parts = [part for item in label.items or [label.value] for part in parts_of(item, language)]
         spans = find_parts(parts, text, taken, language) if len(parts) > 1 else []
         if not label.entity:  # a part that another cell has too may be said of that one
@@ -175,11 +175,11 @@ def _loose(
     return spans if is_named else spans[:1]
 
 
-def _rewritten(label: Label, text: str, taken: list[Mention], survey: Survey) -> Iterator[Mention]:
+def _rewritten(label: Label, text: str, taken: list[Mention], ontology: Ontology) -> Iterator[Mention]:
     """The mentions of a value in the notations of its field, and of a date in any."""
-    field, language = survey.field(label.field), survey.language
+    field, language = ontology.field(label.field), ontology.language
     yield from find_counted(label.key, text, taken, language) if field.counted else ()
-    yield from find_spelled(survey.inflections.spellings.get(label.key, ()), text, taken)
+    yield from find_spelled(ontology.inflections.spellings.get(label.key, ()), text, taken)
     names = list(filter(None, field.notations))
     if label.form == DATE:  # `in 1950` teaches nothing of how to say a whole date
         forms = notations.forms(label.key, language).items()
@@ -197,14 +197,16 @@ def _longest(spans: list[Mention]) -> list[Mention]:
     )
 
 
-def _share_out(rivals: list[Label], spans: list[Mention], text: str, survey: Survey) -> dict[Mention, str]:
+def _share_out(
+    rivals: list[Label], spans: list[Mention], text: str, ontology: Ontology
+) -> dict[Mention, str]:
     """Give each mention of one value to the field whose usual neighbours it has."""
-    if len(rivals) == 1 and (len(spans) == 1 or rivals[0].field == survey.subject or _is_entity(rivals[0])):
+    if len(rivals) == 1 and (len(spans) == 1 or rivals[0].field == ontology.subject or _is_entity(rivals[0])):
         return dict.fromkeys(_apart(spans), rivals[0].name)
     fields = sorted({label.field for label in rivals})
     won: dict[str, list[Mention]] = {field: [] for field in fields}
     for _, span, field in sorted(
-        (-_fit(f, text, span, survey), span, f) for f in fields for span in _apart(spans)
+        (-_fit(f, text, span, ontology), span, f) for f in fields for span in _apart(spans)
     ):
         free = all(span not in others for others in won.values())
         if free and len(won[field]) < sum(label.field == field for label in rivals):
@@ -220,10 +222,10 @@ def _apart(spans: list[Mention]) -> list[Mention]:
     return [span for index, span in enumerate(spans) if not index or spans[index - 1][1] <= span[0]]
 
 
-def _fit(field: str, text: str, span: Mention, survey: Survey) -> float:
-    if survey.field(field).contexts == _WITHHELD:
+def _fit(field: str, text: str, span: Mention, ontology: Ontology) -> float:
+    if ontology.field(field).contexts == _WITHHELD:
         raise NeedsShares
-    contexts = dict(survey.field(field).contexts)
+    contexts = dict(ontology.field(field).contexts)
     around = neighbours(text, span)
     around = around[:3] if around[2] == "+1 ." else around  # the next sentence tells nothing
     return sum(log(contexts.get(word, 0.0) + 1e-3) for word in around)

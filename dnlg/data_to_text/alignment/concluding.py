@@ -1,4 +1,4 @@
-"""From a field's counted habits: which of its values are copied and which are worded, and how."""
+"""From a field's counted observations: which of its values are copied and which are worded, and how."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ from math import log
 
 from dnlg.data_to_text.alignment.agreement import ONE, plurals
 from dnlg.data_to_text.alignment.loose import parts_of
-from dnlg.data_to_text.alignment.style import Habit
+from dnlg.data_to_text.alignment.style import Observation
 from dnlg.data_to_text.deriving.rules import Rules
 from dnlg.data_to_text.mr.conditions import size_of
 from dnlg.data_to_text.mr.fields import (
@@ -36,7 +36,7 @@ SURNAMED_FROM = 5  # later mentions
 MANY_VALUES = 15  # a field with more holds names, which share their wording
 
 
-def learn_field(name: str, counts: Counter[Habit], settings: Settings) -> Field:
+def learn_field(name: str, counts: Counter[Observation], settings: Settings) -> Field:
     tables: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for (question, key, answer), count in sorted(counts.items()):
         tables[question][key][answer] = count

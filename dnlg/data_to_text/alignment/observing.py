@@ -1,4 +1,4 @@
-"""What one pair shows of how its values are written, as habits to be counted."""
+"""What one pair shows of how its values are written, as observations to be counted."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,8 +19,8 @@ from dnlg.data_to_text.alignment.mentions import (
     lowered,
     neighbours,
 )
-from dnlg.data_to_text.alignment.style import Habit, habits
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
+from dnlg.data_to_text.alignment.style import Observation, habits
 from dnlg.data_to_text.deriving.respellings import surname
 from dnlg.data_to_text.layout.blocks import Block, between
 from dnlg.data_to_text.layout.reading import clean, read_blocks, with_lists_joined
@@ -76,7 +76,7 @@ def by_block(
         start = end + 1
 
 
-def observe(record: Record, text: str, blank: Survey) -> Iterator[tuple[str | None, Habit]]:
+def observe(record: Record, text: str, blank: Ontology) -> Iterator[tuple[str | None, Observation]]:
     """What to count for one pair, by field; what concerns the style has no field."""
     record, language = blank.as_learned(record), blank.language
     markup, blocks = blocks_of(text, record, language)
@@ -97,18 +97,19 @@ def observe(record: Record, text: str, blank: Survey) -> Iterator[tuple[str | No
     yield from ((f.field, ("form", "", form_of(f.value, language))) for f in facts if f.field in unsaid)
     reading = _Reading(text, [fact for fact in facts if fact.field not in unsaid], is_graph(record), blank)
     for fact in reading.in_order():
-        yield from ((fact.field, habit) for habit in reading.habits(fact))
+        yield from ((fact.field, observation) for observation in reading.habits(fact))
     for block, own in by_block(blocks, reading.taken):
         if block.text and not block.look.is_line:
             yield from (
-                (None, habit) for habit in habits(delexicalise(block.text, own, language), block.text)
+                (None, observation)
+                for observation in habits(delexicalise(block.text, own, language), block.text)
             )
 
 
 class _Reading:
     """Finds a record's values in its text, one after another."""
 
-    def __init__(self, text: str, facts: Sequence[Fact], is_graph: bool, blank: Survey) -> None:
+    def __init__(self, text: str, facts: Sequence[Fact], is_graph: bool, blank: Ontology) -> None:
         self._text, self._lower, self._facts = text, lowered(text), facts
         self._is_graph, self._language, self._spellings = (
             is_graph,
@@ -129,7 +130,7 @@ class _Reading:
 
         return sorted(self._facts, key=lengths)
 
-    def habits(self, fact: Fact) -> Iterator[Habit]:
+    def habits(self, fact: Fact) -> Iterator[Observation]:
         language, text, lower, taken = self._language, self._text, self._lower, [*self.taken]
         key = value_key(fact.value, language)
         yield "seen", key, ""
@@ -164,7 +165,7 @@ class _Reading:
         if len(spans) == 1 and not is_shared:
             yield from self._surroundings(fact.value, key, form, spans[0])
 
-    def _manner(self, value: str, spans: Sequence[Mention]) -> Iterator[Habit]:
+    def _manner(self, value: str, spans: Sequence[Mention]) -> Iterator[Observation]:
         yield from _capitals(value, self._text, spans[0])
         yield from _joints(value, self._lower[slice(*spans[0])], self._language)
         if (short := surname(value)) != value and not self._is_graph:
@@ -172,7 +173,7 @@ class _Reading:
             for start, end in (span for span in (*spans[1:], *again) if span > spans[0]):
                 yield "again", "", str(self._text[start:end] == short)
 
-    def _surroundings(self, value: str, key: str, form: str, span: Mention) -> Iterator[Habit]:
+    def _surroundings(self, value: str, key: str, form: str, span: Mention) -> Iterator[Observation]:
         text, (start, end) = self._text, span
         yield "spelling", key, value if form == NAME and text[start:end].lower() != key else text[start:end]
         if text[end - 1].isdigit():
@@ -206,7 +207,7 @@ def _in_part(value: str, text: str, taken: list[Mention], language: Language) ->
     return spans, f"list {marks[0]}{joint}" if is_list else ""
 
 
-def _joints(value: str, written: str, language: Language) -> Iterator[Habit]:
+def _joints(value: str, written: str, language: Language) -> Iterator[Observation]:
     """What parts the items of a list in a text, and which comes before which."""
     items = [item for item in parts_of(value.lower(), language) if item in written]
     if len(items) > 1:
@@ -220,7 +221,7 @@ def _joints(value: str, written: str, language: Language) -> Iterator[Habit]:
             yield from (("order", *pair) for pair in combinations(sorted(items, key=written.find), 2))
 
 
-def _capitals(value: str, text: str, span: Mention) -> Iterator[Habit]:
+def _capitals(value: str, text: str, span: Mention) -> Iterator[Observation]:
     """For each word that has a capital in the cell, whether it keeps it inside a sentence."""
     if dates.suits(value) and re.search(r"[^\W\d]", text[slice(*span)]):
         yield "capital", "", str(not text[slice(*span)].islower())

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.concluding import stand_in
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
 from dnlg.data_to_text.inflection.learned import is_word
 from dnlg.data_to_text.mr.labels import Label
@@ -28,13 +28,13 @@ class _Input:
     starts: tuple[int, ...]  # each word's first token
 
 
-def sentences_of(text: Aligned, survey: Survey) -> list[Tokens]:
+def sentences_of(text: Aligned, ontology: Ontology) -> list[Tokens]:
     """What the parser is to be given."""
-    return [given.words for _, given in _inputs(text, survey)]
+    return [given.words for _, given in _inputs(text, ontology)]
 
 
-def with_trees(text: Aligned, survey: Survey, tree_of: Callable[[Tokens], Tree]) -> Parsed:
-    nodes = (_nodes(tokens, given, tree_of(given.words)) for tokens, given in _inputs(text, survey))
+def with_trees(text: Aligned, ontology: Ontology, tree_of: Callable[[Tokens], Tree]) -> Parsed:
+    nodes = (_nodes(tokens, given, tree_of(given.words)) for tokens, given in _inputs(text, ontology))
     homes = (
         home for home, tokens in zip(text.homes, text.sentences, strict=False) if len(tokens) <= MAX_WORDS
     )
@@ -53,14 +53,14 @@ def as_written(sentences: Sequence[Sequence[str]], spellings: Sequence[tuple[str
     ]
 
 
-def _inputs(text: Aligned, survey: Survey) -> list[tuple[Tokens, _Input]]:
+def _inputs(text: Aligned, ontology: Ontology) -> list[tuple[Tokens, _Input]]:
     sentences = zip(text.sentences, as_written(text.sentences, text.spellings), strict=True)
     return [
-        (tokens, _input(tokens, own, text, survey)) for tokens, own in sentences if len(tokens) <= MAX_WORDS
+        (tokens, _input(tokens, own, text, ontology)) for tokens, own in sentences if len(tokens) <= MAX_WORDS
     ]
 
 
-def _input(tokens: Tokens, written: Sequence[str], text: Aligned, survey: Survey) -> _Input:
+def _input(tokens: Tokens, written: Sequence[str], text: Aligned, ontology: Ontology) -> _Input:
     labels = {label.name: label for label in text.labels}
     words: list[str] = []
     starts: list[int] = []
@@ -77,27 +77,27 @@ def _input(tokens: Tokens, written: Sequence[str], text: Aligned, survey: Survey
         word = token.strip()
         if is_slot(token):
             label = labels[label_of(token)]
-            word = _stand_in(label, sum(map(is_slot, tokens[:index])), survey)
-            word += "s" * _is_plural_noun(label, word, tokens, survey.language)
+            word = _stand_in(label, sum(map(is_slot, tokens[:index])), ontology)
+            word += "s" * _is_plural_noun(label, word, tokens, ontology.language)
             word = (
-                survey.language.noun_of(written[index])
-                if _shows_form(label, written[index], survey)
+                ontology.language.noun_of(written[index])
+                if _shows_form(label, written[index], ontology)
                 else word
             )
         words.append(word)
         starts.append(index)
-    words = [*map(survey.language.before, words, words[1:]), words[-1]]
+    words = [*map(ontology.language.before, words, words[1:]), words[-1]]
     return _Input((words[0][0].upper() + words[0][1:], *words[1:]), tuple(starts))
 
 
-def _shows_form(label: Label, written: str, survey: Survey) -> bool:
+def _shows_form(label: Label, written: str, ontology: Ontology) -> bool:
     """Whether the parser needs the value's own word, for its gender or its case. A name it would not know."""
-    if not (survey.language.inflects and is_word(label) and written[0].isalpha()):
+    if not (ontology.language.inflects and is_word(label) and written[0].isalpha()):
         return False
     is_name = label.entity or (
-        label.field == survey.subject and survey.fields[label.field].stand_in == "Acme"
+        label.field == ontology.subject and ontology.fields[label.field].stand_in == "Acme"
     )
-    return not is_name or written.lower() in survey.inflections.spellings.get(label.key, ())
+    return not is_name or written.lower() in ontology.inflections.spellings.get(label.key, ())
 
 
 def _is_plural_noun(label: Label, stand_in: str, tokens: Tokens, language: Language) -> bool:
@@ -118,13 +118,13 @@ def _is_paired(tokens: Tokens, place: int) -> bool:
     )
 
 
-def _stand_in(label: Label, before: int, survey: Survey) -> str:
+def _stand_in(label: Label, before: int, ontology: Ontology) -> str:
     """An entity's does not depend on the entity, so that few sentences differ."""
     if label.form in (DATE, YEAR):
         return "1990"
     if label.entity:
         return "12" if label.form in (NUMBER, QUANTITY) else _NAMES[before % len(_NAMES)]
-    return stand_in(label.value) if label.framed else survey.fields[label.field].stand_in
+    return stand_in(label.value) if label.framed else ontology.fields[label.field].stand_in
 
 
 def _nodes(tokens: Tokens, given: _Input, tree: Tree) -> Sentence:

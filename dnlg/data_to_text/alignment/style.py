@@ -10,7 +10,7 @@ from dnlg.languages import Language
 
 _MARKS = frozenset(",.;:!?")
 
-Habit = tuple[str, str, str]  # a question about style, what it is asked of, and one text's answer
+Observation = tuple[str, str, str]  # a question about style, what it is asked of, and one text's answer
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Style:
 PROSE = Style(capitals=True, final_stop=True, spaced=(), spellings={})  # where no corpus shows a style
 
 
-def habits(tokens: Sequence[str], text: str = "") -> Iterator[Habit]:
+def habits(tokens: Sequence[str], text: str = "") -> Iterator[Observation]:
     """What one text shows of the style."""
     if text[:1].isalpha():
         yield "opening", "", str(text[0].isupper())
@@ -49,7 +49,7 @@ def habits(tokens: Sequence[str], text: str = "") -> Iterator[Habit]:
             yield "spelling", word.lower(), word
 
 
-def learn_style(counts: Counter[Habit]) -> Style:
+def learn_style(counts: Counter[Observation]) -> Style:
     usual: dict[tuple[str, str], str] = {}
     for (question, subject, answer), _ in sorted(counts.items(), key=lambda item: (item[1], item[0])):
         usual[question, subject] = answer

@@ -1,1 +1,1 @@
-"""Texts for many rows at once: rows that fill a draft alike share a template, joined on Arrow arrays."""
+"""Texts for many rows at once: rows that fill a candidate alike share a template, joined on Arrow arrays."""

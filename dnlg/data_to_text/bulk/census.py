@@ -11,7 +11,7 @@ from dnlg.data_to_text.bulk.labelling import content_at, labelled, shapes_of
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.writer import Writer
 from dnlg.errors import RowError
-from dnlg.formats.columnar import Records
+from dnlg.formats.records.columnar import Records
 
 
 def recurring_shapes(batches: Iterable[Records], writer: Writer, choices: Choices) -> list[Shape]:

@@ -2,16 +2,16 @@
 
 import pyarrow as pa
 
-from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.formats.columnar import Column, Records
-from dnlg.formats.columns import fold
-from dnlg.formats.grouping import group
+from dnlg.data_to_text.alignment.ontology import Ontology
+from dnlg.formats.records.columnar import Column, Records
+from dnlg.formats.records.columns import fold
+from dnlg.formats.records.grouping import group
 
 
-def derived_columns(records: Records, survey: Survey) -> dict[str, Column]:
+def derived_columns(records: Records, ontology: Ontology) -> dict[str, Column]:
     """By name, in the order of the facts that `Rules.apply` gives each record."""
     columns = {fold(name): (name, column) for name, column in records.fields.items()}
-    for rule in survey.rules.in_order:
+    for rule in ontology.rules.in_order:
         sources = [columns.get(fold(name), (name, None))[1] for name in rule.sources]
         if not any(sources):
             continue
@@ -23,7 +23,7 @@ def derived_columns(records: Records, survey: Survey) -> dict[str, Column]:
             for column in sources
         )
         results = [
-            rule.derive(given, survey.language) if any(given) else {} for given in zip(*cells, strict=True)
+            rule.derive(given, ontology.language) if any(given) else {} for given in zip(*cells, strict=True)
         ]
         for name in rule.names:
             old = columns.get(fold(name), (name, None))[1]

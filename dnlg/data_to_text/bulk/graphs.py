@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from dnlg.bans import is_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.sharing import Asked
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.content import Content
-from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.mr.conditions import AS_OF, AS_OF_YEAR, Condition, items_in
 from dnlg.data_to_text.mr.fields import Field
@@ -28,6 +27,7 @@ from dnlg.errors import RowError
 from dnlg.languages.relations import NAME
 from dnlg.records import Record
 from dnlg.texts import Text
+from dnlg.wording.bans import is_banned
 
 PLANS_KEPT = TERMS_KEPT = 50_000
 
@@ -48,7 +48,7 @@ class _Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class _Plan:
-    draft: Draft
+    candidate: Candidate
     content: Content  # of the record that it was made for
     slots: dict[str, _Slot]  # by label
     templates: dict[Hashable, Text] = field(default_factory=dict)  # by the slots' traits
@@ -56,7 +56,7 @@ class _Plan:
 
 class GraphWriter:
     def __init__(self, generator: Generator) -> None:
-        self._generator, self._writer, self._survey = generator, generator.writer, generator.writer.survey
+        self._generator, self._writer, self._ontology = generator, generator.writer, generator.writer.ontology
         self._term, self._property = lru_cache(TERMS_KEPT)(self._read), lru_cache(TERMS_KEPT)(self._look_up)
         self._plans: dict[Hashable, _Plan | None] = {}
         self._choices: Choices | None = None  # that the plans are for
@@ -64,9 +64,9 @@ class GraphWriter:
 
     def write_each(self, records: Sequence[Record], choices: Choices) -> Iterator[Text | RowError]:
         """Not for `vary`, which needs each row's lot."""
-        survey, asked = self._survey, Asked.of(self._generator, choices)
+        ontology, asked = self._ontology, Asked.of(self._generator, choices)
         is_plain = asked.most == 1 and not (choices.explain or choices.wording)
-        can_share = is_plain and not (survey.rules.formulas or survey.language.inflects)
+        can_share = is_plain and not (ontology.rules.formulas or ontology.language.inflects)
         for record in records:
             with self._generator.searching:
                 text = self._shared(record, asked, choices) if can_share else None
@@ -103,21 +103,21 @@ class GraphWriter:
 
     def _look_up(self, raw: str) -> tuple[Field, list[str], list[Condition]]:
         """A property's field, its words and its tests."""
-        known = self._survey.field(read_property(raw) if raw else TOPIC)
+        known = self._ontology.field(read_property(raw) if raw else TOPIC)
         tests = [test for test in self._writer.tests if test.field in (known.name, items_in(known.name))]
         return known, name_words(known.name), tests
 
     def _read(self, raw: str, is_subject: bool, leading: str, as_of: str | None) -> _Term:
-        survey, language = self._survey, self._survey.language
+        ontology, language = self._ontology, self._ontology.language
         term, (known, words, tests) = read_term(raw, language, is_subject), self._property(leading)
-        label = survey.label_term(term, known, bool(leading))
+        label = ontology.label_term(term, known, bool(leading))
         value, key = label.value, label.key
         kind: tuple[Hashable, ...] = (
             label.name,
             term.form,
             label.form,
             min(len(label.items), 3),
-            key if key in language.codes or key == "1" or key in survey.granted else "",
+            key if key in language.codes or key == "1" or key in ontology.granted else "",
             is_figure(value, label.form),
             language.stated_pronoun(words, value),
         )
@@ -131,8 +131,8 @@ class GraphWriter:
 
     def _plan(self, record: Record, terms: Sequence[_Term], asked: Asked) -> _Plan | None:
         """None unless each term is one node, which is labelled just as it was by itself."""
-        nodes, places = nodes_in(record, self._survey.language), {t.text: at for at, t in enumerate(terms)}
-        labels, own = self._survey.label_nodes(nodes), [places.get(node.term.text, -1) for node in nodes]
+        nodes, places = nodes_in(record, self._ontology.language), {t.text: at for at, t in enumerate(terms)}
+        labels, own = self._ontology.label_nodes(nodes), [places.get(node.term.text, -1) for node in nodes]
         fields = {name for label in labels for _, name in label.owners}
         if sorted(own) != list(range(len(terms))) or any(
             {t.field, t.against} <= fields for t in self._compared
@@ -142,11 +142,11 @@ class GraphWriter:
             return None
         try:
             content = self._writer.selector.content(labels, asked.choices, record.act)
-            draft = next(self._writer.drafts(content, asked.choices, asked.bans), None)
+            candidate = next(self._writer.candidates(content, asked.choices, asked.bans), None)
         except RowError:
             return None
         around = surroundings(
-            contacts([draft] if draft else [], {u.name: u.name for u in content.said}, self._survey)
+            contacts([candidate] if candidate else [], {u.name: u.name for u in content.said}, self._ontology)
         )
         numbers, slots = {label.name: at for label, at in zip(labels, own, strict=True)}, {}
         for label in (label for label in content.said if label.name in around):
@@ -155,38 +155,38 @@ class GraphWriter:
             ways = terms[numbers[label.name]].ways
             way = next((way for way, text in ways.items() if text[1:] == label.value[1:]), FULL)
             slots[label.name] = _Slot(numbers[label.name], way, ways[way] != label.value, around[label.name])
-        return _Plan(draft, content, slots) if draft else None
+        return _Plan(candidate, content, slots) if candidate else None
 
     def _is_settled(self, label: Label, term: _Term) -> bool:
         """Where several properties lead to a node, whether it matters not which of them labels it."""
         names = {label.field, *(name for _, name in label.owners)}
         found = map(self._property, names if len(names) > 1 else ())
-        pronoun = self._survey.language.stated_pronoun
+        pronoun = self._ontology.language.stated_pronoun
         return not any(
             f.notations or f.worded or tests or pronoun(words, term.text) for f, words, tests in found
         )
 
     def _filled(self, plan: _Plan, terms: Sequence[_Term], asked: Asked) -> Text | None:
-        survey, labels, found = self._survey, {}, []
+        ontology, labels, found = self._ontology, {}, []
         for name, (at, way, is_lowered, around) in plan.slots.items():
             label, value = terms[at].label, terms[at].ways[way]
             if is_lowered or way != FULL:
                 label = label.but(value=value[0].lower() + value[1:] if is_lowered else value)
             labels[name] = label
-            found.append(traits(label, around, survey))
+            found.append(traits(label, around, ontology))
         if not (template := plan.templates.get(key := tuple(found))):
             said = tuple(
                 u.but(value=labels[u.name].value) if u.name in labels else u for u in plan.content.said
             )
             filled = self._writer.filled(
-                [plan.draft], replace(plan.content, said=said), asked.choices, blank=True
+                [plan.candidate], replace(plan.content, said=said), asked.choices, blank=True
             )
             template = plan.templates[key] = next(filled)
         if template.awkward:
             return None
         pieces = template.text.split(GAP)
         pieces[1::3] = [
-            printed(labels[name], variant, survey)
+            printed(labels[name], variant, ontology)
             for variant, name in zip(pieces[1::3], pieces[2::3], strict=True)
         ]
         del pieces[2::3]

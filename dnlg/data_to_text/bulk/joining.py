@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
-from dnlg.formats.columnar import Ints, bytes_of
+from dnlg.formats.records.columnar import Ints, bytes_of
+from dnlg.utils.compiling import compiled
 
 Bytes = NDArray[np.uint8]
 

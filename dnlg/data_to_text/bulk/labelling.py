@@ -32,10 +32,10 @@ from dnlg.data_to_text.realisation.traits import Surroundings, traits
 from dnlg.data_to_text.review.binding import worked_name
 from dnlg.data_to_text.tokens import is_currency
 from dnlg.data_to_text.writer import Writer
-from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask, matches, patched, values_in
-from dnlg.formats.grouping import Coded, Groups, coded, group
+from dnlg.formats.records.columnar import Column, Ints, Mask, Records, as_mask, matches, patched, values_in
+from dnlg.formats.records.grouping import Coded, Groups, coded, group
 from dnlg.languages import Language
-from dnlg.ragged import Floats
+from dnlg.utils.ragged import Floats
 from dnlg.wording.working import worked_out
 
 Labels = tuple[Label, ...]
@@ -53,10 +53,10 @@ class Labelled:
     """Its distinct cells are numbered with the copied ones first."""
 
     def __init__(self, name: str, column: Column, writer: Writer, choices: Choices) -> None:
-        self.name, self._writer, self._survey = name, writer, writer.survey
+        self.name, self._writer, self._ontology = name, writer, writer.ontology
         self._inflector = writer.selector.inflector(choices.wording)
-        self.field = self._survey.fields.get(known := self._labels("x")[0].field) or Field(known)
-        self._assumed = {field.only for field in self._survey.fields.values() if field.only}
+        self.field = self._ontology.fields.get(known := self._labels("x")[0].field) or Field(known)
+        self._assumed = {field.only for field in self._ontology.fields.values() if field.only}
         self._assumed |= writer.telling(known)
         lower = pc.utf8_lower(column.values)
         copied = (
@@ -80,14 +80,14 @@ class Labelled:
         return tuple(map(self._inflector.inflected, labels)) if self._inflector else labels
 
     def _are_copied(self, column: Column, lower: pa.Array) -> Mask:
-        language = self._survey.language
+        language = self._ontology.language
         if not (rule := copying(self.field, language)):
             return np.zeros(len(lower), np.bool_)
         pattern, keys = rule
         copied = column.plain & (
             _among(lower, {*keys, *self._assumed, "0", "1", *language.small_numbers[1:2]}) == 0
         )
-        if self._survey.style.markup:
+        if self._ontology.style.markup:
             copied &= ~matches(column.values, SPECIAL)
         else:
             copied &= ~matches(column.values, r"&#?\w+;|\\,", needs=b"&\\")
@@ -131,7 +131,7 @@ class Labelled:
     def sizes(self, key: str) -> Floats:
         """By row, the number that conditions see under this key of its field."""
         copied = map(size_of if key == self.field.name else length_of, self._lower.to_pylist())
-        others = (keys_of(labels, self._survey.language).get(key, "") for labels in self._others)
+        others = (keys_of(labels, self._ontology.language).get(key, "") for labels in self._others)
         return np.array([*copied, *map(size_of, others)], np.float64)[self.codes]
 
     def printed(self, variant: str) -> tuple[pa.Array, Ints]:
@@ -146,9 +146,11 @@ class Labelled:
             changing = matches(values, _CHANGING.get(variant[0], ""))
             cells = values.filter(changing).to_pylist()
             values = patched(
-                values, changing, [printed(Label("", "", "", c), variant, self._survey) for c in cells]
+                values, changing, [printed(Label("", "", "", c), variant, self._ontology) for c in cells]
             )
-        others = pa.array([printed(u, variant, self._survey) for us in self._others for u in us], pa.string())
+        others = pa.array(
+            [printed(u, variant, self._ontology) for us in self._others for u in us], pa.string()
+        )
         sizes = np.ones(len(self._copied) + len(self._others), np.int64)
         sizes[len(self._copied) :] = [len(labels) for labels in self._others]
         return pa.concat_arrays([values, others]), (sizes.cumsum() - sizes)[self.codes]
@@ -178,7 +180,7 @@ class Labelled:
         sorts = group(self._signs(around) if len(self._copied) else (), len(self._copied))
         examples = [self._labels(cell) for cell in self._copied.take(sorts.examples).to_pylist()]
         found = (
-            tuple([traits(label, around, self._survey) for label in labels])
+            tuple([traits(label, around, self._ontology) for label in labels])
             for labels in (*examples, *self._others)
         )
         places = np.concatenate([sorts.of, len(examples) + np.arange(len(self._others))])
@@ -186,7 +188,7 @@ class Labelled:
 
     def _signs(self, around: Surroundings) -> Iterable[Ints]:
         """Copied values that agree in all of these have the same traits."""
-        values, lower, language = self._copied, self._lower, self._survey.language
+        values, lower, language = self._copied, self._lower, self._ontology.language
         first, last = self._edges
         yield (repeats := _among(first, around["before"]))
         yield _flags(pc.equal(pc.binary_length(first), pc.binary_length(lower)))
@@ -220,7 +222,7 @@ class Labelled:
 
 
 def labelled(records: Records, writer: Writer, choices: Choices) -> list[Labelled]:
-    columns = derived_columns(records, writer.survey)
+    columns = derived_columns(records, writer.ontology)
     if choices.wording:
         worked = worked_out(choices.wording, records.fields, len(records), choices.as_of)
         columns |= {worked_name(name): column for name, column in worked.items()}

@@ -14,8 +14,8 @@ from dnlg.data_to_text.mr.labels import keys_of
 from dnlg.data_to_text.mr.names import is_derived
 from dnlg.data_to_text.parts import binds_parts
 from dnlg.data_to_text.writer import Writer
-from dnlg.formats.columnar import Ints, Mask
-from dnlg.formats.grouping import Coded, coded, group
+from dnlg.formats.records.columnar import Ints, Mask
+from dnlg.formats.records.grouping import Coded, coded, group
 from dnlg.languages import Language
 
 
@@ -63,9 +63,9 @@ def selected(
     columns: Sequence[Labelled], writer: Writer, choices: Choices, holding: Holding
 ) -> list[Selected]:
     """In the order of a row's labels."""
-    survey, count = writer.survey, len(columns[0].codes)
+    ontology, count = writer.ontology, len(columns[0].codes)
     derived = [column for column in columns if is_derived(column.field.name)]
-    tests = (*survey.occasions.values(), *(statement.condition for statement in survey.statements))
+    tests = (*ontology.occasions.values(), *(statement.condition for statement in ontology.statements))
     # All else that selection turns on.
     occasions = group(
         [*(c.kinds.codes for c in derived), *(holding.of(t).view(np.int8) for t in tests)], count
@@ -74,14 +74,16 @@ def selected(
     @cache
     def setting(occasion: int) -> tuple[Labels, dict[str, str]]:
         row = int(occasions.examples[occasion])
-        return labels_at(derived, row), keys_of(labels_at(columns, row), survey.language, choices.as_of or "")
+        return labels_at(derived, row), keys_of(
+            labels_at(columns, row), ontology.language, choices.as_of or ""
+        )
 
     def verdicts(labels: Labels, occasion: int) -> tuple[list[bool], bool]:
         """Which of them are said, and whether any is omitted."""
         others, keys = setting(occasion)
         given, timely, required = writer.selector.eligible((*others, *labels), keys, choices.require)
         usual = writer.selection.usual(timely, required)
-        said = [u in usual or (u.field == survey.subject and u in timely) for u in labels]
+        said = [u in usual or (u.field == ontology.subject and u in timely) for u in labels]
         return said, any(u in given and not is_said for u, is_said in zip(labels, said, strict=True))
 
     def of(field: str, column: int | None, kinds: Coded[str], labels: Callable[[int], Labels]) -> Selected:
@@ -93,12 +95,12 @@ def selected(
             for kind, own in zip(kinds.at(groups.examples), said, strict=True)
         )
         counts = np.array(list(map(sum, said)))[groups.of]
-        if field == survey.head:  # its number is no part of its kind
-            binds = columns[column or 0].meets(partial(binds_parts, survey=survey)) & (counts > 0)
+        if field == ontology.head:  # its number is no part of its kind
+            binds = columns[column or 0].meets(partial(binds_parts, ontology=ontology)) & (counts > 0)
         else:
             binds = np.array(
                 [
-                    any(binds_parts(u, survey) for u in compress(*pair))
+                    any(binds_parts(u, ontology) for u in compress(*pair))
                     for pair in zip(cells, said, strict=True)
                 ]
             )[groups.of]
@@ -113,10 +115,10 @@ def selected(
         )
 
     def stated(name: str, row: int) -> Labels:
-        return tuple(u for u in survey.stated(setting(int(occasions.of[row]))[1], False) if u.field == name)
+        return tuple(u for u in ontology.stated(setting(int(occasions.of[row]))[1], False) if u.field == name)
 
     one_kind = Coded([""], np.zeros(count, np.int8))
     return [
         *(of(column.field.name, at, column.kinds, column.labels) for at, column in enumerate(columns)),
-        *(of(each.name, None, one_kind, partial(stated, each.name)) for each in survey.statements),
+        *(of(each.name, None, one_kind, partial(stated, each.name)) for each in ontology.statements),
     ]

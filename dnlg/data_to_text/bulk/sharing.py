@@ -15,8 +15,8 @@ from dnlg.data_to_text.bans import Bans
 from dnlg.data_to_text.bulk.joining import Template
 from dnlg.data_to_text.bulk.labelling import Labelled
 from dnlg.data_to_text.bulk.templates import AllShared, SharedTexts
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.content import Content
-from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.explaining import explained
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.parts import parts_of
@@ -26,10 +26,10 @@ from dnlg.data_to_text.sources import Sources
 from dnlg.data_to_text.variety import good_places
 from dnlg.data_to_text.writer import WINDOW, Writer
 from dnlg.errors import RowError
-from dnlg.formats.columnar import Ints
-from dnlg.formats.grouping import Coded, Groups, group
+from dnlg.formats.records.columnar import Ints
+from dnlg.formats.records.grouping import Coded, Groups, group
 
-TEMPLATES_KEPT = 100_000  # a shape's drafts count as several
+TEMPLATES_KEPT = 100_000  # a shape's candidates count as several
 
 
 @dataclass(frozen=True)
@@ -63,17 +63,17 @@ class Cases:
 
 @dataclass
 class KeptShape:
-    """What is kept for a shape. It has no drafts if there is nothing to say."""
+    """What is kept for a shape. It has no candidates if there is nothing to say."""
 
-    drafts: Sequence[Draft] = ()
-    complete: bool = True  # or it has only the best draft, since the others cost as much again
+    candidates: Sequence[Candidate] = ()
+    complete: bool = True  # or it has only the best candidate, since the others cost as much again
     contacts: set[Contact] = field(default_factory=set)
     slotted: set[str] = field(default_factory=set)  # the fields that have slots
     shared: dict[Hashable, SharedTexts] = field(default_factory=dict)  # by the traits of those fields
 
     @property
     def size(self) -> int:
-        return 1 + len(self.drafts) + sum(len(each.templates) for each in self.shared.values())
+        return 1 + len(self.candidates) + sum(len(each.templates) for each in self.shared.values())
 
 
 class Sharer:
@@ -147,7 +147,7 @@ class Sharer:
         asked: Asked,
         shared: list[SharedTexts],
     ) -> tuple[Ints, dict[int, int]]:
-        """Adds to `shared`. Also gives the shapes that need more drafts, with a row that spoils the best."""
+        """Adds to `shared`. Returns the shapes that need more candidates, with a row that spoils the best."""
         slotted, shapes = set().union(*(kept.slotted for kept in kept_shapes.values())), cases.shapes
         traits = {name: each for name, each in all_traits.items() if name in slotted}
         groups = group([shapes.of, *(each.codes[cases.rows] for each in traits.values())], len(shapes.of))
@@ -160,7 +160,7 @@ class Sharer:
         )
         spoiled, numbers = {}, dict[int, int]()
         for number, (row, shape, *found) in enumerate(examples):
-            if (kept := kept_shapes.get(shape)) and kept.drafts:
+            if (kept := kept_shapes.get(shape)) and kept.candidates:
                 key = tuple([each for name, each in zip(traits, found, strict=True) if name in kept.slotted])
                 if not (own_texts := kept.shared.get(key)):
                     own_texts = kept.shared[key] = self._shared_texts(kept, columns, cases, row, asked)
@@ -173,18 +173,18 @@ class Sharer:
     def _kept_shape(self, cases: Cases, row: int, asked: Asked, complete: bool) -> KeptShape:
         try:
             content = cases.content(row)
-            if parts_of(content, self._writer.drafter.planner.topics, self._writer.survey):
+            if parts_of(content, self._writer.proposer.planner.topics, self._writer.ontology):
                 return KeptShape()
             most = WINDOW if asked.most == 1 else None  # the best text is from those
-            drafts = list(
-                islice(self._writer.drafts(content, asked.choices, asked.bans), most if complete else 1)
+            candidates = list(
+                islice(self._writer.candidates(content, asked.choices, asked.bans), most if complete else 1)
             )
         except RowError:
             return KeptShape()
         found = contacts(
-            drafts, {u.name: u.field for u in (*content.said, *content.spare)}, self._writer.survey
+            candidates, {u.name: u.field for u in (*content.said, *content.spare)}, self._writer.ontology
         )
-        return KeptShape(drafts, complete, found, {name for name, _, _ in found})
+        return KeptShape(candidates, complete, found, {name for name, _, _ in found})
 
     def _shared_texts(
         self, kept: KeptShape, columns: Sequence[Labelled], cases: Cases, row: int, asked: Asked
@@ -193,12 +193,12 @@ class Sharer:
         slots = {label.name: (at, item) for at, own in cells.items() for item, label in enumerate(own)}
         choices = asked.choices
         texts = list(
-            islice(self._writer.filled(kept.drafts, cases.content(row), choices, blank=True), asked.most)
+            islice(self._writer.filled(kept.candidates, cases.content(row), choices, blank=True), asked.most)
         )
         if choices.explain:
             labels = sum(cells.values(), ())
             texts = [
-                self._cited(explained(text, labels, self._writer.survey, choices.wording)) for text in texts
+                self._cited(explained(text, labels, self._writer.ontology, choices.wording)) for text in texts
             ]
         templates = []
         for parts in (text.text.split(GAP) for text in texts):

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from dnlg.bans import are_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.labelling import Labelled, content_at
 from dnlg.data_to_text.bulk.sharing import Asked, Cases, Sharer
@@ -15,7 +14,8 @@ from dnlg.data_to_text.shortening import Dropped, to_drop
 from dnlg.data_to_text.variety import VARIED
 from dnlg.data_to_text.writer import TERSER, Writer
 from dnlg.errors import RowError
-from dnlg.formats.columnar import Ints, Mask
+from dnlg.formats.records.columnar import Ints, Mask
+from dnlg.wording.bans import are_banned
 
 _Answers = Mapping[Dropped, bool]  # whether a text fits without these
 

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from dnlg.data_to_text.bulk.joining import Joiner
 from dnlg.data_to_text.realisation.fill import GAP
-from dnlg.formats.columnar import Ints
-from dnlg.span_lists import SPAN, span_lists
+from dnlg.formats.records.columnar import Ints
+from dnlg.output.span_lists import SPAN, span_lists
 from dnlg.texts import Text
 
 

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.bans import are_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.joining import Joiner, Template
 from dnlg.data_to_text.bulk.spanning import spans_of
-from dnlg.formats.columnar import Ints, Mask, as_mask
-from dnlg.text_columns import STRINGS
+from dnlg.formats.records.columnar import Ints, Mask, as_mask
+from dnlg.output.text_columns import STRINGS
 from dnlg.texts import Text
+from dnlg.wording.bans import are_banned
 
 Done = tuple[Ints, pa.Table]  # the places of some rows, and their `text_columns`
 

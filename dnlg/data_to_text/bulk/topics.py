@@ -17,27 +17,27 @@ from dnlg.data_to_text.content import Content
 from dnlg.data_to_text.mr.names import is_derived
 from dnlg.data_to_text.parts import BETWEEN_PARTS, part_of
 from dnlg.data_to_text.writer import Writer
-from dnlg.formats.columnar import Ints, Mask
-from dnlg.formats.grouping import group
-from dnlg.text_columns import STRINGS
+from dnlg.formats.records.columnar import Ints, Mask
+from dnlg.formats.records.grouping import group
+from dnlg.output.text_columns import STRINGS
 
 
 def by_topics(
     sharer: Sharer, columns: Sequence[Labelled], writer: Writer, asked: Asked, choices: Choices
 ) -> list[Done]:
     """The rows whose best text is all that is wanted, and which `parts_of` would split."""
-    topics, survey = writer.drafter.planner.topics, writer.survey
+    topics, ontology = writer.proposer.planner.topics, writer.ontology
     if (
         not topics.is_patchy
         or asked.most > 1
         or choices.explain
         or choices.wording
-        or survey.language.inflects
+        or ontology.language.inflects
     ):
         return []
-    holding = Holding(columns, survey.language, choices.as_of)
+    holding = Holding(columns, ontology.language, choices.as_of)
     fields = selected(columns, writer, choices, holding)
-    subject = [each for each in fields if each.field == survey.subject]
+    subject = [each for each in fields if each.field == ontology.subject]
     facts = sorted(
         (f for f in fields if f not in subject and f.counts.any()), key=lambda f: topics.place(f.field)
     )

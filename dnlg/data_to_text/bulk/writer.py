@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.bans import are_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.labelling import Labelled, content_at, labelled, outcomes, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, Cases, Sharer
@@ -18,11 +17,12 @@ from dnlg.data_to_text.bulk.topics import by_topics
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.variety import draw
 from dnlg.errors import RowError
-from dnlg.formats.columnar import Ints, Mask, Records
-from dnlg.text_columns import Failures, text_columns
+from dnlg.formats.records.columnar import Ints, Mask, Records
+from dnlg.output.text_columns import Failures, text_columns
 from dnlg.texts import Text
+from dnlg.wording.bans import are_banned
 
-SHAPES_AT_ONCE = 2_000  # their drafts are all held meanwhile
+SHAPES_AT_ONCE = 2_000  # their candidates are all held meanwhile
 _BYTES_AT_ONCE = 1 << 27
 _WORDS_A_FIELD, _SPANS_A_FIELD = 50, 600  # bytes, at a generous guess
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from dnlg.data_to_text.mr.names import derived_name
 from dnlg.data_to_text.notations import dates, lists
-from dnlg.formats.columnar import values_in
+from dnlg.formats.records.columnar import values_in
 from dnlg.languages import Language
 
 NUMBERS, DATES, LISTS = "numbers", "dates", "lists"  # what an operation reads its cells as

@@ -27,7 +27,7 @@ from dnlg.data_to_text.deriving.formulas import (
 )
 from dnlg.data_to_text.deriving.rules import Cells
 from dnlg.data_to_text.notations import dates
-from dnlg.formats.columnar import BETWEEN
+from dnlg.formats.records.columnar import BETWEEN
 from dnlg.languages import Language
 from dnlg.languages.numerals import CLOCK, FRACTION, numerals
 

@@ -24,8 +24,8 @@ from dnlg.data_to_text.deriving.respellings import (
 )
 from dnlg.data_to_text.deriving.rules import Rules, cells_of
 from dnlg.data_to_text.mr.names import name_words
-from dnlg.formats.columnar import values_in
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columnar import values_in
+from dnlg.formats.records.columns import fold
 from dnlg.languages import Language
 from dnlg.records import Record
 

@@ -7,7 +7,7 @@ from string import capwords
 
 from dnlg.data_to_text.deriving.formulas import amount
 from dnlg.data_to_text.mr.names import name_words
-from dnlg.formats.columnar import BETWEEN, values_in
+from dnlg.formats.records.columnar import BETWEEN, values_in
 from dnlg.languages import Language
 
 LAST_STEP, SURNAME, NUMBER_ALONE = "last step", "surname", "number alone"

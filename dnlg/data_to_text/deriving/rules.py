@@ -10,8 +10,8 @@ from dnlg.data_to_text.mr.conditions import EQUAL, LESS, MORE, SAME, Condition
 from dnlg.data_to_text.mr.fields import value_key
 from dnlg.data_to_text.mr.names import derived_name
 from dnlg.data_to_text.mr.terms import read_property, read_term
-from dnlg.formats.columnar import BETWEEN, values_in
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columnar import BETWEEN, values_in
+from dnlg.formats.records.columns import fold
 from dnlg.languages import Language
 from dnlg.records import Fact, Record
 

@@ -22,7 +22,7 @@ from dnlg.data_to_text.grammar.syntax import (
     subtrees,
 )
 from dnlg.data_to_text.mr.labels import group_of, is_worded, role_of
-from dnlg.data_to_text.support.wording import Wording
+from dnlg.data_to_text.support.word_alignment import Wording
 from dnlg.data_to_text.tokens import Tokens, labels_in, mark
 
 

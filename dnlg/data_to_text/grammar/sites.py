@@ -12,7 +12,7 @@ from dnlg.data_to_text.grammar.syntax import (
     relation,
 )
 from dnlg.data_to_text.mr.labels import role_of, without_group
-from dnlg.data_to_text.support.wording import Wording
+from dnlg.data_to_text.support.word_alignment import Wording
 from dnlg.data_to_text.tokens import word_of
 from dnlg.languages.neutral import YES
 

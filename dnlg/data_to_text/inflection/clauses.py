@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.parse import as_written
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
 from dnlg.data_to_text.grammar.syntax import NOUNS, VERBS, is_connector
 from dnlg.data_to_text.inflection.learned import column_of, is_word
@@ -31,10 +31,15 @@ class Clause:
         written: Sequence[str],
         text: Parsed,
         adjectival: Collection[str],
-        survey: Survey,
+        ontology: Ontology,
     ) -> None:
         """`written` has each node as the text has it. `adjectival` are the columns of adjectives."""
-        self.sentence, self.written, self.survey, self.language = sentence, written, survey, survey.language
+        self.sentence, self.written, self.ontology, self.language = (
+            sentence,
+            written,
+            ontology,
+            ontology.language,
+        )
         self.words = [word.lower().replace("’", "'") for word in written]
         self.feats = [parse_feats(node.feats) for node in sentence]
         labels = {label.name: label for label in text.labels}
@@ -43,7 +48,7 @@ class Clause:
         self.adjectives = {at for at, label in self.values.items() if column_of(label) in adjectival}
         self.is_graph = any(label.entity for label in labels.values())
         self.is_turn = (
-            bool(text.act) and survey.subject not in labels
+            bool(text.act) and ontology.subject not in labels
         )  # of a dialogue, and about nothing named
         self.closed, self.noun_after = cache(self._closed), cache(self._noun_after)
 
@@ -54,7 +59,7 @@ class Clause:
         return self.words[at] if 0 <= at < len(self.words) else ""
 
     def is_changed(self, at: int) -> bool:
-        return self.words[at] in self.survey.inflections.spellings.get(self.labels[at].key, ())
+        return self.words[at] in self.ontology.inflections.spellings.get(self.labels[at].key, ())
 
     def is_noun(self, at: int) -> bool:
         if at not in self.labels:
@@ -160,20 +165,20 @@ class Clause:
         return frozenset().union(*(found for _, found in self.fits(at))) or genders_in(self.feats[at])
 
 
-def clauses_of(text: Parsed, adjectival: Collection[str], survey: Survey) -> Iterator[Clause]:
+def clauses_of(text: Parsed, adjectival: Collection[str], ontology: Ontology) -> Iterator[Clause]:
     """A contraction is split where its article goes with a value."""
     tokens = [[node.word for node in sentence] for sentence in text.sentences]
     for sentence, written in zip(text.sentences, as_written(tokens, text.spellings), strict=True):
-        clause = Clause(sentence, written, text, adjectival, survey)
+        clause = Clause(sentence, written, text, adjectival, ontology)
         words, added = dict[int, Node](), dict[int, list[Node]]()
         for noun in filter(clause.is_noun, clause.values):
             at = clause.start(noun) - 1
-            if pair := survey.language.split.get(clause.word(at)):
+            if pair := ontology.language.split.get(clause.word(at)):
                 words[at] = replace(sentence[at], word=f" {pair[0]}", upos="ADP")
                 added[at + 1] = [Node(f" {pair[1]}", "", "DET", noun, "det", "DET", sentence[at].feats)]
         for at in sorted(words, reverse=True):
-            written[at : at + 1] = survey.language.split[clause.words[at]]
-        yield Clause(edited(sentence, words, added), written, text, adjectival, survey) if words else clause
+            written[at : at + 1] = ontology.language.split[clause.words[at]]
+        yield Clause(edited(sentence, words, added), written, text, adjectival, ontology) if words else clause
 
 
 def edited(

@@ -180,7 +180,7 @@ class Agreement:
         named = {
             p
             for p, label in clause.values.items()
-            if subject and label.field == clause.survey.subject != self._genders.subject
+            if subject and label.field == clause.ontology.subject != self._genders.subject
         }
         kinds, ahead = {row.kind for row, _ in clause.closed(at)}, clause.noun_after(at)
         if ahead is not None and kinds != {OWNER}:

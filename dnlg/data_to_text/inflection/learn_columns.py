@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.inflection.clauses import Clause, clauses_of
 from dnlg.data_to_text.inflection.learn_agreement import Agreement, Word
@@ -23,11 +23,11 @@ FOLLOWS = 0.9  # of a noun's mentions, those that must change just when the subj
 Paradigm = dict[str, str]
 
 
-def adjectival_columns(corpus: Sequence[Parsed], survey: Survey) -> set[str]:
+def adjectival_columns(corpus: Sequence[Parsed], ontology: Ontology) -> set[str]:
     """Those of adjectives, and of nouns that take their subject's gender, as `actor` and `actress` do."""
     tagged, following = defaultdict[str, list[bool]](list), defaultdict[str, list[bool]](list)
     for text in corpus:
-        clauses = list(clauses_of(text, (), survey))
+        clauses = list(clauses_of(text, (), ontology))
         is_feminine = winners(shown_of_subject(clauses)) == {"feminine"}
         for clause, at in ((c, at) for c in clauses for at, label in c.values.items() if not label.entity):
             if clause.is_changed(at):
@@ -35,25 +35,25 @@ def adjectival_columns(corpus: Sequence[Parsed], survey: Survey) -> set[str]:
                 tagged[clause.values[at].field].append(
                     clause.sentence[at].upos in ("ADJ", "ADV") or is_participle
                 )
-            if clause.values[at].key in survey.inflections.spellings:
+            if clause.values[at].key in ontology.inflections.spellings:
                 following[clause.values[at].field].append(clause.is_changed(at) == is_feminine)
     found = {name for name, own in tagged.items() if 2 * sum(own) >= len(own)}
     found |= {
         name for name, own in following.items() if sum(own) >= FOLLOWS * len(own) and len(tagged[name]) > 2
     }
-    return found - {survey.subject}
+    return found - {ontology.subject}
 
 
-def genders_of(clauses: Sequence[Clause], survey: Survey) -> list[str]:
+def genders_of(clauses: Sequence[Clause], ontology: Ontology) -> list[str]:
     """Those that the language has."""
-    found = {g for row in survey.language.rows for g, form in zip(GENDERS, row.forms, strict=True) if form}
+    found = {g for row in ontology.language.rows for g, form in zip(GENDERS, row.forms, strict=True) if form}
     parsed = {g for c in clauses for feats in c.feats if len(own := genders_in(feats)) == 1 for g in own}
     return [gender for gender in GENDERS if gender in (found or parsed)]
 
 
 @dataclass(frozen=True)
 class Findings:
-    survey: Survey
+    ontology: Ontology
     adjectival: Collection[str]
     genders: Genders
     forms: Forms
@@ -112,7 +112,7 @@ class Findings:
             cells=tuple(sorted({*asked, *(cell for own in forms.values() for cell in own)})) * inflects,
             genders=tuple(gender for gender in possible if has_plural or not gender.endswith(PLURAL)),
             adjectival=name in self.adjectival,
-            named=name in (ENTITIES, self.survey.subject) or not cited,
+            named=name in (ENTITIES, self.ontology.subject) or not cited,
             regular=self._is_regular(forms),
             translated=name != ENTITIES and cited[False] > cited[True],
             stranger=self.places.stranger(name),

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.syntax import VERBS, relation
 from dnlg.data_to_text.inflection.clauses import Clause
 from dnlg.data_to_text.inflection.inflector import without_number
@@ -87,7 +87,7 @@ def is_about_subject(clause: Clause) -> bool:
 
 
 class Genders:
-    def __init__(self, texts: Sequence[Text], survey: Survey, treebank: Treebank | None) -> None:
+    def __init__(self, texts: Sequence[Text], ontology: Ontology, treebank: Treebank | None) -> None:
         self._votes: dict[Value, Votes] = defaultdict(lambda: defaultdict(float))
         hints: dict[Value, Votes] = defaultdict(lambda: defaultdict(float))
         for clause in (clause for _, clauses in texts for clause in clauses):
@@ -98,9 +98,9 @@ class Genders:
                 for gender in _hints(clause, at, treebank):
                     hints[value][gender] += HINT
         shown = [(labels, votes) for labels, clauses in texts if (votes := shown_of_subject(clauses))]
-        self.subject = self._find_subject(texts, shown, survey)
+        self.subject = self._find_subject(texts, shown, ontology)
         self.field = (
-            (survey.subject or UNKNOWN) if self.subject == UNKNOWN else self.subject
+            (ontology.subject or UNKNOWN) if self.subject == UNKNOWN else self.subject
         )  # a lexicon may tell
         for labels, votes in shown if self.subject else ():
             value = _value_in(labels, self.subject)
@@ -108,7 +108,7 @@ class Genders:
         found = (
             (value, summed(self._votes[value], hints[value])) for value in sorted({*self._votes, *hints})
         )
-        self.known = {value: best for value, votes in found if (best := _gender(votes, survey.language))}
+        self.known = {value: best for value, votes in found if (best := _gender(votes, ontology.language))}
 
     def of(self, label: Label) -> str:
         return self.known.get(value_of(label), "")
@@ -119,12 +119,14 @@ class Genders:
         return known or min(own, key=GENDERS.index, default="")
 
     def _find_subject(
-        self, texts: Sequence[Text], shown: Sequence[tuple[Sequence[Label], Votes]], survey: Survey
+        self, texts: Sequence[Text], shown: Sequence[tuple[Sequence[Label], Votes]], ontology: Ontology
     ) -> str:
         best = [(labels, winners(votes)) for labels, votes in shown]
         fields = sorted({u.field for labels, _ in best for u in labels if is_word(u) or u.worded})
         right = {field: self._predicted(field, best) for field in fields}
-        heads = Counter(_head(clauses[0], survey.subject) for _, clauses in texts if not clauses[0].is_graph)
+        heads = Counter(
+            _head(clauses[0], ontology.subject) for _, clauses in texts if not clauses[0].is_graph
+        )
         given = Counter(label.field for labels, _ in texts for label in labels)
         for head in (name for name, count in heads.most_common() if name and 2 * count >= given[name]):
             if right.get(head, 1) >= PREDICTS:

@@ -6,7 +6,7 @@ as listed phrases are: a German `Sie` or `Es` may be no mention of it.
 
 from collections.abc import Iterator, Sequence
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.inflection.learned import Column
 from dnlg.data_to_text.inflection.tags import AHEAD, BEHIND, SUBJECT, agreeing, asking, tag_of
 from dnlg.data_to_text.tokens import Tokens, is_slot, is_tagged, label_of, tokens_of
@@ -15,28 +15,28 @@ from dnlg.languages.relations import NAME, PHRASE
 from dnlg.wording import entries
 
 
-def slots_of(say: str, survey: Survey) -> Iterator[str]:
+def slots_of(say: str, ontology: Ontology) -> Iterator[str]:
     """The fields whose genders or cases a sentence may need."""
-    tokens = tokens_of(say, survey.language)
-    saying = _Saying(tokens, survey)
+    tokens = tokens_of(say, ontology.language)
+    saying = _Saying(tokens, ontology)
     for at in filter(saying.is_noun, range(len(tokens))):
         is_followed = at + 1 < len(tokens) and saying.tokens_at(at + 1) != (tokens[at + 1],)
-        if is_followed or saying.determiner(at) or saying.words[at - 1] in survey.inflections.cases:
+        if is_followed or saying.determiner(at) or saying.words[at - 1] in ontology.inflections.cases:
             yield saying.field(at)
 
 
-def with_tags(tokens: Tokens, survey: Survey) -> Tokens:
+def with_tags(tokens: Tokens, ontology: Ontology) -> Tokens:
     """Each slot has a field's name."""
-    if not survey.language.inflects:
+    if not ontology.language.inflects:
         return tokens
-    saying = _Saying(tokens, survey)
+    saying = _Saying(tokens, ontology)
     return tuple(token for at in range(len(tokens)) for token in saying.tokens_at(at))
 
 
 class _Saying:
-    def __init__(self, tokens: Tokens, survey: Survey) -> None:
-        self._survey, self._language, self._learned = survey, survey.language, survey.inflections
-        self.words = [*(survey.language.unelided(token.strip().lower()) for token in tokens), ""]
+    def __init__(self, tokens: Tokens, ontology: Ontology) -> None:
+        self._ontology, self._language, self._learned = ontology, ontology.language, ontology.inflections
+        self.words = [*(ontology.language.unelided(token.strip().lower()) for token in tokens), ""]
         elided = (
             bool(at) and self.words[at - 1] != tokens[at - 1].strip().lower() for at in range(len(tokens))
         )
@@ -104,7 +104,7 @@ class _Saying:
         )
 
     def field(self, at: int) -> str:
-        return self._survey.field(entries.field_in(label_of(self._tokens[at]))).name
+        return self._ontology.field(entries.field_in(label_of(self._tokens[at]))).name
 
     def _column(self, at: int) -> Column:
         return self._learned.columns.get(self.field(at), Column()) if is_slot(self._tokens[at]) else Column()
@@ -114,7 +114,8 @@ class _Saying:
         if not 0 <= at < len(self._tokens) or label_of(self._tokens[at]) in ("", entries.SUBJECT):
             return False
         return (
-            self._survey.field(self.field(at)).form in ("", NAME, PHRASE) and not self._column(at).adjectival
+            self._ontology.field(self.field(at)).form in ("", NAME, PHRASE)
+            and not self._column(at).adjectival
         )
 
     def _plain(self, at: int) -> str:

@@ -1,4 +1,4 @@
-"""Tags, by which a draft leaves its inflection open until it has its values.
+"""Tags, by which a candidate leaves its inflection open until it has its values.
 
 A word that agrees is learned in the masculine, with what it agrees with and its other forms:
 `ein⟬>ein|eine|…⟭`. A tag that stands alone before a slot prints nothing, and asks for a cell of the value:

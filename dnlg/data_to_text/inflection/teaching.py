@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
 from dnlg.data_to_text.grammar.syntax import SUBJECTS, VERBS, finite_verb, lineage, relation, root_of
 from dnlg.data_to_text.inflection.clauses import Clause, clauses_of, edited
@@ -29,17 +29,17 @@ _PERSONAL = "Number=Sing|Person=3|PronType=Prs"
 
 
 class Usage:
-    """All that is learned. `survey` has the part that generating needs."""
+    """All that is learned. `ontology` has the part that generating needs."""
 
-    def __init__(self, corpus: Sequence[Parsed], survey: Survey, treebank: Treebank | None) -> None:
+    def __init__(self, corpus: Sequence[Parsed], ontology: Ontology, treebank: Treebank | None) -> None:
         self._retagger = Retagger(corpus, treebank)
         corpus = list(map(self._retagger.retagged, corpus))
-        self._survey, self._adjectival = survey, adjectival_columns(corpus, survey)
-        texts = [(text.labels, list(clauses_of(text, self._adjectival, survey))) for text in corpus]
+        self._ontology, self._adjectival = ontology, adjectival_columns(corpus, ontology)
+        texts = [(text.labels, list(clauses_of(text, self._adjectival, ontology))) for text in corpus]
         clauses = [clause for _, own in texts for clause in own]
         mentions = [(clause, at) for clause in clauses for at in clause.values]
-        regular = Inflector(Inflections(), survey.language, treebank).regular_form
-        self._genders, self._cases = Genders(texts, survey, treebank), governed_cases(clauses)
+        regular = Inflector(Inflections(), ontology.language, treebank).regular_form
+        self._genders, self._cases = Genders(texts, ontology, treebank), governed_cases(clauses)
         self._places, self._forms = Places(mentions), Forms(mentions, self._genders, self._cases)
         self._agreement = Agreement(texts, self._genders, self._forms, partial(regular, gender=""), treebank)
         subjectless = sum(_opening_verb(clause) is not None for clause in clauses)
@@ -51,11 +51,11 @@ class Usage:
             if self._agreement.controller(w) != FIXED
         ]
         found = Findings(
-            survey, self._adjectival, self._genders, self._forms, self._places, self._agreement, regular
+            ontology, self._adjectival, self._genders, self._forms, self._places, self._agreement, regular
         )
-        self._columns = found.columns(mentions, words, genders_of(clauses, survey))
+        self._columns = found.columns(mentions, words, genders_of(clauses, ontology))
         learned = replace(
-            survey.inflections,
+            ontology.inflections,
             closed=closed_classes(clauses),
             columns=self._columns,
             cases=self._cases,
@@ -64,8 +64,8 @@ class Usage:
             * (self._genders.subject != UNKNOWN),
             words=self._usual_tokens(words),
         )
-        self.survey = replace(
-            survey, inflections=learned, fields=with_singulars(survey.fields, clauses, treebank)
+        self.ontology = replace(
+            ontology, inflections=learned, fields=with_singulars(ontology.fields, clauses, treebank)
         )
 
     def _usual_tokens(self, words: Sequence[Word]) -> dict[str, str]:
@@ -97,7 +97,7 @@ class Usage:
         return agreeing(clause.words[word.at], controller, forms)
 
     def tagged(self, text: Parsed) -> Parsed:
-        clauses = list(clauses_of(self._retagger.retagged(text), self._adjectival, self._survey))
+        clauses = list(clauses_of(self._retagger.retagged(text), self._adjectival, self._ontology))
         tokens: dict[int, dict[int, str]] = defaultdict(dict)
         for word in self._agreement.words(text.labels, clauses):
             if self._agreement.controller(word) != FIXED and (token := self._token(word)):
@@ -156,7 +156,7 @@ class Usage:
         elif label.entity and is_cited and not lost_article and cell != UNSAYABLE:
             return  # nothing shows its case, and a guess would only keep like fragments apart
         elif (column.cells and cell != Cell(case=self._cases.get(before, ""))) or (
-            lost_article and not takes_article_after(before, self.survey)
+            lost_article and not takes_article_after(before, self.ontology)
         ):
             yield asking(cell)
         elif column.genders and self._genders.of(label).endswith(PLURAL) and not label.entity:

@@ -1,1 +1,1 @@
-"""Paragraphs, bullets and emphasis: read off the examples, counted, and put back round the drafts."""
+"""Paragraphs, bullets and emphasis: read off the examples, counted, and put back round the candidates."""

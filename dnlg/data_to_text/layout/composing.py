@@ -1,26 +1,26 @@
-"""Drafts a shape block by block, and puts the corpus's markup round the blocks."""
+"""Words a shape block by block, and puts the corpus's markup round the blocks."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from dnlg.data_to_text.counting import SAID
-from dnlg.data_to_text.drafts import (
+from dnlg.data_to_text.candidates import (
     BREAK,
     CLOSING,
     LINE,
     LOWER_BREAK,
     OPENING,
     PROSE,
-    Draft,
+    Candidate,
     Markup,
     Request,
     in_a_row,
 )
+from dnlg.data_to_text.counting import SAID
 from dnlg.data_to_text.grammar.fragment import Fragment
 from dnlg.data_to_text.layout.blocks import Look, between
-from dnlg.data_to_text.layout.habits import Layout, Part
+from dnlg.data_to_text.layout.document_plan import Layout, Part
 from dnlg.data_to_text.mr.labels import TOPIC, Label, Shape
 from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.search.planner.planner import Planner
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 RULE = "|---|---|"  # follows the first row of a table in Markdown
 
-Written = tuple[Part, list[Draft]]
+Written = tuple[Part, list[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ class Composer:
     model: "Learned"
     layout: Layout
     planner: Planner
-    whole: Callable[[Shape, Request], list[Draft]]  # drafts a text that has no layout
+    whole: Callable[[Shape, Request], list[Candidate]]  # candidates a text that has no layout
 
-    def drafts(self, shape: Shape, request: Request) -> list[Draft]:
+    def candidates(self, shape: Shape, request: Request) -> list[Candidate]:
         """Only a row, or a graph that is like one, can have its facts shared out among blocks."""
         is_star = all(not u.group and all(owner == TOPIC for owner, _ in u.owners) for u in shape.labels)
         if is_star and shape.act == self.model.checker.reader.cues.usual_act:
@@ -58,9 +58,9 @@ class Composer:
         else:
             written = [(Part(self.layout.prose, ()), self.whole(shape, request))]
         if request.has_more and all(part.look.is_line for part, _ in written):
-            written.append((Part(self.layout.prose, ()), [Draft((), 0.0)]))
+            written.append((Part(self.layout.prose, ()), [Candidate((), 0.0)]))
         parts, before, number = [], Look(()), 0
-        for place, (part, drafts) in enumerate(written, 1):
+        for place, (part, candidates) in enumerate(written, 1):
             markup = between(before.path, part.look.path, part.shared)
             number = number + 1 if part.shared else 1
             markup = re.sub(r"(?m)^1(?=[.)] $)", str(number), markup)
@@ -70,14 +70,14 @@ class Composer:
             opening = Markup(0, markup, kind, LINE if part.look.is_line else PROSE)
             end = between(part.look.path, (), 0) if place == len(written) else ""
             end += f"\n{RULE}" if end and part.look.is_row and number == 1 else ""
-            parts.append([self._marked(draft, part.look, opening, end) for draft in drafts])
+            parts.append([self._marked(candidate, part.look, opening, end) for candidate in candidates])
             before = part.look
         found = in_a_row(parts, request.most) if len(parts) > 1 else parts[0]
-        is_learned = bool(found) and all(drafts[0].status == "learned" for drafts in parts)
+        is_learned = bool(found) and all(candidates[0].status == "learned" for candidates in parts)
         return [replace(found[0], status="learned"), *found[1:]] if is_learned else found
 
     def _blocks(self, shape: Shape, request: Request) -> Iterator[Written]:
-        subject = [u for u in shape.labels if u.field in (self.model.survey.subject, TOPIC)][:1]
+        subject = [u for u in shape.labels if u.field in (self.model.ontology.subject, TOPIC)][:1]
         is_named = request.continued
         for part in self.layout.parts(list(dict.fromkeys(label.field for label in shape.labels))):
             labels = [label for field in part.fields for label in shape.labels if label.field == field]
@@ -86,8 +86,8 @@ class Composer:
                 is_titled = subject and part.fields == (subject[0].field,)
                 subject = [] if is_titled and not self.model.checker.reader.cues.named else subject
                 own = tuple(label for label in labels if label not in subject) or tuple(labels)
-                for place, drafts in enumerate(self._lines(part, own, subject, shape, request)):
-                    yield replace(part, shared=part.look.item_depth) if place else part, drafts
+                for place, candidates in enumerate(self._lines(part, own, subject, shape, request)):
+                    yield replace(part, shared=part.look.item_depth) if place else part, candidates
             else:
                 said = shape.only({label.name for label in (*subject, *labels)})
                 yield part, self.whole(said, replace(request, continued=is_named))
@@ -95,12 +95,12 @@ class Composer:
 
     def _lines(
         self, part: Part, labels: Sequence[Label], subject: Sequence[Label], shape: Shape, request: Request
-    ) -> Iterator[list[Draft]]:
+    ) -> Iterator[list[Candidate]]:
         """As few as say these facts."""
         if not labels:
             lines = self.layout.lines[part.fields[:1]]
             yield from filter(
-                None, [[_draft(line) for line in lines if self._allows(line, part, shape, request)]]
+                None, [[_candidate(line) for line in lines if self._allows(line, part, shape, request)]]
             )
         left = {label.name for label in labels}
         while left:
@@ -116,7 +116,7 @@ class Composer:
             first = [label for label in labels if label.name in left][:1]
             first += [u for u in labels if u.field == first[0].field and u.name in left and u != first[0]]
             yield (
-                [_draft(lines[0])]
+                [_candidate(lines[0])]
                 if lines
                 else self.planner.plain.line(
                     first, "|" if part.look.is_row else "" if part.look.rest else ":"
@@ -127,14 +127,16 @@ class Composer:
     def _allows(self, line: Fragment, part: Part, shape: Shape, request: Request) -> bool:
         if line.site != part.look.site:
             return False
-        is_banned = not (request.bans.admits(_draft(line).phrases[0]) and request.bans.allows(line.tokens))
+        is_banned = not (
+            request.bans.admits(_candidate(line).phrases[0]) and request.bans.allows(line.tokens)
+        )
         return not is_banned and self.model.checker.words.are_supported(line.tokens, shape)
 
-    def _marked(self, draft: Draft, look: Look, opening: Markup, end: str) -> Draft:
-        draft = (
-            draft if draft.tokens else Draft((mark(PROSE),), 0.0)
+    def _marked(self, candidate: Candidate, look: Look, opening: Markup, end: str) -> Candidate:
+        candidate = (
+            candidate if candidate.tokens else Candidate((mark(PROSE),), 0.0)
         )  # it holds a place for the user's sentences
-        tokens, size = draft.tokens, len(draft.tokens)
+        tokens, size = candidate.tokens, len(candidate.tokens)
         markup = [opening]
         if look.label:
             words = [token.strip() for token in tokens]
@@ -150,16 +152,16 @@ class Composer:
                 stop = at + 1 + ("".join(tokens[at + 1 : at + 2]) == "%")
                 markup += _round(start, stop, self.layout.emphasis(field, look.is_line, said.get(field, 0)))
         markup += [Markup(size, end, CLOSING)] if end else []
-        return replace(draft, markup=tuple(sorted(markup, key=lambda each: each.position)))
+        return replace(candidate, markup=tuple(sorted(markup, key=lambda each: each.position)))
 
 
 def _round(start: int, stop: int, marks: Sequence[str], kind: str = OPENING) -> list[Markup]:
     return [Markup(start, marks[0], kind), Markup(stop, marks[1], CLOSING)] if marks and start < stop else []
 
 
-def _draft(line: Fragment) -> Draft:
+def _candidate(line: Fragment) -> Candidate:
     tokens, phrase = line.tokens, Phrase.of(line.tokens, [range(len(line.tokens))], line.id)
-    return Draft(
+    return Candidate(
         tokens,
         0.0,
         fragments=(line.id,) * len(tokens),

@@ -18,7 +18,7 @@ from dnlg.data_to_text.mr.terms import Term, form_of
 from dnlg.data_to_text.mr.triples import Node, nodes_in
 from dnlg.data_to_text.notations import dates
 from dnlg.data_to_text.notations import lists as list_notation
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columns import fold
 from dnlg.languages import Language
 from dnlg.languages.neutral import ANY, NO, YES
 from dnlg.languages.relations import (

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from dnlg.data_to_text.mr.labels import TOPIC, Label
 from dnlg.data_to_text.mr.names import is_derived
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columns import fold
 from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import NOTHING, TRUTH, UNSAYABLE
 

@@ -1,1 +1,1 @@
-"""Orders a shape's drafts, by consensus above all."""
+"""Orders a shape's candidates, by minimum Bayes risk above all."""

@@ -1,15 +1,15 @@
-"""What drafts are scored by. A score is a weighted sum of features, and `tune.py` fits the weights."""
+"""What candidates are scored by. A score is a weighted sum of features, and `tune.py` fits the weights."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from dnlg.ragged import Floats
+from dnlg.utils.ragged import Floats
 
 # Each feature's weight before tuning, and the bounds that keep tuning from trading fluency for overlap.
 Features = Mapping[str, tuple[float, float | None, float | None]]
 
-# For drafts that still have their slots, from the chart and the sentence planner.
+# For candidates that still have their slots, from the chart and the sentence planner.
 FEATURES: Features = {
     "1-grams, one reference": (0.0, 0, None),
     "1-grams, any reference": (18.0, 0, None),
@@ -61,5 +61,5 @@ def as_vector(weights: Mapping[str, float], features: Features) -> Floats:
 
 
 def summed(weighted: Floats) -> Floats:
-    """Each draft's score. Rounding keeps near ties from depending on how the sum was vectorised."""
+    """Each candidate's score. Rounding keeps near ties from depending on how the sum was vectorised."""
     return np.asarray(weighted.sum(1).round(6))

@@ -1,17 +1,17 @@
-"""Consensus's inner loops: the weight of the texts that hold each n-gram, and what a draft gains by it."""
+"""MBR's inner loops: the weight of the texts that hold each n-gram, and what a candidate gains by it."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
 from dnlg.lm.trie import ABSENT, Trie, build_trie, locate
-from dnlg.ragged import Floats, Ints, Ragged
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Floats, Ints, Ragged
 
 ORDERS = 4
 
-# The figures hold for the panel of that number, so that nothing need be cleared between shapes.
+# The figures hold for the pseudo-references of that number, so that nothing need be cleared between shapes.
 _SUPPORT = np.dtype([("panel", "i8"), ("weight", "f8"), ("chance", "f8"), ("any", "f8")])
 
 
@@ -26,8 +26,8 @@ class Corpus(NamedTuple):
     counted: Ints  # by n-gram; zeros between texts
 
 
-class Panel(NamedTuple):
-    """The training texts that judge one shape's drafts."""
+class PseudoReferences(NamedTuple):
+    """The training texts that judge one shape's candidates."""
 
     number: int
     texts: NDArray[np.intp]
@@ -50,55 +50,55 @@ def ngram_counts(texts: Ragged) -> NDArray[np.int64]:
     return np.maximum(texts.lengths[:, None] - np.arange(ORDERS), 0)
 
 
-def clipped_matches(references: Corpus, drafts: Ragged) -> NDArray[np.int64]:
-    """For each draft and order, BLEU's count of the n-grams that match."""
-    grams = locate(references.trie, drafts, ORDERS)
+def clipped_matches(references: Corpus, candidates: Ragged) -> NDArray[np.int64]:
+    """For each candidate and order, BLEU's count of the n-grams that match."""
+    grams = locate(references.trie, candidates, ORDERS)
     allowed = np.append(np.diff(references.first_uses), 0)[grams]  # the last is for `ABSENT`
-    hits = _repeats(grams, drafts.starts, references.counted) < allowed
-    return np.diff(np.vstack([[0] * ORDERS, hits.cumsum(0)])[drafts.starts], axis=0)
+    hits = _repeats(grams, candidates.starts, references.counted) < allowed
+    return np.diff(np.vstack([[0] * ORDERS, hits.cumsum(0)])[candidates.starts], axis=0)
 
 
 @compiled
-def weigh(corpus: Corpus, panel: Panel) -> None:
+def weigh(corpus: Corpus, references: PseudoReferences) -> None:
     starts, uses, support = corpus.starts, corpus.uses, corpus.support
-    for text, weight in zip(panel.texts, panel.weights):  # noqa: B905  numba has no `strict`
+    for text, weight in zip(references.texts, references.weights):  # noqa: B905  numba has no `strict`
         for place in range(starts[text], starts[text + 1]):
             for order in range(min(ORDERS, place - starts[text] + 1)):
                 entry = support[uses[place, order]]
-                if entry["panel"] != panel.number:
-                    entry["panel"], entry["weight"], entry["chance"] = panel.number, 0.0, -1.0
+                if entry["panel"] != references.number:
+                    entry["panel"], entry["weight"], entry["chance"] = references.number, 0.0, -1.0
                 entry["weight"] += weight
 
 
 @compiled
-def precisions(corpus: Corpus, panel: Panel, drafts: Ragged) -> Floats:
-    """For each draft and order, the share of n-grams expected in one reference and in any. `weigh` first."""
-    starts, words = drafts
-    first_uses, support, slots = corpus.first_uses, corpus.support, panel.slots
-    grams = locate(corpus.trie, drafts, ORDERS)
+def precisions(corpus: Corpus, references: PseudoReferences, candidates: Ragged) -> Floats:
+    """By candidate and order, the share of n-grams expected in one reference and in any. `weigh` first."""
+    starts, words = candidates
+    first_uses, support, slots = corpus.first_uses, corpus.support, references.slots
+    grams = locate(corpus.trie, candidates, ORDERS)
     repeats = _repeats(grams, starts, corpus.counted)
     found = np.zeros((len(starts) - 1, 2 * ORDERS))
-    for draft in range(len(found)):
-        for place in range(starts[draft], starts[draft + 1]):
+    for candidate in range(len(found)):
+        for place in range(starts[candidate], starts[candidate + 1]):
             for order in range(ORDERS):
                 gram = grams[place, order]
                 use = first_uses[gram] + repeats[place, order]
                 if gram == ABSENT or use >= first_uses[gram + 1]:
                     continue
                 entry = support[use]
-                if entry["panel"] != panel.number:
+                if entry["panel"] != references.number:
                     continue
                 if entry["chance"] < 0:
                     facts = np.uint64(0)
                     for back in range(order + 1):
                         facts |= slots[words[place - back]]
-                    judges = _judges(panel.facts, panel.weights, facts) if facts else 1.0
+                    judges = _judges(references.facts, references.weights, facts) if facts else 1.0
                     entry["chance"] = min(1.0, entry["weight"] / (judges + 0.05))
-                    entry["any"] = 1 - (1 - entry["chance"]) ** panel.references
-                found[draft, 2 * order] += entry["chance"]
-                found[draft, 2 * order + 1] += entry["any"]
+                    entry["any"] = 1 - (1 - entry["chance"]) ** references.references
+                found[candidate, 2 * order] += entry["chance"]
+                found[candidate, 2 * order + 1] += entry["any"]
         for column in range(2 * ORDERS):
-            found[draft, column] /= max(starts[draft + 1] - starts[draft] - column // 2, 1)
+            found[candidate, column] /= max(starts[candidate + 1] - starts[candidate] - column // 2, 1)
     return found
 
 

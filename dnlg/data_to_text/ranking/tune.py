@@ -11,9 +11,9 @@ from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.ranking.features import FEATURES, Features, as_vector, default_weights
 from dnlg.data_to_text.ranking.ngrams import ORDERS, clipped_matches, corpus_of, ngram_counts
-from dnlg.data_to_text.search.drafter import Drafter
+from dnlg.data_to_text.search.proposer import Proposer
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
-from dnlg.ragged import Floats, Ragged
+from dnlg.utils.ragged import Floats, Ragged
 
 MIN_TRIALS = 40  # fewer would fit noise
 PER_MATCH = 1.0
@@ -22,7 +22,7 @@ PRIOR = 0.005  # the pull toward the default weights; it fades as trials accumul
 
 @dataclass(frozen=True, order=True)
 class Trial:
-    """One held-out shape or table: each faithful draft's features and BLEU counts."""
+    """One held-out shape or table: each faithful candidate's features and BLEU counts."""
 
     features: tuple[tuple[float, ...], ...]
     counts: tuple[tuple[int, ...], ...]  # matches and totals for each order, then the reference length
@@ -30,16 +30,16 @@ class Trial:
     texts: int = 1
 
 
-def try_shape(shape: Shape, texts: Sequence[Parsed], writer: Drafter) -> Trial | None:
+def try_shape(shape: Shape, texts: Sequence[Parsed], writer: Proposer) -> Trial | None:
     """Generate for held-out texts of one shape, which are each other's references."""
-    drafts, features = writer.candidates(shape)
-    if len(drafts) < 2:
+    candidates, features = writer.for_tuning(shape)
+    if len(candidates) < 2:
         return None
     sizes = {label.name: len(label.value.split()) for label in texts[0].labels}
 
     def spread(tokens: Tokens) -> Tokens:
         """A slot counts as many words as its value has."""
-        words = words_of(writer.model.survey.style.join([tokens]))
+        words = words_of(writer.model.ontology.style.join([tokens]))
         return tuple(
             f"{word} {place}"
             for word in words
@@ -48,15 +48,17 @@ def try_shape(shape: Shape, texts: Sequence[Parsed], writer: Drafter) -> Trial |
 
     references = [spread(tuple(node.word for s in text.sentences for node in s)) for text in texts]
     records = len({text.labels for text in texts})
-    return trial_of([spread(draft.tokens) for draft in drafts], features, references, records)
+    return trial_of([spread(candidate.tokens) for candidate in candidates], features, references, records)
 
 
 def trial_of(
-    drafts: Sequence[Tokens], features: Floats, references: Sequence[Tokens], records: int = 1
+    candidates: Sequence[Tokens], features: Floats, references: Sequence[Tokens], records: int = 1
 ) -> Trial:
-    """Count the words of each draft against those of the held-out texts."""
-    numbers = {word: n for n, word in enumerate(dict.fromkeys(chain(*references, *drafts)))}
-    given, written = (Ragged.of([[numbers[w] for w in text] for text in ts]) for ts in (references, drafts))
+    """Count the words of each candidate against those of the held-out texts."""
+    numbers = {word: n for n, word in enumerate(dict.fromkeys(chain(*references, *candidates)))}
+    given, written = (
+        Ragged.of([[numbers[w] for w in text] for text in ts]) for ts in (references, candidates)
+    )
     usual = np.sort(given.lengths)
     counts = np.column_stack(
         [

@@ -1,1 +1,1 @@
-"""Turns drafts into finished text, and words what no fragment can."""
+"""Turns candidates into finished text, and words what no fragment can."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.support.kinds import Support
@@ -27,13 +27,13 @@ class Piece:
     headless: bool = False  # a value's article is in the contraction before it
 
 
-def agree(pieces: list[Piece], survey: Survey) -> bool:
+def agree(pieces: list[Piece], ontology: Ontology) -> bool:
     """Change the words in place. Returns whether some still disagree."""
-    language, awkward = survey.language, False
+    language, awkward = ontology.language, False
     for place, piece in enumerate(pieces):
         if not piece.label or piece.label.framed:  # a framed value has wording of its own
             continue
-        field = survey.fields.get(piece.label.field) or _UNKNOWN
+        field = ontology.fields.get(piece.label.field) or _UNKNOWN
         if (category := language.category(piece.text)) != OTHER and (piece.space or not place):  # not `$1`
             _count(pieces, place, category, field, language)
         if len(piece.label.items) == 2:  # `A and B and C` reads as one broken list

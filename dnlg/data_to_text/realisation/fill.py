@@ -1,4 +1,4 @@
-"""Fills a draft's slots with one record's values, and settles what depends on them.
+"""Fills a candidate's slots with one record's values, and settles what depends on them.
 
 A rule that looks at a value needs a trait in `traits.py`, or a table's rows would share wording wrongly.
 """
@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.drafts import BREAK, CLOSING, LOWER_BREAK, OPENING, Draft
+from dnlg.data_to_text.alignment.ontology import Ontology
+from dnlg.data_to_text.candidates import BREAK, CLOSING, LOWER_BREAK, OPENING, Candidate
 from dnlg.data_to_text.inflection.realising import inflected
 from dnlg.data_to_text.layout.blocks import escaped
 from dnlg.data_to_text.mr.labels import Label
@@ -37,9 +37,9 @@ class Filled:
 
 
 def fill(
-    draft: Draft,
+    candidate: Candidate,
     labels: Mapping[str, Label],
-    survey: Survey,
+    ontology: Ontology,
     supports: Sequence[Support | None] | None = None,
     blank: bool = False,
     gender: str = "",
@@ -52,14 +52,14 @@ def fill(
     With `blank`, the text is a template: each value gives way to its variant and its label's name, each
     between two `GAP`s.
     """
-    pieces = _pieces(draft, labels, survey, supports, goes_on)
-    if survey.language.inflects:
-        pieces = inflected(pieces, draft.tokens, labels, gender, survey)
+    pieces = _pieces(candidate, labels, ontology, supports, goes_on)
+    if ontology.language.inflects:
+        pieces = inflected(pieces, candidate.tokens, labels, gender, ontology)
     else:
-        pieces = with_own_articles(in_plural(pieces, survey), survey.language)
-    pieces, awkward = without_repeats(pieces, {each.position for each in draft.markup}, survey.language)
-    language, markup = survey.language, list(reversed(draft.markup))
-    awkward |= agree(pieces, survey)
+        pieces = with_own_articles(in_plural(pieces, ontology), ontology.language)
+    pieces, awkward = without_repeats(pieces, {each.position for each in candidate.markup}, ontology.language)
+    language, markup = ontology.language, list(reversed(candidate.markup))
+    awkward |= agree(pieces, ontology)
 
     text, last, spans, starts_sentence = "", "", [], True
     for place, piece in enumerate(pieces):
@@ -69,13 +69,13 @@ def fill(
             text += space + written if kind == OPENING else written
             space = space if kind == CLOSING else ""
             starts_sentence = kind == BREAK if kind in (BREAK, LOWER_BREAK) else starts_sentence
-        needs_capital, ahead = starts_sentence and survey.style.capitals, pieces[place + 1 : place + 3]
+        needs_capital, ahead = starts_sentence and ontology.style.capitals, pieces[place + 1 : place + 3]
         if piece.label:
-            variant = variant_of(pieces, place, needs_capital, survey, continued) + piece.cell
+            variant = variant_of(pieces, place, needs_capital, ontology, continued) + piece.cell
             word = (
                 f"{GAP}{variant}{GAP}{piece.label.name}{GAP}"
                 if blank
-                else printed(piece.label, variant, survey)
+                else printed(piece.label, variant, ontology)
             )
             starts_sentence = False
         else:
@@ -92,7 +92,7 @@ def fill(
             starts_sentence = word in STOPS and not is_short
             if not word or (word == "." and not piece.space and ends_sentence(last)):
                 continue  # the value before it brought its own
-            word = escaped(word, survey.style.markup)
+            word = escaped(word, ontology.style.markup)
         text += space
         if supports is not None:
             spans.append(_span(piece, len(text), len(text) + len(word)))
@@ -108,17 +108,17 @@ def read_token(token: str) -> tuple[str, str, str]:
 
 
 def _pieces(
-    draft: Draft,
+    candidate: Candidate,
     labels: Mapping[str, Label],
-    survey: Survey,
+    ontology: Ontology,
     supports: Sequence[Support | None] | None,
     goes_on: bool,
 ) -> list[Piece]:
-    pieces, origins, plain = [], draft.origins, set(draft.plain)
+    pieces, origins, plain = [], candidate.origins, set(candidate.plain)
     # A corpus of labels and lists may do without a last stop, but a plain sentence needs it.
-    is_prose = survey.style.capitals and len(draft.tokens) - 2 in plain
-    is_prose |= len(origins) > 1 and origins[-1].startswith(USER) and survey.style.capitals
-    tokens = draft.tokens if is_prose or goes_on else survey.style.join([draft.tokens])
+    is_prose = ontology.style.capitals and len(candidate.tokens) - 2 in plain
+    is_prose |= len(origins) > 1 and origins[-1].startswith(USER) and ontology.style.capitals
+    tokens = candidate.tokens if is_prose or goes_on else ontology.style.join([candidate.tokens])
     for position, (space, word, name) in enumerate(map(read_token, tokens)):
         if word or name:
             label, support = labels[name] if name else None, supports[position] if supports else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.deriving.respellings import surname
 from dnlg.data_to_text.layout.blocks import MARKDOWN, escaped
 from dnlg.data_to_text.mr.labels import Label
@@ -22,24 +22,24 @@ ONE_DECIMAL = r"[0-9]\.[0-9]$"
 _MARKS_IN_WORDS = re.compile(r"[-'’,]")
 
 
-def printed(label: Label, variant: str, survey: Survey) -> str:
-    value, variant, markup = in_cell(label, variant[1:]), variant[0], survey.style.markup
-    if label.items and (bullet := survey.field(label.field).bullet):
+def printed(label: Label, variant: str, ontology: Ontology) -> str:
+    value, variant, markup = in_cell(label, variant[1:]), variant[0], ontology.style.markup
+    if label.items and (bullet := ontology.field(label.field).bullet):
         joint, capitals = bullet
         return joint.join(
             escaped(with_capital(item) if capitals == "True" else item, markup) for item in label.items
         )
     if variant == NONE:
-        return survey.language.none
+        return ontology.language.none
     if variant == JUXTAPOSED and label.items:
-        value = _side_by_side(label.items, survey.field(label.field).juxtaposed, survey.language)
+        value = _side_by_side(label.items, ontology.field(label.field).juxtaposed, ontology.language)
     if variant in (UNSIGNED, MONEY):
         value = value.lstrip("".join(MINUSES))
     if variant == MONEY and re.search(ONE_DECIMAL, value):
         value += "0"
     value = surname(value) if variant == SHORT else value.partition(" ")[2] if variant == HEADLESS else value
     if variant in (SINGULAR, PLURAL):
-        value = survey.language.counted(value, variant == SINGULAR)
+        value = ontology.language.counted(value, variant == SINGULAR)
     value = escaped(with_capital(value) if variant in (CAPITAL, SHORT) else value, markup)
     return value.replace("|", "\\|") if markup == MARKDOWN else value
 
@@ -73,18 +73,18 @@ def with_capital(value: str) -> str:
 
 
 def variant_of(
-    pieces: Sequence[Piece], place: int, needs_capital: bool, survey: Survey, continued: bool
+    pieces: Sequence[Piece], place: int, needs_capital: bool, ontology: Ontology, continued: bool
 ) -> str:
-    label, language = pieces[place].label, survey.language
+    label, language = pieces[place].label, ontology.language
     assert label
-    field = survey.field(label.field)
+    field = ontology.field(label.field)
     if place and pieces[place].fragment.startswith(USER) and _is_priced(pieces[place - 1], pieces[place]):
         return MONEY  # no corpus shows how it is written
     if pieces[place].headless:
         return HEADLESS
     if place and is_debt(pieces[place - 1], pieces[place]):
         return UNSIGNED
-    is_named = continued and label.field == survey.subject
+    is_named = continued and label.field == ontology.subject
     if field.surnamed and (is_named or any(piece.label is label for piece in pieces[:place])):
         return SHORT
     if needs_capital:

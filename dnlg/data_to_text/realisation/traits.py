@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
-from dnlg.data_to_text.alignment.survey import Survey
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.alignment.ontology import Ontology
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.realisation.beside import has_article, has_unit, is_uncounted, may_be_unit
 from dnlg.data_to_text.realisation.fill import ends_sentence, is_sign, read_token
@@ -20,12 +20,17 @@ Contact = tuple[str, Side, str]  # a field, a side of its slot, and what is ther
 Surroundings = defaultdict[Side, set[str]]
 
 
-def contacts(drafts: Iterable[Draft], fields: Mapping[str, str], survey: Survey) -> set[Contact]:
+def contacts(candidates: Iterable[Candidate], fields: Mapping[str, str], ontology: Ontology) -> set[Contact]:
     """`fields` gives each label's field. Every field that has a slot gets at least one contact."""
     found: set[Contact] = set()
-    adapts, edge = survey.language.adapts, ("", "", "")
-    for draft in drafts:
-        tokens = [edge, edge, *(read for read in map(read_token, draft.tokens) if read[1] or read[2]), edge]
+    adapts, edge = ontology.language.adapts, ("", "", "")
+    for candidate in candidates:
+        tokens = [
+            edge,
+            edge,
+            *(read for read in map(read_token, candidate.tokens) if read[1] or read[2]),
+            edge,
+        ]
         for place in [place for place, token in enumerate(tokens) if token[2]]:
             (_, far, _), (_, near, _), (_, _, name), (space, word, other) = tokens[place - 2 : place + 2]
             field = fields[name]
@@ -46,12 +51,12 @@ def surroundings(found: Iterable[Contact]) -> dict[str, Surroundings]:
     return fields
 
 
-def traits(label: Label, around: Surroundings, survey: Survey) -> Hashable:
+def traits(label: Label, around: Surroundings, ontology: Ontology) -> Hashable:
     """Surroundings may be those of many shapes at once: more of them only tell more values apart."""
-    value, lower, language = label.value, label.value.lower(), survey.language
+    value, lower, language = label.value, label.value.lower(), ontology.language
     if lexeme := label.lexeme:
         forms = [replace(label, value=form or value, lexeme=None) for _, form in (("", ""), *lexeme.forms)]
-        return lexeme.articles, lexeme.prepositions, *(traits(form, around, survey) for form in forms)
+        return lexeme.articles, lexeme.prepositions, *(traits(form, around, ontology) for form in forms)
     if not (words := lower.split()):
         return ()
     first = words[0] if words[0] in around["before"] else ""
@@ -67,7 +72,7 @@ def traits(label: Label, around: Surroundings, survey: Survey) -> Hashable:
         language.category(value),
         min(len(label.items), 3),
         has_article(value, language),
-        is_plural_head(label, survey),
+        is_plural_head(label, ontology),
         value.startswith(MINUSES),
         language.genitive_after(value, language.genitive)
         if language.genitive in around["after"] | around["unit"]

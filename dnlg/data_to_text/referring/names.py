@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.graph import Graph, graph_of
 from dnlg.data_to_text.mr.labels import Label
@@ -18,7 +18,7 @@ from dnlg.data_to_text.mr.terms import (
     bare_key,
     spellings,
 )
-from dnlg.data_to_text.referring.habits import ARTICLE, COUNTED, LOWER, WAY, cues
+from dnlg.data_to_text.referring.expressions import ARTICLE, COUNTED, LOWER, WAY, cues
 from dnlg.data_to_text.referring.referents import SURE, Entities, Referent, share_of
 from dnlg.data_to_text.support.subject import Reference
 from dnlg.languages import Language
@@ -77,9 +77,9 @@ def _counted(noun: str, entities: Entities) -> float:
     return share_of(entities.known[noun].votes.get(COUNTED, {}), YES) if noun in entities.known else 0.0
 
 
-def with_article(label: Label, survey: Survey, entities: Entities) -> Label:
+def with_article(label: Label, ontology: Ontology, entities: Entities) -> Label:
     """For a row's value. Filling drops the article if the value has its own."""
-    language, field = entities.language, survey.field(label.field)
+    language, field = entities.language, ontology.field(label.field)
     if label.form not in (NAME, COUNTRY, NOUN_PHRASE) or label.worded or not language.article:
         return label
     if language.is_country(label.key) and not label.key.startswith(f"{language.article} "):
@@ -89,7 +89,7 @@ def with_article(label: Label, survey: Survey, entities: Entities) -> Label:
     if label.items:
         if usual == "" or field.bullet or field.juxtaposed or field.classing:
             return label
-        articles = [usual or _article(item, label.field, entities, survey.role_set) for item in label.items]
+        articles = [usual or _article(item, label.field, entities, ontology.role_set) for item in label.items]
         value, done = label.value, len(label.items[0])
         for item, article in list(zip(label.items, articles, strict=True))[1:]:
             if (start := value.find(item, done)) >= 0:
@@ -101,7 +101,7 @@ def with_article(label: Label, survey: Survey, entities: Entities) -> Label:
                 value, done = value[:start] + word + value[start:], start + len(word + item)
         return replace(label, value=value, article=articles[0])
     own = entities.known[label.value].votes.get(ARTICLE, {}) if label.value in entities.known else {}
-    article = _article(label.value, label.field, entities, survey.role_set)
+    article = _article(label.value, label.field, entities, ontology.role_set)
     is_settled = article != language.indefinite and any(share_of(own, answer) >= SURE for answer in own)
     return replace(label, article=article, settled=is_settled and not label.framed)
 

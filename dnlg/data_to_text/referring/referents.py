@@ -12,7 +12,7 @@ from dnlg.data_to_text.mr.graph import UNNAMED, Graph, features
 from dnlg.data_to_text.mr.labels import TOPIC, Label
 from dnlg.data_to_text.mr.names import name_words
 from dnlg.data_to_text.mr.terms import Term, is_figure
-from dnlg.data_to_text.referring.habits import AGREEMENT, ANIMACY, PRONOUN, Entity, cues
+from dnlg.data_to_text.referring.expressions import AGREEMENT, ANIMACY, PRONOUN, Entity, cues
 from dnlg.data_to_text.support.subject import Reference
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES

@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from dnlg.choices import Choices
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.names import described
 from dnlg.data_to_text.mr.terms import read_property
-from dnlg.formats.columns import fold, listed, nearest
+from dnlg.formats.records.columns import fold, listed, nearest
 from dnlg.languages.relations import NAME, PHRASE, QUANTITY
 from dnlg.records import Record
 from dnlg.wording.entries import Wording
@@ -23,17 +23,17 @@ def names_in(record: Record) -> Iterator[str]:
         yield from (read_property(fact.field),) if fact.subject else (fact.field, fact.name)
 
 
-def known_fields(survey: Survey, given: Iterable[str]) -> tuple[str, ...]:
+def known_fields(ontology: Ontology, given: Iterable[str]) -> tuple[str, ...]:
     """Those that a wording file may name: the input's, and the model's."""
-    return tuple(dict.fromkeys((*given, *survey.columns, *map(described, survey.fields))))
+    return tuple(dict.fromkeys((*given, *ontology.columns, *map(described, ontology.fields))))
 
 
-def check_names(choices: Choices, survey: Survey, given: Collection[str], is_all: bool) -> None:
+def check_names(choices: Choices, ontology: Ontology, given: Collection[str], is_all: bool) -> None:
     """Unless `given` is all of the input's fields, a name that is like none of them may be in other rows."""
     wording = choices.wording
     assert wording
-    fields = known_fields(survey, given)
-    words = (f.name for f in survey.fields.values() if f.form in (NAME, PHRASE, QUANTITY) and not f.worded)
+    fields = known_fields(ontology, given)
+    words = (f.name for f in ontology.fields.values() if f.form in (NAME, PHRASE, QUANTITY) and not f.worded)
     _check(wording, wording.name, fields, frozenset(map(fold, words)), bool(choices.as_of), is_all)
 
 

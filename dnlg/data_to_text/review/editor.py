@@ -1,4 +1,4 @@
-"""Drafts under a wording file. The user's sentences take their facts, and the search words the rest."""
+"""Candidates under a wording file. The user's sentences take their facts, and the search words the rest."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import islice, tee
 from math import inf
 
+from dnlg.data_to_text.candidates import Candidate, Request
 from dnlg.data_to_text.content import Brief
-from dnlg.data_to_text.drafts import Draft, Request
 from dnlg.data_to_text.mr.graph import Said, facts_of, graph_of, subject_of, without_facts
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.mr.names import is_derived
@@ -16,12 +16,12 @@ from dnlg.data_to_text.phrases import Phrase
 from dnlg.data_to_text.review.sentences import Subject
 from dnlg.data_to_text.review.verdicts import Verdicts
 from dnlg.data_to_text.review.weaving import Sentence, Weaver
-from dnlg.data_to_text.search.drafter import Drafter
+from dnlg.data_to_text.search.proposer import Proposer
 from dnlg.data_to_text.tokens import labels_in
 
 BRIEFS_KEPT = 20_000
 
-Search = Callable[[Shape, Request], Iterable[Draft]]  # gives the drafts that the request's bans allow
+Search = Callable[[Shape, Request], Iterable[Candidate]]  # gives the candidates that the request's bans allow
 
 
 @dataclass(frozen=True)
@@ -45,36 +45,41 @@ class _Plan:
 
 
 class Editor:
-    def __init__(self, drafter: Drafter, search: Search) -> None:
-        self._model, self._topics, self._search = drafter.model, drafter.planner.topics, search
-        self._cues, self._subject = drafter.model.checker.reader.cues, drafter.model.survey.subject
-        self._asserts = drafter.asserts  # a sentence of its own would assert what a denial does not
+    def __init__(self, proposer: Proposer, search: Search) -> None:
+        self._model, self._topics, self._search = proposer.model, proposer.planner.topics, search
+        self._cues, self._subject = proposer.model.checker.reader.cues, proposer.model.ontology.subject
+        self._asserts = proposer.asserts  # a sentence of its own would assert what a denial does not
         self._edited = lru_cache(BRIEFS_KEPT)(self._edit)
 
-    def drafts(self, brief: Brief, request: Request, approved_only: bool) -> Iterator[Draft]:
+    def candidates(self, brief: Brief, request: Request, approved_only: bool) -> Iterator[Candidate]:
         """Best first. A text whose phrases are all approved is the same with `approved_only` as without."""
-        drafts, unread = self._edited(brief, request, approved_only)
+        candidates, unread = self._edited(brief, request, approved_only)
         if unread:
             raise _Plan(brief.shape, request).verdicts.not_approved(unread)
-        return copy(drafts)
+        return copy(candidates)
 
     def _edit(
         self, brief: Brief, request: Request, approved_only: bool
-    ) -> tuple[Iterator[Draft], list[Phrase]]:
-        """The drafts, which are found as they are asked for; or the phrases that they would need approved."""
+    ) -> tuple[Iterator[Candidate], list[Phrase]]:
+        """The candidates, found as they are asked for; or the phrases that they would need approved."""
         plan = _Plan(brief.shape, request)
         plan = plan.withholding(plan.verdicts.wording.unmet(brief.met))
-        weaver = Weaver(brief, self._subject_in(brief), plan.verdicts, self._model.survey)
+        weaver = Weaver(brief, self._subject_in(brief), plan.verdicts, self._model.ontology)
         for sentence in weaver.own_sentences() if self._asserts(brief.shape) else ():
             plan = self._with(plan, replace(sentence, before=self._later(brief.shape, sentence.facts)))
         plan, unread = self._settled(plan, weaver, brief.required), list[Phrase]()
         if approved_only:
-            unread = [p for draft in self._best(plan) for p in draft.phrases if not plan.verdicts.approves(p)]
+            unread = [
+                p
+                for candidate in self._best(plan)
+                for p in candidate.phrases
+                if not plan.verdicts.approves(p)
+            ]
             plan = self._settled(plan.under(replace(plan.verdicts, approved_only=True)), weaver, None)
         return tee(self._woven(plan, weaver, brief), 1)[0], [] if self._best(plan) else unread
 
     def _settled(self, plan: _Plan, weaver: Weaver, required: Collection[str] | None) -> _Plan:
-        """Until the best draft has no rewritten clause, each becomes a sentence of the user's.
+        """Until the best candidate has no rewritten clause, each becomes a sentence of the user's.
 
         A fact whose every wording is banned goes unsaid, unless it is `required`, or that is None.
         """
@@ -82,7 +87,7 @@ class Editor:
             plan = self._ordered(plan, weaver)
             best = self._best(plan)
             phrase = next(
-                (each for draft in best for each in draft.phrases if not weaver.can_stay(each)), None
+                (each for candidate in best for each in candidate.phrases if not weaver.can_stay(each)), None
             )
             if not best and required is not None and (unsayable := self._unsayable(plan, required)):
                 plan = replace(plan, rest=self._without(plan.rest, unsayable))
@@ -93,13 +98,13 @@ class Editor:
             else:
                 plan = plan.withholding([phrase.id])
 
-    def _woven(self, plan: _Plan, weaver: Weaver, brief: Brief) -> Iterator[Draft]:
+    def _woven(self, plan: _Plan, weaver: Weaver, brief: Brief) -> Iterator[Candidate]:
         taken = {*self._facts(brief.shape)} - {*self._facts(plan.rest)}
-        for draft in self._search(plan.rest, plan.request):
-            if all(map(weaver.can_stay, draft.phrases)):
-                woven = weaver.woven(draft, plan.sentences)
+        for candidate in self._search(plan.rest, plan.request):
+            if all(map(weaver.can_stay, candidate.phrases)):
+                woven = weaver.woven(candidate, plan.sentences)
                 said, fields = set(labels_in(woven.tokens)), {u.name: u.field for u in brief.values}
-                lost = [label for _, _, label in sorted(taken)] + labels_in(draft.tokens)
+                lost = [label for _, _, label in sorted(taken)] + labels_in(candidate.tokens)
                 unsaid = (
                     fields[u] for u in lost if u not in said and u in fields and not is_derived(fields[u])
                 )
@@ -140,7 +145,7 @@ class Editor:
     def _can_part(self, shape: Shape, phrase: Phrase) -> bool:
         return self._asserts(shape) and not {*self._facts(shape)}.isdisjoint(phrase.facts)
 
-    def _best(self, plan: _Plan) -> Sequence[Draft]:
+    def _best(self, plan: _Plan) -> Sequence[Candidate]:
         return list(islice(self._search(plan.rest, plan.request), 1))
 
     def _facts(self, shape: Shape) -> list[Said]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.inflection.sayings import with_tags
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_slot, label_of, slot, tokenise
@@ -25,17 +25,17 @@ class Subject:
     is_past: bool = False
 
 
-def as_sentence(tokens: Tokens, survey: Survey) -> Tokens:
+def as_sentence(tokens: Tokens, ontology: Ontology) -> Tokens:
     """With a stop, and like a learned one with no capital, which filling gives it."""
-    first, language = tokens[0].strip(), survey.language
-    if survey.style.capitals and first.lower() in (
+    first, language = tokens[0].strip(), ontology.language
+    if ontology.style.capitals and first.lower() in (
         *language.determiners,
         *_pronouns(language),
         language.pointer,
     ):
         tokens = (f" {first.lower()}", *tokens[1:])
     last = next(token for token in reversed(("", *tokens)) if token.strip() not in ('"', "”", ")"))
-    return tokens if last[-1:] in STOPS else (*tokens, survey.style.punctuation("."))
+    return tokens if last[-1:] in STOPS else (*tokens, ontology.style.punctuation("."))
 
 
 def about(tokens: Tokens, subject: Subject, is_named: bool, language: Language) -> Tokens:
@@ -99,9 +99,9 @@ def _in_plural(tokens: Sequence[str], language: Language) -> Tokens:
     )
 
 
-def with_values(tokens: Tokens, values: Values, survey: Survey) -> Tokens:
+def with_values(tokens: Tokens, values: Values, ontology: Ontology) -> Tokens:
     """With labels in the slots, and the articles and prepositions that those take."""
-    language, made, tokens = survey.language, list[str](), with_tags(tokens, survey)
+    language, made, tokens = ontology.language, list[str](), with_tags(tokens, ontology)
     for token, after in zip(tokens, (*tokens[1:], "."), strict=False):
         if not is_slot(token):
             made.append(token)
@@ -110,7 +110,7 @@ def with_values(tokens: Tokens, values: Values, survey: Survey) -> Tokens:
         for at in range(len(made))[-2:]:  # `a` or `an`, and `on` a date or `in` a year
             word = made[at].strip()
             if word.isalpha() and not any(map(str.isalnum, "".join(made[at + 1 :]))):
-                is_known = labels[0].field in survey.fields
+                is_known = labels[0].field in ontology.fields
                 word = language.before_time(word, labels[0].form) if is_known else word
                 made[at] = made[at].replace(made[at].strip(), language.base_form(word))
         is_whole = (

@@ -1,9 +1,9 @@
-"""Describes the phrases of a draft for someone who is to review them."""
+"""Describes the phrases of a candidate for someone who is to review them."""
 
 from collections.abc import Callable, Iterator
 
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.content import Content
-from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.conditions import ABSENT
 from dnlg.data_to_text.mr.names import described
 from dnlg.data_to_text.phrases import Phrase
@@ -15,28 +15,30 @@ from dnlg.languages.relations import SORTS
 from dnlg.texts import Use
 
 
-def uses_in(draft: Draft, content: Content, model: Learned, fill: Callable[[Draft], str]) -> tuple[Use, ...]:
+def uses_in(
+    candidate: Candidate, content: Content, model: Learned, fill: Callable[[Candidate], str]
+) -> tuple[Use, ...]:
     """`fill` gives the example, which is the sentence that the phrase is in."""
-    stops, found = [0, *draft.stops(model.survey.language.abbreviations), len(draft.tokens)], {}
-    stops += [each.position for each in draft.markup if each.opens_block]
-    for phrase in (phrase for phrase in draft.phrases if not phrase.is_bare):
+    stops, found = [0, *candidate.stops(model.ontology.language.abbreviations), len(candidate.tokens)], {}
+    stops += [each.position for each in candidate.markup if each.opens_block]
+    for phrase in (phrase for phrase in candidate.phrases if not phrase.is_bare):
         start = max(stop for stop in stops if stop <= phrase.places[0].start)
         end = min(stop for stop in stops if stop >= phrase.places[-1].stop)
         condition = " and ".join(dict.fromkeys(_conditions(phrase, content, model)))
         found[phrase.id] = Use(
-            phrase.id, phrase.say(model.survey.style.capitals), condition, fill(draft.cut(start, end))
+            phrase.id, phrase.say(model.ontology.style.capitals), condition, fill(candidate.cut(start, end))
         )
     return tuple(found.values())
 
 
 def _conditions(phrase: Phrase, content: Content, model: Learned) -> Iterator[str]:
     """What must hold for a text to have it, besides that the row has its fields."""
-    survey, lexicon, shape = model.survey, model.lexicon, content.shape
+    ontology, lexicon, shape = model.ontology, model.lexicon, content.shape
     if phrase.facts and shape.act != model.checker.reader.cues.usual_act:
         yield f"the act is {shape.act}"
     labels = {label.name: label for label in content.said}
-    stated = {statement.name: str(statement.condition) for statement in survey.statements}
-    for ranking in survey.rules.rankings:
+    stated = {statement.name: str(statement.condition) for statement in ontology.statements}
+    for ranking in ontology.rules.rankings:
         stated[ranking.names[0]] = f"{ranking.twins[0]} is first if {ranking.tests[0]}"
     words = words_of(token for run in phrase.runs for token in run)
     for _, field, name in (fact for fact in phrase.facts if fact[2] in labels):

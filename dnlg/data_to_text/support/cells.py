@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from dnlg.data_to_text.alignment.cells.aligner import Said
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.mr.cells import LOOSE, topic_of
 from dnlg.data_to_text.mr.labels import Label
@@ -24,13 +24,15 @@ from dnlg.languages import Language
 BESIDE, BESIDE_USES = 0.2, 5  # the share of a word's uses, and their number, that is more than misalignment
 
 
-def learn_cell_supports(texts: Sequence[tuple[Parsed, Sequence[Said]]], survey: Survey) -> tuple[str, ...]:
+def learn_cell_supports(
+    texts: Sequence[tuple[Parsed, Sequence[Said]]], ontology: Ontology
+) -> tuple[str, ...]:
     """Each text comes with what stood in its slots. Conditions are left to each word's decision tree."""
-    survey = replace(survey, settings=replace(survey.settings, support="strict"), fields={})
-    corpus = [_by_topic(text, said, survey.language) for text, said in texts]
-    reader = Reader({}, NO_CUES, survey.language)
-    lexicon = learn_lexicon(corpus, survey, reader, conditioned=False)
-    supports = {key for text in corpus for key in granted(judge(text, survey, reader, lexicon))}
+    ontology = replace(ontology, settings=replace(ontology.settings, support="strict"), fields={})
+    corpus = [_by_topic(text, said, ontology.language) for text, said in texts]
+    reader = Reader({}, NO_CUES, ontology.language)
+    lexicon = learn_lexicon(corpus, ontology, reader, conditioned=False)
+    supports = {key for text in corpus for key in granted(judge(text, ontology, reader, lexicon))}
     return tuple(sorted(supports.union(_shared_wording(corpus, supports))))
 
 

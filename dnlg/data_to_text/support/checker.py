@@ -1,4 +1,4 @@
-"""Passes a draft only if it states just its shape's facts, is well formed, and has support for each word."""
+"""Passes a candidate that states just its shape's facts, is well formed, and has support for each word."""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -23,7 +23,7 @@ SENTENCES_KEPT = 50_000
 
 
 class Checker:
-    """Remembers what it made of each sentence, since drafts of many shapes share them."""
+    """Remembers what it made of each sentence, since candidates of many shapes share them."""
 
     def __init__(self, reader: Reader, words: Vocabulary, subject: str) -> None:
         self.reader, self.words, self.subject = reader, words, subject

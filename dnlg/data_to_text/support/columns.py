@@ -16,7 +16,7 @@ from dnlg.data_to_text.mr.names import is_derived
 from dnlg.data_to_text.notations import dates
 from dnlg.languages import Language
 from dnlg.languages.relations import DATE, NUMBER, QUANTITY, YEAR
-from dnlg.ragged import Floats
+from dnlg.utils.ragged import Floats
 
 FEW_VALUES = 12  # a column with more is no category
 COVERED = 0.95  # but for rare values, which this share of the records do without

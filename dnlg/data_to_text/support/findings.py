@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.conditions import ABSENT, Condition
 from dnlg.data_to_text.mr.names import described
 from dnlg.data_to_text.support.lexicon import Lexicon
@@ -18,18 +18,18 @@ class Findings:
     needs_as_of: bool  # or some dates get no tense
 
 
-def findings(survey: Survey, lexicon: Lexicon) -> Findings:
+def findings(ontology: Ontology, lexicon: Lexicon) -> Findings:
     words: dict[Condition, dict[str, None]] = defaultdict(dict)
-    for statement in survey.statements:
+    for statement in ontology.statements:
         words[statement.condition] |= dict.fromkeys(statement.words)
     times = {name: condition for name, condition in lexicon.times.items() if ABSENT not in condition.values}
     for name, condition in sorted((lexicon.conditions | times).items()):
         if any(map(str.isalpha, word := name.rpartition("\t")[2].removesuffix(" _"))):
             words[condition][word] = None
-    rules = survey.rules
+    rules = ontology.rules
     conditions = [f"{', '.join(map(_quoted, own))} if {when}" for when, own in sorted(words.items())]
     conditions += [f"{r.twins[0]} before {r.twins[1]} if {r.tests[0]}" for r in rules.rankings]
-    conditions += [f"{described(field)} is said if {when}" for field, when in survey.occasions.items()]
+    conditions += [f"{described(field)} is said if {when}" for field, when in ontology.occasions.items()]
     cells = [f"{each.field} (key=value pairs)" for each in rules.unpackings]
     cells += [f"{each.field} ({each.way})" for each in rules.respellings]
     cells += [f"{each.field} (without {' and '.join(each.cut)}, as {each.kind})" for each in rules.trimmings]

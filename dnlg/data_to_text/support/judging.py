@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.grammar.references import Resolved, pronoun_at, resolve
 from dnlg.data_to_text.grammar.syntax import VERBS, lineage
@@ -14,7 +14,7 @@ from dnlg.data_to_text.support.kinds import COMMON, CONDITION, CONSTANT, GRAMMAR
 from dnlg.data_to_text.support.lexicon import Lexicon
 from dnlg.data_to_text.support.reader import Reader
 from dnlg.data_to_text.support.vocabulary import encode_support
-from dnlg.data_to_text.support.wording import Wording, find_wording
+from dnlg.data_to_text.support.word_alignment import Wording, find_wording
 from dnlg.languages.relations import PERSON
 
 
@@ -27,14 +27,14 @@ class Judged:
     astray: set[int]  # slots where their field's values seldom are
 
 
-def unresolved(text: Parsed, wordings: Sequence[Wording], survey: Survey) -> list[Resolved]:
-    graph = graph_of(text.labels, survey.subject)
-    return [Resolved(each.sentence, each.facts, graph, survey.language) for each in wordings]
+def unresolved(text: Parsed, wordings: Sequence[Wording], ontology: Ontology) -> list[Resolved]:
+    graph = graph_of(text.labels, ontology.subject)
+    return [Resolved(each.sentence, each.facts, graph, ontology.language) for each in wordings]
 
 
-def judge(text: Parsed, survey: Survey, reader: Reader, lexicon: Lexicon) -> list[Judged]:
-    wordings = find_wording(text, reader, survey.subject)
-    sentences = unresolved(text, wordings, survey)
+def judge(text: Parsed, ontology: Ontology, reader: Reader, lexicon: Lexicon) -> list[Judged]:
+    wordings = find_wording(text, reader, ontology.subject)
+    sentences = unresolved(text, wordings, ontology)
     resolve(sentences, lexicon.classes)
     cues = reader.cues
     # What texts of the usual act commonly say is no act, but praise or guesswork.
@@ -50,7 +50,7 @@ def judge(text: Parsed, survey: Survey, reader: Reader, lexicon: Lexicon) -> lis
                 judged.supports[place].append(Support(OF_ACT, text.act))
             judged.supports[place] += _other_support(judged, place, lexicon)
         _drop_unfinished_constants(judged, lexicon)
-        _settle(judged, survey.settings.support == "strict")
+        _settle(judged, ontology.settings.support == "strict")
         found.append(judged)
     return found
 

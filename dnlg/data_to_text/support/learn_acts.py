@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.support.cues import ACT, cause
 from dnlg.languages.neutral import YES
@@ -30,7 +30,7 @@ def continued_acts(corpus: Sequence[Parsed]) -> tuple[str, ...]:
     return tuple(sorted(act for act, found in spread.items() if sum(found) >= 0.15 * len(found)))
 
 
-def denying_acts(corpus: Sequence[Parsed], survey: Survey) -> tuple[str, ...]:
+def denying_acts(corpus: Sequence[Parsed], ontology: Ontology) -> tuple[str, ...]:
     """Only texts whose facts need no negator can show that their act does."""
     texts: Counter[str] = Counter()
     negated: Counter[str] = Counter()
@@ -38,5 +38,5 @@ def denying_acts(corpus: Sequence[Parsed], survey: Survey) -> tuple[str, ...]:
         if text.act and all(label.key == YES for label in text.labels if label.worded):
             words = set(text.words)
             texts[text.act] += 1
-            negated[text.act] += not words.isdisjoint(survey.language.negators)
+            negated[text.act] += not words.isdisjoint(ontology.language.negators)
     return tuple(sorted(act for act, count in texts.items() if negated[act] >= 0.7 * count))

@@ -8,7 +8,7 @@ from itertools import chain
 from math import log
 
 from dnlg.data_to_text.alignment.concluding import MANY_VALUES
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed, Sentence, words_in
 from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.support.cues import FACT, KEYED, SLOT, cause
@@ -32,24 +32,24 @@ def signed(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tup
 
 
 def negated(
-    sentences: Sequence[Sentence], causes: dict[str, dict[str, float]], survey: Survey
+    sentences: Sequence[Sentence], causes: dict[str, dict[str, float]], ontology: Ontology
 ) -> tuple[str, ...]:
     uses: dict[str, list[bool]] = defaultdict(list)
     for words in map(words_in, sentences):
         for index, word in enumerate(words):
             if causes.get(word):
-                uses[word].append(survey.language.is_negated(words, index))
+                uses[word].append(ontology.language.is_negated(words, index))
     return tuple(sorted(word for word, found in uses.items() if sum(found) >= 0.85 * len(found)))
 
 
-def claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Survey) -> tuple[str, ...]:
+def claiming_values(corpus: Sequence[Parsed], texts: Counter[str], ontology: Ontology) -> tuple[str, ...]:
     copies: Counter[tuple[str, str]] = Counter()
     for text in corpus:
         copied = text.copied
         copies.update([(label.field, label.key) for label in text.labels if label.name in copied])
     tied: dict[str, Counter[str]] = defaultdict(Counter)
     for (field, key), count in copies.items():
-        tied[field][" ".join(map(word_of, tokenise(key, survey.language)))] += count
+        tied[field][" ".join(map(word_of, tokenise(key, ontology.language)))] += count
     # A field's only value tells nothing about any record.
     counts = sum((values for values in tied.values() if len(values) > 1), Counter())
     return tuple(
@@ -57,11 +57,11 @@ def claiming_values(corpus: Sequence[Parsed], texts: Counter[str], survey: Surve
     )
 
 
-def private_words(corpus: Sequence[Parsed], survey: Survey) -> list[str]:
+def private_words(corpus: Sequence[Parsed], ontology: Ontology) -> list[str]:
     """The words that go with only one subject among many, however often: a nickname, or part of its name."""
     subjects: dict[str, set[str]] = defaultdict(set)
     for text in corpus:
-        subject = next((label.key for label in text.labels if label.field in (survey.subject, TOPIC)), "")
+        subject = next((label.key for label in text.labels if label.field in (ontology.subject, TOPIC)), "")
         for word in text.words:
             subjects[word].add(subject)
     if len(set().union(*subjects.values())) <= MANY_VALUES:

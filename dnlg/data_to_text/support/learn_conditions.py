@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.syntax import SUBJECTS, lineage
 from dnlg.data_to_text.mr.conditions import Condition
 from dnlg.data_to_text.mr.names import is_derived
@@ -29,14 +29,18 @@ MARKER = "marker"  # the kind of such a preposition
 
 
 def learn_conditions(
-    said: Sequence["Said"], wording: Mapping[str, set[str]], columns: Columns, survey: Survey, closed: bool
+    said: Sequence["Said"],
+    wording: Mapping[str, set[str]],
+    columns: Columns,
+    ontology: Ontology,
+    closed: bool,
 ) -> tuple[dict[str, Condition], dict[str, set[str]]]:
     """The conditions by topic and word; and by topic, the words whose condition is not known."""
     facts: dict[str, list[Said]] = defaultdict(list)
     for one in said:
         facts[one.fact.topics[0]].append(one)
     conditions, swapping, unknown = dict[str, Condition](), _swapping(said), defaultdict[str, set[str]](set)
-    rules = survey.rules
+    rules = ontology.rules
     unsigned = {formula.name for formula in rules.formulas if formula.absolute}
     presupposed = [each for each in columns.presupposed() if _are_said_together(each, facts)]
     for topic, own in sorted(facts.items()):
@@ -54,7 +58,7 @@ def learn_conditions(
             w for w, used in words.used.items() if used.sum() < WELL_SEEN and words.kinds[w] in suspect
         }
         own_tests = [test for test in presupposed if topic in (test.field, test.against)]
-        granted = words.taken_for_granted(survey.occasions.get(topic) or next(iter(own_tests), None))
+        granted = words.taken_for_granted(ontology.occasions.get(topic) or next(iter(own_tests), None))
         found = {word: granted[word] for word in granted if word not in doubted} | found
         unknown[topic] = {word for word in doubted - found.keys() if words.kinds[word] != MARKER}
         conditions |= {entry(topic, word): condition for word, condition in found.items()}

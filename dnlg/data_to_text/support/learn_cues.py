@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from dnlg.data_to_text.alignment.concluding import MANY_VALUES
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed, words_in
 from dnlg.data_to_text.grammar.syntax import is_complete, is_content
 from dnlg.data_to_text.mr.labels import TOPIC
@@ -42,7 +42,7 @@ Vector = NDArray[np.float64]
 Anchors = dict[str, set[str]]  # by field
 
 
-def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
+def learn_cues(corpus: Sequence[Parsed], ontology: Ontology) -> Cues:
     sentences = [sentence for text in corpus for sentence in text.sentences]
     places: dict[str, list[int]] = defaultdict(list)
     content: Counter[str] = Counter()
@@ -51,36 +51,36 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
             w: n for w, n in zip(words_in(sentence), sentence, strict=True) if not n.label
         }.items():
             places[word].append(row)
-            content[word] += is_content(node) or word in survey.language.negators or word in survey.fields
+            content[word] += is_content(node) or word in ontology.language.negators or word in ontology.fields
 
     by_act: dict[str, Counter[str]] = defaultdict(Counter)
     for text in corpus:
         by_act[text.act].update(set(text.words))
     texts = sum(by_act.values(), Counter())
-    for word in private_words(corpus, survey):
+    for word in private_words(corpus, ontology):
         del texts[word]
     least = 1 if len(corpus) < 10 else 2 if len(corpus) < 100 else MIN_TEXTS
     words = sorted(word for word in places if texts[word] >= least and 2 * content[word] > len(places[word]))
 
     places = {word: places[word] for word in words}
-    causes, anchors = _attribute(corpus, survey, places, {})
+    causes, anchors = _attribute(corpus, ontology, places, {})
     # A worded fact has no slot to show its sentence, so its words are at first credited to the slots nearby.
-    if len(sentences) > len(corpus) and any(field.worded for field in survey.fields.values()):
-        causes, anchors = _attribute(corpus, survey, places, anchors)
+    if len(sentences) > len(corpus) and any(field.worded for field in ontology.fields.values()):
+        causes, anchors = _attribute(corpus, ontology, places, anchors)
 
-    closed = _is_closed(corpus, texts, survey.language)
-    if not closed and survey.settings.support == "strict":
-        named = {word for word, _ in _naming(words, survey)}
+    closed = _is_closed(corpus, texts, ontology.language)
+    if not closed and ontology.settings.support == "strict":
+        named = {word for word, _ in _naming(words, ontology)}
         causes = {word: found if word in named else _reliable(found) for word, found in causes.items()}
         anchors = {field: {word for word in found if causes[word]} for field, found in anchors.items()}
 
-    subjects = {label.key for text in corpus for label in text.labels if label.field == survey.subject}
+    subjects = {label.key for text in corpus for label in text.labels if label.field == ontology.subject}
     sizes = Counter(text.act for text in corpus)
     prose = [text.sentences[at] for text in corpus for at in text.prose]
     return Cues(
         causes={word: found for word, found in causes.items() if found},
         anchors={field: tuple(sorted(found)) for field, found in anchors.items() if found},
-        names=tuple(sorted({word for word, _ in _naming(words, survey)})),
+        names=tuple(sorted({word for word, _ in _naming(words, ontology)})),
         texts={word: count for word, count in sorted(texts.items()) if count >= least},
         stock={
             act: tuple(
@@ -90,18 +90,18 @@ def learn_cues(corpus: Sequence[Parsed], survey: Survey) -> Cues:
         },
         signed=signed(corpus, causes),
         markers=markers(corpus, causes),
-        negated=negated(sentences, causes, survey),
+        negated=negated(sentences, causes, ontology),
         continued=continued_acts(corpus),
         bound=bound_words(corpus, causes),
         constants=constants(corpus),
-        denying=denying_acts(corpus, survey),
-        values=claiming_values(corpus, texts, survey),
-        named=sum(_is_named(text, survey.subject) for text in corpus) >= 0.95 * len(corpus),
+        denying=denying_acts(corpus, ontology),
+        values=claiming_values(corpus, texts, ontology),
+        named=sum(_is_named(text, ontology.subject) for text in corpus) >= 0.95 * len(corpus),
         verbs=sum(map(is_complete, prose)) >= 0.6 * len(prose),
         catalogue=MANY_VALUES < len(subjects) >= 0.5 * len(corpus),
         usual_act=max(sorted(sizes), key=sizes.__getitem__),
-        sources=tuple(sorted({name for formula in survey.rules.formulas for name in formula.sources})),
-        stated={statement.name: statement.words for statement in survey.statements},
+        sources=tuple(sorted({name for formula in ontology.rules.formulas for name in formula.sources})),
+        stated={statement.name: statement.words for statement in ontology.statements},
         closed=closed,
     )
 
@@ -132,27 +132,32 @@ def _reliable(causes: dict[str, float]) -> dict[str, float]:
 
 
 def _attribute(
-    corpus: Sequence[Parsed], survey: Survey, places: dict[str, list[int]], known: Anchors
+    corpus: Sequence[Parsed], ontology: Ontology, places: dict[str, list[int]], known: Anchors
 ) -> tuple[dict[str, dict[str, float]], Anchors]:
     """The words' causes, and the fields' anchors. The `known` anchors show where worded facts are said."""
-    names, matrix = _cause_matrix(corpus, survey, known)
+    names, matrix = _cause_matrix(corpus, ontology, known)
     worded = {cause(KEYED, u.field, u.key) for text in corpus for u in text.labels if u.worded}
     preferred = np.array([name in worded for name in names], bool)
     columns, words = matrix.tocsc(), list(places)
     causes = {word: _explain(np.array(places[word]), names, matrix, columns, preferred) for word in words}
-    anchors = {field: {word for word in words if _points_to(causes[word], field)} for field in survey.fields}
-    for word, field in [*_naming(words, survey), *_contrasting(corpus, {w for w in words if not causes[w]})]:
+    anchors = {
+        field: {word for word in words if _points_to(causes[word], field)} for field in ontology.fields
+    }
+    for word, field in [
+        *_naming(words, ontology),
+        *_contrasting(corpus, {w for w in words if not causes[w]}),
+    ]:
         anchors[field].add(word)
         causes[word] = {cause(SLOT, field): 1.0, cause(FACT, field): 1.0} | causes[word]
     return causes, anchors
 
 
 def _cause_matrix(
-    corpus: Sequence[Parsed], survey: Survey, anchors: Anchors
+    corpus: Sequence[Parsed], ontology: Ontology, anchors: Anchors
 ) -> tuple[list[str], sparse.csr_array]:
     """A row for each cause, and a column for each sentence."""
     columns: list[set[str]] = []
-    subjects = {cause(SLOT, survey.subject), cause(SLOT, TOPIC)}
+    subjects = {cause(SLOT, ontology.subject), cause(SLOT, TOPIC)}
     for text in corpus:
         copied = text.copied
         homes = [
@@ -160,7 +165,7 @@ def _cause_matrix(
             for label in text.labels
             if label.name not in copied
             and (label.worded or not label.entity)
-            and label.field in survey.fields
+            and label.field in ontology.fields
             and not label.superseded
         ]
         for sentence in text.sentences:
@@ -243,9 +248,9 @@ def _points_to(rates: dict[str, float], field: str) -> bool:
     return about[:1] == [field] and all(subject == field for kind, subject, *_ in causes if kind == SLOT)
 
 
-def _naming(words: Sequence[str], survey: Survey) -> Iterator[tuple[str, str]]:
+def _naming(words: Sequence[str], ontology: Ontology) -> Iterator[tuple[str, str]]:
     """The words in a field's name. A field that every record has shows no other contrast."""
-    for field in sorted(survey.fields.keys() - {survey.subject, TOPIC}):
+    for field in sorted(ontology.fields.keys() - {ontology.subject, TOPIC}):
         parts = [part.lower() for part in name_words(field)]
         for word in words:
             letters = word.replace("-", "")

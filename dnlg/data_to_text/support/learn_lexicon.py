@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.grammar.references import Resolved, resolve
 from dnlg.data_to_text.grammar.syntax import NOUNS, SUBJECTS, relation
@@ -33,7 +33,7 @@ from dnlg.data_to_text.support.learn_subject import learn_reference, learn_tense
 from dnlg.data_to_text.support.learn_times import learn_times
 from dnlg.data_to_text.support.lexicon import Lexicon, entry, is_named_by
 from dnlg.data_to_text.support.reader import Reader
-from dnlg.data_to_text.support.wording import find_wording
+from dnlg.data_to_text.support.word_alignment import find_wording
 from dnlg.languages import Language
 from dnlg.languages.relations import NAME, NUMBER, YEAR
 
@@ -66,10 +66,10 @@ class Said:
 
 
 def learn_lexicon(
-    corpus: Sequence[Parsed], survey: Survey, reader: Reader, conditioned: bool = True
+    corpus: Sequence[Parsed], ontology: Ontology, reader: Reader, conditioned: bool = True
 ) -> Lexicon:
-    language = survey.language
-    texts = [unresolved(text, find_wording(text, reader, survey.subject), survey) for text in corpus]
+    language = ontology.language
+    texts = [unresolved(text, find_wording(text, reader, ontology.subject), ontology) for text in corpus]
     classes = _classes(chain.from_iterable(texts))
     for sentences in texts:
         resolve(sentences, classes)
@@ -85,10 +85,10 @@ def learn_lexicon(
         for fact in government(each)
     ]
     sentences = list(chain.from_iterable(texts))
-    wording = _wording(said, sentences, classes, survey.settings.support == "strict", reader.cues.closed)
+    wording = _wording(said, sentences, classes, ontology.settings.support == "strict", reader.cues.closed)
     columns = Columns(corpus, language)
     conditions, unconditioned = learn_conditions(
-        said if conditioned else (), wording, columns, survey, reader.cues.closed
+        said if conditioned else (), wording, columns, ontology, reader.cues.closed
     )
     times = learn_times(said if conditioned else (), texts, columns)
     timed = {name.partition(" ")[0] for name in times}  # a tense follows no fixed range of dates
@@ -98,7 +98,7 @@ def learn_lexicon(
         wording={topic: tuple(sorted(words)) for topic, words in sorted(wording.items()) if words},
         bare={},
         chance=_chance(said, sentences),
-        attributive=(*_attributive(said), *(each.cut[0] for each in survey.rules.trimmings)),
+        attributive=(*_attributive(said), *(each.cut[0] for each in ontology.rules.trimmings)),
         frames=_frames(sentences),
         classes=tuple(sorted(classes)),
         constants=_constants(texts, said, wording, unconditioned, classes),

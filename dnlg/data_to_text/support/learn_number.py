@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence, words_in
 from dnlg.data_to_text.grammar.syntax import (
     HELPERS,
@@ -27,8 +27,8 @@ USUALLY = 0.6  # the share of a field's mentions in which it must be that noun
 SHOWN_IN = 0.3  # and the share of the texts
 
 
-def with_head(corpus: Sequence[Parsed], survey: Survey) -> Survey:
-    language = survey.language
+def with_head(corpus: Sequence[Parsed], ontology: Ontology) -> Ontology:
+    language = ontology.language
     heading, mentions, personal = Counter[str](), Counter[str](), 0
     for text in corpus if language.singulars else ():
         personal += any(
@@ -41,49 +41,51 @@ def with_head(corpus: Sequence[Parsed], survey: Survey) -> Survey:
                     mentions[label.field] += 1
                     has_determiner = any(relation(each) in ("det", "poss") for each in children(sentence, at))
                     is_noun = label.value.islower() and (has_determiner or language.looks_plural(label.value))
-                    heading[label.field] += is_noun and _is_head(sentence, at, survey)
+                    heading[label.field] += is_noun and _is_head(sentence, at, ontology)
     named = sorted(
-        f.name for f in survey.fields.values() if language.classifies(name_words(f.name)) and not f.entity
+        f.name for f in ontology.fields.values() if language.classifies(name_words(f.name)) and not f.entity
     )
     best = max(sorted(heading), key=heading.__getitem__, default="")
     if heading[best] < max(USUALLY * mentions[best], SHOWN_IN * len(corpus)):
         best = (
-            "" if survey.subject else "".join(named[:1])
+            "" if ontology.subject else "".join(named[:1])
         )  # plain wording opens with it: `this is a cottage`
     if not best or personal > PERSONAL * len(corpus):
-        return survey
-    survey = replace(survey, head=best)
-    nodes = (node for text in corpus for sentence in in_singular(text, survey).sentences for node in sentence)
+        return ontology
+    ontology = replace(ontology, head=best)
+    nodes = (
+        node for text in corpus for sentence in in_singular(text, ontology).sentences for node in sentence
+    )
     verbs = {node.word.strip() for node in nodes if not node.label and language.is_singular_verb(node.tag)}
-    return replace(survey, verbs=tuple(sorted(verbs)))
+    return replace(ontology, verbs=tuple(sorted(verbs)))
 
 
-def _is_head(sentence: Sentence, place: int, survey: Survey) -> bool:
+def _is_head(sentence: Sentence, place: int, ontology: Ontology) -> bool:
     """As in `this red coat is`, or in `Tarn is a red coat`."""
-    node, language = sentence[place], survey.language
+    node, language = sentence[place], ontology.language
     if relation(node) in SUBJECTS:
         pointers = {*language.demonstratives, *language.singulars, language.article}
         return not pointers.isdisjoint(words_in(tuple(children(sentence, place))))
     return any(
-        each.label == survey.subject or (each.upos == "PRON" and relation(each) != "expl")
+        each.label == ontology.subject or (each.upos == "PRON" and relation(each) != "expl")
         for each in predicated_of(sentence, place)
     )
 
 
-def in_singular(text: Parsed, survey: Survey) -> Parsed:
-    language = survey.language
-    own = (u.name for u in text.labels if u.field == survey.head and language.looks_plural(u.value))
+def in_singular(text: Parsed, ontology: Ontology) -> Parsed:
+    language = ontology.language
+    own = (u.name for u in text.labels if u.field == ontology.head and language.looks_plural(u.value))
     if not (head := next(own, "")):
         return text
     places = ((s, at) for s in text.sentences for at, node in enumerate(s) if node.label == head)
-    if not any(_is_head(sentence, at, survey) for sentence, at in places):  # `a pair of jeans`
+    if not any(_is_head(sentence, at, ontology) for sentence, at in places):  # `a pair of jeans`
         return text
-    return replace(text, sentences=tuple(_in_singular(s, head, survey) for s in text.sentences))
+    return replace(text, sentences=tuple(_in_singular(s, head, ontology) for s in text.sentences))
 
 
-def _in_singular(sentence: Sentence, head: str, survey: Survey) -> Sentence:
-    language, words = survey.language, words_in(sentence)
-    mains = {at for at, node in enumerate(sentence) if node.label in (head, survey.subject or head)}
+def _in_singular(sentence: Sentence, head: str, ontology: Ontology) -> Sentence:
+    language, words = ontology.language, words_in(sentence)
+    mains = {at for at, node in enumerate(sentence) if node.label in (head, ontology.subject or head)}
     mains |= {at for at, word in enumerate(words) if word in language.singulars}
     mains |= {
         at
@@ -108,7 +110,7 @@ def _in_singular(sentence: Sentence, head: str, survey: Survey) -> Sentence:
             node.label == head
             and is_bare
             and relation(node) not in SUBJECTS
-            and _is_head(sentence, at, survey)
+            and _is_head(sentence, at, ontology)
         ):
             return _with_article(nodes, at, language)
     return tuple(nodes)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.support.cues import Cues
 from dnlg.data_to_text.support.reader import ACT_QUESTION, UNSTATED, Classifier, features, stated
@@ -15,25 +15,25 @@ from dnlg.languages.neutral import NO
 
 MAX_ANSWERS = 200  # a field's rarer worded values go unlearned, and are said in plain wording
 
-Lesson = tuple[str, tuple[str, ...]]  # an answer, and the features of a text that has it
+Example = tuple[str, tuple[str, ...]]  # an answer, and the features of a text that has it
 
 
-def lessons(text: Parsed, survey: Survey, cues: Cues) -> Iterator[tuple[str, Lesson]]:
+def examples_of(text: Parsed, ontology: Ontology, cues: Cues) -> Iterator[tuple[str, Example]]:
     """What one pair teaches each classifier. A text without a field's cue words states nothing of it."""
     words = text.words
-    fields = [name for name, field in survey.fields.items() if field.worded]
-    if text.act in cues.denying and sum(word in survey.language.negators for word in words) == 1:
+    fields = [name for name, field in ontology.fields.items() if field.worded]
+    if text.act in cues.denying and sum(word in ontology.language.negators for word in words) == 1:
         # Its one negator is the denial's, so a `no` went unsaid, and would cast doubt on how `yes` is said.
         fields = [name for name in fields if stated(name, text.labels) != f"={NO}"]
     for question in [*fields, *([ACT_QUESTION] if len(cues.stock) > 1 else [])]:
-        if found := features(question, words, cues, survey.language):
+        if found := features(question, words, cues, ontology.language):
             yield (
                 question,
                 (text.act if question == ACT_QUESTION else stated(question, text.labels), tuple(found)),
             )
 
 
-def fit_classifier(question: str, examples: Sequence[Lesson]) -> Classifier:
+def fit_classifier(question: str, examples: Sequence[Example]) -> Classifier:
     examples = sorted(examples)  # the solver depends on their order
     sizes = Counter(answer for answer, _ in examples)
     common = dict(sizes.most_common(MAX_ANSWERS))

@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed, Sentence, words_in
 from dnlg.data_to_text.grammar.syntax import VERBS, finite_verb, is_content, lineage, relation
 from dnlg.data_to_text.mr.conditions import AS_OF, LESS, MORE, Condition, Statement
@@ -27,11 +27,11 @@ Places = Mapping[int, set[int]]  # by text, the sentences that have a word
 Sign = tuple[str, bool]  # a word, and whether it is negated
 
 
-def with_statements(corpus: Sequence[Parsed], survey: Survey) -> Survey:
+def with_statements(corpus: Sequence[Parsed], ontology: Ontology) -> Ontology:
     """And with the occasions of the fields that are quoted only under a condition."""
     if len({text.act for text in corpus}) > 1:  # an act decides on more words than any value does
-        return survey
-    search, places = _Search(corpus, survey), _places(corpus, survey)
+        return ontology
+    search, places = _Search(corpus, ontology), _places(corpus, ontology)
     fits: dict[Condition, list[Sign]] = defaultdict(list)
     for sign, found in places.items():
         if condition := search.of_word(sign[0], search.columns.mask(found)):
@@ -42,20 +42,20 @@ def with_statements(corpus: Sequence[Parsed], survey: Survey) -> Survey:
             group for group in _by_sentence(signs, places) if any(w[0].isalpha() for w, _ in group)
         ):
             replaces = search.is_unquoted(condition.field, search.columns.mask(places[together[0]]))
-            replaces &= condition.field in survey.fields and condition.against in ("", AS_OF)
+            replaces &= condition.field in ontology.fields and condition.against in ("", AS_OF)
             statements.append(Statement(condition, tuple(dict.fromkeys(w for w, _ in together)), replaces))
     occasions = {
         field: when for field, used in search.quoted.items() if (when := search.of_field(field, used))
     }
-    return replace(survey, statements=tuple(statements), occasions=occasions, written_on=search.written_on)
+    return replace(ontology, statements=tuple(statements), occasions=occasions, written_on=search.written_on)
 
 
-def _places(corpus: Sequence[Parsed], survey: Survey) -> dict[Sign, dict[int, set[int]]]:
+def _places(corpus: Sequence[Parsed], ontology: Ontology) -> dict[Sign, dict[int, set[int]]]:
     """A verb that mostly leads up to a value is that value's wording, which has its own conditions."""
     places: dict[Sign, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
-    governing, language = Counter[Sign](), survey.language
+    governing, language = Counter[Sign](), ontology.language
     for number, text in enumerate(corpus):
-        subjects = {label.name for label in text.labels if label.field == survey.subject}
+        subjects = {label.name for label in text.labels if label.field == ontology.subject}
         for position, sentence in enumerate(text.sentences):
             slots = (at for at, node in enumerate(sentence) if node.label and node.label not in subjects)
             above, words = {head for at in slots for head in lineage(sentence, at)}, words_in(sentence)
@@ -69,8 +69,8 @@ def _places(corpus: Sequence[Parsed], survey: Survey) -> dict[Sign, dict[int, se
 
 
 class _Search:
-    def __init__(self, corpus: Sequence[Parsed], survey: Survey) -> None:
-        self.columns, self._survey = Columns(corpus, survey.language), survey
+    def __init__(self, corpus: Sequence[Parsed], ontology: Ontology) -> None:
+        self.columns, self._ontology = Columns(corpus, ontology.language), ontology
         quoting, pasts = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
         for number, text in enumerate(corpus):
             for sentence in text.sentences:
@@ -82,11 +82,11 @@ class _Search:
         self.written_on = ""
 
     def of_word(self, word: str, used: Mask) -> Condition | None:
-        columns, survey = self.columns, self._survey
+        columns, ontology = self.columns, self._ontology
         if not max(LEAST, OFTEN * columns.size) <= used.sum() <= columns.size - LEAST:
             return None
         # A field's wording goes with that field, and a worded value's with that value.
-        worded = (f for f in columns.categories if survey.field(f).worded or survey.field(f).framed)
+        worded = (f for f in columns.categories if ontology.field(f).worded or ontology.field(f).framed)
         values = (has for field in worded for has in columns.categories[field].values())
         if any(
             _coincide(used, other) for other in (*columns.present.values(), *self.quoted.values(), *values)
@@ -94,16 +94,16 @@ class _Search:
             return None
         if not (condition := self._fit(used, np.ones(columns.size, np.bool_))):
             return None
-        field = survey.field(condition.field)
+        field = ontology.field(condition.field)
         has_wording = (field.worded or field.framed) and not condition.is_numeric
-        is_named = is_named_by(word, field.name, survey.language) and not self.is_unquoted(field.name, used)
+        is_named = is_named_by(word, field.name, ontology.language) and not self.is_unquoted(field.name, used)
         if has_wording or (is_named and not condition.also) or self._is_tie(condition):
             return None
         return self._against_as_of(condition, used) if condition.dated else condition
 
     def of_field(self, field: str, used: Mask) -> Condition | None:
         given = self.columns.present.get(field)
-        if given is None or min(used.sum(), (given & ~used).sum()) < LEAST or field == self._survey.subject:
+        if given is None or min(used.sum(), (given & ~used).sum()) < LEAST or field == self._ontology.subject:
             return None
         condition = self._fit(used, given)
         is_own = condition and not condition.is_numeric and condition.field == field  # its worded values
@@ -127,7 +127,7 @@ class _Search:
     def _is_tie(self, condition: Condition) -> bool:
         """Whether there is a winner decides which fields a text has, and its words are theirs."""
         is_sided = (LESS in condition.values) != (MORE in condition.values)
-        compared = ({r.tests[0].field, r.tests[0].against} for r in self._survey.rules.rankings)
+        compared = ({r.tests[0].field, r.tests[0].against} for r in self._ontology.rules.rankings)
         return not is_sided and {condition.field, condition.against} in compared
 
     def _against_as_of(self, condition: Condition, used: Mask) -> Condition:

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from dnlg.data_to_text.alignment.survey import Survey, is_title
+from dnlg.data_to_text.alignment.ontology import Ontology, is_title
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.grammar.references import Resolved
 from dnlg.data_to_text.grammar.syntax import HELPERS, SUBJECTS, finite_verb, relation
@@ -27,7 +27,7 @@ APART = 0.6  # a verb belongs to one tense if its rate in the other is under thi
 TENSE_FROM = 10  # texts on each side
 
 
-def find_subject(corpus: Sequence[Parsed], survey: Survey) -> str:
+def find_subject(corpus: Sequence[Parsed], ontology: Ontology) -> str:
     """Two fields that take turns as the subject, as two teams do, leave the row without one."""
     given, leading, opening = Counter[str](), Counter[str](), Counter[str]()
     for text in corpus:
@@ -42,16 +42,16 @@ def find_subject(corpus: Sequence[Parsed], survey: Survey) -> str:
         opening.update({fields[n.label] for n in first[:2] if n.label in fields})
     ranked = sorted(given, key=lambda field: (-leading[field], field))
     best, rival = (*ranked, "", "")[:2]
-    if survey.subject and is_title(survey.fields[survey.subject], survey.language):
+    if ontology.subject and is_title(ontology.fields[ontology.subject], ontology.language):
         return (
-            survey.subject
-            if 2 * leading[survey.subject] >= leading[best] or leading[best] < SUBJECT_IN * given[best]
+            ontology.subject
+            if 2 * leading[ontology.subject] >= leading[best] or leading[best] < SUBJECT_IN * given[best]
             else best
         )
     if best and leading[best] >= SUBJECT_IN * given[best]:
         return best if leading[rival] < RIVALLED * leading[best] else ""
     is_unparsed = not any(relation(n) in SUBJECTS for text in corpus for n in text.sentences[0])
-    return survey.subject if is_unparsed and 2 * opening[survey.subject] > given[survey.subject] else ""
+    return ontology.subject if is_unparsed and 2 * opening[ontology.subject] > given[ontology.subject] else ""
 
 
 def learn_reference(texts: Sequence[Sequence[Resolved]], columns: Columns, language: Language) -> Reference:

@@ -13,7 +13,7 @@ from dnlg.data_to_text.support.cues import Cues
 from dnlg.data_to_text.tokens import STOPS, Tokens
 from dnlg.languages import Language
 from dnlg.languages.neutral import NO, YES
-from dnlg.ragged import Floats
+from dnlg.utils.ragged import Floats
 
 ACT_QUESTION = ""  # asked beside the fields, none of which has an empty name
 UNSTATED = "-"

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed, Sentence
 from dnlg.data_to_text.grammar.syntax import (
     NOUNS,
@@ -52,60 +52,60 @@ NAMES = 0.7  # the share of a column's cells from which it holds proper names
 _PROPER = re.compile(r"(?:[A-ZÀ-Þ][\w.'’-]* ){1,3}[A-ZÀ-Þ][\w.'’-]*")
 
 
-def with_sorts(corpus: Sequence[Parsed], survey: Survey) -> Survey:
+def with_sorts(corpus: Sequence[Parsed], ontology: Ontology) -> Ontology:
     if any(text.act for text in corpus):  # a dialogue's values are its designer's, and no free text
-        return survey
-    language, values = survey.language, defaultdict[str, list[str]](list)
-    for label in (label for text in corpus for label in text.labels if _is_free(label, survey)):
+        return ontology
+    language, values = ontology.language, defaultdict[str, list[str]](list)
+    for label in (label for text in corpus for label in text.labels if _is_free(label, ontology)):
         values[label.field].append(label.value)
     personal = sum(any(language.animacy.get(word) == PERSON for word in text.words) for text in corpus)
-    nouns, classing = _classing(corpus, survey) if personal >= PERSONAL * len(corpus) else (set(), set())
-    national = [name for name in values if survey.fields[name].national]
+    nouns, classing = _classing(corpus, ontology) if personal >= PERSONAL * len(corpus) else (set(), set())
+    national = [name for name in values if ontology.fields[name].national]
     first_words = {value.lower().split()[0] for name in national for value in values.pop(name)}
-    survey = replace(
-        survey, roles=tuple(sorted(nouns - first_words)), nationalities=tuple(sorted(first_words))
+    ontology = replace(
+        ontology, roles=tuple(sorted(nouns - first_words)), nationalities=tuple(sorted(first_words))
     )
     fields = {
-        name: _with_usual_sort(replace(survey.fields[name], classing=name in classing), found, survey)
+        name: _with_usual_sort(replace(ontology.fields[name], classing=name in classing), found, ontology)
         for name, found in values.items()
     }
-    return replace(survey, fields=survey.fields | fields)
+    return replace(ontology, fields=ontology.fields | fields)
 
 
-def _classing(corpus: Sequence[Parsed], survey: Survey) -> tuple[set[str], set[str]]:
+def _classing(corpus: Sequence[Parsed], ontology: Ontology) -> tuple[set[str], set[str]]:
     """The nouns, and the fields, that often tell what the subject is."""
     nouns, fields = defaultdict[str, list[bool]](list), defaultdict[str, list[bool]](list)
     for text in corpus:
-        labels = {label.name: label for label in text.labels if _is_free(label, survey)}
+        labels = {label.name: label for label in text.labels if _is_free(label, ontology)}
         for sentence in text.sentences:
             for at, node in enumerate(sentence):
                 if label := labels.get(node.label):
-                    fields[label.field].append(is_class := _is_class(sentence, at, survey))
+                    fields[label.field].append(is_class := _is_class(sentence, at, ontology))
                     for item in label.items or [label.value]:
-                        nouns[survey.language.head_of(item)].append(is_class)
+                        nouns[ontology.language.head_of(item)].append(is_class)
                 elif node.upos in NOUNS and not node.label and relation(node) not in PREMODIFIERS:
-                    nouns[node.word.strip().lower()].append(_is_class(sentence, at, survey))
+                    nouns[node.word.strip().lower()].append(_is_class(sentence, at, ontology))
     roles = {noun for noun, uses in nouns.items() if noun and sum(uses) >= max(2, ROLE_FROM * len(uses))}
     return roles, {name for name, uses in fields.items() if sum(uses) >= max(2, CLASSING * len(uses))}
 
 
-def _is_free(label: Label, survey: Survey) -> bool:
-    is_copied = not (label.worded or label.framed or label.entity) and label.field in survey.fields
-    is_phrase = is_copied and label.form in (NAME, PHRASE) and not survey.fields[label.field].juxtaposed
-    return is_phrase and label.field != survey.subject
+def _is_free(label: Label, ontology: Ontology) -> bool:
+    is_copied = not (label.worded or label.framed or label.entity) and label.field in ontology.fields
+    is_phrase = is_copied and label.form in (NAME, PHRASE) and not ontology.fields[label.field].juxtaposed
+    return is_phrase and label.field != ontology.subject
 
 
-def _is_class(sentence: Sentence, place: int, survey: Survey) -> bool:
+def _is_class(sentence: Sentence, place: int, ontology: Ontology) -> bool:
     """As in `she was a painter`."""
     place = [place, *conjuncts_before(sentence, place)][-1]
     has_determiner = any(relation(node) == "det" for node in children(sentence, place))
     return has_determiner and any(
-        node.upos == "PRON" or node.label == survey.subject != "" for node in predicated_of(sentence, place)
+        node.upos == "PRON" or node.label == ontology.subject != "" for node in predicated_of(sentence, place)
     )
 
 
-def _with_usual_sort(field: Field, values: Sequence[str], survey: Survey) -> Field:
-    sorts = [_sort(value, field, survey) for value in values]
+def _with_usual_sort(field: Field, values: Sequence[str], ontology: Ontology) -> Field:
+    sorts = [_sort(value, field, ontology) for value in values]
     usual = ROLE if field.classing else LINKED if 2 * sorts.count(LINKED) > len(values) else NOUN_PHRASE
     odd = Counter(value.lower() for value, sort in zip(values, sorts, strict=True) if sort != usual)
     familiar = sorted(value for value, count in odd.items() if count >= max(5, FAMILIAR * len(values)))
@@ -123,43 +123,43 @@ def is_proper_name(value: str) -> bool:
     return bool(_PROPER.fullmatch(re.split(r",| and |;| \(", value)[0]))
 
 
-def _sort(value: str, field: Field, survey: Survey) -> str:
-    language = survey.language
-    sort = language.sort_of(value, survey.role_set)
+def _sort(value: str, field: Field, ontology: Ontology) -> str:
+    language = ontology.language
+    sort = language.sort_of(value, ontology.role_set)
     if sort in (COUNT, GLOSSED_COUNT, AMOUNT) and not language.looks_plural(" ".join(name_words(field.name))):
         return NOUN_PHRASE  # only a plural can be counted
     if (
         field.classing
-        and survey.roles
+        and ontology.roles
         and (sort == ROLE or (sort == NOUN_PHRASE and language.looks_like_role(language.head_of(value))))
     ):
         first, *rest = value.lower().split()
-        is_qualified = first in language.articles or (rest and first in survey.nationalities)
+        is_qualified = first in language.articles or (rest and first in ontology.nationalities)
         return QUALIFIED_ROLE if is_qualified else ROLE
     return sort
 
 
-def _is_simple(label: Label, field: Field, survey: Survey) -> bool:
+def _is_simple(label: Label, field: Field, ontology: Ontology) -> bool:
     """Whether a cell is a list, or one short phrase. A place may have a comma too."""
     marks, (first, *others) = ",;", label.value.split()
-    if survey.language.is_place(name_words(field.name) or [field.name]):
-        if others and not (first[0].isupper() or first in survey.language.articles):
+    if ontology.language.is_place(name_words(field.name) or [field.name]):
+        if others and not (first[0].isupper() or first in ontology.language.articles):
             return False
         marks = ";"
     return bool(label.items) or (len(others) < LONG_CELL and {*marks}.isdisjoint(label.value))
 
 
-def with_sort(label: Label, survey: Survey) -> Label:
-    field = survey.field(label.field)
-    if not field.sort or label.value.lower() in field.familiar or not _is_free(label, survey):
+def with_sort(label: Label, ontology: Ontology) -> Label:
+    field = ontology.field(label.field)
+    if not field.sort or label.value.lower() in field.familiar or not _is_free(label, ontology):
         return label
-    sort = _sort(label.value, field, survey)
+    sort = _sort(label.value, field, ontology)
     if sort == field.sort or (field.sort == PROPER and sort in (NOUN_PHRASE, ROLE)):
         return label
     if field.sort == LABELLED:  # no corpus has shown what suits it
-        if sort != COUNT and not _is_simple(label, field, survey):
+        if sort != COUNT and not _is_simple(label, field, ontology):
             return replace(label, form=LABELLED)
-        is_role = all(_sort(item, field, survey) == ROLE for item in label.items or [label.value])
+        is_role = all(_sort(item, field, ontology) == ROLE for item in label.items or [label.value])
         if sort in (NOUN_PHRASE, ROLE, QUALIFIED_ROLE):
             return replace(label, form=NOUN_PHRASE) if field.classing and not is_role else label
         return replace(label, form=COUNT if sort == COUNT else LABELLED)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.inflection.tags import gender_in, settle
 from dnlg.data_to_text.mr.conditions import ABSENT, Condition
 from dnlg.data_to_text.mr.labels import TOPIC, Shape
@@ -42,9 +42,9 @@ class _Context:
 
 
 class Vocabulary:
-    def __init__(self, granted: Iterable[str], lexicon: Lexicon, survey: Survey) -> None:
+    def __init__(self, granted: Iterable[str], lexicon: Lexicon, ontology: Ontology) -> None:
         """`granted` come from `encode_support`."""
-        self._lexicon, self._cases, language = lexicon, survey.inflections.cases, survey.language
+        self._lexicon, self._cases, language = lexicon, ontology.inflections.cases, ontology.language
         self._inflects = language.inflects
         self._granted: dict[str, list[Support]] = defaultdict(list)
         for word, kind, about in sorted(

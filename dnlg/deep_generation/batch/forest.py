@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
 from dnlg.deep_generation.batch.keys import join, key
 from dnlg.deep_generation.batch.ragged import Ints, Ragged, opens_run, starts_of
 from dnlg.deep_generation.trees import size_class
 from dnlg.treebank import Node, Nodes
+from dnlg.utils.compiling import compiled
 
 NO_NODE = Node("", "", 0, "")
 _BATCH_NODES = 6_000

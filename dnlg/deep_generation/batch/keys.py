@@ -13,8 +13,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
 from dnlg.deep_generation.batch.ragged import Ints, Ragged, starts_of
+from dnlg.utils.compiling import compiled
 
 Block = tuple[Ints, Ints]  # the row that owns each column of keys, and those keys
 

@@ -1,6 +1,6 @@
 """Rows of integers that differ in length: each node's dependents, or each question's features.
 
-Unlike those of `dnlg.ragged`, they have 64 bits, as keys need, and are cut and joined in every wave.
+Unlike those of `dnlg.utils.ragged`, they have 64 bits, as keys need, and are cut and joined in every wave.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
+from dnlg.utils.compiling import compiled
 
 Ints = NDArray[np.int64]
 

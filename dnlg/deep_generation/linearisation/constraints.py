@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
+from dnlg.utils.compiling import compiled
 
 Slots = NDArray[np.int32]
 

@@ -6,10 +6,10 @@ Member 0 is the head.
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
 from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.templates import Hashes
-from dnlg.ragged import Floats
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Floats
 
 Weights = NDArray[np.float32]
 Described = NDArray[np.uint32]

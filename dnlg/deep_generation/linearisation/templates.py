@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.ragged import Ints, starts_of
 from dnlg.deep_generation.linearisation.families import Context, Member
-from dnlg.hashing import digest
+from dnlg.utils.hashing import digest
 
 BITS = 23
 Hashes = NDArray[np.uint64]

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
 from dnlg.deep_generation.batch.ragged import Ints
-from dnlg.ragged import Floats
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Floats
 
 
 @compiled

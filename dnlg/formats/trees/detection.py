@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from dnlg.errors import DataError
-from dnlg.formats.opening import read_opening
+from dnlg.formats.files.opening import read_opening
 from dnlg.formats.pieces import Format, Piece, no_records
 from dnlg.formats.trees.lines import CONLL09_COLUMNS, CONLLU_COLUMNS, DECLARATION, split_cells, split_lines
 

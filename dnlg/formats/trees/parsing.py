@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dnlg.formats.cells.values import GARBLED, printable
 from dnlg.formats.trees.features import NUMBER, Features, split_feats, split_misc
 from dnlg.formats.trees.level import is_deep
 from dnlg.formats.trees.lines import (
@@ -16,7 +17,6 @@ from dnlg.formats.trees.lines import (
     split_lines,
 )
 from dnlg.formats.trees.structure import MAX_WORDS, find_heads, index_words, too_many_words
-from dnlg.formats.values import GARBLED, printable
 from dnlg.treebank import Multiword, Node, Nodes, Sentence
 
 MAX_CHARACTERS = 1_000_000  # of one sentence's lines, comments included

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import IO
 
 from dnlg.errors import DataError, RowError
+from dnlg.formats.cells.values import printable
+from dnlg.formats.files.opening import open_text
 from dnlg.formats.limits import MAX_TEXT, MAX_VALUE
-from dnlg.formats.opening import open_text
 from dnlg.formats.pieces import Piece
 from dnlg.formats.trees.detection import likeliest_columns
 from dnlg.formats.trees.lines import CONLL09_COLUMNS, CONLLU_COLUMNS, problem
 from dnlg.formats.trees.parsing import MAX_CHARACTERS, parse_sentence
-from dnlg.formats.values import printable
 from dnlg.records import Rejected
 from dnlg.treebank import Sentence, TreeRow
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from dnlg.errors import RowError
+from dnlg.formats.cells.values import printable
 from dnlg.formats.trees.features import NUMBER
 from dnlg.formats.trees.lines import Line, problem
-from dnlg.formats.values import printable
 from dnlg.treebank import Node
 
 MAX_WORDS = 1_000

@@ -14,11 +14,11 @@ def export(
 ) -> None:
     """Copy an output's texts into one file."""
     from dnlg import storage
-    from dnlg_pipelines.auditing import exporting
+    from dnlg_pipelines.exporting.export import write_export
     from dnlg_pipelines.results.published import open_published
 
     output, target = open_published(storage.place(out)), storage.place(file)
-    exporting.export(output, target, force)
+    write_export(output, target, force)
     counts = output.manifest["counts"]
     left_out = f" Rejected, and so left out: {counts['rejected']:,}, in {output.folder / 'rejected'}."
     print(

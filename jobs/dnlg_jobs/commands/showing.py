@@ -1,6 +1,6 @@
 """Users' text, made fit for a terminal."""
 
-from dnlg.escaping import escaped
+from dnlg.utils.escaping import escaped
 
 _LONGEST = 600
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from dnlg.choices import Choices
 from dnlg.data_to_text.review.checking import known_fields, names_in
-from dnlg.record_model import RecordModel
+from dnlg.models.record_model import RecordModel
 from dnlg.records import NOT_APPROVED, Row
 from dnlg.wording.listing import Listed, merged
 from dnlg_pipelines.results.publishing import Manifest
@@ -42,5 +42,5 @@ def count_phrases(
         merged(map(scaled, phrases)),
         frozenset(needed),
         len(rows) if len(rows) < written + unapproved else 0,
-        sorted(known_fields(model.generator.survey, given)),
+        sorted(known_fields(model.generator.ontology, given)),
     )

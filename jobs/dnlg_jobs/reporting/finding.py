@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from dnlg import storage
 from dnlg.errors import DnlgError
 from dnlg.formats import Piece
-from dnlg.formats.evidence import without_doubts
+from dnlg.formats.cells.evidence import without_doubts
+from dnlg.formats.records.rows import make_rows
 from dnlg.formats.registry import format_named, read_entries
-from dnlg.formats.rows import make_rows
 from dnlg.formats.trees import read_trees
-from dnlg.loading import load_model
-from dnlg.record_model import RecordModel
+from dnlg.models.loading import load_model
+from dnlg.models.record_model import RecordModel
+from dnlg.models.tree_model import TreeModel
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
-from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
 from dnlg_jobs.reporting.scanning import Stored
 from dnlg_pipelines.evaluation import outputs

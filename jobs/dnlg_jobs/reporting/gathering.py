@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from dnlg.choices import Choices
-from dnlg.record_model import RecordModel
+from dnlg.models.record_model import RecordModel
 from dnlg.records import Row
 from dnlg.storage import Place
 from dnlg_jobs.reporting import finding, scanning

@@ -9,8 +9,8 @@ from typing import Any
 
 from dnlg import storage
 from dnlg.errors import UsageError
-from dnlg.hashing import digest
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
 from dnlg_jobs.reporting.gathering import gather
 from dnlg_jobs.reporting.page import render
 from dnlg_pipelines.evaluation import outputs

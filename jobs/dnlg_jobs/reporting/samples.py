@@ -8,10 +8,10 @@ from typing import Any
 from dnlg.choices import Choices
 from dnlg.errors import RowError
 from dnlg.formats.trees import is_deep, parse_tree
-from dnlg.record_model import RecordModel
+from dnlg.models.record_model import RecordModel
+from dnlg.models.tree_model import TreeModel
 from dnlg.records import Fact, Row
 from dnlg.texts import Branch, Span, Text
-from dnlg.tree_model import TreeModel
 from dnlg.treebank import Nodes, TreeRow
 from dnlg_jobs.reporting.scanning import Stored
 from dnlg_jobs.reporting.shortening import NAME, TEXT, VALUE, cut, row_name

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from dnlg.errors import UsageError
-from dnlg.installing import install_command
+from dnlg.utils.installing import install_command
 from dnlg_jobs.config import Config
 from dnlg_jobs.submission import driver
 from dnlg_jobs.submission.plan import Plan, encode_keys, holds_secret

@@ -12,7 +12,7 @@ from typing import Any
 
 from dnlg import storage
 from dnlg.errors import UsageError
-from dnlg.installing import need_java
+from dnlg.utils.installing import need_java
 from dnlg_jobs import batch
 from dnlg_jobs.config import INPUT_KEYS, Config
 from dnlg_jobs.submission import driver

@@ -16,16 +16,16 @@ from dnlg.checking.unknowns import UnknownField, Unknowns, UnknownValues
 from dnlg.choices import Choices
 from dnlg.errors import DataError, RowError
 from dnlg.formats import Piece, ReadOptions
-from dnlg.formats.batches import Batch, by_row, read_batches
-from dnlg.formats.columnar import Records
-from dnlg.formats.columns import fold
+from dnlg.formats.records.batches import Batch, by_row, read_batches
+from dnlg.formats.records.columnar import Records
+from dnlg.formats.records.columns import fold
 from dnlg.formats.registry import format_named
-from dnlg.loading import load_model
-from dnlg.record_model import RecordModel
+from dnlg.models.loading import load_model
+from dnlg.models.record_model import RecordModel
+from dnlg.output.texts_table import Rows, rows_at
 from dnlg.records import Record, Rejected, Row
 from dnlg.storage import Place
 from dnlg.texts import Status, Text
-from dnlg.texts_table import Rows, rows_at
 from dnlg_pipelines.dataflow.dataset import LARGEST_PART
 from dnlg_pipelines.generation import planning
 from dnlg_pipelines.inputs import reading, reading_trees
@@ -78,7 +78,7 @@ def check(
 
     generator = model.generator
     corpus = generator.sources.training_rows
-    unknowns = Unknowns(generator.writer, generator.survey, corpus(), choices)
+    unknowns = Unknowns(generator.writer, generator.ontology, corpus(), choices)
 
     def counted() -> Iterator[Batch]:
         for batch in (batch for piece in pieces for batch in read_batches(piece, lambda _: LARGEST_PART)):
@@ -97,7 +97,7 @@ def check(
         unknown_fields=[each for each in unknowns.fields() if fold(each.field) not in worded],
         unknown_values=unknowns.values(),
         pairs=len(pairs),
-        contradictions=find_contradictions(pairs, generator.survey, reader),
+        contradictions=find_contradictions(pairs, generator.ontology, reader),
         suggestions=suggest(written, corpus(), generator, scale),
     )
 

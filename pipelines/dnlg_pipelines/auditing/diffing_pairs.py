@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from dnlg.errors import RowError
 from dnlg.formats import parse_record
-from dnlg.hashing import digest
+from dnlg.models.tree_model import read_tree
+from dnlg.output.texts_table import content_of
 from dnlg.records import Row
-from dnlg.texts_table import content_of
-from dnlg.tree_model import read_tree
 from dnlg.treebank import TreeRow
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.results.published import Published
 
 SHARD_ROWS, MOST_SHARDS = 100_000, 200  # each shard is an open file

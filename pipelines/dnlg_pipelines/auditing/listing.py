@@ -8,15 +8,15 @@ from dnlg import storage
 from dnlg.choices import Choices
 from dnlg.errors import DnlgError, UsageError
 from dnlg.formats import ReadOptions
-from dnlg.formats.columns import is_plain_table
-from dnlg.record_model import RecordModel
+from dnlg.formats.records.columns import is_plain_table
+from dnlg.models.record_model import RecordModel
 from dnlg.storage import Place
 from dnlg.wording.entries import NO_WORDING, Wording
 from dnlg.wording.listing import Listed, merged, new_phrases, with_phrases
 from dnlg.wording.reading import parse_wording, read_wording
-from dnlg_pipelines.auditing.exporting_files import check_outside
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Map
+from dnlg_pipelines.exporting.files import check_outside
 from dnlg_pipelines.generation import planning
 from dnlg_pipelines.generation.writing import Request, model_of, open_model
 from dnlg_pipelines.inputs import reading, reading_columns
@@ -67,8 +67,8 @@ def list_wording(
     if (text := with_phrases(wording, phrases)) != wording.text:
         parse_wording(text, str(file))  # a file that would not read again is never written
         file.resolve().parent.mkdir(parents=True, exist_ok=True)
-        with storage.atomically(file.resolve()) as draft, storage.with_rights_of(file.resolve(), draft):
-            draft.write_bytes(text.encode())
+        with storage.atomically(file.resolve()) as staging, storage.with_rights_of(file.resolve(), staging):
+            staging.write_bytes(text.encode())
     unread = [each for each in phrases if each.is_unread(wording)]
     counts = rows.rows + rows.rejected, sum(count for _, count in found)
     return Listing(wording, phrases, *counts, len(new_phrases(wording, phrases)), len(unread))

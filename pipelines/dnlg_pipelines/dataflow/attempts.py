@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from dnlg import storage
 from dnlg.errors import DataError, DnlgError, RowError, UsageError
-from dnlg.integrity import source_version
+from dnlg.models.integrity import source_version
 from dnlg.storage import Access, Place
 from dnlg.storage.retries import NO_ROOM
 from dnlg_pipelines import locks

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from dnlg import storage
-from dnlg.hashing import digest
 from dnlg.storage import Place
 from dnlg.storage.marks import claim, is_claimed, mark_of
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.dataset import Dataset, File, holds
 from dnlg_pipelines.versions import code_version
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from dnlg import storage
-from dnlg.hashing import digest
 from dnlg.records import Rejected
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import encoding
 
 SMALLEST_PART = 250

@@ -16,9 +16,9 @@ from typing import Any
 
 from dnlg import storage
 from dnlg.errors import DnlgError
-from dnlg.hashing import digest
 from dnlg.storage import Place
 from dnlg.storage.marks import claim
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import cache as caching
 from dnlg_pipelines.dataflow import dataset
 from dnlg_pipelines.dataflow.attempts import Attempt, attempting, clear_dead
@@ -196,8 +196,8 @@ class Engine(ABC):
         folder = caching.locate(self.cache, "shared", state.key)
         packed = folder / caching.PACKED
         caching.keep(folder, "use", [packed.name])
-        with storage.atomically(packed) as draft:  # each time, since checking an earlier copy costs as much
-            pack(state.args[0], draft, names)
+        with storage.atomically(packed) as staging:  # each time, since checking an earlier copy costs as much
+            pack(state.args[0], staging, names)
         return replace(state, packed=packed)
 
     def _folder(self, stage: Stage) -> Place:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from dnlg.hashing import bucket
+from dnlg.utils.hashing import bucket
 from dnlg_pipelines.dataflow.dataset import Dataset, Numbered
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Regroup

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from dnlg.hashing import digest
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.dataset import Dataset
 from dnlg_pipelines.dataflow.packing import unpacked
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from dnlg import storage
-from dnlg.hashing import bucket, digest
+from dnlg.utils.hashing import bucket, digest
 from dnlg_pipelines.dataflow import cache
 from dnlg_pipelines.dataflow.attempts import Attempt
 from dnlg_pipelines.dataflow.dataset import SMALLEST_PART, write_rows

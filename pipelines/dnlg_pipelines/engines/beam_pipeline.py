@@ -21,7 +21,7 @@ with ExitStack() as _importing:
 
 from dnlg import storage
 from dnlg.errors import DnlgError, UsageError
-from dnlg.hashing import bucket
+from dnlg.utils.hashing import bucket
 from dnlg_pipelines.dataflow import tasks
 from dnlg_pipelines.dataflow.attempts import Attempt
 from dnlg_pipelines.dataflow.engine import Backlog

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 
 import cloudpickle
 
-from dnlg.garbage import collect_seldom
+from dnlg.utils.garbage import collect_seldom
 from dnlg_pipelines.dataflow.attempts import describe
 
 

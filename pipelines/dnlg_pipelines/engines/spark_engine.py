@@ -15,9 +15,9 @@ from typing import Any
 
 from dnlg import storage
 from dnlg.errors import DnlgError, UsageError
-from dnlg.garbage import collect_seldom
-from dnlg.hashing import bucket
-from dnlg.installing import install_command, need_java
+from dnlg.utils.garbage import collect_seldom
+from dnlg.utils.hashing import bucket
+from dnlg.utils.installing import install_command, need_java
 from dnlg_pipelines.dataflow import tasks
 from dnlg_pipelines.dataflow.engine import LEAST_ROWS_NEARBY, Backlog, Engine
 from dnlg_pipelines.dataflow.stages import Combine, Map

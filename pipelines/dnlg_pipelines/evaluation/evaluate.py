@@ -9,13 +9,13 @@ from dataclasses import replace
 from dnlg import storage
 from dnlg.errors import UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
-from dnlg.hashing import bucket, digest
 from dnlg.metrics import Item, Protocol, meteor_jar, open_protocol, protocols_for
 from dnlg.metrics.protocol import View, group_by_key
 from dnlg.metrics.scorer import LACKING, Scorer, Scores, choose_metrics
 from dnlg.metrics.survey import Survey, count_pairs, survey_of
 from dnlg.records import NO_TEXT, Row
 from dnlg.storage import Place
+from dnlg.utils.hashing import bucket, digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.evaluation import evaluate_tallies, matching, matching_trees, outputs_trees

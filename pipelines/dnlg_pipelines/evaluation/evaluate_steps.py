@@ -9,13 +9,13 @@ from dnlg.deep_generation.cascade.accuracy import count_steps, step_scores
 from dnlg.deep_generation.generator import Generator, load_generator
 from dnlg.deep_generation.pairs import Pair
 from dnlg.errors import UsageError
-from dnlg.loading import check_digest
+from dnlg.models.loading import check_digest
+from dnlg.models.tree_model import load_tree_model
 from dnlg.storage import Place
-from dnlg.tree_model import load_tree_model
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 from dnlg_pipelines.evaluation.matching import sum_counts
-from dnlg_pipelines.inputs import lessons, reading_trees
+from dnlg_pipelines.inputs import reading_trees, tree_pairs
 from dnlg_pipelines.results import rejections
 
 
@@ -30,16 +30,16 @@ def evaluate_steps(
 ) -> dict[str, float | int]:
     """The gold deep trees are `deep`'s, or else derived from `references` as the model's own were."""
     loaded = load_tree_model(model, "--model measures the steps of a deep generator")
-    pieces = lessons.plan_trees(references, format, "--references")
+    pieces = tree_pairs.plan_trees(references, format, "--references")
     if deep:
-        deep_pieces = lessons.plan_trees(deep, format, "--deep")
-        gold = lessons.read_aligned(engine, pieces, deep_pieces, None)
+        deep_pieces = tree_pairs.plan_trees(deep, format, "--deep")
+        gold = tree_pairs.read_aligned(engine, pieces, deep_pieces, None)
         rejections.check_rejected(pieces + deep_pieces, max_rejected, gold, need_rows=True)
         rejections.warn_rejected(pieces + deep_pieces, gold)
     elif loaded.scheme:
         rows = reading_trees.read(engine, pieces)
-        gold = lessons.derive(
-            engine, rows, lessons.stored_government(engine, model, loaded.digest), loaded.scheme
+        gold = tree_pairs.derive(
+            engine, rows, tree_pairs.stored_government(engine, model, loaded.digest), loaded.scheme
         )
         rejections.check_rejected(pieces, max_rejected, rows, gold, need_rows=True)
         rejections.warn_rejected(pieces, gold)
@@ -65,9 +65,9 @@ def _load(model: Place, digest: str) -> Generator:
     return generator
 
 
-def _count(rows: list[lessons.LessonRow], generator: Generator) -> Iterator[dict[str, int]]:
+def _count(rows: list[tree_pairs.TreePairRow], generator: Generator) -> Iterator[dict[str, int]]:
     total: Counter[str] = Counter()
-    pairs = (Pair(row.lesson.deep, row.lesson.sentence.nodes) for row in rows if row.lesson.deep)
+    pairs = (Pair(row.pair.deep, row.pair.sentence.nodes) for row in rows if row.pair.deep)
     for batch in batches(pairs, lambda pair: len(pair.deep)):
         total.update(count_steps(batch, generator.classifiers, generator.lexemes))
     yield dict(total)

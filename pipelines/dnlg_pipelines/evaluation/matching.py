@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from dnlg.content_hashes import content_hash
 from dnlg.errors import DataError
 from dnlg.formats import Piece, format_record
-from dnlg.formats.columns import fold
-from dnlg.formats.tables import without
-from dnlg.hashing import bucket, digest
+from dnlg.formats.records.columns import fold
+from dnlg.formats.records.tables import without
 from dnlg.metrics import Item, Protocol
+from dnlg.output.content_hashes import content_hash
 from dnlg.records import Record, Rejected, Row
 from dnlg.storage import Place
+from dnlg.utils.hashing import bucket, digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Combine, Dataset, Map
 from dnlg_pipelines.evaluation.outputs import Output, Outputs

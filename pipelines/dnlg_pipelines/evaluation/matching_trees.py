@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from dnlg.errors import DataError
 from dnlg.formats import Piece
-from dnlg.hashing import bucket
 from dnlg.metrics.protocol import View
 from dnlg.records import Fact, Record, Rejected, Row
 from dnlg.storage import Place
+from dnlg.utils.hashing import bucket
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.evaluation import matching, outputs_trees

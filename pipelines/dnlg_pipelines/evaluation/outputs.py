@@ -10,13 +10,13 @@ from typing import Any
 from dnlg import storage
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, plan_pieces
-from dnlg.formats.checksums import pinned
-from dnlg.formats.column_types import Types, read_types
-from dnlg.formats.columns import TEXT_COLUMNS, fold
-from dnlg.formats.opening import detect_encoding, is_binary, open_text, read_opening
-from dnlg.hashing import digest
+from dnlg.formats.cells.column_types import Types, read_types
+from dnlg.formats.files.checksums import pinned
+from dnlg.formats.files.opening import detect_encoding, is_binary, open_text, read_opening
+from dnlg.formats.records.columns import TEXT_COLUMNS, fold
 from dnlg.records import Record, Row
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset, Map
 from dnlg_pipelines.inputs import reading

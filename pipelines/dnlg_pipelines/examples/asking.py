@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from dnlg.errors import DnlgError, UsageError
-from dnlg.formats.values import printable
-from dnlg.hashing import digest
-from dnlg.installing import install_command
+from dnlg.formats.cells.values import printable
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
+from dnlg.utils.installing import install_command
 from dnlg_pipelines.dataflow import cache as notes
 
 KEY_VARIABLE = "OPENAI_API_KEY"

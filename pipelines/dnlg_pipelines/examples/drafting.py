@@ -4,8 +4,8 @@ import logging
 from dataclasses import dataclass, replace
 
 from dnlg.formats import format_record
+from dnlg.formats.cells.values import GARBLED
 from dnlg.formats.limits import MAX_TEXT
-from dnlg.formats.values import GARBLED
 from dnlg.metrics.coverage import values_of
 from dnlg.metrics.survey import Survey, count_pairs, survey_of
 from dnlg.metrics.unsupported import unsupported

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from dnlg.errors import UsageError
 from dnlg.formats import ReadOptions
-from dnlg.formats.columns import TEXT_COLUMNS, field_columns, find_column, fold
-from dnlg.formats.examples import WRITTEN_BY
-from dnlg.loading import load_model
-from dnlg.record_model import RecordModel
+from dnlg.formats.records.columns import TEXT_COLUMNS, field_columns, find_column, fold
+from dnlg.formats.records.examples import WRITTEN_BY
+from dnlg.models.loading import load_model
+from dnlg.models.record_model import RecordModel
 from dnlg.storage import Place
 from dnlg_pipelines.examples import picking, saving
 from dnlg_pipelines.examples.asking import Server
@@ -52,7 +52,7 @@ def write_examples(
 
     drafts = [Draft()] * len(picked.rows)
     if drafter:
-        lang = model.generator.survey.settings.lang if model else None
+        lang = model.generator.ontology.settings.lang if model else None
         drafts = draft(picked, drafter.server, drafter.cache, drafter.style, lang)
     rows = []
     for row, cells, own in zip(picked.rows, facts, drafts, strict=True):

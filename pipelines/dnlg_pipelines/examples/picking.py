@@ -9,9 +9,9 @@ from dnlg.checking.census import Census
 from dnlg.choices import Choices
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, plan_pieces
-from dnlg.formats.columns import find_text_column, is_plain_table
-from dnlg.formats.evidence import without_hidden
-from dnlg.record_model import RecordModel
+from dnlg.formats.cells.evidence import without_hidden
+from dnlg.formats.records.columns import find_text_column, is_plain_table
+from dnlg.models.record_model import RecordModel
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg.texts import Text

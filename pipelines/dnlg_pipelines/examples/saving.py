@@ -10,14 +10,14 @@ from pathlib import Path, PurePath
 from dnlg import storage
 from dnlg.errors import UsageError
 from dnlg.formats import format_record
-from dnlg.formats.columns import fold
-from dnlg.formats.examples import WRITTEN_BY, as_cell
-from dnlg.formats.numbers import decimal_places
+from dnlg.formats.cells.numbers import decimal_places
+from dnlg.formats.records.columns import fold
+from dnlg.formats.records.examples import WRITTEN_BY, as_cell
 from dnlg.records import Fact, Record, Row
 from dnlg.storage import Place
-from dnlg_pipelines.auditing import exporting_files
-from dnlg_pipelines.auditing.exporting_earlier import is_untouched
-from dnlg_pipelines.auditing.exporting_xlsx import write_workbook
+from dnlg_pipelines.exporting import files
+from dnlg_pipelines.exporting.earlier import is_untouched
+from dnlg_pipelines.exporting.xlsx import write_workbook
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 
@@ -37,13 +37,13 @@ class Target:
     def check(self, inputs: Iterable[Place] = ()) -> None:
         if self.suffix not in _SUFFIXES:
             raise UsageError(f"{self.file} names no format. End its name with one of {', '.join(_SUFFIXES)}.")
-        exporting_files.check_target(self.file, *filter(None, [self.model]))
+        files.check_target(self.file, *filter(None, [self.model]))
         target = self.file.resolve()
         if any(path.resolve() == target for path in inputs):
             raise UsageError(f"{self.file} is an input. Choose another name.")
         if self.force or not target.is_file() or not storage.size_of(target):
             return
-        if not is_untouched(target) or (self.model and exporting_files.is_corpus(target, self.model)):
+        if not is_untouched(target) or (self.model and files.is_corpus(target, self.model)):
             raise UsageError(
                 f"{self.file} may hold texts that you wrote or trained on. "
                 "Choose another name, or replace it with --force."
@@ -110,15 +110,13 @@ def save(rows: Sequence[Cells], target: Target) -> None:
     def write(path: Path) -> None:
         grid = [list(rows[0]), *(["".join(values) for values in row.values()] for row in rows)]
         if is_delimited:
-            exporting_files.write_delimited(
-                grid, path, "," if target.suffix == ".csv" else "\t", _needs_guard
-            )
+            files.write_delimited(grid, path, "," if target.suffix == ".csv" else "\t", _needs_guard)
         elif target.suffix == ".xlsx":
             write_workbook(([cell or None for cell in line] for line in grid), path, str(target.file))
         else:
-            exporting_files.write_jsonl(map(_plain, rows), path)
+            files.write_jsonl(map(_plain, rows), path)
 
-    exporting_files.publish(target.file, write, lambda _: target.check())
+    files.publish(target.file, write, lambda _: target.check())
 
 
 def _marked(values: list[str], target: Target) -> list[str]:
@@ -127,4 +125,4 @@ def _marked(values: list[str], target: Target) -> list[str]:
 
 
 def _needs_guard(cell: str) -> bool:
-    return exporting_files.is_formula(cell) and decimal_places(cell) is None
+    return files.is_formula(cell) and decimal_places(cell) is None

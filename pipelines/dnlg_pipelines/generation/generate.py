@@ -12,14 +12,14 @@ import pyarrow as pa
 from dnlg import storage
 from dnlg.choices import Choices
 from dnlg.formats import ReadOptions
-from dnlg.formats.column_types import describe_types
-from dnlg.formats.columns import is_plain_table
-from dnlg.hashing import digest
-from dnlg.record_model import RecordModel
+from dnlg.formats.cells.column_types import describe_types
+from dnlg.formats.records.columns import is_plain_table
+from dnlg.models.record_model import RecordModel
+from dnlg.models.tree_model import TreeModel
+from dnlg.output.texts_table import texts_schema
 from dnlg.storage import Place
 from dnlg.texts import Status
-from dnlg.texts_table import texts_schema
-from dnlg.tree_model import TreeModel
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.dataset import Dataset
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Map
@@ -53,7 +53,7 @@ def generate(
 ) -> publishing.Manifest:
     """Write texts into the folder `out`, unless it already holds these very ones. Returns its manifest.
 
-    `model_name` is where `model` will be, if it is still a draft.
+    `model_name` is where `model` will be, if it is still a staging folder.
     """
     start, done = time.monotonic(), len(engine.work)
     choices, options = choices or Choices(), options or ReadOptions()
@@ -74,7 +74,7 @@ def generate(
     unseen = planning.unseen_columns(pieces, loaded, choices, keep) if isinstance(loaded, RecordModel) else []
     missing = planning.missing_columns(pieces, loaded) if isinstance(loaded, RecordModel) else []
 
-    def build(draft: Place) -> publishing.Manifest:
+    def build(staging: Place) -> publishing.Manifest:
         published = previous and check_previous(previous, out)
         by_column = all(map(is_plain_table, pieces))
         rows = (reading_trees if trees else reading_columns if by_column else reading).read(
@@ -97,9 +97,9 @@ def generate(
         rejections.warn_rejected(pieces, rows, texts)
 
         files = parts.gather(engine, texts)
-        checksums, totals = parts.copy_parts(engine, files, draft, schema)
+        checksums, totals = parts.copy_parts(engine, files, staging, schema)
         if choices.wording:  # for the report, and for a later run to tell what has changed
-            storage.write_file(draft / WORDING, choices.wording.text.encode())
+            storage.write_file(staging / WORDING, choices.wording.text.encode())
         if trees and totals["omitted"]:
             _warn_unsaid(totals["omitted"])
         has_ids = trees or any(piece.id_column for piece in pieces)
@@ -130,7 +130,7 @@ def generate(
             "statuses": {status: totals["status"][status] for status in get_args(Status)},
             "models": dict(sorted(totals["model"].items())),
             "reasons": rejections.write_rejected(
-                draft / "rejected", rejections.in_input_order(pieces, rows, texts)
+                staging / "rejected", rejections.in_input_order(pieces, rows, texts)
             ),
             "repeated_ids": report_repeats(engine, files, reading.describe(pieces)) if has_ids else {},
             "checksums": checksums,

@@ -12,17 +12,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.bans import SPARE_TEXTS, are_banned
 from dnlg.choices import Choices
 from dnlg.data_to_text.sources import is_fragment_id
-from dnlg.formats.columnar import Column, Ints, Mask, Records, as_mask
-from dnlg.formats.columns import fold
-from dnlg.formats.tables import is_named
-from dnlg.record_model import RecordModel
+from dnlg.formats.records.columnar import Column, Ints, Mask, Records, as_mask
+from dnlg.formats.records.columns import fold
+from dnlg.formats.records.tables import is_named
+from dnlg.models.record_model import RecordModel
+from dnlg.models.tree_model import TreeModel
+from dnlg.output.text_columns import STRINGS
+from dnlg.output.texts_table import Rows, are_written, rows_at
 from dnlg.records import Row
-from dnlg.text_columns import STRINGS
-from dnlg.texts_table import Rows, are_written, rows_at
-from dnlg.tree_model import TreeModel
+from dnlg.wording.bans import SPARE_TEXTS, are_banned
 from dnlg.wording.entries import APPROVED, NO, NO_WORDING, Wording, parts_of
 from dnlg.wording.working import AS_OF
 from dnlg_pipelines.generation.previous import Published

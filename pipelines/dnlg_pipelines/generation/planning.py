@@ -9,13 +9,13 @@ from dnlg.choices import Choices
 from dnlg.data_to_text.review.checking import names_in
 from dnlg.errors import UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, plan_pieces
-from dnlg.formats.checksums import Scan, scan_here
-from dnlg.formats.columns import field_columns, fold, is_plain_table, listed, nearest
-from dnlg.formats.evidence import without_doubts
-from dnlg.record_model import RecordModel
+from dnlg.formats.cells.evidence import without_doubts
+from dnlg.formats.files.checksums import Scan, scan_here
+from dnlg.formats.records.columns import field_columns, fold, is_plain_table, listed, nearest
+from dnlg.models.record_model import RecordModel
+from dnlg.models.tree_model import TreeModel
 from dnlg.records import Row
 from dnlg.storage import Place
-from dnlg.tree_model import TreeModel
 from dnlg_pipelines.inputs import reading, reading_trees
 
 _ROWS_SEARCHED = 10_000  # for the slots or properties that a wording file names
@@ -41,7 +41,7 @@ def plan(
         rows = () if is_table else islice(reading.stream(pieces), _ROWS_SEARCHED)
         names = (name for row in rows if isinstance(row, Row) for name in names_in(row.record))
         model.check_wording(choices, dict.fromkeys(chain(field_columns(pieces), names)), is_all=is_table)
-    require = reading.resolve_required(pieces, choices.require, model.generator.survey.fields)
+    require = reading.resolve_required(pieces, choices.require, model.generator.ontology.fields)
     return pieces, replace(choices, require=require)
 
 
@@ -83,7 +83,7 @@ def _plan(
     )
     pieces = plan_pieces(inputs, options, scan)
     pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
-    seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.survey.settings.require)
+    seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.ontology.settings.require)
     unsaid = set(map(fold, [*model.unseen(field_columns(pieces)), *seldom])) - set(
         map(fold, (*require, *model.generator.writer.consulted))
     )
@@ -117,7 +117,7 @@ def _with_nearest(column: str, trained: list[str]) -> str:
 
 def _absent_fields(pieces: list[Piece], model: RecordModel) -> list[str]:
     given = {fold(name) for piece in pieces for name in (*piece.columns, *piece.objects, *piece.ignore)}
-    return sorted(name for name in model.generator.survey.columns if fold(name) not in given)
+    return sorted(name for name in model.generator.ontology.columns if fold(name) not in given)
 
 
 def missing_columns(pieces: list[Piece], model: RecordModel) -> list[str]:

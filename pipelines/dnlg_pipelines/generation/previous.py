@@ -12,14 +12,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.content_hashes import Hashes, cell_hashes
 from dnlg.errors import DataError, UsageError
-from dnlg.formats.columnar import Ints, Records, as_mask, bytes_of
-from dnlg.span_lists import SPAN
+from dnlg.formats.records.columnar import Ints, Records, as_mask, bytes_of
+from dnlg.output.content_hashes import Hashes, cell_hashes
+from dnlg.output.span_lists import SPAN
+from dnlg.output.text_columns import text_columns
+from dnlg.output.texts_table import Rows, hashes_of, places_of
 from dnlg.storage import Place
-from dnlg.text_columns import text_columns
 from dnlg.texts import Span
-from dnlg.texts_table import Rows, hashes_of, places_of
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.dataflow.dataset import Numbered, Values
 from dnlg_pipelines.dataflow.engine import Engine

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.content_hashes import cell_hashes
-from dnlg.formats.columns import listed
+from dnlg.formats.records.columns import listed
+from dnlg.output.content_hashes import cell_hashes
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.dataflow.dataset import Dataset, Part
 from dnlg_pipelines.dataflow.engine import Engine

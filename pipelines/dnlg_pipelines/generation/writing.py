@@ -10,15 +10,15 @@ import pyarrow as pa
 from dnlg.choices import Choices
 from dnlg.errors import DnlgError, RowError
 from dnlg.formats import format_record
-from dnlg.hashing import digest
-from dnlg.loading import current_folder, load_model
-from dnlg.record_model import RecordModel
+from dnlg.models.loading import current_folder, load_model
+from dnlg.models.record_model import RecordModel
+from dnlg.models.tree_model import TreeModel
+from dnlg.output.text_columns import Failures
+from dnlg.output.texts_table import Rows, are_written, rows_at, texts_table
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
-from dnlg.text_columns import Failures
-from dnlg.texts_table import Rows, are_written, rows_at, texts_table
-from dnlg.tree_model import TreeModel
 from dnlg.treebank import TreeRow
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.stages import Broadcast
 from dnlg_pipelines.generation.keeping import Rules, clues_in, still_good
 from dnlg_pipelines.generation.previous import Published
@@ -33,7 +33,7 @@ class Request:
     digest: str
     choices: Choices
     keep: tuple[str, ...]
-    searched: Broadcast | None = field(default=None, repr=False)  # drafts that searching.py found
+    searched: Broadcast | None = field(default=None, repr=False)  # candidates that searching.py found
     rules: Rules = field(default_factory=Rules)  # for published texts
     cited: str = ""  # names the training rows that spans cite, which the model's digest leaves out
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.errors import DnlgError
-from dnlg.hashing import digest
 from dnlg.parsers import ParserSpec, model_files
 from dnlg.parsers.choice import adapter
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import encoding, lookups
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map

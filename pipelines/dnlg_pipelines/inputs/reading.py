@@ -10,14 +10,30 @@ from typing import Any
 from dnlg import storage
 from dnlg.errors import DataError, UsageError
 from dnlg.formats import Piece, ReadOptions, check_settled, holds_trees, read_piece
-from dnlg.formats.checksums import IN_SECTIONS, SECTION, Scan, Scanned, Section, scan_here, whole_checksum
-from dnlg.formats.columns import field_columns, find_column, fold, is_plain_table, listed, nearest, suggestion
-from dnlg.formats.cutting import Between, Counted, count_rows, cut_large
-from dnlg.formats.evidence import without_hidden
+from dnlg.formats.cells.evidence import without_hidden
+from dnlg.formats.files.checksums import (
+    IN_SECTIONS,
+    SECTION,
+    Scan,
+    Scanned,
+    Section,
+    scan_here,
+    whole_checksum,
+)
+from dnlg.formats.files.cutting import Between, Counted, count_rows, cut_large
 from dnlg.formats.pieces import TextFile
-from dnlg.hashing import bucket, digest
+from dnlg.formats.records.columns import (
+    field_columns,
+    find_column,
+    fold,
+    is_plain_table,
+    listed,
+    nearest,
+    suggestion,
+)
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
+from dnlg.utils.hashing import bucket, digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 

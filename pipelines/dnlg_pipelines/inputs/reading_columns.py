@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from dnlg import storage
 from dnlg.formats import Piece, check_settled
-from dnlg.formats.batches import read_batches
-from dnlg.formats.columnar import Column, Records
-from dnlg.hashing import digest
+from dnlg.formats.records.batches import read_batches
+from dnlg.formats.records.columnar import Column, Records
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg.storage.marks import claim
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import cache
 from dnlg_pipelines.dataflow.dataset import File, Part, name_of, part_size, write_rows
 from dnlg_pipelines.dataflow.engine import Engine

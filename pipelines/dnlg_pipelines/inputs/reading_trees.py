@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import Piece, ReadOptions
-from dnlg.formats.text import Passage, read_passages
 from dnlg.formats.trees import format_conllu, read_trees
+from dnlg.formats.trees.raw_text import Passage, read_passages
 from dnlg.parsers import ParserChoice, ParserSpec
 from dnlg.parsers.raw_text import (
     LONGEST_SENTENCE,

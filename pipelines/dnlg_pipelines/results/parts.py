@@ -10,10 +10,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from dnlg import integrity, storage
+from dnlg import storage
 from dnlg.errors import DnlgError
-from dnlg.hashing import digest
+from dnlg.models import integrity
 from dnlg.storage import Place, Remote
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.dataflow.dataset import Dataset, Part
 from dnlg_pipelines.dataflow.engine import Engine
@@ -56,10 +57,10 @@ def _tables(parts: list[Part], _: None) -> Iterator[pa.Table]:
 
 
 def copy_parts(
-    engine: Engine, files: Dataset, draft: Place, schema: pa.Schema
+    engine: Engine, files: Dataset, staging: Place, schema: pa.Schema
 ) -> tuple[dict[str, str], dict[str, Counter[str]]]:
-    """Copy an output's texts into its draft. Returns their checksums, and the counts of `COUNTED`."""
-    folder = draft.absolute() / "texts"
+    """Copy an output's texts into its staging folder. Returns their checksums and the counts of `COUNTED`."""
+    folder = staging.absolute() / "texts"
     if files.parts:
         folder.mkdir(parents=True, exist_ok=True)
     else:
@@ -112,8 +113,8 @@ def write_parts(folder: Place, schema: pa.Schema, tables: Iterable[pa.Table]) ->
                 return
 
     for number, first in enumerate(chain([next(rest, schema.empty_table())], rest)):
-        with storage.atomically(_name(folder, number)) as draft:
-            encoding.write_tables(one_file(first), draft)
+        with storage.atomically(_name(folder, number)) as staging:
+            encoding.write_tables(one_file(first), staging)
 
 
 def list_parts(folder: Place) -> list[Place]:

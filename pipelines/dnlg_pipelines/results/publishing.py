@@ -10,8 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from dnlg import integrity, storage
+from dnlg import storage
 from dnlg.errors import DnlgError, UsageError
+from dnlg.models import integrity
 from dnlg.storage import Place
 from dnlg_pipelines import locks
 from dnlg_pipelines.results import parts, swapping
@@ -19,7 +20,9 @@ from dnlg_pipelines.results.swapping import MANIFEST, SUCCESS
 from dnlg_pipelines.versions import code_version, library_versions
 
 Manifest = dict[str, Any]
-Approve = Callable[[Place], object]  # is shown a finished draft, and raises to keep it from being published
+Approve = Callable[
+    [Place], object
+]  # is shown a finished staging folder, and raises to keep it from being published
 
 TEXTS = "texts"  # an output's kind
 REPORT = "report.html"  # added to a published output, and so not among its manifest's files
@@ -37,7 +40,7 @@ def produce(
     build: Callable[[Place], Manifest],
     approve: Approve | None = None,
 ) -> Manifest:
-    """Have `build` fill a draft and describe it, and publish that; unless `folder` already holds the same."""
+    """Have `build` fill and describe a staging folder, and publish it, unless `folder` holds the same."""
     target = folder.resolve()
     if earlier := up_to_date(folder, fingerprint):
         _log.info("%s is up to date", folder)
@@ -47,23 +50,23 @@ def produce(
         swapping.recover(target, check_lock)
         if earlier := up_to_date(folder, fingerprint):
             return earlier
-        draft = swapping.new_draft(target)
+        staging = swapping.new_staging(target)
         try:
-            with storage.naming(draft.parent):
-                draft.mkdir(parents=True)
+            with storage.naming(staging.parent):
+                staging.mkdir(parents=True)
                 if (
                     isinstance(target, Path) and target.is_dir()
                 ):  # now, or a private result would show meanwhile
-                    Path(str(draft)).chmod(target.stat().st_mode | stat.S_IRWXU)
-                _seal(draft, {"kind": kind, "fingerprint": fingerprint, **build(draft)})
+                    Path(str(staging)).chmod(target.stat().st_mode | stat.S_IRWXU)
+                _seal(staging, {"kind": kind, "fingerprint": fingerprint, **build(staging)})
             if approve:
-                approve(draft)
+                approve(staging)
             check_target(folder, kind)  # again, since the work may have taken hours
-            swapping.swap(draft, target, check_lock)
+            swapping.swap(staging, target, check_lock)
         finally:
             with suppress(DnlgError):
-                if not swapping.is_half_done(target):  # else the next run needs the draft to finish
-                    swapping.discard(draft)
+                if not swapping.is_half_done(target):  # else the next run needs the staging folder to finish
+                    swapping.discard(staging)
         return read_manifest(target)
 
 
@@ -78,15 +81,15 @@ def add_report(folder: Place, manifest: Manifest, page: bytes) -> Place:
         if not isinstance(target, Path):
             storage.write_file(target / REPORT, page)
             return folder / REPORT
-        # Drafted beside the folder, since what a killed run left inside would pass for a user's file.
-        draft = Path(str(swapping.new_draft(target)))
+        # Staged beside the folder, since what a killed run left inside would pass for a user's file.
+        staging = Path(str(swapping.new_staging(target)))
         try:
-            with storage.naming(draft.parent):
-                draft.mkdir()
-                (draft / REPORT).write_bytes(page)
-                storage.put(draft / REPORT, target / REPORT)
+            with storage.naming(staging.parent):
+                staging.mkdir()
+                (staging / REPORT).write_bytes(page)
+                storage.put(staging / REPORT, target / REPORT)
         finally:
-            swapping.discard(draft)
+            swapping.discard(staging)
     return folder / REPORT
 
 
@@ -110,30 +113,30 @@ def _tidy(target: Place) -> None:
                 swapping.recover(target, check_lock)
 
 
-def _seal(draft: Place, described: Manifest) -> None:
+def _seal(staging: Place, described: Manifest) -> None:
     """`_SUCCESS` comes last, or a power cut could leave it beside empty files."""
-    _check_counts(draft, described)
+    _check_counts(staging, described)
     manifest = {
         **described,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {**library_versions(), "code": code_version()},
-        "files": _sizes(draft),
+        "files": _sizes(staging),
     }
-    if isinstance(draft, Path):
+    if isinstance(staging, Path):
         known = described.get("checksums")  # a model's are all that it needs; an output's are of its texts
         is_enough = known and described["kind"] != TEXTS
-        manifest["checksums"] = known if is_enough else integrity.checksums(draft, known)
-        for path in draft.rglob("*"):
+        manifest["checksums"] = known if is_enough else integrity.checksums(staging, known)
+        for path in staging.rglob("*"):
             storage.sync(path)
-    storage.write_file(draft / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
-    storage.write_file(draft / SUCCESS, b"")
+    storage.write_file(staging / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
+    storage.write_file(staging / SUCCESS, b"")
 
 
-def _check_counts(draft: Place, described: Manifest) -> None:
+def _check_counts(staging: Place, described: Manifest) -> None:
     """Every row that was read must be in one of an output's two tables."""
     if described["kind"] != TEXTS or not (counts := described.get("counts")):
         return
-    written, rejected = (parts.count_rows(draft / table) for table in ("texts", "rejected"))
+    written, rejected = (parts.count_rows(staging / table) for table in ("texts", "rejected"))
     if counts != {"read": written + rejected, "written": written, "rejected": rejected}:
         raise DnlgError(
             f"{counts['read']:,} rows were read, but the new output holds {written:,} texts and {rejected:,} "
@@ -218,7 +221,7 @@ def check_target(folder: Place, kind: str, needed: Iterable[Place] = ()) -> None
 
 
 def _holder(folder: Place, target: Place) -> Place:
-    """The folder that the draft will be built in, or the nearest one above it that exists."""
+    """The folder that the staging folder will be built in, or the nearest one above it that exists."""
     if not target.parents or (isinstance(target, Path) and (target == Path.cwd() or target.is_mount())):
         raise UsageError(
             f"{folder} cannot be replaced, as it is the working directory, a mount point or a whole bucket. "

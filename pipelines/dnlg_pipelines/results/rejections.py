@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import islice
 
 from dnlg.errors import DataError
-from dnlg.escaping import escaped
 from dnlg.formats import Piece
-from dnlg.hashing import digest
 from dnlg.records import Rejected
 from dnlg.storage import Place
 from dnlg.storage.marks import claim
+from dnlg.utils.escaping import escaped
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.dataset import write_rows
 from dnlg_pipelines.dataflow.encoding import REJECTED, encode_rejected
 from dnlg_pipelines.dataflow.stages import Dataset

@@ -1,4 +1,4 @@
-"""Puts a whole draft in the place of an earlier result, and finishes what a killed run left half done."""
+"""Puts a staging folder in the place of an earlier result, and finishes what a killed run left half done."""
 
 import ctypes
 import json
@@ -9,12 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from dnlg import storage
-from dnlg.hashing import digest
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.locks import Check
 
 MANIFEST, SUCCESS = "manifest.json", "_SUCCESS"
-REPLACING = "_REPLACING"  # in a store, names the draft that is being copied in, and the files it replaces
+# In a store, this names the staging folder that is being copied in, and the files that it replaces.
+REPLACING = "_REPLACING"
 _HERE, _EXCHANGE = -100, 2  # Linux's AT_FDCWD and RENAME_EXCHANGE
 
 
@@ -23,35 +24,37 @@ def beside(target: Place, purpose: str) -> Place:
     return target.with_name(f".{name}.{purpose}")
 
 
-def new_draft(target: Place) -> Place:
+def new_staging(target: Place) -> Place:
     return beside(target, f"draft-{uuid.uuid4().hex[:8]}")
 
 
-def swap(draft: Place, target: Place, check_lock: Check) -> None:
-    """Whatever is left at `draft` afterwards can be removed."""
+def swap(staging: Place, target: Place, check_lock: Check) -> None:
+    """Whatever is left at `staging` afterwards can be removed."""
     check_lock()
-    if not (isinstance(draft, Path) and isinstance(target, Path)):
+    if not (isinstance(staging, Path) and isinstance(target, Path)):
         earlier = sorted(storage.listing(target).keys() - {REPLACING})
-        storage.write_file(target / REPLACING, json.dumps({"draft": draft.name, "earlier": earlier}).encode())
-        _copy_over(draft, target, earlier, check_lock)
+        storage.write_file(
+            target / REPLACING, json.dumps({"draft": staging.name, "earlier": earlier}).encode()
+        )
+        _copy_over(staging, target, earlier, check_lock)
         return
     if not target.exists():
-        draft.rename(target)
+        staging.rename(target)
     else:
-        shutil.copymode(target, draft)
-        if not _exchange(draft, target):
-            _rename_twice(draft, target)
+        shutil.copymode(target, staging)
+        if not _exchange(staging, target):
+            _rename_twice(staging, target)
     storage.sync(target.parent)  # before the earlier result is removed
 
 
-def discard(draft: Place) -> None:
+def discard(staging: Place) -> None:
     with suppress(OSError):
-        (draft / SUCCESS).unlink(missing_ok=True)  # first, since it promises the rest
-    storage.remove_tree(draft)
+        (staging / SUCCESS).unlink(missing_ok=True)  # first, since it promises the rest
+    storage.remove_tree(staging)
 
 
 def leftovers(target: Place) -> list[Place]:
-    """The drafts and locks of other runs, live or dead."""
+    """The staging folders and locks of other runs, live or dead."""
     starts = beside(target, "draft-").name
     others = {beside(target, "earlier").name, beside(target, "lock").name}
     names = (name.rstrip("/") for name in storage.listing(target.parent, recursive=False))
@@ -67,9 +70,9 @@ def recover(target: Place, check_lock: Check) -> None:
     """Only the holder of the target's lock may call this."""
     if is_half_done(target):
         plan = json.loads((target / REPLACING).read_bytes())
-        draft = target.with_name(Path(plan["draft"]).name)
-        if (draft / SUCCESS).is_file():
-            _copy_over(draft, target, plan["earlier"], check_lock)
+        staging = target.with_name(Path(plan["draft"]).name)
+        if (staging / SUCCESS).is_file():
+            _copy_over(staging, target, plan["earlier"], check_lock)
     earlier = beside(target, "earlier")
     if isinstance(earlier, Path) and earlier.exists() and not target.exists():
         earlier.rename(str(target))
@@ -84,24 +87,24 @@ def _exchange(one: Path, other: Path) -> bool:
     return rename is not None and rename(_HERE, os.fsencode(one), _HERE, os.fsencode(other), _EXCHANGE) == 0
 
 
-def _rename_twice(draft: Path, target: Path) -> None:
+def _rename_twice(staging: Path, target: Path) -> None:
     earlier = Path(str(beside(target, "earlier")))
     target.rename(earlier)
     try:
-        draft.rename(target)
+        staging.rename(target)
     except BaseException:
         earlier.rename(target)
         raise
-    earlier.rename(draft)
+    earlier.rename(staging)
 
 
-def _copy_over(draft: Place, target: Place, earlier: list[str], check_lock: Check) -> None:
+def _copy_over(staging: Place, target: Place, earlier: list[str], check_lock: Check) -> None:
     """A store cannot rename, so the folder goes without `_SUCCESS` for as long as its files are mixed."""
-    names = storage.listing(draft)
+    names = storage.listing(staging)
     (target / SUCCESS).unlink(missing_ok=True)
     for name in sorted(names.keys() - {SUCCESS}):
         check_lock()
-        storage.copy_file(draft / name, target / name)
+        storage.copy_file(staging / name, target / name)
     check_lock()
     for name in sorted(storage.listing(target).keys() & set(earlier) - names.keys()):
         (target / name).unlink(missing_ok=True)

@@ -11,14 +11,14 @@ from dnlg.deep_generation.deepening import Scheme
 from dnlg.deep_generation.trees import canonical_order, rearranged
 from dnlg.errors import UsageError
 from dnlg.formats.trees import format_conllu
-from dnlg.hashing import digest
+from dnlg.models.tree_model import load_tree_model
 from dnlg.parsers import ParserChoice
 from dnlg.storage import Place
-from dnlg.tree_model import load_tree_model
 from dnlg.treebank import Sentence
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset, Map
-from dnlg_pipelines.inputs import lessons, reading, reading_trees
+from dnlg_pipelines.inputs import reading, reading_trees, tree_pairs
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.versions import code_version
 
@@ -49,7 +49,7 @@ def deepen(
         learned = f"{loaded.scheme} trees" if loaded.scheme else "deep trees of your own"
         raise UsageError(f"{model} learned from {learned}, and cannot take these. Leave out --model.")
     chosen: Scheme = scheme or (loaded.scheme if loaded else None) or "dsynt"
-    pieces = lessons.plan_trees(data, format, "`deepen`")
+    pieces = tree_pairs.plan_trees(data, format, "`deepen`")
     publishing.check_target(out, KIND, [*reading.paths(pieces), engine.cache, *filter(None, [model])])
     spec = reading_trees.choose_text_parser(pieces, parser)
     settings = {
@@ -60,16 +60,16 @@ def deepen(
     }
     fingerprint = digest(pieces, spec, settings, code_version())
 
-    def build(draft: Place) -> publishing.Manifest:
+    def build(staging: Place) -> publishing.Manifest:
         rows = reading_trees.read(engine, pieces, limit, parser=spec)
         if model and loaded:
-            government = lessons.stored_government(engine, model, loaded.digest)
+            government = tree_pairs.stored_government(engine, model, loaded.digest)
         else:
-            government = lessons.counted_government(lessons.learn_government(engine, rows))
-        derived = lessons.derive(engine, rows, government, chosen, only_universal=True)
+            government = tree_pairs.counted_government(tree_pairs.learn_government(engine, rows))
+        derived = tree_pairs.derive(engine, rows, government, chosen, only_universal=True)
         rejections.check_rejected(pieces, max_rejected, rows, derived, need_rows=True)
         rejections.warn_rejected(pieces, rows, derived)
-        with storage.filling(draft) as folder:
+        with storage.filling(staging) as folder:
             nodes = _write(folder, engine.run(Map("write trees", _format, _Written), derived))
         rejected = rows.rejected + derived.rejected
         return {
@@ -79,7 +79,7 @@ def deepen(
             "counts": {"read": derived.rows + rejected, "written": derived.rows, "rejected": rejected},
             "nodes": nodes,
             "reasons": rejections.write_rejected(
-                draft / "rejected", rejections.in_input_order(pieces, rows, derived)
+                staging / "rejected", rejections.in_input_order(pieces, rows, derived)
             ),
             "timings": {"deepen": round(time.monotonic() - start, 2)},
         }
@@ -87,10 +87,10 @@ def deepen(
     return publishing.produce(out, KIND, fingerprint, build, approve)
 
 
-def _format(rows: list[lessons.LessonRow], _: None) -> Iterator[_Written]:
+def _format(rows: list[tree_pairs.TreePairRow], _: None) -> Iterator[_Written]:
     """The deep rows are sorted by content, and `# text` stays with the surface tree."""
     for row in rows:
-        surface, deep = replace(row.lesson.sentence, ids=()), row.lesson.deep
+        surface, deep = replace(row.pair.sentence, ids=()), row.pair.deep
         named = tuple(line for line in surface.comments if line.lstrip("# ").startswith("sent_id"))
         shuffled = Sentence(rearranged(deep, canonical_order(deep)), comments=named)
         yield format_conllu(shuffled), format_conllu(surface), len(deep), len(surface.nodes)

@@ -4,8 +4,9 @@ import json
 import logging
 from pathlib import Path
 
-from dnlg import integrity, storage
+from dnlg import storage
 from dnlg.migration.former_ids import FORMER_IDS, former_ids
+from dnlg.models import integrity
 from dnlg.storage import Place
 from dnlg_pipelines.results.publishing import read_manifest
 

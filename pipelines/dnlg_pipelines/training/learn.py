@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.data_to_text import store
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.kinds import TABLES
 from dnlg.data_to_text.settings import Settings
 from dnlg.parsers import ParserSpec
@@ -21,12 +21,12 @@ def learn(
 ) -> dict[str, Any]:
     """Write a model's data files into `folder`, and return figures about it."""
     if settings.method == "paper":  # it knows only fields and values
-        blank = Survey(settings, PROSE, {})
+        blank = Ontology(settings, PROSE, {})
         return learn_fields(
             engine, corpus_of(engine, corpus), corpus_of(engine, dev) if dev else None, parser, blank, folder
         )
     types = find_row_types(engine, corpus)
-    blank, sizes = Survey(settings, PROSE, {}, row_types=types), count_kinds(engine, corpus, types)
+    blank, sizes = Ontology(settings, PROSE, {}, row_types=types), count_kinds(engine, corpus, types)
     dev_sizes = count_kinds(engine, dev, types) if dev else {}
     held_out = {kind: corpus_of(engine, dev, kind, types) for kind in sizes if dev and kind in dev_sizes}
     statistics: dict[str, Any] = {}
@@ -34,7 +34,7 @@ def learn(
         pairs = corpus_of(engine, corpus, "fields", types)
         statistics = learn_fields(engine, pairs, held_out.get("fields"), parser, blank, folder)
     else:  # any other record then gets plain wording
-        store.write_json(folder / store.SURVEY, blank)
+        store.write_json(folder / store.ONTOLOGY, blank)
         store.write_counts(folder, {})
     if "tables" in sizes:
         (folder / TABLES).mkdir()

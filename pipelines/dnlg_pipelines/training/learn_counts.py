@@ -12,8 +12,8 @@ from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.layout.counting import LINES
 from dnlg.data_to_text.search.planner.bank import clause_of
 from dnlg.data_to_text.sources import Use
-from dnlg.hashing import digest, is_sampled
 from dnlg.lm import ngrams, write_arpa
+from dnlg.utils.hashing import digest, is_sampled
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset
 from dnlg_pipelines.dataflow.tallies import shard_of, tally
@@ -79,7 +79,7 @@ def count(engine: Engine, parsed: Dataset, teacher: Teacher, share: float) -> To
             cited_tally("count fragments", _events, tuple[bool, tuple[str, str]], state, heavy=True), parsed
         ),
         engine.run(tally("count n-grams", _ngrams, _rows, Count, state), parsed),
-        lm_order(teacher.survey),
+        lm_order(teacher.ontology),
     )
 
 
@@ -92,11 +92,11 @@ def _events(texts: list[Parsed], state: State) -> Iterator[tuple[str, Seen]]:
 
 
 def _ngrams(texts: list[Parsed], state: State) -> Iterator[tuple[str, tuple[bool, tuple[str, ...]]]]:
-    survey, share = state[0].survey, state[1]
-    order = lm_order(survey)
+    ontology, share = state[0].ontology, state[1]
+    order = lm_order(ontology)
     for text in texts:
         held_out = is_held_out(text, share)
-        yield from [(shard_of(gram), (held_out, gram)) for gram in ngrams(lm_tokens(text, survey), order)]
+        yield from [(shard_of(gram), (held_out, gram)) for gram in ngrams(lm_tokens(text, ontology), order)]
 
 
 def _rows(shard: str, counts: Counter[tuple[bool, tuple[str, ...]]], state: State) -> list[Count]:

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.inflection.learned import Inflections
 from dnlg.data_to_text.inflection.teaching import Usage
 from dnlg.data_to_text.inflection.translations import learn_spellings
 from dnlg.data_to_text.inflection.treebank import Treebank
 from dnlg.data_to_text.layout.reading import plain_text
-from dnlg.hashing import digest
-from dnlg.integrity import checksums
+from dnlg.models.integrity import checksums
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.dataset import Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
@@ -21,40 +21,40 @@ from dnlg_pipelines.training.learn_values import as_one, sampled
 SAMPLE_ROWS = 25_000
 
 
-def with_spellings(engine: Engine, corpus: Corpus, blank: Survey) -> Survey:
+def with_spellings(engine: Engine, corpus: Corpus, blank: Ontology) -> Ontology:
     stage = Map("learn spellings", _spellings, Inflections, Broadcast.of(blank), heavy=True)
     [found] = engine.run(stage, as_one(engine, corpus.in_order(engine, SAMPLE_ROWS))).read()
     return replace(blank, inflections=found)
 
 
-def _spellings(parts: list[Part], blank: Survey) -> list[Inflections]:
+def _spellings(parts: list[Part], blank: Ontology) -> list[Inflections]:
     pairs = ((blank.as_learned(pair.record), plain_text(pair.text)) for part in parts for pair in part.read())
     return [Inflections(learn_spellings(pairs, blank.language))]
 
 
 def learn_usage(
-    engine: Engine, parsed: Dataset, survey: Survey, morphology: Path
-) -> tuple[Broadcast, Survey]:
+    engine: Engine, parsed: Dataset, ontology: Ontology, morphology: Path
+) -> tuple[Broadcast, Ontology]:
     """Each worker learns it anew from one sample, which costs less than to store it."""
     sample = sampled(engine, parsed, Parsed, SAMPLE_ROWS)
-    fingerprint = digest(sample.fingerprint, survey, morphology.is_dir() and checksums(morphology))
+    fingerprint = digest(sample.fingerprint, ontology, morphology.is_dir() and checksums(morphology))
     usage = Broadcast(
-        _usage, (morphology if morphology.is_dir() else None, sample.parts, survey), fingerprint
+        _usage, (morphology if morphology.is_dir() else None, sample.parts, ontology), fingerprint
     )
     usage = engine.share(usage) if morphology.is_dir() else usage
-    [survey] = engine.run(
-        Map("learn agreement", _survey, Survey, usage, heavy=True), as_one(engine, sample)
+    [ontology] = engine.run(
+        Map("learn agreement", _ontology, Ontology, usage, heavy=True), as_one(engine, sample)
     ).read()
-    return usage, survey
+    return usage, ontology
 
 
-def _usage(morphology: Path | None, parts: list[Part], survey: Survey) -> Usage:
+def _usage(morphology: Path | None, parts: list[Part], ontology: Ontology) -> Usage:
     corpus = [text for part in parts for text in part.read()]
-    return Usage(corpus, survey, Treebank(morphology) if morphology else None)
+    return Usage(corpus, ontology, Treebank(morphology) if morphology else None)
 
 
-def _survey(parts: list[Part], usage: Usage) -> list[Survey]:
-    return [usage.survey]
+def _ontology(parts: list[Part], usage: Usage) -> list[Ontology]:
+    return [usage.ontology]
 
 
 def with_tags(engine: Engine, parsed: Dataset, usage: Broadcast) -> Dataset:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dnlg.data_to_text import store
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.counting import Teacher
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.mr.labels import Shape, keys_of
@@ -18,12 +18,12 @@ from dnlg.data_to_text.support.cues import Cues
 from dnlg.data_to_text.support.judging import judge
 from dnlg.data_to_text.support.learn_cues import learn_cues
 from dnlg.data_to_text.support.learn_lexicon import learn_lexicon
-from dnlg.data_to_text.support.learn_reader import Lesson, fit_classifier, lessons
+from dnlg.data_to_text.support.learn_reader import Example, examples_of, fit_classifier
 from dnlg.data_to_text.support.lexicon import Lexicon
 from dnlg.data_to_text.support.reader import Classifier, Reader
 from dnlg.data_to_text.support.unexplained import Explained, explain_corpus
 from dnlg.data_to_text.writer import Writer
-from dnlg.hashing import bucket, digest, is_sampled
+from dnlg.utils.hashing import bucket, digest, is_sampled
 from dnlg_pipelines.dataflow.dataset import Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
@@ -36,40 +36,40 @@ EXPLAINED_ROWS = 1_000
 TRIAL_SHARDS, TRIALS_PER_SHARD = 8, 75
 
 
-def learn_support(engine: Engine, parsed: Dataset, survey: Survey) -> tuple[Teacher, Explained]:
+def learn_support(engine: Engine, parsed: Dataset, ontology: Ontology) -> tuple[Teacher, Explained]:
     sample = sampled(engine, parsed, Parsed, SAMPLE_ROWS)
     whole = as_one(engine, sample)
-    [cues] = engine.run(Map("learn cue words", _cues, Cues, Broadcast.of(survey), heavy=True), whole).read()
-    state = Broadcast.of((survey, cues))
-    fit = ByKey("fit the reader", _lessons, _classifier, Classifier, state, item=Lesson, slow=True)
+    [cues] = engine.run(Map("learn cue words", _cues, Cues, Broadcast.of(ontology), heavy=True), whole).read()
+    state = Broadcast.of((ontology, cues))
+    fit = ByKey("fit the reader", _examples, _classifier, Classifier, state, item=Example, slow=True)
     classifiers = sorted(engine.run(fit, sample).read(), key=lambda classifier: classifier.question)
-    reader = Reader({classifier.question: classifier for classifier in classifiers}, cues, survey.language)
-    rows = max(WORDING_ROWS, ROWS_PER_FIELD * len(survey.fields))
-    state = Broadcast.of((survey, reader, rows / sample.rows))
+    reader = Reader({classifier.question: classifier for classifier in classifiers}, cues, ontology.language)
+    rows = max(WORDING_ROWS, ROWS_PER_FIELD * len(ontology.fields))
+    state = Broadcast.of((ontology, reader, rows / sample.rows))
     stage = Map("learn support", _lexicon, tuple[Lexicon, Explained], state, heavy=True)
     [(lexicon, explained)] = engine.run(stage, whole).read()
     return Teacher(
-        survey, reader, lexicon, min(1.0, (rows if cues.closed else SAMPLE_ROWS) / parsed.rows)
+        ontology, reader, lexicon, min(1.0, (rows if cues.closed else SAMPLE_ROWS) / parsed.rows)
     ), explained
 
 
-def _cues(parts: list[Part], survey: Survey) -> list[Cues]:
-    return [learn_cues([text for part in parts for text in part.read()], survey)]
+def _cues(parts: list[Part], ontology: Ontology) -> list[Cues]:
+    return [learn_cues([text for part in parts for text in part.read()], ontology)]
 
 
-def _lexicon(parts: list[Part], state: tuple[Survey, Reader, float]) -> list[tuple[Lexicon, Explained]]:
-    survey, reader, share = state
+def _lexicon(parts: list[Part], state: tuple[Ontology, Reader, float]) -> list[tuple[Lexicon, Explained]]:
+    ontology, reader, share = state
     corpus = [text for part in parts for text in part.read() if is_sampled(share, text.example)]
-    lexicon = learn_lexicon(corpus, survey, reader)
-    judged = [judge(text, survey, reader, lexicon) for text in corpus[:EXPLAINED_ROWS]]
+    lexicon = learn_lexicon(corpus, ontology, reader)
+    judged = [judge(text, ontology, reader, lexicon) for text in corpus[:EXPLAINED_ROWS]]
     return [(lexicon, explain_corpus(judged))]
 
 
-def _lessons(texts: list[Parsed], state: tuple[Survey, Cues]) -> list[tuple[str, Lesson]]:
-    return [lesson for text in texts for lesson in lessons(text, *state)]
+def _examples(texts: list[Parsed], state: tuple[Ontology, Cues]) -> list[tuple[str, Example]]:
+    return [pair for text in texts for pair in examples_of(text, *state)]
 
 
-def _classifier(question: str, examples: list[Lesson], state: object) -> list[Classifier]:
+def _classifier(question: str, examples: list[Example], state: object) -> list[Classifier]:
     return [fit_classifier(question, examples)]
 
 
@@ -92,7 +92,7 @@ def _shape(text: Parsed, writer: Writer) -> Shape:
     labels, gender = writer.selector.inflected(text.labels)
     said = labels if labels[0].entity else writer.selection.select(labels, ())
     return Shape.of(
-        text.act, said, writer.model.lexicon.holding(keys_of(labels, writer.survey.language)) + gender
+        text.act, said, writer.model.lexicon.holding(keys_of(labels, writer.ontology.language)) + gender
     )
 
 
@@ -113,7 +113,7 @@ def _trials(shard: str, texts: list[Parsed], state: tuple[Writer, float]) -> Ite
     for text in sorted(texts, key=digest):
         shapes[_key(_shape(text, fields))].append(text)
     for _, alike in sorted(shapes.items())[:TRIALS_PER_SHARD]:
-        if trial := try_shape(_shape(alike[0], fields), alike, fields.drafter):
+        if trial := try_shape(_shape(alike[0], fields), alike, fields.proposer):
             yield trial
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.data_to_text import store
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.untaught import from_names
 from dnlg.errors import DataError
-from dnlg.hashing import is_sampled
 from dnlg.records import Record, Row
+from dnlg.utils.hashing import is_sampled
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 
@@ -30,13 +30,13 @@ def _sampled(rows: list[Row], share: float) -> Iterator[Record]:
 
 def learn_names(records: Sequence[Record], settings: Settings, folder: Path) -> dict[str, Any]:
     """Write a model's data files into `folder`, and return figures about it."""
-    found = from_names(records, Survey(settings, PROSE, {}))
+    found = from_names(records, Ontology(settings, PROSE, {}))
     if prose := [name for name in found.prose if name not in settings.require]:
         raise DataError(
             f"The data has no column of texts by name, but {prose[0]!r} looks like one. Learn from it with "
             f"--text-column {prose[0]!r}, hide it with --ignore, or have it quoted with --require."
         )
-    store.write_json(folder / store.SURVEY, found.survey)
+    store.write_json(folder / store.ONTOLOGY, found.ontology)
     store.write_json(folder / store.LEXICON, found.lexicon)
     store.write_counts(folder, found.counts)
     return {"from_names": True, "unsaid": found.unsaid}

@@ -31,9 +31,9 @@ from dnlg.data_to_text.store import write_json
 from dnlg.data_to_text.support.cells import learn_cell_supports
 from dnlg.data_to_text.tokens import Tokens
 from dnlg.errors import DataError
-from dnlg.hashing import digest, is_sampled
 from dnlg.parsers import ParserSpec, load_parser
 from dnlg.records import Record
+from dnlg.utils.hashing import digest, is_sampled
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.dataflow.tallies import tally, totals
@@ -162,7 +162,7 @@ def _align(pairs: list[Pair], state: _State) -> Iterator[_Unparsed]:
     families, aligners = state.families, state.aligners
     for family, pair in families.sample(pairs, MODEL_ROWS):
         text, said = aligners[family].align(pair.record, pair.text)
-        inputs = sentences_of(text, aligners[family].cell_style.survey)
+        inputs = sentences_of(text, aligners[family].cell_style.ontology)
         if inputs and len(inputs) == len(text.sentences):  # no sentence was too long to parse
             key = example_key(pair.record, pair.text)
             yield family, pair.record, text, said, [json.dumps(words) for words in inputs], key
@@ -171,16 +171,16 @@ def _align(pairs: list[Pair], state: _State) -> Iterator[_Unparsed]:
 def _labelled(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, _Labelled]]:
     for (family, _, text, said, _, example), parses in rows:
         if is_sampled(SUPPORT_ROWS / state.families.sizes[family], example):
-            survey = state.aligners[family].cell_style.survey
+            ontology = state.aligners[family].cell_style.ontology
             yield (
                 str(family),
-                (with_trees(replace(text, example=example), survey, partial(tree_of, parses)), said),
+                (with_trees(replace(text, example=example), ontology, partial(tree_of, parses)), said),
             )
 
 
 def _supports(family: str, texts: list[_Labelled], state: _State) -> list[_Supports]:
     texts = sorted(texts, key=lambda each: each[0].example)
-    return [(int(family), learn_cell_supports(texts, state.aligners[int(family)].cell_style.survey))]
+    return [(int(family), learn_cell_supports(texts, state.aligners[int(family)].cell_style.ontology))]
 
 
 def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> Iterator[tuple[str, Example]]:
@@ -190,7 +190,9 @@ def _examples(rows: list[tuple[_Unparsed, dict[str, str]]], state: _State) -> It
         for tokens, given in keys:
             if (tokens, given) not in patterns:
                 alone = Aligned("", text.labels, (tokens,))
-                parsed = with_trees(alone, state.aligners[family].cell_style.survey, partial(tree_of, parses))
+                parsed = with_trees(
+                    alone, state.aligners[family].cell_style.ontology, partial(tree_of, parses)
+                )
                 patterns[tokens, given] = pattern_of(parsed.sentences[0])
         yield str(family), Example(record, tuple(patterns[key] for key in keys), said, example)
 

@@ -11,24 +11,24 @@ from operator import itemgetter
 from dnlg.data_to_text.alignment.align import Aligned, NeedsShares, align, by_act, without_shares
 from dnlg.data_to_text.alignment.concluding import learn_field, with_units_shared
 from dnlg.data_to_text.alignment.observing import observe
+from dnlg.data_to_text.alignment.ontology import Ontology, likeliest_subject
 from dnlg.data_to_text.alignment.parse import sentences_of, with_trees
-from dnlg.data_to_text.alignment.style import Habit, Style, learn_style
-from dnlg.data_to_text.alignment.survey import Survey, likeliest_subject
+from dnlg.data_to_text.alignment.style import Observation, Style, learn_style
 from dnlg.data_to_text.grammar.parsed import Parsed
 from dnlg.data_to_text.kinds import Kind, kind_of, types_in
 from dnlg.data_to_text.mr.fields import Field
 from dnlg.data_to_text.support.restating import restated
-from dnlg.hashing import bucket, is_sampled
 from dnlg.parsers import Parser, ParserSpec, load_parser
 from dnlg.parses import Tree, Word
 from dnlg.records import Record, Row
+from dnlg.utils.hashing import bucket, is_sampled
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.dataflow.tallies import summing, tally, totals
 from dnlg_pipelines.inputs.parsing import with_parses
 
 SHARD_ROWS = 1_000
-_STYLE = ""  # the survey's key for what concerns no field
+_STYLE = ""  # the ontology's key for what concerns no field
 
 _word = lru_cache(maxsize=1 << 16)(Word)  # most words recur, and finding one is quicker than making it
 
@@ -41,8 +41,8 @@ class Pair:
     text: str
 
 
-_Aligning = tuple[Pair, list[_Unparsed]]  # with none if that takes the whole survey
-_Observed = list[tuple[str, tuple[Habit, int]]]  # in one part, by field
+_Aligning = tuple[Pair, list[_Unparsed]]  # with none if that takes the whole ontology
+_Observed = list[tuple[str, tuple[Observation, int]]]  # in one part, by field
 
 
 def find_row_types(engine: Engine, rows: Dataset) -> tuple[str, ...]:
@@ -113,10 +113,10 @@ def _sorted(shard: str, pairs: list[Pair], state: object) -> list[Pair]:
     return sorted(pairs)
 
 
-def survey_corpus(engine: Engine, corpus: Corpus, blank: Survey) -> Survey:
+def learn_ontology(engine: Engine, corpus: Corpus, blank: Ontology) -> Ontology:
     """`blank` has the settings, the types that are rows, and the rules."""
     observed = engine.run(Map("observe", _observe, _Observed, Broadcast.of(blank)), corpus.pairs)
-    stage = summing("survey", _habits, _conclude, Field | Style, Broadcast.of(blank))
+    stage = summing("survey", _observations, _conclude, Field | Style, Broadcast.of(blank))
     found = list(engine.run(stage, observed).read())
     fields = sorted((row for row in found if isinstance(row, Field)), key=lambda field: field.name)
     style = next(row for row in found if isinstance(row, Style))
@@ -124,44 +124,46 @@ def survey_corpus(engine: Engine, corpus: Corpus, blank: Survey) -> Survey:
     return replace(blank, style=style, fields=with_units_shared(fields, blank.rules), subject=subject)
 
 
-def _observe(pairs: list[Pair], blank: Survey) -> list[_Observed]:
+def _observe(pairs: list[Pair], blank: Ontology) -> list[_Observed]:
     counts = Counter(found for pair in pairs for found in observe(pair.record, pair.text, blank))
-    return [[(field or _STYLE, (habit, count)) for (field, habit), count in counts.items()]]
+    return [[(field or _STYLE, (observation, count)) for (field, observation), count in counts.items()]]
 
 
-def _habits(observed: list[_Observed], _: Survey) -> Iterator[tuple[str, tuple[Habit, int]]]:
+def _observations(observed: list[_Observed], _: Ontology) -> Iterator[tuple[str, tuple[Observation, int]]]:
     return chain.from_iterable(observed)
 
 
-def _conclude(field: str, counts: Counter[Habit], blank: Survey) -> list[Field | Style]:
+def _conclude(field: str, counts: Counter[Observation], blank: Ontology) -> list[Field | Style]:
     return [learn_style(counts) if field == _STYLE else learn_field(field, counts, blank.settings)]
 
 
-def parse_corpus(engine: Engine, corpus: Corpus, survey: Survey, parser: ParserSpec) -> Dataset:
+def parse_corpus(engine: Engine, corpus: Corpus, ontology: Ontology, parser: ParserSpec) -> Dataset:
     """In the order of `Corpus.in_order`."""
-    aligned = engine.run(Map("align", _align, _Aligning, Broadcast.of(without_shares(survey))), corpus.pairs)
-    state = Broadcast.of((survey, corpus.shards))
+    aligned = engine.run(
+        Map("align", _align, _Aligning, Broadcast.of(without_shares(ontology))), corpus.pairs
+    )
+    state = Broadcast.of((ontology, corpus.shards))
     aligned = engine.run(ByKey("shard aligned", _finish, _texts, _Unparsed, state, item=_Aligning), aligned)
     found = with_parses(engine, aligned, _Unparsed, itemgetter(1), parse_words, load_parser, parser)
-    return engine.run(Map("label trees", _label, Parsed, Broadcast.of(survey)), found)
+    return engine.run(Map("label trees", _label, Parsed, Broadcast.of(ontology)), found)
 
 
-def _align(pairs: list[Pair], survey: Survey) -> Iterator[_Aligning]:
+def _align(pairs: list[Pair], ontology: Ontology) -> Iterator[_Aligning]:
     for pair in pairs:
         try:
-            texts = by_act(align(pair.record, pair.text, survey))
+            texts = by_act(align(pair.record, pair.text, ontology))
             yield (
                 pair,
-                [(text, [json.dumps(words) for words in sentences_of(text, survey)]) for text in texts],
+                [(text, [json.dumps(words) for words in sentences_of(text, ontology)]) for text in texts],
             )
         except NeedsShares:
             yield pair, []
 
 
-def _finish(aligned: list[_Aligning], state: tuple[Survey, int]) -> Iterator[tuple[str, _Aligning]]:
-    survey, shards = state
+def _finish(aligned: list[_Aligning], state: tuple[Ontology, int]) -> Iterator[tuple[str, _Aligning]]:
+    ontology, shards = state
     for pair, texts in aligned:
-        yield _shard_of(pair, shards), (pair, texts) if texts else next(_align([pair], survey))
+        yield _shard_of(pair, shards), (pair, texts) if texts else next(_align([pair], ontology))
 
 
 def _texts(shard: str, aligned: list[_Aligning], state: object) -> list[_Unparsed]:
@@ -175,10 +177,10 @@ def parse_words(sentences: list[str], parser: Parser) -> Iterator[tuple[str, str
     )
 
 
-def _label(rows: list[tuple[_Unparsed, dict[str, str]]], survey: Survey) -> Iterator[Parsed]:
+def _label(rows: list[tuple[_Unparsed, dict[str, str]]], ontology: Ontology) -> Iterator[Parsed]:
     for (text, sentences), parses in rows:
         if sentences:
-            yield restated(with_trees(text, survey, partial(tree_of, parses)), survey)
+            yield restated(with_trees(text, ontology, partial(tree_of, parses)), ontology)
 
 
 def tree_of(parses: dict[str, str], words: tuple[str, ...]) -> Tree:

@@ -13,16 +13,16 @@ from dnlg.deep_generation.svm.weights import Weights
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.dataflow.tallies import count_events, read_counts
-from dnlg_pipelines.inputs.lessons import LessonRow
+from dnlg_pipelines.inputs.tree_pairs import TreePairRow
 
 Shares = dict[fitting.Name, float]
 
 
-def learn(engine: Engine, lessons: Dataset, government: Dataset | None, folder: Path) -> dict[str, Any]:
+def learn(engine: Engine, pairs: Dataset, government: Dataset | None, folder: Path) -> dict[str, Any]:
     """Write the model's files into `folder`, and return figures for its manifest."""
-    counted = engine.run(count_events("count words", _events, heavy=True), lessons)
+    counted = engine.run(count_events("count words", _events, heavy=True), pairs)
     lexicon = Broadcast(_lexicon, (counted,), counted.fingerprint)
-    examples = engine.run(Map("extract examples", _examples, list[Example], lexicon, heavy=True), lessons)
+    examples = engine.run(Map("extract examples", _examples, list[Example], lexicon, heavy=True), pairs)
     sizes = read_counts(engine.run(count_events("count examples", _classifiers), examples))
     shares = fitting.sampling_shares({(step, category): size for (step, category), size in sizes.items()})
     stage = ByKey(
@@ -38,17 +38,17 @@ def learn(engine: Engine, lessons: Dataset, government: Dataset | None, folder: 
     }
 
 
-def _events(row: LessonRow) -> Iterator[tuple[str, ...]]:
-    return training.events(row.lesson)
+def _events(row: TreePairRow) -> Iterator[tuple[str, ...]]:
+    return training.events(row.pair)
 
 
 def _lexicon(counted: Dataset) -> Lexicon:
     return Lexicon.of(read_counts(counted))
 
 
-def _examples(rows: list[LessonRow], lexicon: Lexicon) -> Iterator[list[Example]]:
+def _examples(rows: list[TreePairRow], lexicon: Lexicon) -> Iterator[list[Example]]:
     """A row for each sentence, since a row for each example would be cut into very many files."""
-    return training.examples([row.lesson for row in rows], lexicon)
+    return training.examples([row.pair for row in rows], lexicon)
 
 
 def _classifiers(examples: list[Example]) -> Iterator[tuple[str, ...]]:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from dnlg.data_to_text.settings import Settings
 from dnlg.errors import DnlgError, UsageError
-from dnlg.formats.column_types import describe_types, learned_types
-from dnlg.loading import DATA_TO_TEXT
+from dnlg.formats.cells.column_types import describe_types, learned_types
 from dnlg.migration.training_rows import training_rows
+from dnlg.models.loading import DATA_TO_TEXT
 from dnlg.parsers import ParserSpec, choose_parser
 from dnlg.records import Row
 from dnlg.storage import Place
@@ -30,20 +30,20 @@ def relearn(engine: Engine, old: Path, copy: Path) -> publishing.Manifest:
     settings = Settings(method=stored["method"], lang=stored["lang"], require=tuple(stored["require"]))
     spec = _parser(was["parser"])
 
-    def build(draft: Place) -> publishing.Manifest:
+    def build(staging: Place) -> publishing.Manifest:
         planned = engine.create("model", [[(str(old), tuple(columns["ignore"]))]])
         corpus = engine.run(Map("read", _read, Row), planned)
         # No number gains or loses a zero, or `--previous` would no longer know its row.
         types = learned_types((row.record for row in corpus.read()), ())
         typed = columns | {"types": describe_types(tuple(replace(each, places=None) for each in types))}
         return {
-            **learn_into(draft, engine, corpus, None, spec, settings, typed, replaced=old),
+            **learn_into(staging, engine, corpus, None, spec, settings, typed, replaced=old),
             "migrated_from": {key: was[key] for key in ("format_version", "digest")},
             "settings": stored | asdict(settings),
             "inputs": was["inputs"],  # they say how its values were spelled
             "dev": None,
             "counts": {"read": corpus.rows, "used": corpus.rows, "rejected": 0},
-            "reasons": rejections.write_rejected(draft / "rejected", corpus.read_rejected()),
+            "reasons": rejections.write_rejected(staging / "rejected", corpus.read_rejected()),
         }
 
     return publishing.produce(copy, DATA_TO_TEXT, was["fingerprint"], build)

@@ -7,22 +7,23 @@ from dataclasses import asdict, replace
 from itertools import chain, islice
 from typing import Any
 
-from dnlg import integrity, storage
+from dnlg import storage
 from dnlg.data_to_text.inflection.treebank import adopt
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.sources import write_training_rows
 from dnlg.data_to_text.store import MORPHOLOGY
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
-from dnlg.formats.column_types import describe_types, learned_types, pooled_types
-from dnlg.hashing import digest
+from dnlg.formats.cells.column_types import describe_types, learned_types, pooled_types
 from dnlg.languages import language
 from dnlg.lm import user
-from dnlg.loading import DATA_TO_TEXT, FORMAT_VERSIONS, check_digest, load_model
+from dnlg.models import integrity
+from dnlg.models.loading import DATA_TO_TEXT, FORMAT_VERSIONS, check_digest, load_model
+from dnlg.models.record_model import RecordModel
 from dnlg.parsers import ParserChoice, ParserSpec, choose_parser
-from dnlg.record_model import RecordModel
 from dnlg.records import NO_TEXT, Row
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.inputs import reading
@@ -90,7 +91,7 @@ def train(
         code_version(),
     )
 
-    def build(draft: Place) -> publishing.Manifest:
+    def build(staging: Place) -> publishing.Manifest:
         wanted = pieces if has_texts else [replace(piece, texts=False) for piece in pieces]
         corpus, counts = _read_examples(engine, "read", wanted, limit, max_rejected)
         records = (row.record for row in corpus.read()) if has_texts else sample(engine, corpus)
@@ -108,7 +109,7 @@ def train(
             _check_lm_applies(engine, corpus)
         own_lm = (lm, lm_checksum) if lm and lm_checksum else None
         learned = learn_into(
-            draft,
+            staging,
             engine,
             corpus,
             held_out,
@@ -126,7 +127,7 @@ def train(
             "inputs": reading.list_inputs(pieces),
             "dev": held_out and {"inputs": reading.list_inputs(dev_pieces), "counts": dev_counts},
             "counts": counts,
-            "reasons": rejections.write_rejected(draft / "rejected", rejected),
+            "reasons": rejections.write_rejected(staging / "rejected", rejected),
             "work": [asdict(work) for work in engine.work[done:]],
             "timings": {"read": round(read_at - start, 2), "learn": round(time.monotonic() - read_at, 2)},
         }
@@ -135,7 +136,7 @@ def train(
 
 
 def learn_into(
-    draft: Place,
+    staging: Place,
     engine: Engine,
     corpus: Dataset,
     dev: Dataset | None,
@@ -152,7 +153,7 @@ def learn_into(
     `replaced` is where the model that this one follows may be, and `lm` and `morphology` come with their
     checksums. Rows with no texts have no parser.
     """
-    with storage.filling(draft) as folder:
+    with storage.filling(staging) as folder:
         if lm and user.adopt(lm[0], folder) != lm[1]:
             raise DnlgError(f"{lm[0]} changed while it was being read. Run the command again.")
         if morphology:

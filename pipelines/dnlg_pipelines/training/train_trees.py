@@ -5,17 +5,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from dnlg import integrity, storage
+from dnlg import storage
 from dnlg.deep_generation.deepening import Scheme
-from dnlg.hashing import digest
-from dnlg.integrity import hash_files
-from dnlg.loading import DEEP_GENERATION, FORMAT_VERSIONS
-from dnlg.loading import DEEP_GENERATION as KIND
+from dnlg.models import integrity
+from dnlg.models.integrity import hash_files
+from dnlg.models.loading import DEEP_GENERATION, FORMAT_VERSIONS
+from dnlg.models.loading import DEEP_GENERATION as KIND
 from dnlg.parsers import ParserChoice
 from dnlg.storage import Place
+from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.evaluation.evaluate_steps import measure_steps
-from dnlg_pipelines.inputs import lessons, reading, reading_trees
+from dnlg_pipelines.inputs import reading, reading_trees, tree_pairs
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.training.learn_trees import learn
 from dnlg_pipelines.versions import code_version
@@ -42,9 +43,9 @@ def train(
     With `deep`, the deep trees are those files'; otherwise they are derived in `scheme`.
     """
     start, done = time.monotonic(), len(engine.work)
-    pieces = lessons.plan_trees(data, format, "`train`")
-    deep_pieces = lessons.plan_trees(deep, format, "--deep") if deep else []
-    dev_pieces = lessons.plan_trees(dev, None, "--dev") if dev else []
+    pieces = tree_pairs.plan_trees(data, format, "`train`")
+    deep_pieces = tree_pairs.plan_trees(deep, format, "--deep") if deep else []
+    dev_pieces = tree_pairs.plan_trees(dev, None, "--dev") if dev else []
     publishing.check_target(model, KIND, [*reading.paths(pieces + deep_pieces + dev_pieces), engine.cache])
     if deep and dev:
         _log.warning("--dev has no deep trees of your own, so it is not used. See `dnlg evaluate --deep`.")
@@ -54,14 +55,17 @@ def train(
     settings = {"scheme": None if deep else scheme, "limit": limit, "max_rejected": max_rejected}
     fingerprint = digest(pieces, deep_pieces, dev_pieces, spec, settings, code_version())
 
-    def build(draft: Place) -> publishing.Manifest:
+    def build(staging: Place) -> publishing.Manifest:
         government = None
         if deep:
-            results = [lessons.read_aligned(engine, pieces, deep_pieces, limit)]
+            results = [tree_pairs.read_aligned(engine, pieces, deep_pieces, limit)]
         else:
             rows = reading_trees.read(engine, pieces, limit, parser=spec)
-            government = lessons.learn_government(engine, rows)
-            results = [rows, lessons.derive(engine, rows, lessons.counted_government(government), scheme)]
+            government = tree_pairs.learn_government(engine, rows)
+            results = [
+                rows,
+                tree_pairs.derive(engine, rows, tree_pairs.counted_government(government), scheme),
+            ]
         rejections.check_rejected(pieces + deep_pieces, max_rejected, *results, need_rows=True)
         rejections.warn_rejected(pieces + deep_pieces, *results)
         held_out = (
@@ -69,12 +73,12 @@ def train(
         )
         read_at = time.monotonic()
 
-        with storage.filling(draft) as folder:
+        with storage.filling(staging) as folder:
             statistics = learn(engine, results[-1], government, folder)
             content = digest(hash_files(folder, folder.iterdir()), settings["scheme"])
             checksums = integrity.checksums(folder)
             if held_out and government:
-                gold = lessons.derive(engine, held_out, lessons.counted_government(government), scheme)
+                gold = tree_pairs.derive(engine, held_out, tree_pairs.counted_government(government), scheme)
                 rejections.warn_rejected(dev_pieces, held_out, gold)
                 statistics["dev"] = measure_steps(engine, gold, folder, content)
         if "hypernode" not in statistics["classifiers"]:
@@ -95,7 +99,7 @@ def train(
             "deep": reading.list_inputs(deep_pieces),
             "dev": {"inputs": reading.list_inputs(dev_pieces)} if dev_pieces else None,
             "counts": {"read": read, "used": used, "rejected": read - used},
-            "reasons": rejections.write_rejected(draft / "rejected", rejected),
+            "reasons": rejections.write_rejected(staging / "rejected", rejected),
             "statistics": statistics,
             "work": [asdict(work) for work in engine.work[done:]],
             "timings": {"read": round(read_at - start, 2), "learn": round(time.monotonic() - read_at, 2)},

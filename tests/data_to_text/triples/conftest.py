@@ -9,8 +9,8 @@ import pytest
 
 from dnlg.choices import Choices
 from dnlg.data_to_text import store
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.writer import Writer
@@ -97,7 +97,7 @@ def games(writing, game_model):
 @pytest.fixture(scope="session")
 def untrained():
     return lambda lang="en": _writing(
-        Writer(store.Learned.untrained(Survey(Settings(lang=lang), PROSE, {}))).texts
+        Writer(store.Learned.untrained(Ontology(Settings(lang=lang), PROSE, {}))).texts
     )
 
 

@@ -5,16 +5,16 @@ from collections import defaultdict
 import pytest
 
 from dnlg.data_to_text.alignment.align import align
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.parse import with_trees
 from dnlg.data_to_text.alignment.style import PROSE
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.grammar.clauses import cut_clauses
 from dnlg.data_to_text.grammar.references import resolve
 from dnlg.data_to_text.settings import Settings
 from dnlg.data_to_text.support.judging import Judged, unresolved
 from dnlg.data_to_text.support.kinds import COMMON, Support
 from dnlg.data_to_text.support.lexicon import NO_LEXICON
-from dnlg.data_to_text.support.wording import Wording
+from dnlg.data_to_text.support.word_alignment import Wording
 from dnlg.data_to_text.tokens import is_slot
 from dnlg.parses import Word
 from dnlg.records import Fact, Record
@@ -23,8 +23,8 @@ FEATURES = {"is": "VerbForm=Fin", "wohnt": "VerbForm=Fin", "which": "PronType=Re
 
 
 def _aligned(text, triples, lang="en"):
-    survey = Survey(Settings(lang=lang), PROSE, {})
-    return align(Record(tuple(Fact(p, o, subject=s) for s, p, o in triples)), text, survey), survey
+    ontology = Ontology(Settings(lang=lang), PROSE, {})
+    return align(Record(tuple(Fact(p, o, subject=s) for s, p, o in triples)), text, ontology), ontology
 
 
 def _phrases(text, triples, analysis, lang="en"):
@@ -36,11 +36,11 @@ def _phrases(text, triples, analysis, lang="en"):
             Word(w, upos, upos, FEATURES.get(w, ""), int(head), rel) for w, (upos, head, rel) in rows
         )
 
-    aligned, survey = _aligned(text, triples, lang)
-    parsed = with_trees(aligned, survey, tree_of)
+    aligned, ontology = _aligned(text, triples, lang)
+    parsed = with_trees(aligned, ontology, tree_of)
     [sentence] = parsed.sentences
     wording = Wording(sentence, True, {node.label: [at] for at, node in enumerate(sentence) if node.label})
-    [each] = unresolved(parsed, [wording], survey)
+    [each] = unresolved(parsed, [wording], ontology)
     resolve([each], ())
     judged = Judged(wording, each, defaultdict(lambda: [Support(COMMON)]), {}, set())
     found = (cut.fragment for cut in cut_clauses(judged, NO_LEXICON, ()))

@@ -50,8 +50,8 @@ def test_new_names_share_one_plan(game_model, monkeypatch):
         [f"{a}{b}" for a in ("Vor", "Tel", "Mar") for b in ("an", "ik", "ow")],
     )
     writer, asked = model.generator.writer, []
-    drafts = writer.drafts
-    monkeypatch.setattr(writer, "drafts", lambda *given: asked.append(given) or drafts(*given))
+    candidates = writer.candidates
+    monkeypatch.setattr(writer, "candidates", lambda *given: asked.append(given) or candidates(*given))
     table = pa.table({"triples": [[[name, "playingTime", str(at + 20)]] for at, name in enumerate(names)]})
     texts = model.generate_table(table)["text"].to_pylist()
     assert texts == [f"{name} lasts {at + 20} minutes." for at, name in enumerate(names)]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dnlg.data_to_text.alignment.align import Aligned
+from dnlg.data_to_text.alignment.cells.alignment_model import AlignmentModel
 from dnlg.data_to_text.alignment.cells.quotes import find_quotes
-from dnlg.data_to_text.alignment.cells.ties import Ties
 from dnlg.data_to_text.alignment.mentions import lowered
 from dnlg.data_to_text.alignment.observing import delexicalise
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import Style, split_sentences
-from dnlg.data_to_text.alignment.survey import Survey
 from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.data_to_text.mr.cells import LOOSE, NAME, Cell, cells_of, key_of, label_cells
 from dnlg.data_to_text.mr.fields import Field
@@ -35,10 +35,10 @@ class CellStyle:
     stand_ins: dict[str, str]  # by topic, the word that the parser sees for a name
 
     @cached_property
-    def survey(self) -> Survey:
+    def ontology(self) -> Ontology:
         """The same in the terms of the shared steps, which parse and fill."""
         stand_ins = self.stand_ins | {DIGITS: _NUMBER_STAND_IN, NAME: _NAME_STAND_IN}
-        return Survey(
+        return Ontology(
             self.settings, self.style, {t: Field(t, stand_in=word) for t, word in stand_ins.items()}
         )
 
@@ -88,13 +88,13 @@ class Aligner:
     cell_style: CellStyle
     spellings: dict[str, str]
     known: dict[str, str]  # the keys of names that say a value wherever they stand, each with that value's
-    ties: Ties
+    ties: AlignmentModel
 
     def align(self, record: Record, text: str) -> tuple[Aligned, tuple[Said, ...]]:
-        text, survey = plain_text(text), self.cell_style.survey
+        text, ontology = plain_text(text), self.cell_style.ontology
         labelled = self.cell_style.labelled(record)
         names, cells = list(labelled), list(labelled.values())
-        quotes = find_quotes(lowered(text), cells, self.spellings, self.known, survey.settings.lang)
+        quotes = find_quotes(lowered(text), cells, self.spellings, self.known, ontology.settings.lang)
         tied = self.ties.tie(quotes, cells)
         slots, labels, said = {}, [], []
         for number, quote in enumerate(quotes):
@@ -105,9 +105,11 @@ class Aligner:
             name = (names[tied[number]] if cell else LOOSE) + quote.form
             like = DIGITS if quote.form != NAME else cell.topic if cell else NAME
             slots[quote.start, quote.end] = name
-            labels.append(Label(name, like if like in survey.fields else NAME, "", ""))
+            labels.append(Label(name, like if like in ontology.fields else NAME, "", ""))
             said.append(
                 Said(written.lower(), cell.value, quote.error(cell) or 0.0) if cell else Said("?", "", 0)
             )
-        sentences = split_sentences(delexicalise(text, slots, survey.language), survey.style, survey.language)
+        sentences = split_sentences(
+            delexicalise(text, slots, ontology.language), ontology.style, ontology.language
+        )
         return Aligned("", tuple(labels), tuple(sentences)), tuple(said)

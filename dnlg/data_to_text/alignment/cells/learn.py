@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from dnlg.data_to_text.alignment.cells.aligner import Aligner, CellStyle, entry
+from dnlg.data_to_text.alignment.cells.alignment_model import learn_alignment_model
 from dnlg.data_to_text.alignment.cells.quotes import Quote, find_quotes
 from dnlg.data_to_text.alignment.cells.spellings import learn_spellings
-from dnlg.data_to_text.alignment.cells.ties import learn_ties
 from dnlg.data_to_text.alignment.concluding import stand_in
 from dnlg.data_to_text.alignment.mentions import lowered
 from dnlg.data_to_text.alignment.observing import delexicalise
-from dnlg.data_to_text.alignment.style import Habit, habits, learn_style
+from dnlg.data_to_text.alignment.style import Observation, habits, learn_style
 from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.data_to_text.mr.cells import NAME, Cell, cells_of, is_name, key_of
 from dnlg.data_to_text.settings import Settings
@@ -46,9 +46,9 @@ def learn_aligner(records: Sequence[Record], texts: Sequence[str], settings: Set
     every = spelled | {key: key for key in values}
     known = _known(quoted(every), tables, lower, every) | spelled
     quotes = quoted(known)
-    ties = learn_ties(quotes, tables)
+    ties = learn_alignment_model(quotes, tables)
 
-    style: Counter[Habit] = Counter()
+    style: Counter[Observation] = Counter()
     written: dict[str, Counter[str]] = defaultdict(Counter)
     names: dict[str, Counter[str]] = defaultdict(Counter)
     spelled_out: dict[str, Counter[bool]] = defaultdict(Counter)

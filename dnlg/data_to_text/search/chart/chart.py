@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.ragged import Ints
+from dnlg.utils.ragged import Ints
 
 NONE = 0  # no record is at position 0
 

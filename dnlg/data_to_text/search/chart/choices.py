@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
 from dnlg.data_to_text.search.chart.layout import AT_SENTENCE, Fragments, Masks
-from dnlg.ragged import Floats, Ints
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Floats, Ints
 
 # A fragment seen over other labels than those asked for counts for less: these are the factors.
 PER_EXTRA = 0.12

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import permutations, product, takewhile
 from operator import eq
 
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.tokens import STOPS, Tokens, is_ending, labels_in, tokenise
 from dnlg.languages import Language
@@ -13,8 +13,10 @@ from dnlg.languages.neutral import YES
 MOST_LABELS = 6  # every pair of them is tried
 
 
-def coordinate(shape: Shape, sentences: Callable[[Shape], list[Draft]], language: Language) -> list[Draft]:
-    """Join two drafts that each lack one of the shape's facts. `sentences` gives those."""
+def coordinate(
+    shape: Shape, sentences: Callable[[Shape], list[Candidate]], language: Language
+) -> list[Candidate]:
+    """Join two candidates that each lack one of the shape's facts. `sentences` gives those."""
     if len(shape.labels) > MOST_LABELS or any(label.group for label in shape.labels):
         return []
     lacking = {
@@ -30,7 +32,7 @@ def coordinate(shape: Shape, sentences: Callable[[Shape], list[Draft]], language
             shared = sum(takewhile(bool, map(eq, left.tokens, right.tokens)))
             if _says_only(left.tokens, shared, first) and _says_only(right.tokens, shared, second):
                 ending = right.cut(shared)
-                joint = Draft(tuple(link), 0.0, fragments=ending.origins[:1] * len(link))
+                joint = Candidate(tuple(link), 0.0, fragments=ending.origins[:1] * len(link))
                 joined = left.cut(0, -1).then(joint).then(ending)
                 found[joined.tokens] = joined
     return list(found.values())

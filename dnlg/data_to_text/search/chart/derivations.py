@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
 from dnlg.data_to_text.search.chart.chart import NONE, Chart, Records
 from dnlg.data_to_text.search.chart.forest import MIXER
 from dnlg.data_to_text.search.chart.layout import AT_SENTENCE, GAP, Fragments
-from dnlg.ragged import Floats, Ints, Ragged
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Floats, Ints, Ragged
 
 Hashes = NDArray[np.uint64]
 

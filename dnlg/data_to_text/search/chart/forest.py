@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from dnlg.compiling import compiled
 from dnlg.data_to_text.search.chart.chart import NONE, Chart, Records
 from dnlg.data_to_text.search.chart.choices import choices
 from dnlg.data_to_text.search.chart.layout import AT_SENTENCE, GAP, Fragments
-from dnlg.ragged import Ints
+from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Ints
 
 PER_LABEL = -1.0  # a hopeful guess at what saying one more label will cost, to order the work
 MAX_STALLS = 3  # fragments in a row that say nothing themselves; more would let the search loop

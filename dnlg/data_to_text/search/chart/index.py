@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from dnlg.data_to_text.grammar.fragment import pieces_of
 from dnlg.data_to_text.search.chart.layout import GAP, read_layout
 from dnlg.data_to_text.tokens import Tokens
-from dnlg.ragged import Ints, as_numpy
+from dnlg.utils.ragged import Ints, as_numpy
 
 Labels = tuple[str, ...]  # sorted
 Pieces = tuple[Tokens, ...]  # the words before, between and after the gaps

@@ -16,7 +16,7 @@ from dnlg.data_to_text.grammar.fragment import Fragment, Gap, decode_fragment
 from dnlg.data_to_text.grammar.sites import SENTENCE_SITES, TEXT, WHOLE
 from dnlg.data_to_text.mr.labels import group_of, role_of
 from dnlg.data_to_text.tokens import labels_in
-from dnlg.ragged import Floats, Ints, Ragged, as_numpy
+from dnlg.utils.ragged import Floats, Ints, Ragged, as_numpy
 
 GAP = -1  # among a fragment's tokens
 AT_INNER, AT_SENTENCE, AT_TEXT, AT_WHOLE = range(4)  # the kinds of site

@@ -5,27 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.mr.labels import Shape
 from dnlg.data_to_text.ranking.rank import Batch, Ranker
 from dnlg.data_to_text.search.chart.derivations import Hashes, Trees
 from dnlg.data_to_text.search.chart.search import Search
-from dnlg.ragged import Floats, Ints
+from dnlg.utils.ragged import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Entrant:
-    draft: Draft  # with the ranker's score
+class Hypothesis:
+    candidate: Candidate  # with the ranker's score
     derivation: Ints
     tree_score: float
 
 
-class Contest:
+class NBestList:
     def __init__(self, shape: Shape, search: Search, ranker: Ranker, lexicon: Ints) -> None:
         self._shape, self._search, self._ranker, self._lexicon = shape, search, ranker, lexicon
         self._rounds: list[tuple[Trees, Floats]] = []
         self._scores: Floats = np.zeros(0)
-        self._read: dict[int, Entrant] = {}
+        self._read: dict[int, Hypothesis] = {}
         self.hashes: Hashes = np.zeros(0, np.uint64)
 
     def enter(self, trees: Trees, wholes: Hashes | None = None) -> None:
@@ -41,18 +41,18 @@ class Contest:
         self._scores = np.concatenate([self._scores, scores])
         self.hashes = np.concatenate([self.hashes, trees.hashes])
 
-    def __iter__(self) -> Iterator[Entrant]:
+    def __iter__(self) -> Iterator[Hypothesis]:
         for number in np.argsort(-self._scores, kind="stable").tolist():
             if number not in self._read:
                 self._read[number] = self._entrant(number)
             yield self._read[number]
 
-    def _entrant(self, number: int) -> Entrant:
+    def _entrant(self, number: int) -> Hypothesis:
         rounds, place = iter(self._rounds), number
         trees, whole = next(rounds)
         while place >= len(whole):
             place -= len(whole)
             trees, whole = next(rounds)
         tokens = self._search.index.tokens(trees.tokens.at(place))
-        draft = Draft(tokens, float(self._scores[number]), whole=bool(whole[place]))
-        return Entrant(draft, trees.derivations.at(place), float(trees.scores[place]))
+        candidate = Candidate(tokens, float(self._scores[number]), whole=bool(whole[place]))
+        return Hypothesis(candidate, trees.derivations.at(place), float(trees.scores[place]))

@@ -1,4 +1,4 @@
-"""The chart's drafts for a shape: search, rank, revise the leaders, and keep those that pass the check."""
+"""A shape's candidates from the chart: search, rank, revise the best, keep those that pass the check."""
 
 from collections import Counter
 from dataclasses import replace
@@ -7,21 +7,21 @@ from itertools import chain, islice
 
 import numpy as np
 
-from dnlg.data_to_text.alignment.survey import Survey
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.bans import Bans, general
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.grammar.sites import TEXT, WHOLE
 from dnlg.data_to_text.mr.labels import Label, Shape
 from dnlg.data_to_text.ranking.rank import Ranker
 from dnlg.data_to_text.search.chart.coordinate import coordinate
 from dnlg.data_to_text.search.chart.index import Index, Pieces
-from dnlg.data_to_text.search.chart.nbest import Contest
+from dnlg.data_to_text.search.chart.nbest import NBestList
 from dnlg.data_to_text.search.chart.search import Search
 from dnlg.data_to_text.search.chart.trace import id_of, phrase_of
 from dnlg.data_to_text.support.checker import Checker, ReadBack
 from dnlg.data_to_text.tokens import Tokens, field_of, is_slot
 from dnlg.languages.relations import SORTS
-from dnlg.ragged import Ints
+from dnlg.utils.ragged import Ints
 
 PER_BEAM = 5  # trees to rank for each unit of beam width
 ROUNDS, REVISED = 2, 6  # how often the leading trees are revised, and how many of them
@@ -32,9 +32,9 @@ FAMILIAR = 3  # in this many texts
 
 class ChartProposer:
     def __init__(
-        self, survey: Survey, index: Index, checker: Checker, ranker: Ranker, beam: int, bans: Bans
+        self, ontology: Ontology, index: Index, checker: Checker, ranker: Ranker, beam: int, bans: Bans
     ) -> None:
-        self.survey, self.checker, self.ranker, self.bans = survey, checker, ranker, bans
+        self.ontology, self.checker, self.ranker, self.bans = ontology, checker, ranker, bans
         self.search = Search(_sifted(index, bans) if bans else index, beam)
         self._contest = lru_cache(1)(self._hold_contest)  # no more, since the search tidies up between them
 
@@ -46,18 +46,18 @@ class ChartProposer:
     def suits(self, shape: Shape) -> bool:
         """Opening sentences are built round the subject, so a statement with none is left to the planner."""
         cues, fields = self.checker.reader.cues, frozenset(label.field for label in shape.labels)
-        if fields and cues.is_statement(shape.act) and cues.named and self.survey.subject not in fields:
+        if fields and cues.is_statement(shape.act) and cues.named and self.ontology.subject not in fields:
             return False
         is_short = len(shape.labels) <= LONG or shape.act != cues.usual_act
         return all(map(self.knows, shape.labels)) and (is_short or fields in self._familiar)
 
-    def candidates(self, shape: Shape) -> list[Draft]:
+    def pool(self, shape: Shape) -> list[Candidate]:
         """The faithful single trees and whole training texts of this shape, with the search's scores."""
         check = ReadBack(shape, self.checker)
-        faithful = (each for each in self._contest(shape) if check.is_faithful(each.draft.tokens))
-        return [replace(each.draft, score=each.tree_score) for each in faithful]
+        faithful = (each for each in self._contest(shape) if check.is_faithful(each.candidate.tokens))
+        return [replace(each.candidate, score=each.tree_score) for each in faithful]
 
-    def drafts(self, shape: Shape, most: int, traced: bool = False) -> list[Draft]:
+    def candidates(self, shape: Shape, most: int, traced: bool = False) -> list[Candidate]:
         """Best first, and the same one first for any `most`."""
         if not self.suits(shape):
             return []
@@ -65,40 +65,43 @@ class ChartProposer:
         passed = (
             each
             for each in self._contest(shape)
-            if check.holds(each.draft.tokens) and self.bans.allows(each.draft.tokens)
+            if check.holds(each.candidate.tokens) and self.bans.allows(each.candidate.tokens)
         )
         learned = (
-            self.search.traced(each.draft, each.derivation) if traced else each.draft for each in passed
+            self.search.traced(each.candidate, each.derivation) if traced else each.candidate
+            for each in passed
         )
         if self.checker.reader.cues.is_statement(shape.act) or len(shape.labels) < 2:
             return list(islice(learned, most))
         # A denial or a question cannot go on in another sentence, so its facts are conjoined in one.
         found = list(islice(learned, max(most, ENOUGH)))
         if len(found) < ENOUGH:
-            taken = {draft.tokens for draft in found}
+            taken = {candidate.tokens for candidate in found}
             joined = [
-                d for d in coordinate(shape, self._sentences, self.survey.language) if d.tokens not in taken
+                d for d in coordinate(shape, self._sentences, self.ontology.language) if d.tokens not in taken
             ]
-            found += (draft for draft in self.ranker.ranked(shape, joined) if check.holds(draft.tokens))
-            found.sort(key=lambda draft: -draft.score)
+            found += (
+                candidate for candidate in self.ranker.ranked(shape, joined) if check.holds(candidate.tokens)
+            )
+            found.sort(key=lambda candidate: -candidate.score)
         return found[:most]
 
-    def _hold_contest(self, shape: Shape) -> Contest:
+    def _hold_contest(self, shape: Shape) -> NBestList:
         self.search.tidy()
         search, act, names, most = self.search, shape.act, shape.names, PER_BEAM * self.search.beam
-        contest = Contest(shape, search, self.ranker, self._lexicon)
+        nbest = NBestList(shape, search, self.ranker, self._lexicon)
         wholes = search.trees(WHOLE, act, names, most).hashes
-        contest.enter(search.trees(TEXT, act, names, most), wholes)
+        nbest.enter(search.trees(TEXT, act, names, most), wholes)
         if len(wholes):
-            contest.enter(search.trees(WHOLE, act, names, most, contest.hashes), wholes)
+            nbest.enter(search.trees(WHOLE, act, names, most, nbest.hashes), wholes)
         revised: set[Tokens] = set()
         for _ in range(ROUNDS):
-            # Variants of the leading trees are added, since the search knows nothing of consensus.
-            leaders = list(islice(contest, REVISED))
-            if new := [each.derivation for each in leaders if each.draft.tokens not in revised]:
-                contest.enter(search.revisions(new, search.beam // 2, contest.hashes))
-            revised.update(each.draft.tokens for each in leaders)
-        return contest
+            # Variants of the leading trees are added, since the search knows nothing of MBR.
+            leaders = list(islice(nbest, REVISED))
+            if new := [each.derivation for each in leaders if each.candidate.tokens not in revised]:
+                nbest.enter(search.revisions(new, search.beam // 2, nbest.hashes))
+            revised.update(each.candidate.tokens for each in leaders)
+        return nbest
 
     @cached_property
     def _lexicon(self) -> Ints:
@@ -115,10 +118,10 @@ class ChartProposer:
             said[frozenset(fields[role] for role in roles.tolist())] += int(count)
         return {fields for fields, count in said.items() if count >= FAMILIAR}
 
-    def _sentences(self, shape: Shape) -> list[Draft]:
+    def _sentences(self, shape: Shape) -> list[Candidate]:
         check = ReadBack(shape, self.checker)
-        drafts = self.search.drafts(TEXT, shape.act, shape.names, self.search.beam)
-        return [draft for draft in drafts if check.holds(draft.tokens)]
+        candidates = self.search.candidates(TEXT, shape.act, shape.names, self.search.beam)
+        return [candidate for candidate in candidates if check.holds(candidate.tokens)]
 
 
 def _sifted(index: Index, bans: Bans) -> Index:

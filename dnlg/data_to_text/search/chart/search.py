@@ -5,14 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.search.chart.chart import NONE, enlarged, fullness, new_chart
 from dnlg.data_to_text.search.chart.choices import MOST_LABELS, WIDTHS
 from dnlg.data_to_text.search.chart.derivations import Hashes, Trees, derive, revise, spell
 from dnlg.data_to_text.search.chart.forest import forest_for, grow
 from dnlg.data_to_text.search.chart.index import Index, Labels
 from dnlg.data_to_text.search.chart.trace import traced
-from dnlg.ragged import Ints, Ragged
+from dnlg.utils.ragged import Ints, Ragged
 
 CHART_SIZE = 1 << 22  # records of each kind; a full chart takes about 200 MB
 
@@ -52,17 +52,19 @@ class Search:
         self._grow(self._chart.items["forest"][inner[inner != NONE]], width)
         return spell(self.index.fragments, self._chart.items, revise(self._chart, trees, width), known)
 
-    def draft(self, trees: Trees, place: int) -> Draft:
-        return Draft(self.index.tokens(trees.tokens.at(place)), float(trees.scores[place]))
+    def candidate(self, trees: Trees, place: int) -> Candidate:
+        return Candidate(self.index.tokens(trees.tokens.at(place)), float(trees.scores[place]))
 
-    def drafts(self, site: str, act: str, labels: Labels, most: int) -> list[Draft]:
+    def candidates(self, site: str, act: str, labels: Labels, most: int) -> list[Candidate]:
         trees = self.trees(site, act, labels, most)
-        return [self.traced(self.draft(trees, n), trees.derivations.at(n)) for n in range(len(trees.scores))]
+        return [
+            self.traced(self.candidate(trees, n), trees.derivations.at(n)) for n in range(len(trees.scores))
+        ]
 
-    def traced(self, draft: Draft, derivation: Ints) -> Draft:
+    def traced(self, candidate: Candidate, derivation: Ints) -> Candidate:
         fragments = self._chart.items["fragment"][derivation].tolist()
         return traced(
-            draft, [self._frame(f) if n else None for n, f in zip(derivation, fragments, strict=True)]
+            candidate, [self._frame(f) if n else None for n, f in zip(derivation, fragments, strict=True)]
         )
 
     def _grow(self, forests: Ints, wanted: int) -> None:

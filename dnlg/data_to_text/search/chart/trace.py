@@ -1,11 +1,11 @@
-"""Turns a grown tree into a draft that knows which fragment each token came from."""
+"""Turns a grown tree into a candidate that knows which fragment each token came from."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
 
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.grammar.fragment import wording_of
 from dnlg.data_to_text.grammar.sites import SENTENCE_SITES, relation_at
 from dnlg.data_to_text.phrases import Phrase
@@ -15,14 +15,16 @@ from dnlg.data_to_text.tokens import STOPS, shown
 from dnlg.texts import Branch
 
 
-def traced(draft: Draft, frames: Iterable[FragmentWords | None]) -> Draft:
-    """`frames` are those of the draft's tree, parents first, with None for an empty gap."""
+def traced(candidate: Candidate, frames: Iterable[FragmentWords | None]) -> Candidate:
+    """`frames` are those of the candidate's tree, parents first, with None for an empty gap."""
     branches: list[Branch] = []
     root, *rest = frames
     places: list[list[range]] = []
     fragments = _walk(root, iter(rest), -1, "", branches, places, 0) if root else []
-    phrases = (Phrase.of(draft.tokens, runs, b.fragment) for b, runs in zip(branches, places, strict=True))
-    return replace(draft, fragments=tuple(fragments), tree=tuple(branches), phrases=tuple(phrases))
+    phrases = (
+        Phrase.of(candidate.tokens, runs, b.fragment) for b, runs in zip(branches, places, strict=True)
+    )
+    return replace(candidate, fragments=tuple(fragments), tree=tuple(branches), phrases=tuple(phrases))
 
 
 def phrase_of(pieces: Pieces) -> Phrase:

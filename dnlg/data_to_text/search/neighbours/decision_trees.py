@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.compiling import compiled
+from dnlg.utils.compiling import compiled
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ SEAMLESS, FAINT, PLAIN, BROKEN = range(4)
 
 @dataclass(frozen=True)
 class Line:
-    """A sentence of a draft."""
+    """A sentence of a candidate."""
 
     tokens: Tokens
     joints: tuple[int, ...]  # where one subtree ends or starts, so that another could go in
@@ -20,7 +20,9 @@ class Line:
     origins: tuple[tuple[int, int], ...] = field(compare=False)
 
     def __post_init__(self) -> None:
-        vars(self)["_hash"] = hash((self.tokens, self.joints))  # drafts of lines are looked up all the time
+        vars(self)["_hash"] = hash(
+            (self.tokens, self.joints)
+        )  # candidates of lines are looked up all the time
 
     def __hash__(self) -> int:
         return vars(self)["_hash"]

@@ -1,4 +1,4 @@
-"""Says where a draft's words came from: the fragment of each token, and the tree of those fragments."""
+"""Says where a candidate's words came from: the fragment of each token, and the tree of those fragments."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby

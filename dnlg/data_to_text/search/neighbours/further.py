@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from dnlg.data_to_text.mr.cells import Cell, as_first, is_first, split_slot
-from dnlg.data_to_text.search.neighbours.drafting import Drafter
+from dnlg.data_to_text.search.neighbours.content_selection import ContentSelection
 from dnlg.data_to_text.search.neighbours.editing import Line
 from dnlg.data_to_text.search.neighbours.judging import Judge
-from dnlg.data_to_text.search.neighbours.occasion import Occasion
+from dnlg.data_to_text.search.neighbours.revising import Reviser
 from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.tokens import is_slot, label_of
 
@@ -22,38 +22,40 @@ class Further:
     supports: Mapping[str, Support]  # of the words that it warrants
 
 
-def further_records(occasion: Occasion) -> list[list[str]]:
+def further_records(selection: ContentSelection) -> list[list[str]]:
     """The labels of each. None where texts are single sentences, which leave no room for more."""
-    if not occasion.stock.company.is_prose:
+    if not selection.templates.constraints.is_prose:
         return []
     records: dict[tuple[int, str], list[str]] = {}
-    for label, cell in occasion.table.items():
+    for label, cell in selection.table.items():
         if not is_first(label):
             records.setdefault((cell.group, cell.kind), []).append(label)
     return [
         labels
         for labels in records.values()
-        if any(occasion.habits[label].said >= ALWAYS and occasion.table[label].value for label in labels)
-        and all(text.table.keys().isdisjoint(labels) for text, _ in occasion.neighbours)
+        if any(selection.habits[label].said >= ALWAYS and selection.table[label].value for label in labels)
+        and all(text.table.keys().isdisjoint(labels) for text, _ in selection.neighbours)
     ]
 
 
 def write_further(
-    labels: list[str], table: Mapping[str, Cell], forced: Collection[str], rest: Occasion, beam: int
+    labels: list[str], table: Mapping[str, Cell], forced: Collection[str], rest: ContentSelection, beam: int
 ) -> Further:
-    """Draft a text as if this were the only record of its type, and keep the sentences about it."""
+    """Candidate a text as if this were the only record of its type, and keep the sentences about it."""
     kind, real = table[labels[0]].kind, {as_first(label): label for label in labels}
     alone = {label: cell for label, cell in rest.table.items() if cell.kind != kind}
     alone |= {first: table[label] for first, label in real.items()}
     wanted = [first for first, label in real.items() if label in forced]
-    judge = Judge(Occasion(alone, rest.model, rest.stock, len(rest.neighbours), wanted, rest.bans))
+    judge = Judge(
+        ContentSelection(alone, rest.model, rest.templates, len(rest.neighbours), wanted, rest.bans)
+    )
     lines = tuple(
         line
-        for line in next(iter(Drafter(judge, beam).drafts()), ())
+        for line in next(iter(Reviser(judge, beam).candidates()), ())
         if (reading := judge.read(line.tokens)).slots <= real.keys() and not reading.says.isdisjoint(real)
     )
     lacking = tuple(
-        real[first] for first in judge.missing(lines) if first in judge.occasion.due & real.keys()
+        real[first] for first in judge.missing(lines) if first in judge.selection.due & real.keys()
     )
     sentences = tuple(
         (
@@ -62,7 +64,7 @@ def write_further(
         )
         for line in lines
     )
-    return Further(kind, sentences, lacking, judge.occasion.supports)
+    return Further(kind, sentences, lacking, judge.selection.supports)
 
 
 def _relabelled(token: str, real: Mapping[str, str]) -> str:

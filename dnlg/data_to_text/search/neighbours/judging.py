@@ -1,4 +1,4 @@
-"""Reads a draft against its table: what it says, what it lacks, and the features that score it."""
+"""Reads a candidate against its table: what it says, what it lacks, and the features that score it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ import numpy as np
 
 from dnlg.data_to_text.mr.cells import Cell
 from dnlg.data_to_text.ranking.features import TABLE_FEATURES, as_vector, summed
+from dnlg.data_to_text.search.neighbours.content_selection import ContentSelection
 from dnlg.data_to_text.search.neighbours.editing import Line
-from dnlg.data_to_text.search.neighbours.occasion import Occasion
 from dnlg.data_to_text.search.neighbours.usage import Opening
 from dnlg.data_to_text.tokens import Tokens
 from dnlg.languages.numerals import DIGITS
-from dnlg.ragged import Floats
+from dnlg.utils.ragged import Floats
 
 Lines = tuple[Line, ...]
 
@@ -41,36 +41,38 @@ class Reading:
 
 
 class Judge:
-    def __init__(self, occasion: Occasion) -> None:
-        self.occasion, self.usage = occasion, occasion.stock.usage
+    def __init__(self, selection: ContentSelection) -> None:
+        self.selection, self.usage = selection, selection.templates.usage
         self._cued: dict[str, list[str]] = {}
-        for label, habit in occasion.habits.items():
+        for label, habit in selection.habits.items():
             for cue in habit.cues:
                 self._cued.setdefault(cue, []).append(label)
-        self._weights = as_vector(occasion.model.weights, TABLE_FEATURES)
+        self._weights = as_vector(selection.model.weights, TABLE_FEATURES)
         self.read = cache(self._read)
         self.scores: dict[Lines, float] = {}
         self._lacking = cache(self._find_lacking)
 
-    def missing(self, draft: Lines) -> list[str]:
-        return self._lacking(self._says(draft))
+    def missing(self, candidate: Lines) -> list[str]:
+        return self._lacking(self._says(candidate))
 
-    def _says(self, draft: Lines) -> int:
+    def _says(self, candidate: Lines) -> int:
         """A bit for each required cell that it says."""
         said = 0
-        for line in draft:
+        for line in candidate:
             said |= self.read(line.tokens).required
         return said
 
     def _find_lacking(self, said: int) -> list[str]:
-        return [label for at, label in enumerate(self.occasion.required) if not said >> at & 1]
+        return [label for at, label in enumerate(self.selection.required) if not said >> at & 1]
 
-    def is_attested(self, draft: Lines) -> bool:
+    def is_attested(self, candidate: Lines) -> bool:
         """Whether the corpus has shown each pair of its words, and each pair of its sentences."""
-        return not self._strangers(draft) and not any(self.usage.unseen(line.tokens)[0] for line in draft)
+        return not self._strangers(candidate) and not any(
+            self.usage.unseen(line.tokens)[0] for line in candidate
+        )
 
-    def _strangers(self, draft: Lines) -> int:
-        return self.usage.strangers(tuple([self.read(line.tokens).opening for line in draft]))
+    def _strangers(self, candidate: Lines) -> int:
+        return self.usage.strangers(tuple([self.read(line.tokens).opening for line in candidate]))
 
     def is_said(self, label: str, lines: Iterable[Line]) -> bool:
         return any(label in self.read(line.tokens).says for line in lines)
@@ -79,23 +81,23 @@ class Judge:
         return frozenset().union(*(self.read(line.tokens).slots for line in lines))
 
     def _read(self, tokens: Tokens) -> Reading:
-        sentence, habits = self.occasion.stock.sentence(tokens), self.occasion.habits
+        sentence, habits = self.selection.templates.sentence(tokens), self.selection.habits
         places, slots = sentence.places, list(sentence.places.values())
         misfits = sentence.strange_frames + sum(
             [side in habits[label].misfits for label, side in sentence.sides]
         )
-        repeats = self._repeats(tokens, places) + _returns([self.occasion.table[label] for label in slots])
+        repeats = self._repeats(tokens, places) + _returns([self.selection.table[label] for label in slots])
         says = frozenset(slots).union(*[self._cued[word] for word in self._cued.keys() & sentence.words])
         return Reading(
-            tuple("".join(map(self.occasion.printed, tokens)).split()),
+            tuple("".join(map(self.selection.printed, tokens)).split()),
             frozenset(slots),
             says,
-            sum([1 << at for at, label in enumerate(self.occasion.required) if label in says]),
+            sum([1 << at for at, label in enumerate(self.selection.required) if label in says]),
             Faults(*sentence.unseen, misfits, repeats + sentence.echoes),
             sentence.opening,
-            self.occasion.stock.company.allows(slots, self.occasion.table)
-            and not self.occasion.bans.places(tokens)
-            and not self.occasion.unsupported(tokens),
+            self.selection.templates.constraints.allows(slots, self.selection.table)
+            and not self.selection.bans.places(tokens)
+            and not self.selection.unsupported(tokens),
         )
 
     def _repeats(self, tokens: Tokens, places: dict[int, str]) -> int:
@@ -104,32 +106,32 @@ class Judge:
         for one, other in pairwise(places):
             if tokens[one].endswith(f"]{DIGITS}⟧") and places[one] == places[other]:
                 repeats -= other - one > 2
-            elif other - one == 2 and self.occasion.table[places[one]].number is not None:
-                repeats += self.occasion.printed(tokens[one]) == self.occasion.printed(tokens[other])
+            elif other - one == 2 and self.selection.table[places[one]].number is not None:
+                repeats += self.selection.printed(tokens[one]) == self.selection.printed(tokens[other])
         return repeats
 
-    def words(self, draft: Lines) -> Tokens:
-        return self.occasion.closed(
-            tuple(chain.from_iterable(self.read(line.tokens).words for line in draft))
+    def words(self, candidate: Lines) -> Tokens:
+        return self.selection.closed(
+            tuple(chain.from_iterable(self.read(line.tokens).words for line in candidate))
         )
 
-    def features(self, drafts: Sequence[Lines]) -> Floats:
-        """A row for each draft, with the columns of `TABLE_FEATURES`."""
+    def features(self, candidates: Sequence[Lines]) -> Floats:
+        """A row for each candidate, with the columns of `TABLE_FEATURES`."""
         faults = [
             (
-                *map(sum, zip(*(self.read(line.tokens).faults for line in draft), strict=True)),
-                self._strangers(draft),
-                len(self.missing(draft)),
+                *map(sum, zip(*(self.read(line.tokens).faults for line in candidate), strict=True)),
+                self._strangers(candidate),
+                len(self.missing(candidate)),
             )
-            for draft in drafts
+            for candidate in candidates
         ]
-        return np.hstack([self.occasion.consensus.features(map(self.words, drafts)), faults])
+        return np.hstack([self.selection.mbr.features(map(self.words, candidates)), faults])
 
-    def best(self, drafts: Iterable[Lines], most: int) -> list[Lines]:
-        allowed = [d for d in dict.fromkeys(drafts) if all(self.read(line.tokens).coherent for line in d)]
-        if new := [draft for draft in allowed if draft not in self.scores]:
+    def best(self, candidates: Iterable[Lines], most: int) -> list[Lines]:
+        allowed = [d for d in dict.fromkeys(candidates) if all(self.read(line.tokens).coherent for line in d)]
+        if new := [candidate for candidate in allowed if candidate not in self.scores]:
             self.scores.update(zip(new, summed(self.features(new) * self._weights).tolist(), strict=True))
-        return sorted(allowed, key=lambda draft: -self.scores[draft])[:most]
+        return sorted(allowed, key=lambda candidate: -self.scores[candidate])[:most]
 
 
 def _returns(cells: list[Cell]) -> int:

@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from dnlg.data_to_text.mr.cells import LOOSE, Cell
 from dnlg.data_to_text.search.neighbours.decision_trees import Trees
 from dnlg.data_to_text.search.neighbours.features import NUMBER, subject_of
-from dnlg.data_to_text.search.neighbours.learn_habits import learn_habits
+from dnlg.data_to_text.search.neighbours.learn_mentions import learn_mentions
 from dnlg.data_to_text.search.neighbours.meanings import Conditions, Licences, Meanings
 from dnlg.data_to_text.search.neighbours.patterns import Example
 from dnlg.data_to_text.tokens import is_slot, word_of
@@ -71,7 +71,7 @@ def learn_licences(
         for word in text.intersection(compress(words, conditions.met(numbers).tolist()))
     )
     grounded |= {word for word in explained if covered[word] >= COVERED * counts[word]}
-    habits, fields = learn_habits(examples, tables, [text.intersection(words) for text in texts])
+    habits, fields = learn_mentions(examples, tables, [text.intersection(words) for text in texts])
     subjects = {word: (*first_tests[word], *fields.get(word, ())) for word in sorted(grounded)}
     meanings = Meanings(tuple(words), tuple(typical), explained, tuple(sorted(grounded)), subjects, habits)
     return Licences(meanings, trees, by_node)

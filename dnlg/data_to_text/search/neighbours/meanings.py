@@ -24,7 +24,7 @@ RARE = "*"  # stands for a field's rare and new values, and for its numbers
 
 
 @dataclass(frozen=True)
-class Habit:
+class Mentions:
     """How texts treat a value."""
 
     said: float  # the share of them that say it
@@ -39,11 +39,11 @@ class Meanings:
     explained: tuple[str, ...]  # the words that tables predict
     grounded: tuple[str, ...]  # those that they predict well enough to carry a sentence with no value in it
     subjects: dict[str, tuple[str, ...]]  # by grounded word, the topics or types that it speaks of
-    habits: dict[str, dict[str, Habit]]  # by topic and value
+    habits: dict[str, dict[str, Mentions]]  # by topic and value
 
-    def habit(self, cell: Cell) -> Habit:
+    def habit(self, cell: Cell) -> Mentions:
         habits = self.habits.get(cell.topic, {})
-        return habits.get(cell.value) or habits.get(RARE) or Habit(0.0)
+        return habits.get(cell.value) or habits.get(RARE) or Mentions(0.0)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def names_of(cell: Cell) -> tuple[str, ...]:
 
 def plain_label(number: int, cell: Cell, cell_style: CellStyle) -> Label:
     field = cell.field if key_of(cell.field).startswith(key_of(cell.kind)) else names_of(cell)[-1]
-    name, language = label_name(field or "record", 0, number + 2), cell_style.survey.language
+    name, language = label_name(field or "record", 0, number + 2), cell_style.ontology.language
     code = language.codes.get(cell.value.lower()) if cell.value else YES
     if code in (YES, NO):  # a record with no fields says only that there is one
         return Label(f"{name}={code}", field or "record", code, code, cell.group, form=TRUTH)

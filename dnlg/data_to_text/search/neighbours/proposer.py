@@ -1,4 +1,4 @@
-"""A table's drafts: find its family and its neighbours, edit their texts, and word the rest plainly."""
+"""A table's candidates: find its family and its neighbours, edit their texts, and word the rest plainly."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +10,11 @@ from pathlib import Path
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.cells.aligner import CellStyle
 from dnlg.data_to_text.bans import Bans
+from dnlg.data_to_text.candidates import BEAM, Candidate, Request
 from dnlg.data_to_text.content import Content
-from dnlg.data_to_text.drafts import BEAM, Draft, Request
 from dnlg.data_to_text.mr.cells import Cell, is_name, key_of, split_slot, topic_of
 from dnlg.data_to_text.mr.labels import Label, Shape
-from dnlg.data_to_text.search.neighbours.drafting import Drafter
+from dnlg.data_to_text.search.neighbours.content_selection import ContentSelection
 from dnlg.data_to_text.search.neighbours.editing import Line
 from dnlg.data_to_text.search.neighbours.explaining import explained
 from dnlg.data_to_text.search.neighbours.families import family_of
@@ -23,17 +23,17 @@ from dnlg.data_to_text.search.neighbours.further import ALWAYS, Further, further
 from dnlg.data_to_text.search.neighbours.judging import Judge, Lines
 from dnlg.data_to_text.search.neighbours.meanings import Meanings
 from dnlg.data_to_text.search.neighbours.naming import names_of, plain_label
-from dnlg.data_to_text.search.neighbours.occasion import Occasion
 from dnlg.data_to_text.search.neighbours.reviewing import Review, sentence_phrase
-from dnlg.data_to_text.search.neighbours.stock import Stock
+from dnlg.data_to_text.search.neighbours.revising import Reviser
 from dnlg.data_to_text.search.neighbours.store import FAMILIES, read_model
+from dnlg.data_to_text.search.neighbours.template_index import TemplateIndex
 from dnlg.data_to_text.shortening import too_long
 from dnlg.data_to_text.store import Learned, read_json
 from dnlg.data_to_text.support.checker import Checker
 from dnlg.data_to_text.support.kinds import COMMON, Support
 from dnlg.data_to_text.tokens import is_slot, label_of, word_of
 from dnlg.data_to_text.writer import Writer
-from dnlg.formats.columns import fold
+from dnlg.formats.records.columns import fold
 from dnlg.records import Fact, Record
 from dnlg.texts import Text
 
@@ -47,13 +47,15 @@ class NeighbourProposer:
         self._models = {
             number: read_model(folder / str(number)) for number in sorted({*self._families.values()})
         }
-        self._stock = cache(lambda family: Stock(self._models[family]))  # at its first table, being slow
+        self._templates = cache(
+            lambda family: TemplateIndex(self._models[family])
+        )  # at its first table, being slow
         self._writer = cache(self._open_writer)
 
     def _open_writer(self, family: int) -> Writer:
         """Each family has its own style, and its own words."""
-        model = Learned.untrained(replace(self._models[family].cell_style.survey, fields={}))
-        checker = Checker(model.checker.reader, self._stock(family).vocabulary, "")
+        model = Learned.untrained(replace(self._models[family].cell_style.ontology, fields={}))
+        checker = Checker(model.checker.reader, self._templates(family).vocabulary, "")
         return Writer(replace(model, checker=checker))
 
     def texts(
@@ -79,8 +81,8 @@ class NeighbourProposer:
         ]
         seen: set[str] = set()
         is_long = False
-        for edited in chain(learned, [_Edited(Draft((), 0.0), {}, unlearned, review.taken, {})]):
-            if not edited.draft.tokens and (seen or review.unread or not (edited.plain or review.taken)):
+        for edited in chain(learned, [_Edited(Candidate((), 0.0), {}, unlearned, review.taken, {})]):
+            if not edited.candidate.tokens and (seen or review.unread or not (edited.plain or review.taken)):
                 break
             for text in _finished(edited, table, model.cell_style, request, review):
                 is_long |= (is_over := len(text.text) > (choices.max_chars or inf))
@@ -95,15 +97,17 @@ class NeighbourProposer:
     def _edited(
         self, table: Mapping[str, Cell], family: int, forced: list[str], request: Request, review: Review
     ) -> Iterator["_Edited"]:
-        model, stock, beam = self._models[family], self._stock(family), request.beam
-        occasion = Occasion(table, model, stock, NEIGHBOURS * beam, forced, request.bans)
-        if records := further_records(occasion):
+        model, templates, beam = self._models[family], self._templates(family), request.beam
+        selection = ContentSelection(table, model, templates, NEIGHBOURS * beam, forced, request.bans)
+        if records := further_records(selection):
             apart = {label for labels in records for label in labels}
             rest = {label: cell for label, cell in table.items() if label not in apart}
-            occasion = Occasion(rest, model, stock, NEIGHBOURS * beam, rest.keys() & forced, request.bans)
-        further = [write_further(labels, table, forced, occasion, beam) for labels in records]
-        judge = Judge(occasion)
-        for lines in Drafter(judge, beam).drafts():
+            selection = ContentSelection(
+                rest, model, templates, NEIGHBOURS * beam, rest.keys() & forced, request.bans
+            )
+        further = [write_further(labels, table, forced, selection, beam) for labels in records]
+        judge = Judge(selection)
+        for lines in Reviser(judge, beam).candidates():
             sentences = [(line, judge.read(line.tokens).says) for line in lines]
             for more in further:
                 kin = (
@@ -124,7 +128,7 @@ class NeighbourProposer:
 
 @dataclass(frozen=True)
 class _Edited:
-    draft: Draft
+    candidate: Candidate
     labels: Mapping[str, Label]  # of its slots
     plain: Sequence[str]  # the cells that must be said, and that it lacks
     said: set[str]
@@ -141,8 +145,8 @@ def _learned(
     taken: set[str],
 ) -> _Edited:
     """`sentences` are those of `lines` and of `further` that stay, each with the cells that it says."""
-    occasion = judge.occasion
-    cell_style, meanings = occasion.model.cell_style, occasion.model.licences.meanings
+    selection = judge.selection
+    cell_style, meanings = selection.model.cell_style, selection.model.licences.meanings
     tokens, labels = [], {}
     for line, _ in sentences:
         for index, token in enumerate(line.tokens):
@@ -157,34 +161,34 @@ def _learned(
     words = {word_of(token) for token in tokens}
     subjects = {subject for word in words for subject in meanings.subjects.get(word, ())}
     said = {label for _, says in sentences for label in says}
-    alluded = {label for label, cell in occasion.table.items() if subjects & {cell.topic, cell.kind}}
+    alluded = {label for label, cell in selection.table.items() if subjects & {cell.topic, cell.kind}}
     attested = judge.is_attested(lines) and not further
-    draft = Draft(tuple(tokens), judge.scores[lines], "learned" if attested else "composed")
+    candidate = Candidate(tuple(tokens), judge.scores[lines], "learned" if attested else "composed")
     if traced:
         fields = {name.removesuffix("^"): label.field for name, label in labels.items()}
-        fragments, tree = explained([line for line, _ in sentences], occasion.stock.patterns, fields)
+        fragments, tree = explained([line for line, _ in sentences], selection.templates.patterns, fields)
         ends = list(accumulate(len(line.tokens) for line, _ in sentences))
-        phrases = tuple(sentence_phrase(draft.tokens, place) for place in map(range, [0, *ends], ends))
-        draft = replace(draft, fragments=fragments, tree=tree, phrases=phrases)
+        phrases = tuple(sentence_phrase(candidate.tokens, place) for place in map(range, [0, *ends], ends))
+        candidate = replace(candidate, fragments=fragments, tree=tree, phrases=phrases)
     # A cell that only cue words could say is omitted, and not spelled out, if its type is spoken of, or
     # if it is a key, which only tells its record from others and is a bare code without those words.
     spoken = {table[label].kind for label in said | alluded}
     plain = [
         label
-        for label in filter(occasion.due.__contains__, judge.missing(lines))
-        if label in occasion.forced
-        or not occasion.habits[label].cues
+        for label in filter(selection.due.__contains__, judge.missing(lines))
+        if label in selection.forced
+        or not selection.habits[label].cues
         or not (table[label].kind in spoken or cell_style.is_key(table[label]))
     ]
     plain += [label for more in further for label in more.lacking]
-    if occasion.forced or occasion.stock.company.is_prose:
+    if selection.forced or selection.templates.constraints.is_prose:
         plain = _with_owners(plain, table, meanings)
     # A word that only shows that there is such a record does not say its values.
-    said |= {label for label in alluded if not table[label].value} | _described(words, occasion)
-    holding = {word: why for more in further for word, why in more.supports.items()} | occasion.supports
+    said |= {label for label in alluded if not table[label].value} | _described(words, selection)
+    holding = {word: why for more in further for word, why in more.supports.items()} | selection.supports
     if cell_style.settings.support == "common":
         holding = dict.fromkeys(words, Support(COMMON)) | holding
-    return _Edited(draft, labels, [label for label in plain if label not in taken], said | taken, holding)
+    return _Edited(candidate, labels, [label for label in plain if label not in taken], said | taken, holding)
 
 
 def _with_owners(plain: Sequence[str], table: Mapping[str, Cell], meanings: Meanings) -> list[str]:
@@ -205,9 +209,9 @@ def _with_owners(plain: Sequence[str], table: Mapping[str, Cell], meanings: Mean
     return list(dict.fromkeys(ordered))
 
 
-def _described(words: Collection[str], occasion: Occasion) -> set[str]:
+def _described(words: Collection[str], selection: ContentSelection) -> set[str]:
     """The cells whose values most decide one of these words, as the waves' height decides `rough`."""
-    model, found = occasion.model, set()
+    model, found = selection.model, set()
     meanings, trees = model.licences.meanings, model.licences.trees
     for word in meanings.subjects.keys() & words:
         root = trees.roots[meanings.words.index(word)]
@@ -215,7 +219,7 @@ def _described(words: Collection[str], occasion: Occasion) -> set[str]:
             continue
         name, absent = model.columns.names[trees.column[root]], model.columns.absent[trees.column[root]]
         if name.startswith(VALUE):
-            found |= {label for label, cell in occasion.table.items() if cell.topic == subject_of(name)}
+            found |= {label for label, cell in selection.table.items() if cell.topic == subject_of(name)}
         elif name.startswith(NUMBER) and trees.threshold[root] >= absent + 1 and "] - " not in name:
             found.add(name.removeprefix(NUMBER))
     return found
@@ -228,11 +232,11 @@ def _finished(
     writer = review.writer
     added = tuple(plain_label(number, table[label], cell_style) for number, label in enumerate(edited.plain))
     fields = {label.field: names_of(table[cell])[-1] for label, cell in zip(added, edited.plain, strict=True)}
-    drafts = [edited.draft]
+    candidates = [edited.candidate]
     if added:
-        found = writer.drafter.plainly(Shape.of("", added), request)
-        drafts = [
-            edited.draft.then(replace(d, fragments=tuple(fields.get(f, f) for f in d.fragments)))
+        found = writer.proposer.plainly(Shape.of("", added), request)
+        candidates = [
+            edited.candidate.then(replace(d, fragments=tuple(fields.get(f, f) for f in d.fragments)))
             for d in found
         ]
     labels = (*edited.labels.values(), *(replace(label, field=fields[label.field]) for label in added))
@@ -242,4 +246,6 @@ def _finished(
     omitted = dict.fromkeys(name for c in table.values() if (c.group, name := names_of(c)[-1]) not in named)
     topics = tuple(replace(label, field=topic_of(label.name)) for label in edited.labels.values())
     content = Content(Shape("", topics), labels, tuple(omitted), edited.holding)
-    return review.texts((draft for draft in drafts if all(writer.supports(draft, content))), content)
+    return review.texts(
+        (candidate for candidate in candidates if all(writer.supports(candidate, content))), content
+    )

@@ -7,8 +7,8 @@ from dataclasses import replace
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.cells.aligner import CellStyle
 from dnlg.data_to_text.bans import Bans, general
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.content import Content
-from dnlg.data_to_text.drafts import Draft
 from dnlg.data_to_text.mr.cells import Cell
 from dnlg.data_to_text.mr.fields import label_name
 from dnlg.data_to_text.mr.labels import Shape
@@ -60,9 +60,9 @@ class Review:
         assert brief
         self._own = brief.own
         self.taken = {cells[label] for each in brief.own for _, _, label in each.facts if label in cells}
-        wording, language = bans.verdicts.wording, writer.survey.language
+        wording, language = bans.verdicts.wording, writer.ontology.language
         self._verdicts = replace(
-            bans.verdicts, withheld=wording.unmet(brief.met), capitals=writer.survey.style.capitals
+            bans.verdicts, withheld=wording.unmet(brief.met), capitals=writer.ontology.style.capitals
         )
         banned = (tokens_of(wording.listed[id].say, language) for id in wording.banned)
         sentences = {
@@ -70,19 +70,23 @@ class Review:
         }
         self.bans = replace(bans, wordings=bans.wordings | sentences, verdicts=self._verdicts)
 
-    def texts(self, drafts: Iterable[Draft], content: Content) -> Iterator[Text]:
+    def texts(self, candidates: Iterable[Candidate], content: Content) -> Iterator[Text]:
         if self.bans.verdicts:
             content = self.writer.selector.briefed(content, self._labels, self.choices)
-            drafts = self._woven(drafts, content)
-        return self.writer.filled(drafts, content, self.choices)
+            candidates = self._woven(candidates, content)
+        return self.writer.filled(candidates, content, self.choices)
 
-    def _woven(self, drafts: Iterable[Draft], content: Content) -> Iterator[Draft]:
+    def _woven(self, candidates: Iterable[Candidate], content: Content) -> Iterator[Candidate]:
         assert content.brief
-        weaver = Weaver(replace(content.brief, own=self._own), Subject(), self._verdicts, self.writer.survey)
-        for draft in drafts:
-            if all(self._verdicts.admits(phrase) and weaver.can_stay(phrase) for phrase in draft.phrases):
+        weaver = Weaver(
+            replace(content.brief, own=self._own), Subject(), self._verdicts, self.writer.ontology
+        )
+        for candidate in candidates:
+            if all(self._verdicts.admits(phrase) and weaver.can_stay(phrase) for phrase in candidate.phrases):
                 unread = [
-                    p for p in draft.phrases if self.choices.approved_only and not self._verdicts.approves(p)
+                    p
+                    for p in candidate.phrases
+                    if self.choices.approved_only and not self._verdicts.approves(p)
                 ]
                 self.unread = self.unread or unread
-                yield from [] if unread else [weaver.woven(draft, list(weaver.own_sentences()))]
+                yield from [] if unread else [weaver.woven(candidate, list(weaver.own_sentences()))]

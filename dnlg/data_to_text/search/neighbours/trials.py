@@ -4,26 +4,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dnlg.data_to_text.alignment.cells.aligner import Said
-from dnlg.data_to_text.drafts import BEAM
+from dnlg.data_to_text.candidates import BEAM
 from dnlg.data_to_text.ranking.tune import Trial, trial_of
-from dnlg.data_to_text.search.neighbours.drafting import Drafter
+from dnlg.data_to_text.search.neighbours.content_selection import ContentSelection
 from dnlg.data_to_text.search.neighbours.judging import Judge
 from dnlg.data_to_text.search.neighbours.learn_forest import held_out_of
-from dnlg.data_to_text.search.neighbours.occasion import Occasion
 from dnlg.data_to_text.search.neighbours.patterns import Example
 from dnlg.data_to_text.search.neighbours.proposer import NEIGHBOURS
-from dnlg.data_to_text.search.neighbours.stock import Stock, spaced
+from dnlg.data_to_text.search.neighbours.revising import Reviser
 from dnlg.data_to_text.search.neighbours.store import FamilyModel
+from dnlg.data_to_text.search.neighbours.template_index import TemplateIndex, spaced
 from dnlg.data_to_text.tokens import Tokens, is_slot
 from dnlg.records import Record
 
-N_BEST = 60  # of a table's drafts; no likely weights would choose a later one
+N_BEST = 60  # of a table's candidates; no likely weights would choose a later one
 
 
 @dataclass(frozen=True)
 class HeldOut:
     record: Record
-    words: Tokens  # of its text, as a draft's are counted
+    words: Tokens  # of its text, as a candidate's are counted
     number: int = -1  # among the model's examples, if it is one
 
 
@@ -43,13 +43,17 @@ def own_held_out(examples: Sequence[Example]) -> list[HeldOut]:
 
 
 def try_tables(tables: Iterable[HeldOut], model: FamilyModel) -> Iterator[Trial]:
-    stock = Stock(model)
+    templates = TemplateIndex(model)
     for held in tables:
         table = model.cell_style.labelled(held.record)
-        judge = Judge(Occasion(table, model, stock, NEIGHBOURS * BEAM, (), but=held.number))
-        drafts = Drafter(judge, BEAM).drafts()[:N_BEST]
-        # No score lets a draft pass one that says more of what it must.
-        drafts = [draft for draft in drafts if len(judge.missing(draft)) == len(judge.missing(drafts[0]))]
-        if len(drafts) > 1:
-            words = list(map(judge.words, drafts))
-            yield trial_of(words, judge.features(drafts), [judge.occasion.closed(held.words)])
+        judge = Judge(ContentSelection(table, model, templates, NEIGHBOURS * BEAM, (), but=held.number))
+        candidates = Reviser(judge, BEAM).candidates()[:N_BEST]
+        # No score lets a candidate pass one that says more of what it must.
+        candidates = [
+            candidate
+            for candidate in candidates
+            if len(judge.missing(candidate)) == len(judge.missing(candidates[0]))
+        ]
+        if len(candidates) > 1:
+            words = list(map(judge.words, candidates))
+            yield trial_of(words, judge.features(candidates), [judge.selection.closed(held.words)])

@@ -17,11 +17,11 @@ from dnlg.data_to_text.grammar.clauses import Cut
 from dnlg.data_to_text.grammar.fragment import Fragment, decode_fragment, encode_fragment
 from dnlg.data_to_text.grammar.roles import BARE, CLAUSE, TAIL
 from dnlg.data_to_text.mr.graph import Graph, Pattern, untyped
-from dnlg.data_to_text.referring.habits import ANIMACY, Entity
+from dnlg.data_to_text.referring.expressions import ANIMACY, Entity
 from dnlg.data_to_text.referring.referents import EVIDENCE, Referent, share_of
 from dnlg.data_to_text.tokens import Tokens, words_of
 from dnlg.languages.relations import THING
-from dnlg.ragged import Floats, Ints, Ragged
+from dnlg.utils.ragged import Floats, Ints, Ragged
 
 SCHEMA = pa.schema(
     [

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from math import log
 
 from dnlg.data_to_text.alignment.style import Style
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, SEQUEL, TAIL, node_of, node_slot
 from dnlg.data_to_text.mr.fields import SYNONYMS, Field
 from dnlg.data_to_text.mr.graph import UNNAMED, roots
@@ -99,7 +99,7 @@ class Plain:
     def is_past(self, passage: Passage) -> bool:
         return self.lexicon.tense.is_past(passage.holds)
 
-    def line(self, labels: Sequence[Label], joint: str) -> list[Draft]:
+    def line(self, labels: Sequence[Label], joint: str) -> list[Candidate]:
         """`Width: 45 cm`, for a field's values where the layout has a line for them."""
         name = labels[0].field
         values = [
@@ -110,7 +110,7 @@ class Plain:
             *(self._token(joint) if joint else ()),
             *self.conjoined(values),
         )
-        return [] if is_derived(name) else [Draft.plainly(tokens, name)]
+        return [] if is_derived(name) else [Candidate.plainly(tokens, name)]
 
     def listed(self, nodes: Sequence[int], bare: bool = False) -> Tokens:
         return self.conjoined([(node_slot(node, bare),) for node in nodes])

@@ -1,4 +1,4 @@
-"""Makes one draft of a search's steps: their conjunctions, commas, stops and shared verbs."""
+"""Makes one candidate of a search's steps: their conjunctions, commas, stops and shared verbs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from dnlg.data_to_text.alignment.style import Style
-from dnlg.data_to_text.drafts import Draft
+from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.grammar.roles import CLAUSE, NOBODY, is_bare, node_of, node_slot
 from dnlg.data_to_text.mr.labels import TOPIC
 from dnlg.data_to_text.phrases import Phrase
@@ -37,11 +37,11 @@ class _Part(NamedTuple):
     ends_in_list: bool
 
 
-def drafts_of(
+def candidates_of(
     paths: Iterable[Sequence[Step]], passage: Passage, language: Language, style: Style
-) -> list[Draft]:
+) -> list[Candidate]:
     """With the passage's labels in their slots. A search's paths have most of their steps in common."""
-    drafts, parts = [], cache(partial(_part, passage=passage, language=language, style=style))
+    candidates, parts = [], cache(partial(_part, passage=passage, language=language, style=style))
     words_of = cache(partial(labelled, passage=passage, language=language, style=style))
     for steps in paths:
         tokens: Tokens = ()
@@ -50,11 +50,13 @@ def drafts_of(
             start, tokens = len(tokens), tokens + words_of(piece, step.option)
             plain += range(start, len(tokens)) if step.option.plain else ()
         status: Status = "fallback" if plain else "learned" if len(steps) == 1 else "composed"
-        drafts.append(Draft(tokens, 0.0, status, plain=tuple(plain)))
-    return drafts
+        candidates.append(Candidate(tokens, 0.0, status, plain=tuple(plain)))
+    return candidates
 
 
-def traced(draft: Draft, steps: Sequence[Step], passage: Passage, language: Language, style: Style) -> Draft:
+def traced(
+    candidate: Candidate, steps: Sequence[Step], passage: Passage, language: Language, style: Style
+) -> Candidate:
     origins: list[str] = []
     phrases: list[Phrase] = []
     parts = partial(_part, passage=passage, language=language, style=style)
@@ -64,7 +66,7 @@ def traced(draft: Draft, steps: Sequence[Step], passage: Passage, language: Lang
         phrases += phrases_of(option, passage, _own_place(step, words, len(origins)))
         origins += [option.fragment or passage.triples[option.order[0]][1]] * len(words)
     tree = _tree(steps, passage, language, style)
-    return replace(draft, fragments=tuple(origins), tree=tree, phrases=tuple(phrases))
+    return replace(candidate, fragments=tuple(origins), tree=tree, phrases=tuple(phrases))
 
 
 def _own_place(step: Step, words: Tokens, start: int) -> range:

@@ -1,0 +1,1 @@
+"""From cells to records, a row or a column at a time."""

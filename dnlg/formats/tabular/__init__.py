@@ -1,0 +1,1 @@
+"""The formats of tables. Each only splits its input into cells."""

@@ -1,0 +1,1 @@
+"""The Arrow columns of an output's `texts`."""

@@ -1,0 +1,1 @@
+"""An output's texts as a file for people or other programs."""
