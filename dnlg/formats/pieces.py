@@ -30,6 +30,7 @@ class ReadOptions:
     keep: tuple[str, ...] = ()
     texts: bool = False  # whether every row must have a text; otherwise no row is given one
     needs_texts: bool = True  # or else, with `texts`, a file may have no column for them
+    only_missing: bool = False  # whether to leave alone the rows that have a text
     text_files: tuple[tuple[str, str], ...] = ()  # data files with their files of texts, from `pair_texts`
     sheets: tuple[str, ...] = ()  # of a workbook
     dates: str | None = None  # dmy or mdy, for columns that could be either; as-written to change none

@@ -74,6 +74,7 @@ class Config(BaseModel):
     id_column: str | None = None
     ignore: Names = ()
     keep: Names = ()
+    only_missing: bool = False
     limit: Count | None = None
     max_rejected: float = Field(0.1, ge=0, le=1)
 

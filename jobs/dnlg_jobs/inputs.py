@@ -27,6 +27,7 @@ def read_options(config: Config, text_files: tuple[tuple[str, str], ...] = ()) -
         sheets=config.sheet,
         dates=config.dates,
         decimal=config.decimal,
+        only_missing=config.only_missing,
     )
 
 

@@ -20,9 +20,8 @@ from dnlg_pipelines.results.swapping import MANIFEST, SUCCESS
 from dnlg_pipelines.versions import code_version, library_versions
 
 Manifest = dict[str, Any]
-Approve = Callable[
-    [Place], object
-]  # is shown a finished staging folder, and raises to keep it from being published
+# It is shown a finished staging folder, and raises to keep that from being published.
+Approve = Callable[[Place], object]
 
 TEXTS = "texts"  # an output's kind
 REPORT = "report.html"  # added to a published output, and so not among its manifest's files
