@@ -28,8 +28,10 @@ from dnlg_pipelines.results.published import Published
 _log = logging.getLogger(__name__)
 
 
-def write_export(output: Published, file: Place, force: bool = False) -> None:
+def write_export(output: Published, file: Place, force: bool = False, with_input: bool = False) -> None:
     """`file` appears only once it is whole. Without `force`, it replaces nothing but an earlier export."""
+    if with_input:
+        raise UsageError("--with-input is not built yet.")
     write = _WRITERS.get(suffix := PurePath(file.name).suffix.lower())
     if not write:
         raise UsageError(f"{file} names no format. End its name with one of {', '.join(_WRITERS)}.")
