@@ -7,9 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
+
+from dnlg_jobs.cli import app
+from dnlg_jobs.config import KEYS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Lines that do not hang on which of two close wordings wins, as that can differ between processors.
 _STEADY = re.compile(
     r"(?m)^(?:Texts for|Forecast|No contradiction|Computed|Wording|These|  warehouse|runs/).*"
@@ -59,6 +63,30 @@ def test_the_english_tutorial_runs_and_prints_what_it_shows(run):
 def test_the_page_on_examples_runs(run):
     page = (ROOT / "docs" / "examples.md").read_text("utf-8")
     assert "20 of 50 rows are in examples.csv" in run("sh", "-ec", blocks(page, "sh"))
+
+
+def commands(command, name):
+    yield name, command
+    for word, each in getattr(command, "commands", {}).items():
+        yield from commands(each, f"{name} {word}")
+
+
+def test_the_reference_has_every_command_flag_and_key_and_no_other_flag():
+    page = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    found = dict(commands(get_command(app), "dnlg"))
+    assert [name for name in found if f"`{name}" not in page] == []
+
+    options = (option for command in found.values() for each in command.params for option in each.opts)
+    flags = {option for option in options if option.startswith("--")}
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", page)) == flags | {"--help"}
+    assert [key for key in KEYS if f"--{key.replace('_', '-')}" not in flags and f"`{key}`" not in page] == []
+
+
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    paths = re.findall(r"`(\w+/[\w/.]*)`", page)
+    assert paths
+    assert [p for p in paths if not any((ROOT / top / p).exists() for top in ("", "jobs", "pipelines"))] == []
 
 
 def anchors(page):
