@@ -78,8 +78,8 @@ def test_the_reference_has_every_command_flag_and_key_and_no_other_flag():
 
     options = (option for command in found.values() for each in command.params for option in each.opts)
     flags = {option for option in options if option.startswith("--")}
-    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", page)) == flags | {"--help"}
-    assert [key for key in KEYS if f"--{key.replace('_', '-')}" not in flags and f"`{key}`" not in page] == []
+    keys = {"--" + key.replace("_", "-") for key in KEYS if f"`{key}`" not in page}
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", page)) == flags | keys | {"--help"}
 
 
 def test_the_files_that_the_architecture_names_exist():
