@@ -1,20 +1,21 @@
-"""One address's bytes, tried again after errors that tend to pass."""
+"""One address's bytes, by pooch. The caller checks them, since a pinned file may be only a part of them."""
 
-import http.client
+import io
 import logging
 import ssl
-import time
-import urllib.error
-import urllib.request
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlsplit
 
 from dnlg.errors import DataError, DnlgError, UsageError
+from dnlg.storage.scrubbing import scrub
 
-WAITS = (1.0, 3.0, 10.0)  # seconds
+RETRIES = 3  # pooch waits a second longer before each
 TIMEOUT = 60.0  # seconds of silence
 MAX_BYTES = 1 << 28  # far above any file of the catalogue
-
-_log = logging.getLogger(__name__)
+_GONE = (404, 410)
+_PASSING = (408, 429, *range(500, 600))  # the HTTP errors that are worth another try
 
 
 class Missing(DataError):
@@ -33,38 +34,43 @@ def check_mirror(url: str) -> str:
 
 
 def download(url: str) -> bytes:
-    waits = iter(WAITS)
-    while True:
+    import pooch  # slow to import
+
+    pooch.get_logger().setLevel(logging.WARNING)  # it would announce each temporary file
+    with TemporaryDirectory(prefix="dnlg-") as folder:
+        files = pooch.create(folder, "", registry={"file": None}, urls={"file": url}, retry_if_failed=RETRIES)
         try:
-            return _get(url)
-        except (OSError, http.client.HTTPException) as error:
-            cause = error if isinstance(error, urllib.error.HTTPError) else getattr(error, "reason", error)
-            if not _passes(error) or (wait := next(waits, None)) is None:
-                raise DnlgError(
-                    f"{url} cannot be fetched ({cause}). Check the connection or give --mirror, and run the "
-                    "command again; the files already fetched are kept."
-                ) from error
-            _log.info("Trying %s again in %g s: %s", url, wait, cause)
-            time.sleep(wait)
+            return Path(files.fetch("file", downloader=_attempt)).read_bytes()
+        except (OSError, ValueError) as error:
+            raise _failure(url, error) from None
 
 
-def _get(url: str) -> bytes:
+def _attempt(url: str, target: Any, files: Any, *, check_only: bool | None = None) -> None:
+    """pooch tries again after any error of the network, and after none of dnlg's own."""
+    import pooch
+
+    certificates = ssl.get_default_verify_paths().cafile or True  # the system's, which may hold a proxy's
     try:
-        with urllib.request.urlopen(url, timeout=TIMEOUT) as response:
-            content = response.read(MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
-                raise DataError(f"{url} is far larger than it should be. Give --mirror another copy.")
-            if response.length:  # a read with a limit does not notice a broken connection itself
-                raise http.client.IncompleteRead(content, response.length)
-            return content
-    except urllib.error.HTTPError as error:
-        error.close()
-        if error.code in (404, 410):
-            raise Missing(f"{url} is not there (HTTP {error.code}). Give --mirror a copy of it.") from error
+        with _Bounded(target, "w") as file:
+            pooch.HTTPDownloader(timeout=TIMEOUT, verify=certificates, chunk_size=1 << 16)(url, file, files)
+    except OSError as error:
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in _GONE:
+            raise Missing(f"{url} is not there (HTTP {status}). Give --mirror a copy of it.") from None
+        if status and status not in _PASSING:
+            raise _failure(url, error) from None
         raise
 
 
-def _passes(error: Exception) -> bool:
-    if isinstance(error, urllib.error.HTTPError):
-        return error.code in (408, 429) or error.code >= 500
-    return not isinstance(getattr(error, "reason", None), ssl.SSLCertVerificationError)
+class _Bounded(io.FileIO):
+    def write(self, chunk: Any) -> int:
+        if self.tell() > MAX_BYTES:
+            raise DataError("A download is far larger than it should be. Give --mirror another copy.")
+        return super().write(chunk)
+
+
+def _failure(url: str, cause: Exception) -> DnlgError:
+    return DnlgError(
+        f"{url} cannot be fetched ({scrub(str(cause))}). Check the connection or give --mirror, and run the "
+        "command again; the files already fetched are kept."
+    )

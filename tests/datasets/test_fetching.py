@@ -6,6 +6,7 @@ import zipfile
 from fnmatch import fnmatch
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import pytest
@@ -66,7 +67,8 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "WAITS", (0, 0))
+    monkeypatch.setattr(download, "RETRIES", 2)
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     monkeypatch.chdir(tmp_path)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.faults, server.url = [], [], f"http://127.0.0.1:{server.server_port}/"
@@ -125,6 +127,24 @@ def test_nothing_is_kept_of_a_wrong_file(fetch, server, tmp_path, content, messa
     server.files["o/r/c/all.zip"] = content
     assert message in fetch("--to", "here", code=3).err
     assert list(on_disk(tmp_path)) == ["here/lakes/a b.csv"]
+
+
+def test_an_endless_download_is_stopped(fetch, server, monkeypatch, tmp_path):
+    monkeypatch.setattr(download, "MAX_BYTES", 1000)
+    server.files["o/r/c/a b.csv"] = bytes(1 << 18)
+    assert "far larger" in fetch(code=3).err
+    assert (len(server.asked), on_disk(tmp_path)) == (1, {})
+
+
+@pytest.mark.parametrize("port", ["{}", "wrong"])
+def test_a_proxys_password_is_in_no_message(fetch, server, monkeypatch, port):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.setenv("http_proxy", f"http://ann:hunter2@127.0.0.1:{port.format(server.server_port)}")
+    server.faults = [407]
+    message = fetch(code=1).err
+    assert "cannot be fetched" in message
+    assert "hunter2" not in message
 
 
 def test_a_users_file_is_replaced_only_by_force(cli, fetch, server, tmp_path):
