@@ -2,9 +2,9 @@
 
 from dnlg.metrics.e2e_facts import FactError, check_facts
 from dnlg.metrics.items import Item
-from dnlg.metrics.protocol import Protocol, score
+from dnlg.metrics.protocol import Protocol
 from dnlg.metrics.registry import PROTOCOLS, open_protocol, protocols_for
-from dnlg.metrics.scorer import score_in_full
+from dnlg.metrics.scorer import score, score_in_full
 
 __all__ = [
     "PROTOCOLS",

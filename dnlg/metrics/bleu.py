@@ -1,4 +1,4 @@
-"""BLEU-4 as counts. They are taken here because sacrebleu has no public way to count one item at a time."""
+"""BLEU-4 (Papineni et al., 2002) as counts, since sacrebleu has no public way to count item by item."""
 
 import math
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Percentile bootstrap intervals, from the counts of the units that are resampled."""
+"""Percentile bootstrap intervals (for BLEU, Koehn, 2004), from the counts of the units resampled."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping

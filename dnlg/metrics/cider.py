@@ -1,4 +1,4 @@
-"""CIDEr-D: the clipped cosine of tf-idf n-gram vectors, where each scored row's references are a document."""
+"""CIDEr-D (Vedantam et al., 2015): a clipped cosine of tf-idf vectors. A row's references are a document."""
 
 import math
 from collections import Counter
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dnlg.metrics.metric import UNIT, Frequencies, Metric, fixed
 from dnlg.metrics.tokens import Ngram, ngrams, tokenise, tokenise_references
 
-_LONGEST, _SIGMA = 4, 6
+_LONGEST, _SIGMA = 4, 6  # the paper's longest n-gram, and width of the length penalty
 
 
 @dataclass(frozen=True)

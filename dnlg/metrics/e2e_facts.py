@@ -101,7 +101,7 @@ def _take_names(text: str, expected: dict[str, list[str]], said: dict[str, list[
         # A venue near its namesake has to be named twice.
         shared = field == NAME and value in expected.get(NEAR, ())
         text, times = _literal(bare).subn(MARKS[field], text, count=int(shared))
-        found[field] += [value] * bool(times)
+        found[field] += [value] if times else []
     affirmed = re.sub(r"\b(?:not|nowhere) (?:near|close)", "", text.lower())
     landmarks = {field for field, mark in MARKS.items() if re.search(wording.NEARNESS + mark, affirmed)}
     if landmarks == {NAME} and found[NEAR] and re.search(rf"{MARKS[NEAR]} (?:is|serves|has|offers)\b", text):
@@ -124,7 +124,7 @@ def _take_unknown_values(text: str, expected: dict[str, list[str]], said: dict[s
         for value in values:
             if field not in MARKS and _tidy(value) and not _is_known(field, value):
                 text, times = _literal(value).subn(_USED, text)
-                said[field] += [value] * bool(times)
+                said[field] += [value] if times else []
     return text
 
 

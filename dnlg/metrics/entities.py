@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from dnlg.metrics.numbers import MONTHS, canonical, in_figures
+from dnlg.metrics.terms import ANNOTATION
 from dnlg.metrics.transliteration import to_ascii
 from dnlg.records import Record
 
@@ -12,7 +13,6 @@ _Words = tuple[str, ...]
 _Wording = tuple[_Words, ...]  # the parts between an entity's commas, which a text may say apart
 _Span = tuple[int, int]
 
-_ANNOTATION = re.compile(r'(?<=")(?:@[\w-]+|\^\^\S+)$|@en$')
 _QUALIFIER = re.compile(r"\([^()]*\)|(?<=\w) (?:language|people|cuisine|music)$")
 _DATE = re.compile(r"(\d{4})-(0?[1-9]|1[0-2])-(\d\d?)")
 _EXPONENT = re.compile(r"\b\d+(?:\.\d+)?e[-+]?\d\d?\b")
@@ -70,7 +70,7 @@ def _is_inside(span: _Span, others: set[_Span]) -> bool:
 
 @lru_cache(maxsize=4096)
 def _wordings(entity: str) -> tuple[_Wording, ...]:
-    name = _ANNOTATION.sub("", entity.strip()).replace("_", " ").strip("\"' ")
+    name = ANNOTATION.sub("", entity.strip()).replace("_", " ").strip("\"' ")
     if date := _DATE.fullmatch(name):
         year, number, day = map(canonical, date.groups())
         return tuple(

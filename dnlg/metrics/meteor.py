@@ -1,4 +1,4 @@
-"""METEOR 1.5 for English. The official program aligns each text, and its formula is applied to the sums."""
+"""METEOR 1.5 (Denkowski and Lavie, 2014). Its program aligns each text, and its formula scores the sums."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from dnlg.metrics import meteor_jar
 from dnlg.metrics.metric import Frequencies, Metric
 from dnlg.metrics.tokens import tokenise, tokenise_references
 
-_ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75
+_ALPHA, _BETA, _GAMMA, _DELTA = 0.85, 0.2, 0.6, 0.75  # its parameters for English, as are the stages' weights
 _STAGES = {"exact": 1.0, "stem": 0.6, "synonym": 0.8, "paraphrase": 0.6}
 _SIDES = ("text", "reference")
 # In the order in which the program prints them.

@@ -1,4 +1,4 @@
-"""NIST: a matched n-gram is worth log2(occurrences of its first n-1 words / its own), over all references."""
+"""NIST (Doddington, 2002): a matched n-gram is worth log2(references' uses of its start / of all of it)."""
 
 import math
 from collections import Counter

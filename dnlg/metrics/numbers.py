@@ -3,10 +3,9 @@
 import re
 from decimal import Decimal
 
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
+from babel.dates import get_month_names
+
+MONTHS = tuple(get_month_names(locale="en")[number].lower() for number in range(1, 13))
 _CARDINALS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"

@@ -46,18 +46,6 @@ class Protocol(ABC):
     def count_case(self, case: Case) -> Iterator[Counter[str]]:
         """The counts of each of the case's rows."""
 
-    def count(self, items: Sequence[Item]) -> dict[str, int]:
-        """The counts of all the items of one key, given in position order. An absent count is zero."""
-        total: Counter[str] = Counter()
-        for case in self.cases(items):
-            for counts in self.count_case(case):
-                total.update(with_subset(counts, case.subset))
-        return dict(total)
-
-    def count_corpus(self, items: Sequence[Item]) -> dict[str, int]:
-        """Any further counts that `scores` uses, which need the items of every key at once."""
-        return {}
-
     @abstractmethod
     def scores(self, counts: Mapping[str, int]) -> dict[str, float | int]:
         """The scores, from counts summed over keys."""
@@ -72,24 +60,11 @@ class Protocol(ABC):
                 yield f"_{subset}", Counter(own)
 
 
-def score(protocol: Protocol, items: Iterable[Item]) -> dict[str, float | int]:
-    """Group, count and sum in one process. `score_in_full` adds the slower metrics and the intervals."""
-    items = list(items)
-    counts = Counter(protocol.count_corpus(items))
-    for group in group_by_key(protocol, items):
-        counts.update(protocol.count(group))
-    return protocol.scores(counts)
-
-
 def group_by_key(protocol: Protocol, items: Iterable[Item]) -> list[list[Item]]:
     groups: defaultdict[str, list[Item]] = defaultdict(list)
     for item in sorted(items, key=lambda item: item.position):
         groups[protocol.key(item.record)].append(item)
     return list(groups.values())
-
-
-def with_subset(counts: Mapping[str, int], subset: str) -> Mapping[str, int]:
-    return {**counts, **{f"{subset}/{name}": n for name, n in counts.items()}} if subset else counts
 
 
 def count_row(texts: int, references: int) -> Counter[str]:

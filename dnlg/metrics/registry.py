@@ -12,22 +12,8 @@ from dnlg.metrics.tables import Atis, RoboCup, WeatherGov
 from dnlg.metrics.webnlg import WebNlg2017
 from dnlg.storage import Place
 
-_KINDS: dict[str, type[Protocol]] = {
-    kind.name: kind
-    for kind in (
-        E2E,
-        Plain,
-        PlainLowerCase,
-        Rnnlg,
-        WebNlg2017,
-        Atis,
-        WeatherGov,
-        RoboCup,
-        CsRestaurant,
-        Sr,
-        SrLemma,
-    )
-}
+_ALL = (E2E, Plain, PlainLowerCase, Rnnlg, WebNlg2017, Atis, WeatherGov, RoboCup, CsRestaurant, Sr, SrLemma)
+_KINDS: dict[str, type[Protocol]] = {kind.name: kind for kind in _ALL}
 PROTOCOLS = tuple(_KINDS)
 
 

@@ -15,7 +15,7 @@ from dnlg.metrics.rnnlg_resources import Resources
 from dnlg.records import Record
 
 _UNCHECKED_ACTS = ("?select", "suggest")
-_EPSILON = 1e-7
+_EPSILON = 1e-7  # the toolkit's smoothing
 _BLANK = "blank_"  # prefix of the counts of rows with no text, which `scores` weights
 _ROWS_OF = "rows_of_"  # rows by their number of texts: a maximum cannot be summed, but a histogram can
 

@@ -1,4 +1,4 @@
-"""ROUGE-L as the E2E scorer takes it: the best precision and the best recall, each over all references."""
+"""ROUGE-L (Lin, 2004) as the E2E scorer takes it: the best precision and best recall over the references."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from dnlg.metrics.metric import UNIT, Frequencies, Metric, fixed
 from dnlg.metrics.tokens import tokenise, tokenise_references
 
-_BETA = 1.2
+_BETA = 1.2  # that scorer's weight of recall
 
 
 @dataclass(frozen=True)

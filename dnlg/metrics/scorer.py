@@ -10,7 +10,7 @@ from dnlg.metrics.diversity import TRAINING, diversity_scores, tally_texts, whol
 from dnlg.metrics.items import Case, Item
 from dnlg.metrics.meteor import Meteor
 from dnlg.metrics.metric import Frequencies, Metric, look_up_in
-from dnlg.metrics.protocol import Protocol, group_by_key, with_subset
+from dnlg.metrics.protocol import Protocol, group_by_key
 from dnlg.metrics.survey import Pair, Survey, count_pairs, survey_of
 from dnlg.metrics.tokens import Ngram
 from dnlg.utils.hashing import bucket, digest, is_sampled
@@ -34,7 +34,7 @@ class Scorer:
     def signature(self) -> str:
         parts = [metric.signature for metric in self.metrics]
         if self.records:
-            parts.append(grounding.SIGNATURE + ",training" * self.novelty)
+            parts.append(f"{grounding.SIGNATURE},training" if self.novelty else grounding.SIGNATURE)
         return "|".join([self.protocol.signature, *parts, bootstrap.SIGNATURE])
 
     def tally(self, groups: Iterable[Group]) -> dict[str, Counter[Ngram]]:
@@ -70,7 +70,9 @@ class Scorer:
                     units[LACKING].update(words)
                 for name, counts in zip(names, counted, strict=True):
                     unit = name if self.rows <= MOST_UNITS else str(bucket(BUCKETS, name))
-                    units[unit].update(with_subset(counts, case.subset))
+                    units[unit].update(counts)
+                    if case.subset:
+                        units[unit].update({f"{case.subset}/{key}": n for key, n in counts.items()})
         return units
 
     def report(
@@ -78,10 +80,7 @@ class Scorer:
     ) -> Scores:
         """`distinct` is the number of entries in each tally, and `totals` their sum."""
         units = {name: counts for name, counts in units.items() if name != LACKING}
-        total: Counter[str] = Counter()
-        for counts in units.values():
-            total.update(counts)
-        scores, intervals = self.scores(total), bootstrap.intervals(units, self.scores)
+        scores, intervals = self.scores(_summed(units)), bootstrap.intervals(units, self.scores)
         return {
             **scores,
             **diversity_scores(distinct, totals),
@@ -140,6 +139,20 @@ def choose_metrics(protocol: Protocol, *, meteor: bool) -> tuple[Metric, ...]:
     """Raises UsageError if METEOR is wanted and cannot be run."""
     extra = [Meteor(protocol.meteor_style, jar=meteor_jar.jar_digest())] if meteor else []
     return (*protocol.metrics, *extra)
+
+
+def _summed(units: Mapping[str, Mapping[str, int]]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for counts in units.values():
+        total.update(counts)
+    return total
+
+
+def score(protocol: Protocol, items: Iterable[Item]) -> dict[str, float | int]:
+    """The protocol's own scores, without the slower metrics and the intervals."""
+    groups = group_by_key(protocol, items)
+    scorer = Scorer(protocol, (), sum(map(len, groups)))
+    return scorer.scores(_summed(scorer.count(groups, {}, Survey())))
 
 
 def score_in_full(

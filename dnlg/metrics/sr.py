@@ -7,12 +7,9 @@ from typing import ClassVar
 
 from dnlg.metrics.bleu import bleu_score, count_nltk_bleu
 from dnlg.metrics.items import Case, Item, own_cases
-from dnlg.metrics.metric import look_up_in
 from dnlg.metrics.nist import Nist
 from dnlg.metrics.protocol import Protocol, View, count_row, percent, row_scores
-from dnlg.metrics.tokens import Ngram, tokenise, tokenise_references
-
-_NIST = Nist("spaces-lc", script="nltk")
+from dnlg.metrics.tokens import tokenise, tokenise_references
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class Sr(Protocol):
     name = "sr"
     scores_records = False
     tree_view: ClassVar[View] = "forms"
-    metrics = (_NIST,)
+    metrics = (Nist("spaces-lc", script="nltk"),)
 
     @property
     def signature(self) -> str:
@@ -41,21 +38,10 @@ class Sr(Protocol):
             counts.update(count_nltk_bleu(tokens, reference), exact=int(tokens == reference))
         yield counts
 
-    def count_corpus(self, items: Sequence[Item]) -> dict[str, int]:
-        cases = [case for case in self.cases(items) if case.references]
-        occurrences: Counter[Ngram] = Counter()
-        for case in cases:
-            occurrences.update(_NIST.tally(case.references))
-        total: Counter[str] = Counter()
-        for case in cases:
-            total.update(*_NIST.count([case.rows[0].best], case.references, look_up_in(occurrences)))
-        return dict(total)
-
     def scores(self, counts: Mapping[str, int]) -> dict[str, float | int]:
         total = Counter(counts)
         return {
             "bleu": bleu_score(total, add_one=True),
-            **_NIST.scores(total),
             "exact": percent(total["exact"], total["rows"] - total["rows_without_reference"]),
             **row_scores(total),
         }

@@ -9,6 +9,8 @@ from html import unescape
 from itertools import groupby, pairwise
 from urllib.parse import unquote
 
+from babel.dates import get_day_names
+
 from dnlg.metrics.numbers import MONTHS, canonical, in_figures
 from dnlg.metrics.transliteration import to_ascii
 
@@ -20,7 +22,7 @@ _FUNCTION_WORDS = (
     "down out off near per am is are was were be been being has have had do does did can could will would "
     "shall should may might must mr mrs ms dr ll re ve"
 )
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS = [name.lower() for name in get_day_names(locale="en").values()]
 _SAME = {name[:3]: name for name in (*MONTHS, *_DAYS)} | {"sept": "september", "saint": "st", "usa": "us"}
 _SAME |= {"children": "child", "men": "man", "women": "woman", "people": "person", "feet": "foot"}
 
@@ -37,7 +39,7 @@ _CLOCK = re.compile(
     r"|(?<![\d.:])(\d\d?):([0-5]\d)(?::00)?\b|\b(?:12 )?(noon|midnight)\b",
     re.IGNORECASE,
 )
-_ANNOTATION = re.compile(r'(?<=")(?:@[\w-]+|\^\^\S+)$|@en$')
+ANNOTATION = re.compile(r'(?<=")(?:@[\w-]+|\^\^\S+)$|@en$')  # an RDF literal's language or type
 _NAMESPACE = re.compile(r"^<?(?:https?://\S+[/#]|[a-z]+:)(?=[A-Z]\S*$)")
 _QUALIFIER = re.compile(r"\([^()]*\)")
 
@@ -160,7 +162,7 @@ def clock(minutes: int) -> str:
 
 def name_of(value: str) -> str:
     """A value without what only a database writes: a namespace, a type, a language tag, underscores."""
-    name, count = _NAMESPACE.subn("", _ANNOTATION.sub("", value.strip()))
+    name, count = _NAMESPACE.subn("", ANNOTATION.sub("", value.strip()))
     return (unquote(name) if count else name).replace("_", " ").strip("\"'<> ")
 
 

@@ -30,13 +30,13 @@ def write_view(sentence: Sentence, view: View) -> str:
 
 def _spell_out(sentence: Sentence) -> str:
     tokens = {
-        position: node.form + " " * node.space_after
+        position: f"{node.form} " if node.space_after else node.form
         for position, node in enumerate(sentence.nodes, 1)
         if not _is_blank(node)
     }
     for token in sentence.multiwords:
         tokens |= dict.fromkeys(range(token.first, token.last + 1), "")
-        tokens[token.first] = token.form + " " * token.space_after
+        tokens[token.first] = f"{token.form} " if token.space_after else token.form
     return "".join(tokens[position] for position in sorted(tokens)).strip()
 
 

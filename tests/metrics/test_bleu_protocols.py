@@ -90,7 +90,8 @@ def test_err_exact_refuses_the_other_scale():
 @pytest.mark.parametrize("protocol", [E2E, PLAIN])
 def test_counts_are_integers_that_sum(protocol):
     rows = items((OWL, "Owl is a pub.", "Owl is a nice pub."), (FOX, "Fox is Thai.", "Fox is a pub."))
-    counts = Counter(protocol.count(rows[1:])) + Counter(protocol.count(rows[:1]))
+    cases = (case for row in reversed(rows) for case in protocol.cases([row]))
+    counts = sum((each for case in cases for each in protocol.count_case(case)), Counter())
     assert all(type(value) is int for value in counts.values())
     assert protocol.scores(dict(counts)) == score(protocol, rows)
     assert protocol.scores({})["bleu"] == 0

@@ -6,7 +6,7 @@ import pytest
 from dnlg.errors import UsageError
 from dnlg.formats import parse_record
 from dnlg.metrics import Item, open_protocol
-from dnlg.metrics.protocol import score
+from dnlg.metrics.scorer import score
 
 FORMS = {
     "name": {"Lípa": ["Lípa", "Lípě"], "Kout": ["Kout", "Koutě"]},

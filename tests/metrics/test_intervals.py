@@ -1,6 +1,7 @@
 """The intervals against a direct bootstrap, which scores each resample of the rows afresh."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -30,7 +31,8 @@ ITEMS = corpus(200, records=3)  # so few records that resampling them in place o
 @cache
 def direct():
     draw = random.Random(1)
-    found = [SR.scores(SR.count(draw.choices(ITEMS, k=len(ITEMS)))) for _ in range(400)]
+    rows = [counts for case in SR.cases(ITEMS) for counts in SR.count_case(case)]
+    found = [SR.scores(sum(draw.choices(rows, k=len(rows)), Counter())) for _ in range(400)]
     return {name: np.percentile([each[name] for each in found], [2.5, 97.5]) for name in ("bleu", "exact")}
 
 

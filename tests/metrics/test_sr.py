@@ -1,12 +1,14 @@
 """The Surface Realisation protocols' arithmetic, against NLTK's own."""
 
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu
 from nltk.translate.nist_score import corpus_nist
 
-from dnlg.metrics import Item, score
+from dnlg.metrics import Item, score, score_in_full
 from dnlg.metrics.sr import Sr
 from dnlg.records import Record
 
@@ -41,7 +43,8 @@ def test_bleu_is_nltks(pairs):
 @given(CORPORA.filter(lambda pairs: any(len(text) >= 4 for text, _ in pairs)))
 def test_nist_is_nltks(pairs):
     expected = corpus_nist([[reference] for _, reference in pairs], [text for text, _ in pairs], n=4)
-    assert score(Sr(), items_of(pairs))["nist"] == pytest.approx(expected, abs=1e-6)
+    with patch("dnlg.metrics.bootstrap.RESAMPLES", 1):
+        assert score_in_full(Sr(), items_of(pairs))["nist"] == pytest.approx(expected, abs=1e-6)
 
 
 def test_exact_match_ignores_case_and_counts_a_row_with_no_text():
@@ -56,5 +59,5 @@ def test_a_reference_with_no_words_is_not_scored():
 
 
 def test_no_text_at_all_scores_zero():
-    scores = score(Sr(), items_of([([], ["cat"])]))
+    scores = score_in_full(Sr(), items_of([([], ["cat"])]))
     assert (scores["bleu"], scores["nist"], scores["exact"]) == (0, 0, 0)
