@@ -31,9 +31,9 @@ _ENDINGS = ("e", "en", "em", "er", "es")
 _NEGATORS = frozenset({"nicht", "nie", "ohne", "weder", "kein", *(f"kein{end}" for end in _ENDINGS)})
 # The countries that take an article, by gender.
 _COUNTRIES = {
-    0: "irak|iran|jemen|kosovo|libanon|niger|oman|senegal|sudan|tschad",
-    1: "schweiz|ukraine|.*(?:ei|republik|küste)",
-    3: "usa|niederlande|philippinen|malediven|seychellen|bahamas|.*inseln",
+    "masculine": "irak|iran|jemen|kosovo|libanon|niger|oman|senegal|sudan|tschad",
+    "feminine": "schweiz|ukraine|.*(?:ei|republik|küste)",
+    "masculine-plural": "usa|niederlande|philippinen|malediven|seychellen|bahamas|.*inseln",
 }
 
 
@@ -47,7 +47,6 @@ class German(Language):
     no_value: ClassVar[frozenset[str]] = Language.no_value | {"unbekannt", "k.a", "k. a", "keine angabe"}
     never_last: ClassVar[frozenset[str]] = frozenset({"bzw", "ca", "dr", "inkl", "nr", "st", "zzgl"})
     abbreviations: ClassVar[frozenset[str]] = never_last
-    date_notation: ClassVar[str] = "date d. MMMM y"
     capital_nouns: ClassVar[bool] = True
     declines_by_determiner: ClassVar[bool] = True
     compounding: ClassVar[bool] = True
@@ -94,7 +93,7 @@ class German(Language):
         return [f"{adjective.removesuffix(end)}e" for end in _ENDINGS if adjective.endswith(end)]
 
     def country(self, name: str) -> Lexeme:
-        genders = (GENDERS[place] for place, names in _COUNTRIES.items() if re.fullmatch(names, name))
+        genders = (gender for gender, names in _COUNTRIES.items() if re.fullmatch(names, name))
         return Lexeme(gender, definite=True) if (gender := next(genders, "")) else Lexeme()
 
     def wordings(self, relation: Relation, words: Sequence[str]) -> Wordings:

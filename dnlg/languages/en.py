@@ -52,6 +52,8 @@ _CONTINUERS = frozenset("aka etc etc. which who whose where when but then later 
 _NEGATORS = frozenset(
     {"no", "not", "n't", "n’t", "non", "none", "never", "nor", "neither", "cannot", "without", "dont"}
 )
+_ROOT = 4  # letters that a country's adjective shares with it: `Italian`
+_MOST_INITIALS = 3  # more capitals than these are usually read as a word: `NATO`
 _PASTS = {"is": "was", "are": "were", "has": "had", "have": "had"}
 
 
@@ -76,7 +78,6 @@ class English(Language):
     }
     titles: ClassVar[frozenset[str]] = Language.titles | {"title"}
 
-    date_notation: ClassVar[str] = "date MMMM d, y"
     article: ClassVar[str] = "the"
     indefinite: ClassVar[str] = "a"
     articles: ClassVar[frozenset[str]] = frozenset({"a", "an", "the"})
@@ -170,7 +171,7 @@ class English(Language):
         """A country, or an adjective that is made from one's name."""
         lower = word.lower()
         is_adjective = lower.endswith(("an", "ish", "ese")) and any(
-            c[:4] == lower[:4] for c in self.countries
+            country[:_ROOT] == lower[:_ROOT] for country in self.countries
         )
         return (
             is_adjective or lower in ("french", "dutch", "greek", "swiss", "thai") or self.is_country(lower)
@@ -264,7 +265,7 @@ class English(Language):
 
     @property
     def countries(self) -> frozenset[str]:
-        return _with_short_names(super().countries)
+        return _with_other_names(super().countries)
 
     def is_copula(self, word: str) -> bool:
         return word in ("is", "are", "was", "were")
@@ -277,21 +278,9 @@ class English(Language):
 
 
 @lru_cache(maxsize=1)
-def _with_short_names(countries: frozenset[str]) -> frozenset[str]:
-    return countries | {
-        "us",
-        "u.s.",
-        "usa",
-        "u.s.a.",
-        "uk",
-        "u.k.",
-        "ussr",
-        "england",
-        "scotland",
-        "wales",
-        "uae",
-        "czech republic",
-    }
+def _with_other_names(countries: frozenset[str]) -> frozenset[str]:
+    initials = ("us", "u.s.", "usa", "u.s.a.", "uk", "u.k.", "ussr", "uae")
+    return countries | {*initials, "england", "scotland", "wales", "czech republic"}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -302,7 +291,7 @@ def _starts_with_vowel(text: str) -> bool:
         return False
     word = found.group()
     if word[0].isdigit():
-        digits = word.replace(",", "")
+        digits = word.replace(",", "")  # `an 11`, `an 18,000`, and in a year `an 1850`
         return digits[0] == "8" or (digits[:2] in ("11", "18") and (len(digits) % 3 == 2 or len(word) == 4))
     lower = word.lower()
     if len(word) == 1 or _is_spelled_out(word):
@@ -314,6 +303,6 @@ def _is_spelled_out(word: str) -> bool:
     """Initials are read letter by letter: short capitals, or a start that no English word has."""
     lower = word.lower()
     unsayable = re.match(r"[fhlmnrx][bcdfgjkmnpqstvwxz]|[hlmnrx][lr]|s[bdfgjsvxz]|sr[^i]|usb", lower)
-    return (word.isupper() and len(word) <= 3 and not _SAID_AS_A_WORD.fullmatch(lower)) or (
+    return (word.isupper() and len(word) <= _MOST_INITIALS and not _SAID_AS_A_WORD.fullmatch(lower)) or (
         bool(unsayable) and not lower.startswith("mc")
     )

@@ -38,7 +38,8 @@ def answer(words: list[str], holds: bool) -> str:
     if rest and verb not in VERBS and without_s(verb) in VERBS:
         return " ".join([SUBJECT, *(words if holds else ["does not", without_s(verb), *rest])])
     is_quality = _QUALITY.search(" ".join(words)) or (not rest and verb in ADJECTIVES)
-    if is_quality or (rest and verb in PREPOSITIONS) or (not rest and is_participle(verb) and len(verb) > 3):
+    is_state = not rest and is_participle(verb) and len(verb) > len("led")  # so short a word may be initials
+    if is_quality or is_state or (rest and verb in PREPOSITIONS):
         return " ".join([SUBJECT, "is", *negator, *words])
     return " ".join([SUBJECT, "has", *(_counted_once(words) if holds else ["no", *words])])
 

@@ -32,7 +32,7 @@ _EVENTS = {"birth": "was born", "death": "died", "burial": "is buried"}
 _CIRCUMSTANCES = {"year": "in", "place": "in", "city": "in", "cause": "of"}
 _REFERENCES = ("id", "identifier", "slug", "handle", "link", "href", "src", "image", "photo", "thumbnail")
 # A `product type` classes the subject, but a `fuel type` does not.
-_WHOLES = ("item", "product", "property", "notable", "entity", "listing", "record", "main", "primary")
+_WHOLES = ("item", "product", "property", "entity", "listing", "record", "main", "primary")
 
 
 def classifies(words: list[str]) -> bool:
@@ -43,7 +43,7 @@ def topic_of(words: list[str]) -> str:
     name, last = " ".join(words), next((word.lower() for word in words[::-1] if not word.isdigit()), "")
     found = {
         REFERENCE: last.removesuffix("s") in _REFERENCES or words[0] in ("image", "img"),
-        DEATH: event_verb(words) in ("died", "is buried") or name == "resting place",
+        DEATH: event_verb(words) in ("died", "is buried"),
         TRADE: name in _TRADES,
         NATION: name == "nationality",
         LIFE: event_verb(words) or name in ("citizenship", "surname"),

@@ -36,6 +36,7 @@ _NEXT_SENTENCE = re.compile(r"\b[a-z]{4,}\. [A-Z][a-z]+ [a-z]")
 _AGENT = re.compile(r"\w{3,}(?:er|or|ist|ian|man|ess|ant|ent|ee)")
 _PEOPLE = ("people", "persons", "adults", "guests")
 _NUMERALS = EnglishNumerals()
+_COUNT_LIMIT = 100  # a greater number that opens a phrase is more often a year or a part of a name
 
 
 def head_of(value: str) -> str:
@@ -61,7 +62,7 @@ def sort_of(value: str, roles: Collection[str]) -> str:
     if first == "was" and second:
         return REMARK
     number = next(_NUMERALS.find(value.lower()), None)
-    if number and not number.start and number.form in (DIGITS, WORDS) and number.number < 100:
+    if number and not number.start and number.form in (DIGITS, WORDS) and number.number < _COUNT_LIMIT:
         rest = value[number.end :].strip()
         if not rest or rest[0] in ",(:" or rest.startswith("- "):
             return GLOSSED_COUNT if rest else COUNT

@@ -18,13 +18,7 @@ from dnlg.languages.en_words import (
     with_s,
     without_s,
 )
-from dnlg.languages.relations import (
-    BARE_OBJECT,
-    DATE,
-    OBJECT,
-    YEAR,
-    Relation,
-)
+from dnlg.languages.relations import BARE_OBJECT, DATE, OBJECT, YEAR, Relation
 
 
 def predicate_of(words: list[str], value: str, relation: Relation) -> str:
@@ -46,9 +40,8 @@ def predicate_of(words: list[str], value: str, relation: Relation) -> str:
     if phrase in PRESENT_OF:
         return f"{PRESENT_OF[phrase]} {value}"
     if words[:2] in (["member", "of"], ["part", "of"]) and last not in PREPOSITIONS and last != "speech":
-        return (
-            f"is {_role(words[:2], _named(words[2:], value))}"  # unlike `place of birth`, it is the subject
-        )
+        # Unlike `place of birth`, it is the subject.
+        return f"is {_role(words[:2], _named(words[2:], value))}"
     if is_participle(verb) or verb in IRREGULAR_PASTS:
         if verb in GOVERNED and not relation.many and last not in PREPOSITIONS:  # `related themes`
             words = [*words[: lead + 1], *after_one(words[lead + 1 :])]
@@ -69,8 +62,7 @@ def predicate_of(words: list[str], value: str, relation: Relation) -> str:
         base = next((form for form in (last[:-1], last[:-2]) if form in VERBS), "")
         return base and f"{with_s(base)} {_named(words[:1], value)}"
     if verb in PREPOSITIONS:
-        before, joint, role = phrase.partition(" while ")  # a conjunction needs a clause
-        return f"was {before} while {value} was {role}" if joint else f"is {_named(words, value)}"
+        return f"is {_named(words, value)}"
     return f"is {phrase} {GOVERNED[phrase]} {value}" if phrase in GOVERNED else ""
 
 
@@ -85,7 +77,7 @@ def _past(words: list[str], verb: str, value: str, when: str, is_open: bool) -> 
         preposition = when or GOVERNED.get(verb, "")
         if preposition:
             return f"{be}{phrase} {preposition} {value}"
-        return f"{be * (verb in CONFERRING)}{phrase} {value}"
+        return f"{be}{phrase} {value}" if verb in CONFERRING else f"{phrase} {value}"
     if when and rest in (["date"], ["year"]):
         return f"{be}{' '.join(words[:-1])} {when} {value}"
     if rest[0] in PREPOSITIONS:
@@ -105,4 +97,6 @@ def _named(words: list[str], value: str) -> str:
     """`in league` as `in the league`, with the value in apposition."""
     start = max((i + 1 for i, word in enumerate(words) if word in PREPOSITIONS), default=0)
     article = [] if DETERMINERS.intersection(words[start:]) else ["the"]
-    return " ".join([*words[:start], *article, *words[start:], value.replace(OBJECT, BARE_OBJECT)])
+    is_clause = words[start - 1 : start] == ["while"]  # a conjunction needs a verb
+    named = f"is {value}" if is_clause else value.replace(OBJECT, BARE_OBJECT)
+    return " ".join([*words[:start], *article, *words[start:], named])

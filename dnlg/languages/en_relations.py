@@ -77,7 +77,7 @@ def wordings(relation: Relation, name: Sequence[str]) -> Wordings:
         return _verbal(f"has {value}", relation)  # the value names what it counts
     if predicate := predicate_of(words, value, relation):
         return _verbal(predicate, relation)
-    words = words[words[0] in ("has", "have") and len(words) > 1 :]
+    words = words[1:] if words[0] in ("has", "have") and len(words) > 1 else words
     nominal = _nominal([words[1], "of", words[0]] if is_cause(words) else words, value, relation)
     if predicate := attribute(words, value, relation):
         return replace(_verbal(predicate, relation), stilted=nominal.clauses[:1])
@@ -144,7 +144,7 @@ def _counted(words: list[str], relation: Relation) -> str:
     if relation.form not in _COUNTED:
         return ""
     if words[0] in NUMBERING and len(words) > 1 and (words[1] == "of" or is_plural(words[-1])):
-        return " ".join(words[1 + (words[1] == "of") :])
+        return " ".join(words[2:] if words[1] == "of" else words[1:])
     if words[-1] == "count" and len(words) > 1:
         return " ".join(_plural(words[:-1]))
     is_noun = PREPOSITIONS.isdisjoint(words) and words[0] not in AUXILIARIES
@@ -159,11 +159,14 @@ def _verbal(predicate: str, relation: Relation) -> Wordings:
 
 
 def _nominal(words: list[str], value: str, relation: Relation) -> Wordings:
-    words = words[words[0] in DETERMINERS and len(words) > 1 :]
+    words = words[1:] if words[0] in DETERMINERS and len(words) > 1 else words
     words = _plural(words) if relation.many else words
     noun, is_many = " ".join(words), is_plural(words[_head(words)])
-    verbs = ("are", "include" if relation.form == NAME else "are") if is_many else ("includes", "is")
-    rest = f"{noun} {verbs[not relation.many]} {value}"
+    if is_many:
+        verb = "include" if relation.form == NAME and not relation.many else "are"
+    else:
+        verb = "includes" if relation.many else "is"
+    rest = f"{noun} {verb} {value}"
     of = "by" if len(words) > 1 and is_participle(words[-1]) else "of"  # `the post held by`
     clauses = [f"the {noun} {of} {SUBJECT} {rest.removeprefix(noun)}", f"{SUBJECT} 's {rest}"]
     if relation.animacy == PERSON or not PREPOSITIONS.isdisjoint(words):

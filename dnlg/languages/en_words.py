@@ -74,7 +74,6 @@ VERBS = _words(
 PRESENT_OF = {
     **{f"{verb}ing": f"{verb}s" for verb in ("border", "contain", "depict", "represent")},
     **{f"{verb[:-1]}ing": f"{verb}s" for verb in ("feature", "include", "involve", "require")},
-    "starring": "stars",
 }
 # As a name's last word, these give the unit of a number.
 UNITS = {
@@ -95,7 +94,11 @@ _PLURALS = _words("children people men women feet teeth mice geese")  # that hav
 
 @cache
 def _inflector() -> "inflect.engine":
-    import inflect  # it takes over a second, and most texts need no noun inflected
+    from unittest.mock import patch
+
+    # To check its arguments' types, it would compile its own source many times over, which takes seconds.
+    with patch("typeguard.typechecked", lambda function: function):
+        import inflect
 
     return inflect.engine()
 
@@ -168,6 +171,6 @@ def without_s(verb: str) -> str:
     """The form of a verb that goes with a plural subject."""
     if irregular := {"is": "are", "was": "were", "has": "have", "does": "do"}.get(verb):
         return irregular
-    if verb.endswith("ies") and len(verb) > 4:
-        return f"{verb[:-3]}y"
+    if verb.endswith("ies") and len(verb) > len("lies"):
+        return f"{verb.removesuffix('ies')}y"
     return re.sub(r"(?:(?<=ss|ch|sh)es|(?<=x)es|(?<!s)s)$", "", verb)

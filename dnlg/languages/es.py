@@ -29,7 +29,6 @@ class Spanish(Language):
     no_value: ClassVar[frozenset[str]] = Language.no_value | {"desconocido", "desconocida", "n/d", "s/d"}
     never_last: ClassVar[frozenset[str]] = frozenset({"aprox", "dr", "dra", "sr", "sra"})
     abbreviations: ClassVar[frozenset[str]] = never_last
-    date_notation: ClassVar[str] = "date d 'de' MMMM 'de' y"
     head_first: ClassVar[bool] = True
     contractions: ClassVar[Mapping[tuple[str, str], str]] = {("a", "el"): "al", ("de", "el"): "del"}
     rows: ClassVar[tuple[Row, ...]] = (

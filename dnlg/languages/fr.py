@@ -6,17 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from dnlg.languages.inflection import (
-    DEFINITE,
-    GENDERS,
-    INDEFINITE,
-    OWNER,
-    PRONOUN,
-    VERB,
-    Lexeme,
-    Row,
-    rows_of,
-)
+from dnlg.languages.inflection import DEFINITE, INDEFINITE, OWNER, PRONOUN, VERB, Lexeme, Row, rows_of
 from dnlg.languages.neutral import ANY, NO, UNKNOWN, YES, Language
 
 _BEFORE_VOWEL = {"ce": "cet", "sa": "son", "beau": "bel", "nouveau": "nouvel", "la": "l'"}
@@ -47,7 +37,6 @@ class French(Language):
     spaced: ClassVar[str] = ":"
     never_last: ClassVar[frozenset[str]] = frozenset({"mme", "réf", "st", "ste"})
     abbreviations: ClassVar[frozenset[str]] = never_last | {"env"}
-    date_notation: ClassVar[str] = "date d MMMM y"
     impersonal: ClassVar[tuple[str, ...]] = tuple(
         f"il {word}" for word in ("y", "en", "faut", "reste", "suffit")
     )
@@ -93,12 +82,18 @@ class French(Language):
         if _LIKE_TOWNS.match(name):
             return Lexeme(prepositions=(("en", "à"),))
         if head.endswith("s") and head not in ("honduras", "laos"):
-            return Lexeme(GENDERS[3 + head.endswith("es")], prepositions=(("en", "à"),), definite=True)
+            gender = "feminine-plural" if head.endswith("es") else "masculine-plural"
+            return Lexeme(gender, prepositions=(("en", "à"),), definite=True)
         is_feminine = head.endswith("e") and head not in _MASCULINE_COUNTRIES
         if is_feminine or _starts_with_vowel(name):
             bare = ("en", ""), ("de", "")
-            return Lexeme(GENDERS[is_feminine], articles=bare, prepositions=(("à", "en"),), definite=True)
-        return Lexeme(GENDERS[0], prepositions=(("en", "à"),), definite=True)
+            return Lexeme(
+                "feminine" if is_feminine else "masculine",
+                articles=bare,
+                prepositions=(("à", "en"),),
+                definite=True,
+            )
+        return Lexeme("masculine", prepositions=(("en", "à"),), definite=True)
 
     def unelided(self, word: str) -> str:
         return {"d": "de", "qu": "que"}.get(word[:-1].lower(), word) if word[-1] in "'’" else word

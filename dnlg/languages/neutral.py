@@ -11,6 +11,7 @@ from dnlg.languages.relations import CODE, NOUN_PHRASE, OBJECT, REFERENCE, SUBJE
 
 YES, NO, ANY, UNKNOWN = "yes", "no", "dontcare", "none"
 ONE, OTHER = "one", "other"  # of the plural categories
+_NEGATOR_REACH = 3  # words: `not at all cheap`
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,6 @@ class Language:
     titles: ClassVar[frozenset[str]] = frozenset({"name"})  # what the column that names a row is called
 
     spaced: ClassVar[str] = ""  # the marks that follow a space
-    date_notation: ClassVar[str] = ""  # for triples, where a corpus shows none
     article: ClassVar[str] = ""  # the definite article, if it has only one form
     indefinite: ClassVar[str] = ""  # likewise, in the form that `before` starts from
     articles: ClassVar[frozenset[str]] = frozenset()  # two of these never stand together
@@ -116,6 +116,14 @@ class Language:
         return tuple(each[1:-1].replace("\u00a0", " ") for each in lists)
 
     @cached_property
+    def date_notation(self) -> str:
+        """Where a corpus shows none: Babel's long one."""
+        from babel.dates import get_date_format
+
+        pattern = " ".join(get_date_format("long", self.locale).pattern.split())
+        return "" if self.locale == "root" else f"date {pattern}"
+
+    @cached_property
     def split(self) -> dict[str, tuple[str, str]]:
         """The words of each contraction."""
         return {token: words for words, token in self.contractions.items()}
@@ -145,7 +153,7 @@ class Language:
         return Lexeme()
 
     def is_negated(self, words: Sequence[str], index: int) -> bool:
-        return not self.negators.isdisjoint(words[max(0, index - 3) : index])
+        return not self.negators.isdisjoint(words[max(0, index - _NEGATOR_REACH) : index])
 
     def base_form(self, word: str) -> str:
         """Undo what `before` does, so that counts do not depend on the next word."""

@@ -89,7 +89,7 @@ class EnglishNumerals(Numerals):
         if form == CLOCK and "m" in text:
             digits = re.sub(r"\D", "", text)
             hours, minutes = divmod(int(digits), 100) if len(digits) > 2 else (int(digits), 0)
-            return 60 * (hours % 12 + 12 * ("p" in text)) + minutes
+            return 60 * (hours % 12 + (12 if "p" in text else 0)) + minutes
         return super()._read(form, text[:-2] if form == NTH else text)
 
     def write(self, form: str, number: int, like: str = "") -> str | None:
@@ -105,7 +105,8 @@ class EnglishNumerals(Numerals):
         hours, minutes = divmod(number, 60)
         colon = "" if re.match(r"\d{3}", like) else ":"
         half = ("p" if hours >= 12 else "a") + (".m." if "." in like else "m")
-        time = f"{hours % 12 or 12}{f'{colon}{minutes:02}' if minutes else ''}{' ' * (' ' in like)}{half}"
+        space = " " if " " in like else ""
+        time = f"{hours % 12 or 12}{f'{colon}{minutes:02}' if minutes else ''}{space}{half}"
         return time.upper() if like.isupper() else time
 
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+from dnlg.languages.compounds import SHORTEST_COMPOUND
 from dnlg.utils.hashing import digest
 
+_PIECE = 4  # letters for each piece but one, which may have two; shorter pieces are chance, as in `so on`
 _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -53,7 +55,8 @@ def spell_out(name: str, vocabulary: Collection[str], endings: Sequence[str]) ->
             if ways:
                 fewest[end] = min(ways, key=len)
         pieces = fewest.get(len(word), [word])
-        return pieces if len(word) >= 4 * len(pieces) - 2 and len(word) > 7 else [word]  # not `so on`
+        is_long = len(word) >= max(SHORTEST_COMPOUND, _PIECE * (len(pieces) - 1) + 2)
+        return pieces if is_long else [word]
 
     return " ".join(piece for word in name_words(name) for piece in split(word))
 
