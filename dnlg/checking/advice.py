@@ -18,9 +18,10 @@ from dnlg.formats import format_record
 from dnlg.records import BETWEEN_ACTS, Record, Row
 from dnlg.texts import Status, Text
 
-SUGGESTIONS = 5
+SUGGESTIONS = 5  # few enough to act on at once
 EXAMPLES = 3  # records for each, since a word in fewer texts is not reused
 
+_SEARCHED = 10 * EXAMPLES  # the rows among which to find that many distinct records
 _NEEDY: tuple[Status, ...] = ("fallback", "composed")
 
 
@@ -51,7 +52,7 @@ def suggest(
         for _, taught in islice(cover([gaps for _, gaps in needy]), SUGGESTIONS - len(suggestions)):
             helped = [(row, gaps) for row, gaps in needy if not set(taught).isdisjoint(gaps)]
             helped.sort(key=lambda each: -len(set(taught).intersection(each[1])))
-            examples = {format_record(row.record): row for row, _ in reversed(helped[: 10 * EXAMPLES])}
+            examples = {format_record(row.record): row for row, _ in reversed(helped[:_SEARCHED])}
             chosen = [row for row, _ in helped if examples.get(format_record(row.record)) is row][:EXAMPLES]
             shown = tuple(Example(row.id, row.source, row.row, format_record(row.record)) for row in chosen)
             suggestions.append(Suggestion(status, round(len(helped) * scale), taught, shown))

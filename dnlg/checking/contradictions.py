@@ -26,7 +26,7 @@ class Contradiction:
 
 
 def find_contradictions(rows: Sequence[Row], ontology: Ontology, reader: Reader) -> list[Contradiction]:
-    """`rows` are table rows or dialogue acts with texts. Each is judged by the habits of all."""
+    """`rows` are table rows or dialogue acts with texts. Each is judged by how all of them are worded."""
     pairs = [pair_of(row.record, row.text or "", ontology) for row in rows]
     found = [(*each, "") for each in Substitutes(pairs, ontology).find()]
     found += find_rewordings(pairs, reader.cues, ontology.language)

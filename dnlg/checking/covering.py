@@ -6,6 +6,8 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
+_DECIMALS = 9  # of a score, so that a tie is one on any processor
+
 Gaps = tuple[str, ...]  # what the corpus does not show: `season=dry`, or `colour + size`
 
 
@@ -31,11 +33,11 @@ def cover(
         need = np.maximum(times - before - chosen @ has, 0)
         votes = need * ((1 / np.maximum(has @ np.sign(need), 1)) @ has)
         fresh = (1 + holds @ (1 / (1 + chosen @ holds))) / (1 + sizes)
-        scores = np.round((has @ votes) * fresh * (1 - chosen), 9)  # so that a tie is one on any processor
+        scores = np.round((has @ votes) * fresh * (1 - chosen), _DECIMALS)
         if not scores[best := int(scores.argmax())]:
             return
         chosen[best] = 1
-        wanted = {gap: round(votes[names[gap]], 9) for gap in gaps[best] if need[names[gap]]}
+        wanted = {gap: round(votes[names[gap]], _DECIMALS) for gap in gaps[best] if need[names[gap]]}
         yield best, tuple(sorted(wanted, key=lambda gap: -wanted[gap]))
 
 

@@ -71,13 +71,11 @@ def _signs(words: Tokens, anchors: Sequence[str], language: Language) -> set[Sig
     signs: set[Sign] = set()
     for at, word in enumerate(words):
         if word in anchors:
-            left, right = (
-                _clause(words[max(0, at - NEGATED) : at][::-1]),
-                _clause(words[at + 1 : at + 1 + NEAR]),
-            )
+            left = _clause(words[max(0, at - NEGATED) : at][::-1])
+            right = _clause(words[at + 1 : at + 1 + NEAR])
             negated = not language.negators.isdisjoint((*left, *right))
             signs.update((each,) for each in (word, *left[:NEAR], *right))
-            signs.add(("".join(left[:1]), word, "".join(right[:1]), "not" * negated))
+            signs.add(("".join(left[:1]), word, "".join(right[:1]), "not" if negated else ""))
     return signs
 
 

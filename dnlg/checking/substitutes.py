@@ -18,6 +18,9 @@ TELLING = 0.8  # a phrase, or a place in a text, points to a field if this share
 ATTESTED = 3  # uses that such a place needs, and that make one value a habitual way to say another
 HABIT = 0.03  # and the share of that value's texts that they must be
 
+_SCALES = (1, 100, 0.01, 1e3, 1e-3, 1e-6)  # to and from percentages and thousands, and to millions
+_ROUNDINGS = (0, 1, 2, 9)  # decimals; the last only absorbs the error of scaling
+
 Context = tuple[str, ...]
 Stretch = tuple[int, int]
 
@@ -171,6 +174,6 @@ def _form(words: Tokens) -> str:
 
 def _agree(given: float, said: float) -> bool:
     """Whether the text's number is the record's, perhaps rounded, or in another unit: 0.15 as 15%."""
-    scaled = (abs(given) * scale for scale in (1, 100, 0.01, 1e3, 1e-3, 1e-6))
-    rounded = (round(number, places) for number in scaled for places in (0, 1, 2, 9))
+    scaled = (abs(given) * scale for scale in _SCALES)
+    rounded = (round(number, places) for number in scaled for places in _ROUNDINGS)
     return given == said or any(number and isclose(number, abs(said)) for number in rounded)

@@ -36,10 +36,6 @@ class UnknownValues:
     values: dict[str, int]
 
 
-def name_of(fact: Fact) -> str:
-    return fact.name
-
-
 def _is_said(field: str, selection: Selection) -> bool:
     return selection.said.get(field, 0) >= SELDOM * selection.given.get(field, 0)
 
@@ -52,7 +48,7 @@ class Unknowns:
         self._ontology, self._inflector = ontology, selector.inflector(choices.wording)
         selection, require = selector.selection, choices.require
         facts = Counter(fact for row in corpus for fact in row.record.facts)
-        self._known = {*ontology.fields, *map(name_of, facts)}
+        self._known = {*ontology.fields, *(fact.name for fact in facts)}
         self._folded = set(map(fold, self._known))
         worded = Counter[str]()  # how far worded values outnumber copied ones
         for fact, count in facts.items():
@@ -69,7 +65,7 @@ class Unknowns:
         self._unsaid = set(map(fold, [*selection.unsaid(), *seldom])) - required
 
     def add(self, record: Record) -> None:
-        names = dict.fromkeys(map(name_of, record.facts))
+        names = dict.fromkeys(fact.name for fact in record.facts)
         self._fields.update(name for name in names if fold(name) not in self._folded)
         found: dict[tuple[str, str], None] = {}
         for fact in record.facts:

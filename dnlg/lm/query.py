@@ -13,7 +13,7 @@ class LanguageModel(BatchModel):
 
     def score(self, tokens: Iterable[str], begin: bool = True, end: bool = True) -> float:
         """The log probability of `tokens`; `begin` and `end` say whether they open and close a text."""
-        return sum(self._walk(tokens, begin, end)[0].tolist()[begin:], 0.0)
+        return sum(self._walk(tokens, begin, end)[0].tolist()[1 if begin else 0 :], 0.0)
 
     def matches(self, tokens: Iterable[str]) -> list[tuple[float, int]]:
         """For each token and then `</s>`: its log probability, and the longest n-gram that ends in it.
@@ -25,5 +25,6 @@ class LanguageModel(BatchModel):
 
     def _walk(self, tokens: Iterable[str], begin: bool, end: bool) -> tuple[Floats, Ints]:
         ngrams = self._parsed[0]
-        words = [ngrams.begin] * begin + list(map(self.number, tokens)) + [ngrams.end] * end
+        first, last = [ngrams.begin] if begin else [], [ngrams.end] if end else []
+        words = [*first, *map(self.number, tokens), *last]
         return walk(ngrams, Ragged(np.array((0, len(words)), np.int32), np.array(words, np.int32)))

@@ -26,10 +26,8 @@ def build_trie(texts: Ragged, words: int, orders: int) -> Trie:
 def _build(texts: Ragged, words: int, orders: int) -> tuple[Ints, Ints]:
     starts, values = texts
     ending = values.copy()  # the n-gram that ends at each place, or `ABSENT`
-    longer, last_words = (
-        np.zeros(words + orders * len(values) + 1, np.int32),
-        np.empty(words + orders * len(values), np.int32),
-    )
+    most = words + orders * len(values)
+    longer, last_words = np.zeros(most + 1, np.int32), np.empty(most, np.int32)
     for word in range(words):
         last_words[word] = word
     by_word = _in_order(values, np.arange(len(values), dtype=np.int32), 0, words)

@@ -82,7 +82,7 @@ def _words(tokens: Tokens) -> tuple[str, ...]:
 
 
 def _sentence(tokens: Tokens, parsed: Nodes | None) -> Sentence | Overlong:
-    text = "".join(token.form + " " * token.space_after for token in tokens).strip()
+    text = "".join(f"{token.form} " if token.space_after else token.form for token in tokens).strip()
     if parsed is None:
         return Overlong(text, len(_words(tokens)))
     nodes, multiwords, last = list(parsed), [], 0

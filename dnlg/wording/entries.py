@@ -59,9 +59,7 @@ class Wording:
     text: str = field(default="", compare=False, repr=False)
     derive: dict[str, Expression] = field(default_factory=dict, compare=False, repr=False)
     entries: tuple[Entry, ...] = field(default=(), compare=False, repr=False)
-    lexicon: dict[str, Lexeme] = field(
-        default_factory=dict, compare=False, repr=False
-    )  # by value, in lower case
+    lexicon: dict[str, Lexeme] = field(default_factory=dict, compare=False, repr=False)  # by lower-case value
 
     @cached_property
     def listed(self) -> dict[str, Entry]:
@@ -119,5 +117,9 @@ def _letters(say: str) -> str:
 
 
 def field_in(slot: str) -> str:
-    """`cast#2` is a field's second value, and `price@2` that of a second item."""
-    return re.sub(r"(?:@\d+)?(?:#\d+)?$", "", slot) or slot
+    return slot.removesuffix(place_in(slot)) or slot
+
+
+def place_in(slot: str) -> str:
+    """The end of `cast#2`, a field's second value, or of `price@2`, that of a second item."""
+    return re.findall(r"(?:@\d+)?(?:#\d+)?$", slot)[0]

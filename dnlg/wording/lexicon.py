@@ -25,7 +25,7 @@ _KEYS = (GENDER, ARTICLE, WORD, PREPOSITION, *SINGULARS, PLURAL, *_CASES)
 def lexeme_of(given: Mapping[str, str]) -> Lexeme:
     """Raises ValueError with the key at fault, and what is wrong."""
     gender = "-".join(given.get(GENDER, "").lower().split())
-    gender = GENDERS[3] if gender == PLURAL else gender
+    gender = "masculine-plural" if gender == PLURAL else gender
     if gender and gender not in GENDERS:
         raise ValueError(
             GENDER,

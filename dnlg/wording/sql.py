@@ -1,6 +1,6 @@
 """`when` and `derive`: SQL expressions over one row, which DuckDB evaluates for whole columns.
 
-A cell's type comes from that cell alone, so that a row has the same result in any company.
+A cell's type comes from that cell alone, so that a row's result does not depend on the other rows.
 """
 
 import json
@@ -23,7 +23,7 @@ from dnlg.wording.entries import Expression
 
 TEXT, _EMPTY = "VARCHAR", "NULL"
 _PLACES = 6  # a number with more decimals is not exact
-_READINGS_TRIED = 64
+_READINGS_TRIED = 64  # each cell may have two types, so this covers an expression of six columns
 _NUMBER = r"-?[$£€¥₹]?-?(?:0|[1-9][0-9]{0,17}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5})"
 # The types that a cell can have, each with the cells that have it. A later one overrides an earlier one.
 _TYPES = {

@@ -37,9 +37,8 @@ class Look:
     path: tuple[Frame, ...] = (Frame("", "", " "),)  # the outermost first
     is_line: bool = False  # a bullet, a heading or a table's row, and not prose
     capital: bool = True
-    label: tuple[
-        str, ...
-    ] = ()  # what opens and closes the words before a line's value; then its colon, if outside
+    # What opens and closes the words before a line's value; then its colon, if that is outside.
+    label: tuple[str, ...] = ()
     rest: tuple[str, ...] = ()  # likewise for the rest of a table's row
 
     @property

@@ -48,7 +48,7 @@ class Composer:
     model: "Learned"
     layout: Layout
     planner: Planner
-    whole: Callable[[Shape, Request], list[Candidate]]  # candidates a text that has no layout
+    whole: Callable[[Shape, Request], list[Candidate]]  # the candidates for a text with no layout
 
     def candidates(self, shape: Shape, request: Request) -> list[Candidate]:
         """Only a row, or a graph that is like one, can have its facts shared out among blocks."""
@@ -98,10 +98,9 @@ class Composer:
     ) -> Iterator[list[Candidate]]:
         """As few as say these facts."""
         if not labels:
-            lines = self.layout.lines[part.fields[:1]]
-            yield from filter(
-                None, [[_candidate(line) for line in lines if self._allows(line, part, shape, request)]]
-            )
+            fixed = self.layout.lines[part.fields[:1]]
+            if allowed := [_candidate(line) for line in fixed if self._allows(line, part, shape, request)]:
+                yield allowed
         left = {label.name for label in labels}
         while left:
             known = left | {label.name for label in subject}
@@ -115,13 +114,8 @@ class Composer:
             ]
             first = [label for label in labels if label.name in left][:1]
             first += [u for u in labels if u.field == first[0].field and u.name in left and u != first[0]]
-            yield (
-                [_candidate(lines[0])]
-                if lines
-                else self.planner.plain.line(
-                    first, "|" if part.look.is_row else "" if part.look.rest else ":"
-                )
-            )
+            separator = "|" if part.look.is_row else "" if part.look.rest else ":"
+            yield [_candidate(lines[0])] if lines else self.planner.plain.line(first, separator)
             left -= {*labels_in(lines[0].tokens)} if lines else {label.name for label in first}
 
     def _allows(self, line: Fragment, part: Part, shape: Shape, request: Request) -> bool:
@@ -133,9 +127,8 @@ class Composer:
         return not is_banned and self.model.checker.words.are_supported(line.tokens, shape)
 
     def _marked(self, candidate: Candidate, look: Look, opening: Markup, end: str) -> Candidate:
-        candidate = (
-            candidate if candidate.tokens else Candidate((mark(PROSE),), 0.0)
-        )  # it holds a place for the user's sentences
+        if not candidate.tokens:  # it holds a place for the user's sentences
+            candidate = Candidate((mark(PROSE),), 0.0)
         tokens, size = candidate.tokens, len(candidate.tokens)
         markup = [opening]
         if look.label:

@@ -24,7 +24,8 @@ def laid(block: Block, labels: Mapping[Mention, str], tokens: Sequence[str]) -> 
     for start, end, opening, closing in block.emphases:
         inside = [(span, name) for span, name in labels.items() if start <= span[0] and span[1] <= end]
         if look.is_line and not start and end <= first and not look.label:
-            look = replace(look, label=(opening, closing, *[":"] * (block.text[end : end + 1] == ":")))
+            has_colon = block.text.startswith(":", end)
+            look = replace(look, label=(opening, closing, ":") if has_colon else (opening, closing))
         elif look.label and inside and end == len(block.text) and not look.rest:
             look = replace(look, rest=(opening, closing))
         elif len(inside) == 1 and end - start <= inside[0][0][1] - inside[0][0][0] + BESIDE:

@@ -24,10 +24,10 @@ from dnlg.data_to_text.support.kinds import CONSTANT, WORDING, Support
 from dnlg.data_to_text.support.vocabulary import encode_support
 from dnlg.data_to_text.tokens import field_of, labels_in, words_of
 
-USUALLY = 0.5
+USUALLY = 0.5  # a look or an emphasis is kept if most texts have it
 ALWAYS = 0.95  # the share of texts that a line which says no fact must be in, as any constant must
 OWN_WORD = 0.8  # the share of a fact's lines that must have a word, for it to be that fact's wording
-LEAST = 2  # lines
+LEAST = 2  # lines, since one may be a writer's whim
 
 
 @dataclass(frozen=True)
@@ -109,11 +109,9 @@ class Layout:
             (at for at, (a, b) in enumerate(pairs) if a[:2] != b[:2]),
             min(len(before.look.path), len(look.path)) - 1,
         )
-        default = (
-            SAME_BLOCK
-            if look == before.look and not look.is_line
-            else max(alike - look.is_line * (not look.path[-1].opening), 0)
-        )
+        default = max(alike - 1 if look.is_line and not look.path[-1].opening else alike, 0)
+        if look == before.look and not look.is_line:
+            default = SAME_BLOCK
         usual = self._usual(PAIR, tuple(sorted((before.fields[-1], field))), default)
         return min(usual, alike) if usual != SAME_BLOCK or look.is_line == before.look.is_line else 0
 

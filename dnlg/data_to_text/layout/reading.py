@@ -33,9 +33,7 @@ _BACKSLASHED = re.compile(r"\\([\\`*_\[\]<>~#+.!&|-])")
 _LABELLED = re.compile(r"[^:.!?]{1,40}:(?: (?:[^.!?]|\.\S)*\.?)?")
 SHORT_LINE = 5  # words, up to which a line with no stop is no prose
 
-_Run = tuple[
-    str, tuple[tuple[str, str], ...]
-]  # words, and the opening and closing of each emphasis round them
+_Run = tuple[str, tuple[tuple[str, str], ...]]  # words, and the marks of each emphasis round them
 
 
 def clean(text: str) -> str:
@@ -64,8 +62,8 @@ def _block(runs: Sequence[_Run], look: Look, shared: int, is_heading: bool, is_a
         start, end = len(text) - len(text[start:].lstrip()), len(text.rstrip())
         for mark in marks if start < end else ():
             found = emphases.setdefault(mark, [])
-            is_cell = mark[0].strip("<>") in _CELLS
-            start_of = found.pop().start if found and start - found[-1].end <= (not is_cell) else start
+            widest_gap = 0 if mark[0].strip("<>") in _CELLS else 1  # a space parts cells, and no emphasis
+            start_of = found.pop().start if found and start - found[-1].end <= widest_gap else start
             found.append(Emphasis(start_of, end, *mark))
     text, found = text.rstrip(), sorted(each for same in emphases.values() for each in same)
     is_short = len(text.split()) <= SHORT_LINE and text[-1:] not in ".!?"
@@ -194,7 +192,7 @@ class _Page(HTMLParser):
         runs, self._runs, tags = self._runs, [], self._path
         if not any(words.strip() for words, _ in runs):
             return
-        inner = [self._gap * (at + 1 < len(tags) or tag in ("dl",)) for at, tag in enumerate(tags)]
+        inner = [self._gap if at + 1 < len(tags) or tag == "dl" else "" for at, tag in enumerate(tags)]
         path = [
             Frame(f"<{tag}>{gap}", f"{gap}</{tag}>", self._gap) for tag, gap in zip(tags, inner, strict=True)
         ]

@@ -17,6 +17,8 @@ NAME = "name"  # the form of a value that is not read as a number
 START, END = "(start)", "(end)"
 LOOSE = "?[]"  # the label of a number or a known value that is tied to no cell; no table can fill it
 
+_MOST_HOURS = 48  # a count of hours is a time only within today and tomorrow
+
 WORD = re.compile(r"[^\W_]+")
 _RESERVED = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~[]⟦⟧⟪⟫\t"})
 _NUMBER = re.compile(r"[-+]?\d{1,15}(?:\.\d+)?")
@@ -67,7 +69,7 @@ def _minutes(value: str) -> int | None:
     """`1830` and `18:30` are times, and so is a count of hours, which may run on into the next day."""
     if time := _TIME.fullmatch(value):
         return (60 * int(time[1]) + int(time[2])) % DAY if int(time[1]) <= 24 else None
-    return 60 * int(value) % DAY if re.fullmatch(r"\d\d?", value) and int(value) <= 48 else None
+    return 60 * int(value) % DAY if re.fullmatch(r"\d\d?", value) and int(value) <= _MOST_HOURS else None
 
 
 @lru_cache(maxsize=1 << 16)

@@ -38,10 +38,11 @@ from dnlg.records import BETWEEN_ACTS, Fact, Record
 
 _SYNTAX = str.maketrans({char: f"%{ord(char):02X}" for char in "%@#=~[⟦⟧⟪⟫"})
 MOST_SHARE = 1.5  # a greater number is no fraction, unless the corpus had such
+_LONGEST_ITEM = 4  # words; more between two commas may be a clause
 FIGURES = re.compile(r"[-+−]?[\d.,]*\d(?:[-–][\d.,]*\d)?")
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0$")
 SYNONYMS = ((YES, "y", "t", "1", "1.0"), (NO, "n", "f", "0", "0.0"))
-_ANY = Label("", "", "", "")
+_BLANK = Label("", "", "", "")
 _TRUTHS = frozenset(chain(*SYNONYMS))
 
 
@@ -91,7 +92,7 @@ class Field:
     @property
     def list_style(self) -> str:
         """Empty unless texts run its items together, as in `red, green and blue`."""
-        return next((name[5:] for name in self.notations if name.startswith("list ")), "")
+        return next((name.removeprefix("list ") for name in self.notations if name.startswith("list ")), "")
 
 
 def value_key(value: str, language: Language) -> str:
@@ -162,7 +163,7 @@ def label_term(
         return Label(f"{name}={key}", field.name, key, text, form=TRUTH)
     if is_object and text.lower() in language.no_value:
         form = NOTHING
-    label = _ANY.but(name=name, field=field.name, key=" ".join(text.lower().split()), value=text, form=form)
+    label = _BLANK.but(name=name, field=field.name, key=" ".join(text.lower().split()), value=text, form=form)
     if form == DATE and not text[:4].isdigit():  # it is in words already
         return label
     if form == DATE and not is_whole_date(field.notation):
@@ -175,7 +176,8 @@ def look_up(name: str, fields: Mapping[str, Field]) -> Field:
 
 
 def label_name(field: str, group: int, position: int) -> str:
-    return field.translate(_SYNTAX) + f"@{group + 1}" * (group > 0) + f"#{position}" * (position > 1)
+    item, repeat = f"@{group + 1}" if group > 0 else "", f"#{position}" if position > 1 else ""
+    return f"{field.translate(_SYNTAX)}{item}{repeat}"
 
 
 def _labels(
@@ -219,7 +221,7 @@ def _is_plain_item(item: str, language: Language) -> bool:
     """With no corpus to go by, only short names and nouns are sure to be a list's items."""
     words = item.split()
     is_led = words[0].islower() and words[0] in language.determiners | language.prepositions
-    return len(words) <= 4 and not is_led and not re.search(r"[,()\[\]]|^\d+$", item)
+    return len(words) <= _LONGEST_ITEM and not is_led and not re.search(r"[,()\[\]]|^\d+$", item)
 
 
 def is_whole_date(notation: str) -> bool:

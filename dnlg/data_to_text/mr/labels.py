@@ -33,13 +33,9 @@ class Label:
     entity: bool = dataclasses.field(default=False, repr=False)  # a graph's node, which texts may name again
     # In a graph, each label that has this one as a property's object. A row's values are all its subject's.
     owners: tuple[tuple[str, str], ...] = dataclasses.field(default=(), repr=False)
-    superseded: bool = dataclasses.field(
-        default=False, repr=False
-    )  # in training: a derived fact stands for it
+    superseded: bool = dataclasses.field(default=False, repr=False)  # in training, by a derived fact
     article: str = dataclasses.field(default="", repr=False)  # that its name takes
-    settled: bool = dataclasses.field(
-        default=False, repr=False
-    )  # `article` is the name's own, in any wording
+    settled: bool = dataclasses.field(default=False, repr=False)  # `article` holds in any wording
     plural: bool = dataclasses.field(default=False, repr=False)  # a row's subject is, by the look of its name
     lexeme: Lexeme | None = dataclasses.field(default=None, repr=False)  # if it inflects, or has a gender
 

@@ -10,13 +10,14 @@ from dnlg.formats.records.columns import fold
 from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import NOTHING, TRUTH, UNSAYABLE
 
-USUALLY = 0.5
+USUALLY = 0.5  # a field is said if most texts say it
 SELDOM = 0.15  # a worded value said less often than this is one that the corpus passes over in silence
 JUDGED_FROM = 20  # triples of a property, from which the corpus can show that it goes unsaid
 FEW_FACTS = 2  # where a row's usual fields come to fewer, those that texts sometimes give are said too
-OFTEN, SOMETIMES = 0.3, 0.1
-MOST_ADDED = 4
-SHOWN_FROM = 3  # training records
+OFTEN, SOMETIMES = 0.3, 0.1  # the share of texts for that: in one sparse row, and in a whole sparse corpus
+MOST_ADDED = 4  # such fields, so that a text does not become a list of the columns
+SHOWN_FROM = 3  # training records, from which the corpus shows how it treats a kind of row
+SILENT_FROM = 5  # and from which it shows that it passes over one value
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ class Selection:
             return self
         others = [field for field in sayable if SOMETIMES <= rates.get(field, 0) < USUALLY]
         others.sort(key=lambda field: (-rates[field], field))
-        return replace(self, added=(*sorted(classes)[: not self.subject], *named, *others[:MOST_ADDED]))
+        kind = [] if self.subject else sorted(classes)[:1]
+        return replace(self, added=(*kind, *named, *others[:MOST_ADDED]))
 
     def unsaid(self) -> list[str]:
         """The fields of which no value is said."""
@@ -117,7 +119,7 @@ class Selection:
             topic: max(rate, rates.get(topic.partition("\t")[0], 0)) >= USUALLY
             # Where a field's other values go unsaid, what comes with one of them is no wording for it.
             and (rates[topic.partition("\t")[0]] >= SELDOM or topic.endswith((f"\t{YES}", f"\t{NO}")))
-            and not (self.given[topic] >= 5 and rate < SELDOM)
+            and not (self.given[topic] >= SILENT_FROM and rate < SELDOM)
             for topic, rate in rates.items()
         }
 

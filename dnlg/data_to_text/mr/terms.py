@@ -17,6 +17,10 @@ FULL, UNQUALIFIED, WITHOUT_SUFFIX, WITHOUT_CLASS = "full", "unqualified", "witho
 PERCENT = "%"
 YEARS = r"1[0-9]{3}|20[0-9][0-9]"
 
+_MOST_SMALL_WORDS = 3  # in lower case, that a name may have: `Order of the Star`
+# Letters. Inflection changes only the end of a word, and a shorter stem is shared by chance.
+_LONGEST_ENDING, _MOST_DROPPED, _SHORTEST_STEM = 3, 2, 3
+
 _LITERAL = re.compile(r'"(.*)"(?:@[A-Za-z-]+|\^\^(\S+))?', re.DOTALL)
 _URI = re.compile(r"[a-z]+://[^/\s]+/(?:[^\s?]*[/#])?([^\s/#?]+)")
 _PREFIXED = re.compile(r"(?!mailto:|urn:|doi:|tel:|isbn:)(?:[a-z][a-z0-9-]{1,11})?:([^\s/_]\S*)")
@@ -103,7 +107,7 @@ def form_of(text: str, language: Language, is_name: bool = False) -> str:
         return QUANTITY
     if text.lower() in ("true", "false"):
         return TRUTH
-    is_running = sum(word.islower() for word in text.split()) > 3 or " (" in text
+    is_running = sum(word.islower() for word in text.split()) > _MOST_SMALL_WORDS or " (" in text
     return PHRASE if is_running and not is_name else NAME
 
 
@@ -142,4 +146,5 @@ def are_forms(word: str, other: str) -> bool:
         return word == other
     shared = sum(takewhile(bool, map(str.__eq__, word, other)))
     ending = len(other) - shared
-    return (ending <= 3 and shared >= max(len(word) - 2, 3)) or (ending <= 2 and shared == len(word) > 1)
+    is_changed = ending <= _LONGEST_ENDING and shared >= max(len(word) - _MOST_DROPPED, _SHORTEST_STEM)
+    return is_changed or (ending < _LONGEST_ENDING and shared == len(word) > 1)

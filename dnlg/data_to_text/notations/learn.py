@@ -45,7 +45,9 @@ def usual_notations(votes: Counter[str], language: Language) -> tuple[str, ...]:
 
 def _conjoined(votes: Mapping[frozenset[str], int], language: Language) -> str:
     """The commonest notation that gives a list its conjunction, if that is common enough."""
-    lists = [name for name in notations.every(language) if name.startswith("list ") and name[6:] != ", "]
+    lists = [
+        name for name in notations.every(language) if name.startswith("list ") and not name.endswith(", ")
+    ]
     telling = {names: n for names, n in votes.items() if notations.AS_GIVEN not in names and names & {*lists}}
     if sum(telling.values()) < max(1, CONJOINED * sum(votes.values())):
         return ""

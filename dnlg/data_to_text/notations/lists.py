@@ -42,8 +42,6 @@ def join(found: Sequence[str], style: str) -> str:
     last = style[1:] if len(found) > 2 or style[1:] == ", " else style[1:].lstrip(",")
     word = last.lstrip(",")
     is_short = len(found[-1].partition(word)[0].split()) <= 2 or f" {found[-1]}".startswith(word)
-    if (
-        word.strip() and word in f" {found[-1]}" and style[0] == "," and is_short
-    ):  # the cell has its own `and`
-        return ", ".join(found)
+    if word.strip() and word in f" {found[-1]}" and style[0] == "," and is_short:
+        return ", ".join(found)  # the cell has its own `and`
     return f"{', '.join(found[:-1])}{last}{found[-1]}"

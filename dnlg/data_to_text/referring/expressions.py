@@ -1,4 +1,4 @@
-"""Learns how the corpus treats each entity, and what the form of a name and its properties foretell."""
+"""Learns how the corpus treats each entity, and what the form of a name and its properties predict."""
 
 import json
 from collections import defaultdict
@@ -15,15 +15,8 @@ from dnlg.languages.neutral import NO, YES
 from dnlg.languages.relations import NAME, PERSON, THING
 
 # The questions that texts answer about an entity.
-WAY, ARTICLE, LOWER, ANIMACY, AGREEMENT, FEATURE = (
-    "way",
-    "article",
-    "lower",
-    "animacy",
-    "agreement",
-    "feature",
-)
-PRONOUN = "pronoun"
+WAY, ARTICLE, LOWER = "way", "article", "lower"
+ANIMACY, AGREEMENT, PRONOUN, FEATURE = "animacy", "agreement", "pronoun", "feature"
 COUNTED = "counted"  # asked of a common noun: whether it takes an indefinite article where it has no other
 
 Vote = tuple[Term, str, str]  # an entity, a question and an answer
@@ -107,7 +100,7 @@ def entities(counts: Mapping[str, int]) -> list[Entity]:
 
 
 def cues(question: str, term: Term, own: Iterable[str], language: Language) -> list[list[str]]:
-    """What may foretell an answer for a new entity: groups of cues, the most telling group first."""
+    """What may predict an answer for a new entity: groups of cues, the most telling group first."""
     own = sorted(own)
     ways = spellings(term.text)
     if question == WAY:

@@ -25,6 +25,7 @@ from dnlg.languages import Language
 from dnlg.languages.neutral import YES
 from dnlg.languages.relations import COUNTRY, NAME, NOUN_PHRASE, PERSON
 
+# These are set by hand, not fitted: each says how much evidence a choice of words needs.
 # The share of votes that an article or a small letter needs, for a known name and for a new one.
 KNOWN, NEW = 0.5, 0.55
 SELDOM = 0.03  # below this share of indefinite articles, a column's values never get one
@@ -83,7 +84,8 @@ def with_article(label: Label, ontology: Ontology, entities: Entities) -> Label:
     if label.form not in (NAME, COUNTRY, NOUN_PHRASE) or label.worded or not language.article:
         return label
     if language.is_country(label.key) and not label.key.startswith(f"{language.article} "):
-        return replace(label, article=language.article * language.takes_article(label.key), settled=True)
+        article = language.article if language.takes_article(label.key) else ""
+        return replace(label, article=article, settled=True)
     if (usual := column_article(label.field, entities)) is not None and not label.items:
         return replace(label, article=usual) if usual else label
     if label.items:
@@ -93,11 +95,8 @@ def with_article(label: Label, ontology: Ontology, entities: Entities) -> Label:
         value, done = label.value, len(label.items[0])
         for item, article in list(zip(label.items, articles, strict=True))[1:]:
             if (start := value.find(item, done)) >= 0:
-                word = (
-                    f"{language.before(article, item)} "
-                    if article and not _has_determiner(item, language)
-                    else ""
-                )
+                is_bare = not article or _has_determiner(item, language)
+                word = "" if is_bare else f"{language.before(article, item)} "
                 value, done = value[:start] + word + value[start:], start + len(word + item)
         return replace(label, value=value, article=articles[0])
     own = entities.known[label.value].votes.get(ARTICLE, {}) if label.value in entities.known else {}
@@ -111,9 +110,8 @@ def _article(name: str, field: str, entities: Entities, roles: Collection[str]) 
     is_linked = name in entities.known or not language.prepositions.isdisjoint(name.split())
     if _has_determiner(name, language):
         return ""
-    if share_of(entities.answers(ARTICLE, Term(name, NAME), [f"<{field}"]), YES) > (
-        NEW if is_linked else PLAINLY
-    ):
+    needed = NEW if is_linked else PLAINLY
+    if share_of(entities.answers(ARTICLE, Term(name, NAME), [f"<{field}"]), YES) > needed:
         return language.article
     if (head := language.head_of(name)) in roles and head not in name:  # a title: `Commander of the Fleet`
         return ""
@@ -137,7 +135,9 @@ def _shortened(term: Term, referent: Referent, free: Collection[str], entities: 
     said = {word for feature in referent.features if feature[0] == "<" for word in name_words(feature)}
     of_property = cues(WAY, term, referent.features, entities.language)[0]
     is_shown = bool(referent.known or entities.votes_for(WAY, of_property))
-    allowed = [UNQUALIFIED, FULL, *[WITHOUT_CLASS] * (is_shown and term.text.split()[-1] in said)]
+    allowed = [UNQUALIFIED, FULL]
+    if is_shown and term.text.split()[-1] in said:
+        allowed.append(WITHOUT_CLASS)
     weights = {
         way: votes.get(way, 0) * (1 if way == FULL else SHORT) for way in allowed if way in (FULL, *free)
     }
@@ -153,11 +153,8 @@ def _named(label: Label, text: str, referent: Referent, entities: Entities) -> L
     if text[1:].islower() and (referent.known or " " in text) and is_usual(LOWER):
         text = text[0].lower() + text[1:]
     has_article = text.split()[0].lower() in entities.language.determiners
-    return label.but(
-        value=text,
-        article=entities.language.article
-        * (is_usual(ARTICLE) and not (has_article or is_person or label.items)),
-    )
+    takes_article = is_usual(ARTICLE) and not (has_article or is_person or label.items)
+    return label.but(value=text, article=entities.language.article if takes_article else "")
 
 
 class Namer:

@@ -21,6 +21,7 @@ from dnlg.languages.relations import NAME, NUMBER, PERSON, PLURAL, SINGULAR, THI
 EVIDENCE = 2  # entities that a cue needs before it is believed
 USUAL = 0.7  # the share of an entity's pronouns that shows its gender, since alignment can err
 SURE = 0.9  # the share of a cue's entities that must agree where a mistake would be a false statement
+HALF = 0.5  # where either answer may be wrong, the majority decides
 _KEPT = 1 << 16
 _CAPITALISED, _ANY_WORD = re.compile(r"(?<!\S)[A-Z][a-z]+(?=,?(?: |$))"), "Qzx"
 
@@ -85,7 +86,7 @@ class Entities:
                 learned = reference.pronoun(holds, is_row=False) if label.name == TOPIC else ""
                 found.append(self._entity(label, own, stated.get(node) or learned))
             elif node in objects:
-                value = label.key if label.worded else "1" * label.name.endswith("~1")
+                value = label.key if label.worded else "1" if label.name.endswith("~1") else ""
                 found.append(Referent(label, own, value=value, is_figure=label.form in (NUMBER, YEAR)))
             else:
                 found.append(self._subject(label, reference, reference.pronoun(holds)))
@@ -124,7 +125,7 @@ class Entities:
         entity = self.known.get(term.text)
         own = own.union(entity.features) if entity else own
         animacy = self.language.animacy.get(stated, PERSON) if stated else self._animacy(term, own)
-        is_plural = may_be_plural and share_of(self.answers(AGREEMENT, term, own), PLURAL) > 0.5
+        is_plural = may_be_plural and share_of(self.answers(AGREEMENT, term, own), PLURAL) > HALF
         is_plural = label.lexeme.gender.endswith(PLURAL) if label.lexeme else is_plural
         number = PLURAL if is_plural else SINGULAR
         votes = self._votes(term, PRONOUN)
@@ -164,11 +165,11 @@ class Entities:
     def _animacy(self, term: Term, own: frozenset[str]) -> str:
         """A person must never be `it`, so a name that could be a person's needs more evidence."""
         answers = self._votes(term, ANIMACY)
-        if sum(answers.values()) >= EVIDENCE and share_of(answers, PERSON) != 0.5:
-            return PERSON if share_of(answers, PERSON) > 0.5 else THING
+        if sum(answers.values()) >= EVIDENCE and share_of(answers, PERSON) != HALF:
+            return PERSON if share_of(answers, PERSON) > HALF else THING
         head, properties = (self._shares(group) for group in cues(ANIMACY, term, own, self.language))
         things = [cue for cue, share in properties.items() if share >= SURE]
-        if min(properties.values(), default=1) < 0.5:
+        if min(properties.values(), default=1) < HALF:
             return PERSON if not things and min(properties.values()) <= 1 - SURE else ""
         words = term.text.partition(" (")[0].partition(",")[0].split() or [term.text]
         # Not `Ann Hall`.

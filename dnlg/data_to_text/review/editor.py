@@ -69,12 +69,8 @@ class Editor:
             plan = self._with(plan, replace(sentence, before=self._later(brief.shape, sentence.facts)))
         plan, unread = self._settled(plan, weaver, brief.required), list[Phrase]()
         if approved_only:
-            unread = [
-                p
-                for candidate in self._best(plan)
-                for p in candidate.phrases
-                if not plan.verdicts.approves(p)
-            ]
+            phrases = (phrase for candidate in self._best(plan) for phrase in candidate.phrases)
+            unread = [phrase for phrase in phrases if not plan.verdicts.approves(phrase)]
             plan = self._settled(plan.under(replace(plan.verdicts, approved_only=True)), weaver, None)
         return tee(self._woven(plan, weaver, brief), 1)[0], [] if self._best(plan) else unread
 

@@ -12,6 +12,8 @@ from dnlg.languages import Language
 from dnlg.languages.relations import PERSON
 from dnlg.wording.entries import SUBJECT
 
+_DETERMINER_REACH = 3  # words before a value: `a very old {kind}`
+
 Values = Mapping[str, Sequence[Label]]  # by a slot's name
 
 
@@ -28,11 +30,8 @@ class Subject:
 def as_sentence(tokens: Tokens, ontology: Ontology) -> Tokens:
     """With a stop, and like a learned one with no capital, which filling gives it."""
     first, language = tokens[0].strip(), ontology.language
-    if ontology.style.capitals and first.lower() in (
-        *language.determiners,
-        *_pronouns(language),
-        language.pointer,
-    ):
+    openers = (*language.determiners, *_pronouns(language), language.pointer)
+    if ontology.style.capitals and first.lower() in openers:
         tokens = (f" {first.lower()}", *tokens[1:])
     last = next(token for token in reversed(("", *tokens)) if token.strip() not in ('"', "”", ")"))
     return tokens if last[-1:] in STOPS else (*tokens, ontology.style.punctuation("."))
@@ -51,9 +50,8 @@ def about(tokens: Tokens, subject: Subject, is_named: bool, language: Language) 
             continue
         owns = after == language.genitive if is_slotted else _is_possessive(word, after.strip(), language)
         is_object = bool(at) and not owns and word not in language.possessives
-        pronoun = subject.pronoun or forms.get(word, "") * (
-            subject.animacy != PERSON
-        )  # their own `it` will do
+        own = "" if subject.animacy == PERSON else forms.get(word, "")  # for a thing, the user's `it` will do
+        pronoun = subject.pronoun or own
         if subject.label and not (pronoun and is_named and not (is_slotted and is_object)):
             made += [slot(SUBJECT), language.genitive] if owns else [slot(SUBJECT)]
         else:
@@ -120,13 +118,13 @@ def with_values(tokens: Tokens, values: Values, ontology: Ontology) -> Tokens:
             joint = language.last_item if place == len(labels) - 1 else ", "
             made += tokenise(joint.rstrip(), language) if place else []
             made += [f" {label.article}"] if label.article and is_whole else []
-            made.append(slot(label.name, " " * (token[0] == " " or place > 0)))
+            made.append(slot(label.name, " " if token[0] == " " or place else ""))
     return tuple(made)
 
 
 def _is_undetermined(before: Sequence[str], language: Language) -> bool:
     """Whether a noun phrase that ends here has no determiner yet."""
-    words = [token.strip().lower() for token in before[-3:]][::-1]
+    words = [token.strip().lower() for token in before[-_DETERMINER_REACH:]][::-1]
     inside = list(takewhile(lambda word: not language.ends_phrase(word), words))
     taken = {*language.determiners, *language.possessives.values(), language.genitive}
     return words[:1] != [":"] and taken.isdisjoint(inside) and not any(map(is_slot, inside[:1]))

@@ -43,7 +43,8 @@ class Weaver:
                 self._subject.label in found for _, found in own.values
             )
             sentence = Sentence(own.entry.id, tokens, own.values, own.facts, self._subject, is_naming)
-            yield from [sentence] if self._can_agree(self._proposed(sentence, ()).tokens) else ()
+            if self._can_agree(self._proposed(sentence, ()).tokens):
+                yield sentence
 
     def _can_agree(self, tokens: Tokens) -> bool:
         """Whether every gender and form that they need is known."""
@@ -121,11 +122,9 @@ class Weaver:
         for place, sentence in sorted(zip(places, sentences, strict=True), key=lambda pair: pair[0]):
             at = place + len(edited.tokens) - size
             edited = edited.spliced(at, at, self._proposed(sentence, edited.tokens[:at]), sentence.leads)
-        return (
-            candidate
-            if edited is candidate
-            else replace(edited, status="fallback" if edited.plain else "composed")
-        )
+        if edited is candidate:
+            return candidate
+        return replace(edited, status="fallback" if edited.plain else "composed")
 
     def _reworded(self, candidate: Candidate, number: int) -> Candidate:
         phrase = candidate.phrases[number]

@@ -27,7 +27,10 @@ STRAY = 0.03  # of its uses, that may be slips
 PRESUPPOSED = 7.0  # the evidence from which a comparison that never fails is no accident
 SIMPLER = 2.0  # the evidence by which a fitted range must beat a sign or a comparison
 SECOND = 4.0  # the evidence that each of two tests needs
-FOLDS = 5
+FOLDS = 5  # of cross-validation
+SPARSE = 0.05  # a column in fewer of the texts cannot explain the wording of any other
+ROWS_A_VALUE = 3  # a category's values recur more often than this
+BESIDE_BEST = 0.4  # a value joins a condition if the word is this share of as likely as with the best one
 
 Mask = NDArray[np.bool_]
 
@@ -58,17 +61,15 @@ class Columns:
         self.dates: set[str] = set()
         self._lengths: dict[str, Floats] = {}
         for field in sorted(forms.keys() & cells.keys()):
-            if len(keys := cells[field]) < 0.05 * self.size:  # too few to explain the wording of any other
+            if len(keys := cells[field]) < SPARSE * self.size:
                 continue
             self.present[field] = self.mask(keys)
-            usual, form = (
-                dict(Counter(sorted(keys.values())).most_common(FEW_VALUES)),
-                max(forms[field], key=forms[field].__getitem__),
-            )
+            usual = dict(Counter(sorted(keys.values())).most_common(FEW_VALUES))
+            form = max(forms[field], key=forms[field].__getitem__)
             if form in (NUMBER, DATE):
                 self.numbers[field] = self._sizes(keys)
                 self.dates.update([field] if dates.suits(next(iter(usual))) else [])
-            elif sum(usual.values()) >= COVERED * len(keys) and len(usual) < len(keys) / 3:
+            elif sum(usual.values()) >= COVERED * len(keys) and len(usual) < len(keys) / ROWS_A_VALUE:
                 self.categories[field] = {v: self.mask(n for n in keys if keys[n] == v) for v in usual}
             if len(set(cells[items_in(field)].values())) > 1:
                 self._lengths[items_in(field)] = self._sizes(cells[items_in(field)])
@@ -134,7 +135,8 @@ class Columns:
         fits = self._fits(used, among)
         exact = [fit for fit in fits if len(fit.condition.bounds) < 2]  # a range can hide a better first test
         firsts = [first for first in (*fits[:1], *exact[:1]) if first.evidence >= SECOND]
-        both = (self._narrowed(first, used, among) for first in firsts[: 1 + (fits[:1] != exact[:1])])
+        distinct = firsts[:1] if fits[:1] == exact[:1] else firsts
+        both = (self._narrowed(first, used, among) for first in distinct)
         return max((*fits[:1], *both), key=lambda fit: fit.evidence, default=None)
 
     def _narrowed(self, first: Fit, used: Mask, among: Mask) -> Fit:
@@ -197,7 +199,7 @@ class Columns:
                     yield condition, condition.is_met(sizes, 0), given, SIMPLER + log(met.size)
         for field, values in self.categories.items():
             rates = {value: (used & has).sum() / ((among & has).sum() + 2) for value, has in values.items()}
-            usual = sorted(value for value, rate in rates.items() if rate >= 0.4 * max(rates.values()))
+            usual = sorted(v for v, rate in rates.items() if rate >= BESIDE_BEST * max(rates.values()))
             inside = np.logical_or.reduce([values[value] for value in usual])
             choices = log_ways(len(values), len(usual))
             yield Condition(field, tuple(usual)), inside, self.present[field], choices

@@ -14,7 +14,7 @@ from dnlg.data_to_text.support.kinds import COMMON, CONDITION, CONSTANT, GRAMMAR
 from dnlg.data_to_text.support.lexicon import Lexicon
 from dnlg.data_to_text.support.reader import Reader
 from dnlg.data_to_text.support.vocabulary import encode_support
-from dnlg.data_to_text.support.word_alignment import Wording, find_wording
+from dnlg.data_to_text.support.word_alignment import REACH, Wording, find_wording
 from dnlg.languages.relations import PERSON
 
 
@@ -69,7 +69,8 @@ def _find_wording(judged: Judged, lexicon: Lexicon) -> None:
         )
         if not lexicon.trusts(fact, own) or (is_noun and fact.triple[1] in lexicon.attributive):
             judged.astray.add(fact.place)
-        for place in (*(use.place for use in own), *(at for at in wording.tied if 0 < at - fact.place <= 3)):
+        tied = (at for at in wording.tied if 0 < at - fact.place <= REACH)
+        for place in (*(use.place for use in own), *tied):
             judged.supports[place].append(Support(WORDING, fact.triple[1]))
             judged.owners[place].add(fact.triple[2])
 
@@ -83,10 +84,10 @@ def _other_support(judged: Judged, place: int, lexicon: Lexicon) -> list[Support
             return [Support(CONDITION, pronoun)] if place in each.pronouns and condition else []
         has_gender = each.language.animacy.get(pronoun) == PERSON or not each.language.possessives
         is_known = pronoun in reference.pronouns or not (has_gender or reference.animacy == PERSON)
-        return [Support(GRAMMAR)] * is_known
+        return [Support(GRAMMAR)] if is_known else []
     if not is_claiming(each, place):
         return [Support(GRAMMAR)]
-    return [Support(CONSTANT)] * (each.words[place] in lexicon.constants)
+    return [Support(CONSTANT)] if each.words[place] in lexicon.constants else []
 
 
 def _drop_unfinished_constants(judged: Judged, lexicon: Lexicon) -> None:
@@ -135,11 +136,9 @@ def _tie_to_facts(judged: Judged, supported: set[int]) -> None:
     }
     for place, nodes in judged.owners.items():
         if each.sentence[place].upos not in VERBS and (near := nodes & slots.keys()):
-            places = wording.facts[
-                each.graph.labels[min(sorted(near), key=lambda n: abs(slots[n] - place))].name
-            ]
+            nearest = min(sorted(near), key=lambda node: abs(slots[node] - place))
             if not any(place in tied for tied in wording.facts.values()):
-                places.append(place)
+                wording.facts[each.graph.labels[nearest].name].append(place)
 
 
 def granted(text: Sequence[Judged]) -> set[str]:

@@ -14,6 +14,8 @@ from dnlg.data_to_text.support.subject import Reference, Tense
 from dnlg.data_to_text.tokens import untagged
 from dnlg.languages import Language
 
+_SHORTEST_PART = 5  # letters; a shorter word may be inside a field's name by chance
+
 
 @dataclass(frozen=True)
 class Lexicon:
@@ -108,7 +110,7 @@ def is_named_by(word: str, field: str, language: Language) -> bool:
     parts = [part.lower() for part in name_words(field)]
     pieces = [language.stem(piece) for piece in re.findall(r"\w+", untagged(word))]
     stems, joined = set(map(language.stem, parts)), "".join(parts)
-    return bool(pieces) and all(piece in stems or (len(piece) > 4 and piece in joined) for piece in pieces)
+    return bool(pieces) and all(p in stems or (len(p) >= _SHORTEST_PART and p in joined) for p in pieces)
 
 
 NO_LEXICON = Lexicon({}, {}, (), (), (), (), (), {}, {}, Reference({}, ""), Tense())

@@ -18,6 +18,9 @@ from dnlg.utils.ragged import Floats
 ACT_QUESTION = ""  # asked beside the fields, none of which has an empty name
 UNSTATED = "-"
 SURE = 0.6  # how likely a text must be to state its record's value
+# The words round a cue that are features, and those also paired with it. A negator mostly comes first.
+LEFT, RIGHT, PAIRED_LEFT, PAIRED_RIGHT = 12, 8, 4, 3
+FARTHEST_BAND = 3  # a negator's distance counts in bands of two words, so that each band has examples
 PLAUSIBLE = 0.3  # acts may share their wording, so a text need only reach this share of a typical chance
 
 
@@ -104,21 +107,18 @@ def _features(question: str, words: Tokens, cues: Cues, language: Language) -> s
 
 
 def _around(words: Tokens, at: int, language: Language) -> list[str]:
-    left, right = _until_stop(words[max(0, at - 12) : at][::-1]), _until_stop(words[at + 1 : at + 9])
+    left, right = _until_stop(words[max(0, at - LEFT) : at][::-1]), _until_stop(words[at + 1 :][:RIGHT])
     word = words[at]
     found = [word, " ".join([*left[:1], word, "<"]), " ".join([">", word, *right[:1]])]
-    found += [f"{word} after {other}" for other in left[:4]]
-    found += [f"{word} before {other}" for other in right[:3]]
+    found += [f"{word} after {other}" for other in left[:PAIRED_LEFT]]
+    found += [f"{word} before {other}" for other in right[:PAIRED_RIGHT]]
     for side, others in (("after", left), ("before", right)):
         found += [f"{side} {other}" for other in others]
         if not language.negators.isdisjoint(others):
             distance = next(index for index, other in enumerate(others) if other in language.negators)
-            reach = f"{side} negator {min(distance // 2, 3)}"
-            found += [
-                reach,
-                f"{word} {reach}",
-                *(f"{side} negator past {other}" for other in others[:distance]),
-            ]
+            reach = f"{side} negator {min(distance // 2, FARTHEST_BAND)}"
+            found += [reach, f"{word} {reach}"]
+            found += [f"{side} negator past {other}" for other in others[:distance]]
     return found
 
 

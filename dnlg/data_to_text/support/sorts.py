@@ -43,6 +43,7 @@ from dnlg.languages.relations import (
 
 MIXED = 0.01  # the share of a column's cells that must be of other sorts, for each to be worth a look
 FAMILIAR = 0.02  # a value in this share of them has shown that the usual wording suits it: `printed`
+FAMILIAR_USES = 5  # and in this many, since a small corpus makes any value common
 CLASSING = 0.4  # the share of a field's mentions that must say what the subject is
 ROLE_FROM = 0.2  # and the share of a noun's
 PERSONAL = 0.1  # the share of texts with `he`, `she` or `who`, from which a corpus is about people
@@ -108,10 +109,9 @@ def _with_usual_sort(field: Field, values: Sequence[str], ontology: Ontology) ->
     sorts = [_sort(value, field, ontology) for value in values]
     usual = ROLE if field.classing else LINKED if 2 * sorts.count(LINKED) > len(values) else NOUN_PHRASE
     odd = Counter(value.lower() for value, sort in zip(values, sorts, strict=True) if sort != usual)
-    familiar = sorted(value for value, count in odd.items() if count >= max(5, FAMILIAR * len(values)))
-    if usual == NOUN_PHRASE and sum(odd[value] for value in odd.keys() - familiar) < max(
-        1, MIXED * len(values)
-    ):
+    familiar = sorted(value for value, n in odd.items() if n >= max(FAMILIAR_USES, FAMILIAR * len(values)))
+    unfamiliar = sum(odd[value] for value in odd.keys() - familiar)
+    if usual == NOUN_PHRASE and unfamiliar < max(1, MIXED * len(values)):
         return field
     field = replace(field, familiar=tuple(familiar) if usual == NOUN_PHRASE else ())
     is_proper = sum(map(is_proper_name, values)) >= NAMES * len(values)

@@ -10,8 +10,8 @@ from dnlg.data_to_text.support.judging import Judged
 from dnlg.data_to_text.support.kinds import COMMON, CONSTANT, Support
 from dnlg.data_to_text.tokens import untagged
 
-LISTED = 5
-OFTEN = 0.05  # of the texts
+LISTED = 5  # phrases, few enough for a summary
+OFTEN, FEWEST = 0.05, 3  # the share of the texts, and their number, for a phrase to be worth a column
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,15 @@ def explain_corpus(texts: Sequence[Sequence[Judged]]) -> Explained:
                 elif is_claiming(each, place):
                     is_supported = any(support.kind != COMMON for support in judged.supports[place])
                     words[is_supported] += 1
-                    constants.update(
-                        [untagged(each.words[place])] * (Support(CONSTANT) in judged.supports[place])
-                    )
+                    if Support(CONSTANT) in judged.supports[place]:
+                        constants.add(untagged(each.words[place]))
                     if not is_supported and place not in each.pronouns and word.upos != "ADV":
                         found.add(_phrase(each, place))
         phrases.update(found)
     usual = sorted(phrases.items(), key=lambda item: (-item[1], item[0]))[:LISTED]
-    lacking = ((phrase, round(n / len(texts), 3)) for phrase, n in usual if n >= max(3, OFTEN * len(texts)))
+    lacking = (
+        (phrase, round(n / len(texts), 3)) for phrase, n in usual if n >= max(FEWEST, OFTEN * len(texts))
+    )
     return Explained(round(words[True] / max(words.total(), 1), 3), tuple(sorted(constants)), tuple(lacking))
 
 
@@ -48,8 +49,6 @@ def _phrase(each: Resolved, place: int) -> str:
     """A verb comes with its preposition, since that shows what column is lacking: `directed by ...`."""
     word, following = each.sentence[place], each.sentence[place + 1 : place + 2]
     is_open = word.upos == "VERB" and any(after.upos == "ADP" for after in following)
-    return (
-        f"{untagged(each.words[place])} {each.words[place + 1]} ..."
-        if is_open
-        else untagged(word.word).strip()
-    )
+    if is_open:
+        return f"{untagged(each.words[place])} {each.words[place + 1]} ..."
+    return untagged(word.word).strip()

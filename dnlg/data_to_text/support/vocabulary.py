@@ -51,14 +51,9 @@ class Vocabulary:
             map(json.loads, granted), key=lambda s: (STRONGEST_FIRST.index(s[1]), s)
         ):
             self._granted[word].append(Support(kind, about))
-        joining = (
-            language.conjunction,
-            language.article,
-            language.genitive,
-            language.pointer,
-            *language.relatives.values(),
-        )
-        self._closed = {*joining, *language.auxiliaries, *language.prepositions, *language.determiners}
+        self._closed = {language.conjunction, language.article, language.genitive, language.pointer}
+        self._closed.update(language.relatives.values())
+        self._closed.update(language.auxiliaries, language.prepositions, language.determiners)
         self._pronouns = {
             form: pronoun
             for pronoun in (*language.possessives, *lexicon.reference.pronouns)
@@ -102,7 +97,8 @@ class Vocabulary:
         if label := label_of(word):
             return Support(VALUE, field_of(label))
         fields, act, holds, tense = context.fields, context.act, context.holds, self._lexicon.tense
-        fitting, unfit = self._tenses[:: -1 if tense.is_past(holds) else 1]
+        present, past = self._tenses
+        fitting, unfit = (past, present) if tense.is_past(holds) else (present, past)
         verb = with_next(word, following)
         timed = self._timed(verb, fields) if self._lexicon.times else []
         if any(c not in holds for c in timed):

@@ -24,6 +24,9 @@ from dnlg.languages.neutral import NO, UNKNOWN, YES
 from dnlg.languages.relations import CODE, NOTHING, TRUTH
 
 TYPICAL = 0.1  # an adjective belongs to a field's wording if it goes with this share of its values
+REACH = 3  # words after a value that may still belong to it: `4 out of 5`
+_TIE_BREAK = 0.25  # less than half a word, so that only a tie goes to the fact that follows
+_BACKWARD = 3  # negation mostly looks forward, so a word behind it counts as this many times as far
 _GRAMMATICAL = ("DET", "ADP", "PRON", "AUX", "CCONJ", "PART")  # `a` is no claim, though `A` may be a grade
 
 
@@ -74,9 +77,8 @@ class _Sorter:
             if label.worded and reader.confirms(label.field, words, text.labels)
         }
         # A choice between yes and no is worded, both at once, by the plain question: `do you want a garden`.
-        self.choice = {label.key for label in text.labels} == {YES, NO} and len(
-            {u.field for u in text.labels}
-        ) == 1
+        keys, fields = {u.key for u in text.labels}, {u.field for u in text.labels}
+        self.choice = keys == {YES, NO} and len(fields) == 1
         self.denial_awaited = text.act in self.cues.denying
         self.group = 0  # each word is about the item whose value came last
 
@@ -131,7 +133,8 @@ class _Sorter:
     def _place_slot(self, index: int) -> int:
         name = self.wording.sentence[index].label
         if name in self.wording.facts:
-            self.wording.claims.update([index] * (not self.labels[name].entity))
+            if not self.labels[name].entity:
+                self.wording.claims.add(index)
         elif name:
             self.wording.facts[name] = [index]
             self.group = self.labels[name].group
@@ -173,8 +176,7 @@ class _Sorter:
                 self.wording.facts.setdefault(label.name, []).append(index)
 
     def _distance(self, index: int, name: str) -> float:
-        """A tie goes to the fact that follows."""
-        return min(abs(index - other + 0.25) for other in self.wording.facts[name])
+        return min(abs(index - other + _TIE_BREAK) for other in self.wording.facts[name])
 
     def _is_worded(self, index: int) -> bool:
         return any(
@@ -205,7 +207,7 @@ class _Sorter:
             return
         owners = [self.labels[name] for name, places in wording.facts.items() if index in places]
         typical = any(causes.get(cause(SLOT, label.field), 0) >= TYPICAL for label in owners)
-        stock = not self.text.labels or word in self.cues.stock.get(self.text.act, ())
+        is_style = not self.text.labels or word in self.cues.stock.get(self.text.act, ())
         if (
             (causes and not owners and index not in wording.act)
             or (word not in self.cues.texts and self.text.labels)
@@ -217,7 +219,7 @@ class _Sorter:
             )
         ):
             wording.doubted.add(index)
-        elif not (stock or typical or index in wording.act):
+        elif not (is_style or typical or index in wording.act):
             (wording.doubted if node.upos == "ADJ" else wording.asides).add(index)
         if self.cues.texts.get(word, 0) < JUDGED and index not in wording.claims | wording.doubted:
             wording.rare.add(index)
@@ -228,7 +230,9 @@ class _Sorter:
         """A number must be part of a field's wording, or what one worded value is always written as."""
         word = self.words[index]
         before = [
-            self.labels[node.label] for node in self.wording.sentence[max(0, index - 3) : index] if node.label
+            self.labels[node.label]
+            for node in self.wording.sentence[max(0, index - REACH) : index]
+            if node.label
         ]
         return any(self.cues.constants.get(label.field) == word for label in before) or any(
             label.worded and list(self.causes[index]) == [cause(KEYED, label.field, label.key)]
@@ -244,9 +248,8 @@ class _Sorter:
             self.denial_awaited = False
             self.wording.act.add(index)
         elif negative:
-            # Negation mostly looks forward.
             owner = min(
-                negative, key=lambda u: min(max(at - index, 3 * (index - at)) for at in facts[u.name])
+                negative, key=lambda u: min(max(at - index, _BACKWARD * (index - at)) for at in facts[u.name])
             )
             for label in negative:
                 if label is owner or (label.key == owner.key and max(facts[label.name]) > index):
@@ -297,7 +300,7 @@ class _Sorter:
         for index, node in enumerate(sentence):
             label = self.labels.get(node.label)
             if label and label.key == ONE and not label.framed:
-                for at in range(index + 1, min(index + 4, len(sentence))):
+                for at in range(index + 1, min(index + 1 + REACH, len(sentence))):
                     plurals = (self.words[at] + ending for ending in ("s", "es", "x"))
                     attributive = sentence[at].head > at and relation(sentence[at]) in PREMODIFIERS
                     if not attributive and any(plural in self.cues.texts for plural in plurals):

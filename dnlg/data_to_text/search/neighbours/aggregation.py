@@ -14,10 +14,10 @@ MIXED = 0.1  # fewer of a type's sentences than this hold two of its records onl
 class AggregationConstraints:
     def __init__(self, sentences: Sequence[Tokens], texts: Sequence[Sequence[int]]) -> None:
         self.is_prose = sum(len(text) > 1 for text in texts) >= PROSE * len(texts)
-        self._casts: Counter[frozenset[str]] = Counter()
+        self._quoted: Counter[frozenset[str]] = Counter()
         for number, count in Counter(number for text in texts for number in text).items():
             labels = (split_slot(label_of(token))[0] for token in sentences[number] if is_slot(token))
-            self._casts[frozenset(labels) - {LOOSE}] += count
+            self._quoted[frozenset(labels) - {LOOSE}] += count
         self._meet, self._mixes = cache(self._meet_in_corpus), cache(self._mixes_in_corpus)
 
     def allows(self, labels: Collection[str], table: Mapping[str, Cell]) -> bool:
@@ -35,12 +35,12 @@ class AggregationConstraints:
         )
 
     def _meet_in_corpus(self, kind: str, other: str) -> bool:
-        return any(_records(cast, kind) and _records(cast, other) for cast in self._casts)
+        return any(_records(labels, kind) and _records(labels, other) for labels in self._quoted)
 
     def _mixes_in_corpus(self, kind: str) -> bool:
         sizes: Counter[int] = Counter()
-        for cast, count in self._casts.items():
-            sizes[min(2, len(_records(cast, kind)))] += count
+        for labels, count in self._quoted.items():
+            sizes[min(2, len(_records(labels, kind)))] += count
         return sizes[2] > MIXED * (sizes[1] + sizes[2])
 
 

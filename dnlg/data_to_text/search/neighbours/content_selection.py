@@ -17,10 +17,11 @@ from dnlg.data_to_text.support.kinds import CONDITION, WORDING, Support
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 from dnlg.languages.numerals import DIGITS
 
+# These are set by hand, not fitted: they bound the candidates, and `trials.py` fits the weights that rank.
 USUALLY = 0.7  # a value that this share of texts say must be said,
 NEARBY = 0.65  # unless fewer than this share of the neighbours that have its cell do so
 NEARLY_ALWAYS = 0.85  # the same for a value in other words, whose cues may be chance
-DOUBT = 0.02  # the weight of neighbours that it takes to overrule the habit
+DOUBT = 0.02  # the weight of neighbours that it takes to overrule the whole corpus
 UNANIMOUS = 0.9  # any value is sought if this share of the neighbours quote it
 VOUCHED = 0.3  # a word is also licensed if this share of the neighbours use it
 WORDED = 0.5  # a field is said in other words if this share of its values have cues
@@ -89,7 +90,8 @@ class ContentSelection:
                 rivals = [habit for value, habit in habits.items() if value != RARE]
                 if len(rivals) > 1 and sum(bool(habit.cues) for habit in rivals) >= WORDED * len(rivals):
                     self._licensed -= {cue for habit in rivals for cue in habit.cues} - own
-                    plain += [label] * (self.habits[label].said >= NEARLY_ALWAYS)
+                    if self.habits[label].said >= NEARLY_ALWAYS:
+                        plain.append(label)
         return plain
 
     def _weighed(self, found: list[tuple[int, float]]) -> list[tuple[TrainingText, float]]:
@@ -158,11 +160,12 @@ class ContentSelection:
         cell, habit = self.table[label], self.habits[label]
         if habit.said < (NEARLY_ALWAYS if habit.cues else USUALLY) or not cell.value:
             return False
-        given, said = DOUBT, DOUBT * is_first(label)
+        given, said = DOUBT, DOUBT if is_first(label) else 0.0
         for text, weight in self.neighbours:
             if label in text.table and (text.table[label] == cell.value or not habit.cues):
                 given += weight
-                said += weight * (label in text.slots or not text.words.isdisjoint(habit.cues))
+                if label in text.slots or not text.words.isdisjoint(habit.cues):
+                    said += weight
         return said >= NEARBY * given
 
     def _reference(self, text: TrainingText) -> Tokens:

@@ -20,9 +20,7 @@ class Line:
     origins: tuple[tuple[int, int], ...] = field(compare=False)
 
     def __post_init__(self) -> None:
-        vars(self)["_hash"] = hash(
-            (self.tokens, self.joints)
-        )  # candidates of lines are looked up all the time
+        vars(self)["_hash"] = hash((self.tokens, self.joints))  # lines are looked up all the time
 
     def __hash__(self) -> int:
         return vars(self)["_hash"]
@@ -84,9 +82,8 @@ def trimmed(
 
 def line_of(number: int, pattern: Pattern, kept: list[int]) -> Line:
     first, *rest = (pattern.tokens[at] for at in kept)
-    edges = {edge for phrase in pattern.phrases for edge in (phrase.start, phrase.end)} | {
-        len(pattern.tokens) - 1
-    }
+    edges = {edge for phrase in pattern.phrases for edge in (phrase.start, phrase.end)}
+    edges.add(len(pattern.tokens) - 1)
     joints = {sum(at < edge for at in kept) for edge in edges}
     return Line((f" {first.lstrip(' ')}", *rest), tuple(sorted(joints)), tuple((number, at) for at in kept))
 
@@ -103,7 +100,7 @@ def with_phrase(line: Line, phrase: Insert, usage: Usage) -> Iterator[Line]:
 
 
 def put(phrase: Insert, line: Line, at: int) -> Line:
-    joints = {at, *(joint + len(phrase.tokens) * (joint >= at) for joint in line.joints)}
+    joints = {at, *(joint + len(phrase.tokens) if joint >= at else joint for joint in line.joints)}
     number, start = phrase.origin
     origins = tuple((number, place) for place in range(start, start + len(phrase.tokens)))
     return Line(

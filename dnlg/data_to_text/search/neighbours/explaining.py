@@ -29,7 +29,8 @@ def explained(
         places = {piece: place for place, piece in enumerate(_subtree(root, parents), len(tree))}
         for piece in places:
             under = set(_subtree(piece, parents))
-            own = [t * (each == piece) for t, each in zip(line.tokens, pieces, strict=True) if each in under]
+            tokens = zip(line.tokens, pieces, strict=True)
+            own = [token if each == piece else "" for token, each in tokens if each in under]
             if parent := parents.get(piece):
                 relation = OWN if parent[0] == piece[0] else BORROWED
                 tree.append(Branch(ids[piece], words_shown(own, fields), places[parent], relation))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dnlg.data_to_text.mr.cells import Cell, is_range, topic_of
 
-MOST_COLUMNS = 700
+MOST_COLUMNS = 700  # which bounds the time that fitting the trees takes
 COMPARED = 6  # cells of one record, one topic or one value that are compared with each other
 
 # Each feature's name starts with its sort.

@@ -11,7 +11,7 @@ from dnlg.data_to_text.search.neighbours.revising import Reviser
 from dnlg.data_to_text.support.kinds import Support
 from dnlg.data_to_text.tokens import is_slot, label_of
 
-ALWAYS = 0.95
+ALWAYS = 0.95  # a share of texts, which allows for the quotes that alignment misses
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def further_records(selection: ContentSelection) -> list[list[str]]:
 def write_further(
     labels: list[str], table: Mapping[str, Cell], forced: Collection[str], rest: ContentSelection, beam: int
 ) -> Further:
-    """Candidate a text as if this were the only record of its type, and keep the sentences about it."""
+    """Write a text as if this were the only record of its type, and keep the sentences about it."""
     kind, real = table[labels[0]].kind, {as_first(label): label for label in labels}
     alone = {label: cell for label, cell in rest.table.items() if cell.kind != kind}
     alone |= {first: table[label] for first, label in real.items()}

@@ -128,7 +128,7 @@ class Judge:
         return np.hstack([self.selection.mbr.features(map(self.words, candidates)), faults])
 
     def best(self, candidates: Iterable[Lines], most: int) -> list[Lines]:
-        allowed = [d for d in dict.fromkeys(candidates) if all(self.read(line.tokens).coherent for line in d)]
+        allowed = [c for c in dict.fromkeys(candidates) if all(self.read(line.tokens).coherent for line in c)]
         if new := [candidate for candidate in allowed if candidate not in self.scores]:
             self.scores.update(zip(new, summed(self.features(new) * self._weights).tolist(), strict=True))
         return sorted(allowed, key=lambda candidate: -self.scores[candidate])[:most]

@@ -16,7 +16,7 @@ from dnlg.data_to_text.tokens import Tokens, is_slot, word_of
 LICENSED = 0.1  # a word must be at least this share of as likely as it is where it is used
 # A word holds of a table if this share of the texts of such tables have it, by how many types of record its
 # condition tests. One type alone needs less, since its uses are divided among synonyms. A word that only
-# more types together foretell is a guess, however sure, and says none of them.
+# more types together predict is a guess, however sure, and says none of them.
 SURE = {1: 1 / 3, 2: 0.8}
 UNLIKELY = 0.2  # no condition holds where the word's whole tree gives it less than this
 MOST_NUMBERS = 1  # that a condition tests; ranges of several single out the tables of one event
@@ -68,7 +68,7 @@ class Licences:
 
 
 class Conditions:
-    """The simple part of each word's tree, which says what the word means and does not merely foretell it."""
+    """The simple part of each word's tree, which says what the word means and does not merely predict it."""
 
     def __init__(self, trees: Trees, chances: NDArray[np.float64], columns: Sequence[str]) -> None:
         types = [type_of(name) for name in columns]

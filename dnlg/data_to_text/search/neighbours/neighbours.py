@@ -1,4 +1,7 @@
-"""A table's neighbours: the training tables that share its leaves in a forest that predicts their wording."""
+"""A table's neighbours: the training tables that share its leaves in a forest that predicts their wording.
+
+A random forest as an adaptive nearest-neighbour method is from Lin and Jeon (2006).
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -47,9 +47,7 @@ class NeighbourProposer:
         self._models = {
             number: read_model(folder / str(number)) for number in sorted({*self._families.values()})
         }
-        self._templates = cache(
-            lambda family: TemplateIndex(self._models[family])
-        )  # at its first table, being slow
+        self._templates = cache(lambda family: TemplateIndex(self._models[family]))  # slow, so only if needed
         self._writer = cache(self._open_writer)
 
     def _open_writer(self, family: int) -> Writer:
@@ -236,8 +234,8 @@ def _finished(
     if added:
         found = writer.proposer.plainly(Shape.of("", added), request)
         candidates = [
-            edited.candidate.then(replace(d, fragments=tuple(fields.get(f, f) for f in d.fragments)))
-            for d in found
+            edited.candidate.then(replace(plain, fragments=tuple(fields.get(f, f) for f in plain.fragments)))
+            for plain in found
         ]
     labels = (*edited.labels.values(), *(replace(label, field=fields[label.field]) for label in added))
     # Either end of a range says it.

@@ -83,10 +83,8 @@ class Review:
         )
         for candidate in candidates:
             if all(self._verdicts.admits(phrase) and weaver.can_stay(phrase) for phrase in candidate.phrases):
-                unread = [
-                    p
-                    for p in candidate.phrases
-                    if self.choices.approved_only and not self._verdicts.approves(p)
-                ]
+                checked = candidate.phrases if self.choices.approved_only else ()
+                unread = [phrase for phrase in checked if not self._verdicts.approves(phrase)]
                 self.unread = self.unread or unread
-                yield from [] if unread else [weaver.woven(candidate, list(weaver.own_sentences()))]
+                if not unread:
+                    yield weaver.woven(candidate, list(weaver.own_sentences()))

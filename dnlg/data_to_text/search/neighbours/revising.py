@@ -10,10 +10,12 @@ from dnlg.data_to_text.search.neighbours.judging import Judge, Lines
 from dnlg.data_to_text.search.neighbours.usage import blank
 from dnlg.data_to_text.tokens import is_slot
 
+# These bound the time that one table takes.
 STARTS = 4  # neighbours' texts to start from, for each unit of beam width
 PHRASES, SENTENCES = 6, 3  # to try for a missing cell
 ALIKE = 8  # other fillings of a sentence's slots to try
-ROUNDS = 4
+ROUNDS = 4  # of changes to one candidate
+BEAM_PER_IMPROVED = 20  # improving is the slow step, so each further candidate needs this much beam width
 
 
 class Reviser:
@@ -41,7 +43,7 @@ class Reviser:
             for line in self._pieces(label)[1]
         ]
         best = self.judge.best(starts, max(1, self.beam // 2))
-        best = self.judge.best(map(self._completed, best), 1 + self.beam // 20)
+        best = self.judge.best(map(self._completed, best), 1 + self.beam // BEAM_PER_IMPROVED)
         for candidate in best:
             self._improve(candidate, sorted(pool, key=lambda line: -pool[line])[: self.beam])
         return sorted(

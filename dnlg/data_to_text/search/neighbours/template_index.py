@@ -18,7 +18,7 @@ from dnlg.data_to_text.support.lexicon import NO_LEXICON
 from dnlg.data_to_text.support.vocabulary import Vocabulary
 from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, word_of
 
-LONGEST_PHRASE = 12
+LONGEST_PHRASE = 12  # tokens; a longer one seldom suits another sentence
 USUAL = 0.1  # the least share for a phrase's place, a sentence's filling or a word's qualifier to be usual
 
 
@@ -189,4 +189,4 @@ def _keys(tokens: Tokens, cues: set[str]) -> list[str]:
 
 def spaced(token: str) -> str:
     """A word in lower case, with a space before it unless it continues the last."""
-    return " " * stands_apart(token) + word_of(token)
+    return f" {word_of(token)}" if stands_apart(token) else word_of(token)

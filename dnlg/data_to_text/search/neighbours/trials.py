@@ -49,11 +49,7 @@ def try_tables(tables: Iterable[HeldOut], model: FamilyModel) -> Iterator[Trial]
         judge = Judge(ContentSelection(table, model, templates, NEIGHBOURS * BEAM, (), but=held.number))
         candidates = Reviser(judge, BEAM).candidates()[:N_BEST]
         # No score lets a candidate pass one that says more of what it must.
-        candidates = [
-            candidate
-            for candidate in candidates
-            if len(judge.missing(candidate)) == len(judge.missing(candidates[0]))
-        ]
+        candidates = [c for c in candidates if len(judge.missing(c)) == len(judge.missing(candidates[0]))]
         if len(candidates) > 1:
             words = list(map(judge.words, candidates))
             yield trial_of(words, judge.features(candidates), [judge.selection.closed(held.words)])

@@ -80,10 +80,8 @@ class Usage:
     def unseen(self, tokens: Tokens) -> tuple[int, int]:
         """How many of a sentence's pairs and triples of words the corpus lacks."""
         words = (EDGE, *map(general, tokens))
-        pairs, triples = pairwise(words), _triples(words)
-        return sum(pair not in self._grams for pair in pairs), sum(
-            three not in self._grams for three in triples
-        )
+        pairs = sum(pair not in self._grams for pair in pairwise(words))
+        return pairs, sum(three not in self._grams for three in _triples(words))
 
     def strange_frames(self, tokens: Tokens) -> int:
         """How many slots stand between two words that have had no value between them: `around 5 and`."""
