@@ -1,13 +1,15 @@
 """What a model is asked for each record or tree."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import date
 from numbers import Integral
 from os import PathLike
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
-from dnlg.errors import UsageError
+from dnlg.errors import DnlgError, RowError, UsageError
 from dnlg.wording.entries import Wording
 
 
@@ -24,6 +26,17 @@ class Options(TypedDict, total=False):
     wording: str | PathLike[str] | None
     approved_only: bool
     max_chars: int | None
+
+
+class TableOptions(Options, total=False):
+    """Those of `generate_table`, which also say how the columns are read."""
+
+    keep: Collection[str]
+    ignore: Collection[str]
+    id_column: str | None
+    text_column: str | None
+    dates: Literal["dmy", "mdy", "as-written"] | None
+    decimal: Literal["point", "comma", "as-written"] | None
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,35 @@ class Choices:
         return own | {"wording": self.wording and self.wording.digest}
 
 
+def only_choices(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in Options.__annotations__}
+
+
+def as_arguments(message: str, names: Collection[str]) -> str:
+    """The message with `--text-column` as `text_column`, for those flags that a function takes."""
+
+    def argument(flag: re.Match[str]) -> str:
+        name = flag[1].replace("-", "_")
+        return f"`{name}`" if name in names else flag[0]
+
+    return re.sub(r"(?<![^\s(])--([a-z][a-z-]*)", argument, message)
+
+
+@contextmanager
+def naming_arguments(names: Collection[str]) -> Iterator[None]:
+    try:
+        yield
+    except DnlgError as error:
+        reword(error, as_arguments(str(error), names))
+        raise
+
+
+def reword(error: DnlgError, message: str) -> None:
+    error.args = (*error.args[:-1], message)
+    if isinstance(error, RowError):
+        error.message = message
+
+
 def check_known(options: Collection[str], known: Collection[str]) -> None:
     for name in options:
         if name not in known:
@@ -105,4 +147,6 @@ def as_day(given: str | date | None) -> str | None:
 
 def as_names(given: Collection[str] | None) -> tuple[str, ...]:
     """One string is one name, and not its letters."""
-    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given or ()))
+    if given is None:
+        return ()
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(map(str, given)))

@@ -56,3 +56,8 @@ class Text:
 
     def __str__(self) -> str:
         return self.text
+
+    def _repr_html_(self) -> str:
+        from dnlg.output.notebooks import text_html
+
+        return text_html(self)

@@ -62,7 +62,9 @@ def test_the_configuration_keys():
 
 def test_the_python_names():
     errors = {"DnlgError", "DataError", "UsageError"}
-    assert set(dnlg.__all__) == {"load", "Model", "Record", "Fact", "Text", "Span", "Branch", *errors}
+    types = {"Model", "Record", "Fact", "Text", "Span", "Branch", "Forecast", "Report"}
+    assert set(dnlg.__all__) == {"load", "train", "check", "evaluate", "report", *types, *errors}
+    assert all(getattr(dnlg, name).__name__ == name and name in dir(dnlg) for name in dnlg.__all__)
     assert set(dnlg_pipelines.__all__) == {"GenerateTexts", "generate_texts"}
 
 

@@ -12,24 +12,33 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dnlg.choices import Choices, Options
+from dnlg.choices import Choices, Options, TableOptions, as_names, only_choices
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.mr.fields import is_graph
 from dnlg.data_to_text.review.checking import check_names, names_in
-from dnlg.errors import RowError
-from dnlg.formats import ReadOptions, parse_record
+from dnlg.errors import DataError, RowError
+from dnlg.formats import Piece, ReadOptions, parse_record
 from dnlg.formats.cells.column_types import Types, read_types
 from dnlg.formats.cells.spellings import AS_WRITTEN
 from dnlg.formats.reading import plan_table
-from dnlg.formats.records.batches import table_batches
+from dnlg.formats.records.batches import Batch, table_batches
 from dnlg.formats.records.columnar import Column, Mask, Records
-from dnlg.formats.records.columns import field_columns, find_column, fold, is_plain_table
+from dnlg.formats.records.columns import (
+    WHOLE_RECORD_COLUMNS,
+    field_columns,
+    find_column,
+    fold,
+    is_plain_table,
+)
+from dnlg.models.frames import as_table
+from dnlg.models.model import Model, Table
+from dnlg.models.tables import SetAside, Written, set_aside
 from dnlg.output.content_hashes import content_hash, content_hashes
 from dnlg.output.text_columns import Failures
-from dnlg.output.texts_table import Rows, check_table, tabled, texts_schema, texts_table
+from dnlg.output.texts_table import Rows, tabled, texts_schema, texts_table
 from dnlg.records import Record, Row
+from dnlg.storage import Place
 from dnlg.texts import Text
-from dnlg.utils.garbage import collecting_seldom
 from dnlg.wording.entries import NO_WORDING
 from dnlg.wording.listing import Listed, merged
 
@@ -51,14 +60,13 @@ class Columns:
     types: Types = ()
 
 
-@dataclass(frozen=True)
-class RecordModel:
-    digest: str
+@dataclass(frozen=True, repr=False)
+class RecordModel(Model):
     columns: Columns
     generator: Generator
 
     @staticmethod
-    def read(folder: Path, manifest: Mapping[str, Any]) -> "RecordModel":
+    def read(files: Path, manifest: Mapping[str, Any], folder: Place) -> "RecordModel":
         named = manifest["columns"]
         dates, decimal = (
             AS_WRITTEN if any(entry.get(key) == AS_WRITTEN for entry in manifest["inputs"]) else None
@@ -66,12 +74,20 @@ class RecordModel:
         )
         types = read_types(named.get("types", {}))
         columns = Columns(named["text"], named["id"], tuple(named["ignore"]), dates, decimal, types)
-        return RecordModel(manifest["digest"], columns, Generator(folder))
+        return RecordModel(manifest["digest"], columns, Generator(files), folder=folder, manifest=manifest)
 
     def unseen(self, columns: Iterable[str]) -> list[str]:
         """Those of a table's columns that the corpus did not have, which go unsaid unless required."""
         known = set(map(fold, (*self.generator.ontology.fields, *self.generator.ontology.columns)))
         return [column for column in columns if fold(column) not in known]
+
+    def unsaid(self, columns: Iterable[str], asked_for: Collection[str]) -> set[str]:
+        """The columns, folded, that have no part in any text, so that it cannot matter how they are read."""
+        writer = self.generator.writer
+        seldom = set(writer.selection.unsaid()) - set(self.generator.ontology.settings.require)
+        return set(map(fold, (*self.unseen(columns), *seldom))) - set(
+            map(fold, (*asked_for, *writer.consulted))
+        )
 
     def generate(
         self, record: Any, top: int = 1, *, id: str | None = None, **options: Unpack[Options]
@@ -118,25 +134,40 @@ class RecordModel:
             (str(cell) for name, cell in cells if fold(str(name)) == named and cell is not None), None
         )
 
-    @collecting_seldom()
-    def generate_table(self, table: pa.Table, top: int = 1, **options: Unpack[Options]) -> pa.Table:
-        check_table(table)
-        choices = Choices.of(top, options, trees=False)
-        named = self.columns.id and find_column(table.column_names, self.columns.id)
-        ignore = tuple(name for name in self.columns.ignore if find_column(table.column_names, name))
-        reading = ReadOptions(None, self.columns.text, named, ignore, types=self.columns.types)
-        piece = plan_table(table, replace(reading, dates=self.columns.dates, decimal=self.columns.decimal))
-        piece = replace(piece, ignore=self.columns.ignore)  # the others may be types or slots
-        self.check_wording(choices, field_columns([piece]), is_all=is_plain_table(piece))
-        tables = []
-        for batch in table_batches(table, piece):
-            texts, failures = self.write_table(batch.accepted, choices)
-            errors = [(row.row, error.code, error.message) for row, error in failures]
-            if errors := errors + [(row.row, row.code, row.message) for row in batch.rejected]:
-                row, code, message = min(errors)
-                raise RowError(code, f"Row {row} of the table: {message}")
-            tables.append(texts)
-        return pa.concat_tables(tables) if tables else texts_schema((), choices.explain, False).empty_table()
+    def _write_batches(self, table: Table, top: int, options: TableOptions) -> Written:
+        choices = Choices.of(top, only_choices(options), trees=False)
+        rows = as_table(table, options.get("id_column") or self.columns.id)
+        piece = self._plan(rows, options, choices)
+        if rows.num_rows:
+            self.check_wording(choices, field_columns([piece]), is_all=is_plain_table(piece))
+
+        def write(batch: Batch) -> tuple[pa.Table, list[SetAside]]:
+            texts, failures = self.write_table(batch.accepted, choices, piece.keep)
+            unread = [SetAside(row.row, row.id, row.code, row.message) for row in batch.rejected]
+            return texts, set_aside(failures) + unread
+
+        schema = texts_schema(piece.keep, choices.explain, False)
+        return Written(rows, schema, map(write, table_batches(rows, piece)))
+
+    def _plan(self, table: pa.Table, options: TableOptions, choices: Choices) -> Piece:
+        """Read the table as the training data was read, except where the user says otherwise."""
+        known, names, ignore = self.columns, table.column_names, as_names(options.get("ignore"))
+        reading = ReadOptions(
+            text_column=options.get("text_column") or known.text,
+            id_column=options.get("id_column") or (known.id and find_column(names, known.id)),
+            ignore=(*ignore, *(name for name in known.ignore if find_column(names, name))),
+            keep=as_names(options.get("keep")),
+            dates=options.get("dates") or known.dates,
+            decimal=options.get("decimal") or known.decimal,
+            types=known.types,
+        )
+        try:
+            piece = plan_table(table, reading)
+        except DataError:  # a column that could be read in two ways may be one that no text says
+            unsaid = self.unsaid(names, choices.asked_for) - {"id", "act", "records", *WHOLE_RECORD_COLUMNS}
+            hidden = (*reading.ignore, *(name for name in names if fold(name) in unsaid))
+            piece = plan_table(table, replace(reading, ignore=hidden))
+        return replace(piece, ignore=(*ignore, *known.ignore))  # those that are no columns may be slots
 
     def write_table(
         self, rows: Rows, choices: Choices, keep: Sequence[str] = ()

@@ -7,14 +7,18 @@ from typing import Any, Unpack, cast
 
 import pyarrow as pa
 
-from dnlg.choices import Choices, Options
+from dnlg.choices import Choices, Options, TableOptions, as_names, only_choices, refuse
 from dnlg.deep_generation.deepening import Scheme
 from dnlg.deep_generation.generator import Generator, load_generator
 from dnlg.errors import RowError, UsageError
+from dnlg.formats.records.columns import find_column
 from dnlg.formats.trees import check_tree, parse_tree
-from dnlg.models.loading import load_model
+from dnlg.models.folders import DEEP_GENERATION, files_of
+from dnlg.models.frames import as_table
+from dnlg.models.model import Model, Table
+from dnlg.models.tables import SOURCE, SetAside, Written, kept_columns, set_aside
 from dnlg.output.text_columns import Failures
-from dnlg.output.texts_table import Rows, check_table, tabled
+from dnlg.output.texts_table import Rows, tabled, texts_schema
 from dnlg.storage import Place
 from dnlg.texts import Text
 from dnlg.treebank import Sentence, TreeRow
@@ -23,15 +27,15 @@ from dnlg.utils.garbage import collector_paused
 _ROWS = 4_096  # of a table, that are held as Python objects at once
 
 
-@dataclass(frozen=True)
-class TreeModel:
-    digest: str
+@dataclass(frozen=True, repr=False)
+class TreeModel(Model):
     scheme: Scheme | None  # None if the deep trees were the user's own
     generator: Generator
 
     @staticmethod
-    def read(folder: Path, manifest: Mapping[str, Any]) -> "TreeModel":
-        return TreeModel(manifest["digest"], manifest["settings"]["scheme"], load_generator(folder))
+    def read(files: Path, manifest: Mapping[str, Any], folder: Place) -> "TreeModel":
+        scheme = manifest["settings"]["scheme"]
+        return TreeModel(manifest["digest"], scheme, load_generator(files), folder=folder, manifest=manifest)
 
     def generate(
         self, record: Any, top: int = 1, *, id: str | None = None, **options: Unpack[Options]
@@ -53,32 +57,43 @@ class TreeModel:
         trees = cast(Sequence[TreeRow], rows)
         return tabled(trees, self.write_each(trees, choices), self.digest, keep, choices.explain, True)
 
-    def generate_table(self, table: pa.Table, top: int = 1, **options: Unpack[Options]) -> pa.Table:
-        check_table(table)
-        choices = Choices.of(top, options, trees=True)
-        if "conll" not in table.column_names:
-            raise UsageError("The table has no column `conll`. Put each tree's lines there, as one string.")
-        tables = []
-        for start in range(0, max(table.num_rows, 1), _ROWS):
-            with collector_paused():
-                rows, unread = _read_rows(table.slice(start, _ROWS), start)
-                texts, failures = self.write_table(rows, choices)
-            for row, error in (*((row.row, error) for row, error in failures), *unread):
-                raise RowError(error.code, f"Row {row} of the table: {error.message}")
-            tables.append(texts)
-        return pa.concat_tables(tables)
+    def _write_batches(self, table: Table, top: int, options: TableOptions) -> Written:
+        choices = Choices.of(top, only_choices(options), trees=True)
+        refuse(
+            {name: options.get(name) for name in ("ignore", "text_column", "dates", "decimal")}, trees=True
+        )
+        trees, keep = as_table(table, options.get("id_column")), as_names(options.get("keep"))
+        for name in filter(None, ("conll", options.get("id_column"), *keep) if trees.num_rows else ()):
+            if not find_column(trees.column_names, name):
+                advice = (
+                    "Put each tree's lines there, as one string." if name == "conll" else "Check its name."
+                )
+                raise UsageError(f"The table has no column `{name}`. {advice}")
+
+        @collector_paused()
+        def write(start: int) -> tuple[pa.Table, list[SetAside]]:
+            batch = trees.slice(start, _ROWS)
+            rows, unread = _read_rows(batch, start, options.get("id_column") or "id")
+            texts, failures = self.write_table(rows, choices)
+            for name, cells in kept_columns(batch, keep).items():
+                texts = texts.append_column(name, cells.take(texts["row"].to_numpy() - start))
+            return texts, set_aside(failures) + unread
+
+        schema = texts_schema(keep, choices.explain, True)
+        return Written(trees, schema, map(write, range(0, trees.num_rows, _ROWS)))
 
 
-def _read_rows(table: pa.Table, start: int) -> tuple[list[TreeRow], list[tuple[int, RowError]]]:
-    """The rows up to the first that cannot be read, and that one's error."""
-    ids = table["id"].to_pylist() if "id" in table.column_names else [None] * table.num_rows
-    rows = []
-    for row, (id, tree) in enumerate(zip(ids, table["conll"].to_pylist(), strict=True), start):
+def _read_rows(table: pa.Table, start: int, id_column: str) -> tuple[list[TreeRow], list[SetAside]]:
+    named, trees = (find_column(table.column_names, name) for name in (id_column, "conll"))
+    ids = kept_columns(table.select([named]), [named])[named].to_pylist() if named else [None] * len(table)
+    rows, unread = [], []
+    for row, (given, tree) in enumerate(zip(ids, table[trees].to_pylist(), strict=True), start):
+        id = given or f"{SOURCE}:{row}"
         try:
-            rows.append(TreeRow(f"table:{row}" if id is None else str(id), "table", row, read_tree(tree)))
+            rows.append(TreeRow(id, SOURCE, row, read_tree(tree)))
         except RowError as error:
-            return rows, [(row, error)]
-    return rows, []
+            unread.append(SetAside(row, id, error.code, error.message))
+    return rows, unread
 
 
 def read_tree(given: object) -> Sentence:
@@ -91,7 +106,7 @@ def read_tree(given: object) -> Sentence:
 
 
 def load_tree_model(folder: Place, why: str) -> TreeModel:
-    model = load_model(folder)
-    if not isinstance(model, TreeModel):
-        raise UsageError(f"{folder} is a data-to-text model, and {why}. Train one on a treebank.")
-    return model
+    with files_of(folder) as (files, manifest):
+        if manifest["kind"] != DEEP_GENERATION:
+            raise UsageError(f"{folder} is a data-to-text model, and {why}. Train one on a treebank.")
+        return TreeModel.read(files, manifest, folder.absolute())

@@ -109,8 +109,3 @@ def content_of(row: Row | TreeRow) -> str:
             ]
         )
     return content_hash(row.record)
-
-
-def check_table(table: pa.Table) -> None:
-    if not isinstance(table, pa.Table):
-        raise UsageError("`generate_table` takes an Arrow table. Make one with `pyarrow.table(...)`.")

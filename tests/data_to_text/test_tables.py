@@ -127,7 +127,7 @@ def test_wrong_arguments_are_usage_errors(rentals):
     with pytest.raises(dnlg.UsageError, match="whole numbers"):
         rentals.generate(HOME, top="3")
     with pytest.raises(dnlg.UsageError, match="Arrow table"):
-        rentals.generate_table([HOME])
+        rentals.generate_table(HOME)
 
 
 def test_a_required_field_is_said(rentals):

@@ -28,15 +28,7 @@ def report(
     **_: Any,
 ) -> None:
     """Write OUTPUT/report.html: counts, scores and traced samples."""
-    from dnlg.errors import UsageError
-    from dnlg_jobs import batch, reporting
+    from dnlg_jobs.api.jobs import write_report
     from dnlg_jobs.config import from_flags
 
-    config = from_flags(context.params, context.obj)
-    if not references and (reference_texts or protocol or meteor):
-        raise UsageError("--texts, --protocol and --meteor are for scoring. Give --references too.")
-    folder = batch.needed(config.out, "out")
-    manifest, scores = reporting.check_output(folder), None
-    if references:
-        scores = batch.score(batch.open_engine(config), config.model_copy(update={"model": None}), folder)
-    print(reporting.write_report(folder, manifest, scores, config.model))
+    print(write_report(from_flags(context.params, context.obj)).path)

@@ -3,16 +3,16 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from math import sqrt
 from typing import Any, get_args
 
 import numpy as np
 
-from dnlg.checking.advice import Suggestion, suggest
-from dnlg.checking.contradictions import Contradiction, find_contradictions
-from dnlg.checking.unknowns import UnknownField, Unknowns, UnknownValues
+from dnlg.checking.advice import suggest
+from dnlg.checking.contradictions import find_contradictions
+from dnlg.checking.unknowns import Unknowns
 from dnlg.choices import Choices
 from dnlg.errors import DataError, RowError
 from dnlg.formats import Piece, ReadOptions
@@ -20,64 +20,44 @@ from dnlg.formats.records.batches import Batch, by_row, read_batches
 from dnlg.formats.records.columnar import Records
 from dnlg.formats.records.columns import fold
 from dnlg.formats.registry import format_named
-from dnlg.models.loading import load_model
 from dnlg.models.record_model import RecordModel
+from dnlg.models.tree_model import TreeModel
 from dnlg.output.texts_table import Rows, rows_at
 from dnlg.records import Record, Rejected, Row
-from dnlg.storage import Place
 from dnlg.texts import Status, Text
+from dnlg_pipelines.auditing.forecast import Forecast, Reason
 from dnlg_pipelines.dataflow.dataset import LARGEST_PART
 from dnlg_pipelines.generation import planning
 from dnlg_pipelines.inputs import reading, reading_trees
 
 SAMPLE_ROWS, _BATCH_ROWS = 500, 10_000
 MOST_PAIRS = 50_000  # of the corpus, and of the input, that are held in memory to be judged
+# Of the corpus, beside an input with no texts. Judging all could take longer than the run that is forecast.
+FEW_PAIRS = 2_000
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Reason:
-    """Why rows will be rejected, and the first that is known to be."""
-
-    code: str
-    rows: float
-    id: str
-    source: str
-    row: int
-    message: str
-
-
-@dataclass(frozen=True)
-class Forecast:
-    rows: int
-    tried: int  # the rows that a text was written for
-    exact: bool
-    margin: float  # the most that a share is likely to be off, at 95%
-    counts: dict[str, int]  # by status, and `rejected`
-    shares: dict[str, float]
-    rejections: list[Reason]
-    unsaid: dict[str, int]  # by field
-    unknown_fields: list[UnknownField] = field(default_factory=list)
-    unknown_values: list[UnknownValues] = field(default_factory=list)
-    pairs: int = 0  # that were searched for contradictions
-    contradictions: list[Contradiction] = field(default_factory=list)
-    suggestions: list[Suggestion] = field(default_factory=list)
-
-
 def check(
-    inputs: Sequence[str], folder: Place, options: ReadOptions, choices: Choices, limit: int | None = None
+    inputs: Sequence[str],
+    model: RecordModel | TreeModel,
+    options: ReadOptions,
+    choices: Choices,
+    limit: int | None = None,
 ) -> Forecast:
     """Read every row, and write texts for at most `limit` of them."""
-    model = load_model(folder)
-    pieces, choices = planning.plan(inputs, options, folder, model, choices)
+    pieces, choices = planning.plan(inputs, options, model.folder, model, choices)
     if not isinstance(model, RecordModel):
         if text := [piece for piece in pieces if piece.format == "text"]:
             raise DataError(f"{reading.describe(text)} is raw text. Give a CoNLL-U or CoNLL-2009 file.")
         return _forecast(model, pieces, _in_batches(reading_trees.stream(pieces)), choices, limit)[0]
 
     generator = model.generator
-    corpus = generator.sources.training_rows
+    trained = sample_of(generator.sources.training_rows(), MOST_PAIRS)
+
+    def corpus() -> Iterable[Row]:
+        return trained if len(trained) < MOST_PAIRS else generator.sources.training_rows()
+
     unknowns = Unknowns(generator.writer, generator.ontology, corpus(), choices)
 
     def counted() -> Iterator[Batch]:
@@ -91,14 +71,17 @@ def check(
 
     forecast, written, scale = _forecast(model, pieces, counted(), choices, limit)
     worded = set(map(fold, choices.asked_for)) - set(map(fold, choices.require))
-    pairs, reader = _pairs(corpus(), pieces), generator.writer.model.checker.reader
+    pairs, unsearched = _pairs(trained, pieces)
+    is_learned = all(text.status == "learned" for _, text in written)
     return replace(
         forecast,
         unknown_fields=[each for each in unknowns.fields() if fold(each.field) not in worded],
-        unknown_values=unknowns.values(),
+        # Where all wording is learned, no sentence is waiting for a gender.
+        unknown_values=[v for v in unknowns.values() if not (is_learned and v.reason.endswith(": gender"))],
         pairs=len(pairs),
-        contradictions=find_contradictions(pairs, generator.ontology, reader),
-        suggestions=suggest(written, corpus(), generator, scale),
+        unsearched=unsearched,
+        contradictions=find_contradictions(pairs, generator.ontology, generator.writer.model.checker.reader),
+        suggestions=[] if is_learned else suggest(written, _distinct(corpus()), generator, scale),
     )
 
 
@@ -174,21 +157,36 @@ def _sample(batches: Iterable[Rows], size: int) -> list[Any]:
     return chosen
 
 
-def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> list[Row]:
-    """The table rows and acts that have texts: the corpus's, and the input's unless it repeats them."""
+def _distinct(rows: Iterable[Row]) -> Iterator[Row]:
+    """A corpus often has many texts for one record."""
+    seen = set()
+    for row in rows:
+        if (key := hash(row.record)) not in seen:
+            seen.add(key)
+            yield row
+
+
+def _pairs(corpus: Iterable[Row], pieces: Sequence[Piece]) -> tuple[list[Row], int]:
+    """The table rows and acts that have texts: the corpus's, and the input's unless it repeats them.
+
+    With how many of the corpus's are left out.
+    """
 
     def usable(rows: Iterable[Row | Rejected]) -> Iterator[Row]:
         return (row for row in rows if isinstance(row, Row) and row.text and _is_flat(row.record))
 
-    trained = sample_of(usable(corpus), MOST_PAIRS)
+    trained = list(usable(corpus))
     known = {(row.record, row.text) for row in trained}
     with_texts = [
         replace(piece, texts=True)
         for piece in pieces
         if piece.text_column and not format_named(piece.format).parallel
     ]
-    own = (row for row in usable(reading.stream(with_texts)) if (row.record, row.text) not in known)
-    return trained + sample_of(own, MOST_PAIRS)
+    given = usable(reading.stream(with_texts))
+    if (first := next(given, None)) is None:
+        return sample_of(trained, FEW_PAIRS), max(len(trained) - FEW_PAIRS, 0)
+    own = (row for row in chain([first], given) if (row.record, row.text) not in known)
+    return trained + sample_of(own, MOST_PAIRS), 0
 
 
 def _is_flat(record: Record) -> bool:

@@ -1,4 +1,4 @@
-"""A system's outputs, read for scoring: an output folder, a table of MRs and texts, or one text a line."""
+"""A system's outputs, read for scoring: an output folder, a table of texts, or one text a line."""
 
 import heapq
 import re
@@ -8,12 +8,14 @@ from itertools import repeat
 from typing import Any
 
 from dnlg import storage
-from dnlg.errors import DataError, DnlgError, UsageError
+from dnlg.errors import DataError, DnlgError, RowError, UsageError
 from dnlg.formats import Piece, ReadOptions, plan_pieces
 from dnlg.formats.cells.column_types import Types, read_types
+from dnlg.formats.cells.values import write_value, write_values
 from dnlg.formats.files.checksums import pinned
 from dnlg.formats.files.opening import detect_encoding, is_binary, open_text, read_opening
 from dnlg.formats.records.columns import TEXT_COLUMNS, fold
+from dnlg.formats.tabular.parquet import PARQUET
 from dnlg.records import Record, Row
 from dnlg.storage import Place
 from dnlg.utils.hashing import digest
@@ -70,6 +72,9 @@ def check_output(path: Place) -> publishing.Manifest:
 def read_outputs(engine: Engine, path: Place, manifest: publishing.Manifest) -> Outputs:
     if manifest:
         return _from_folder(engine, path, manifest)
+    if is_texts_table(path):
+        rows = engine.run(Map("read outputs", _read_texts_table, Output), file_of(engine, path))
+        return Outputs(rows, has_ids=all(output.id for output in rows.read()))
     opening = read_text_opening(path)
     header = [fold(name).strip('"') for name in re.split(r"[\t,;]", opening.partition("\n")[0])]
     column = next((name for name in ("output", *TEXT_COLUMNS) if name in header), None)
@@ -78,6 +83,32 @@ def read_outputs(engine: Engine, path: Place, manifest: publishing.Manifest) -> 
         table = engine.create("pieces", [pieces])
         return Outputs(engine.run(Map("read outputs", _read_table, Output), table), has_records=True)
     return read_lines(engine, path)
+
+
+def is_texts_table(path: Place) -> bool:
+    return PARQUET.recognise(read_opening(str(path)))
+
+
+def table_entries(files: list[tuple[str, str]], column: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The rows of a Parquet file of texts, each with the user's own id for it, if there is one."""
+    ((source, _checksum),) = files
+    for piece in PARQUET.plan(Piece(source, PARQUET.name)):
+        if column not in piece.columns:
+            raise DataError(
+                f"{source} has no column `{column}`. Put the texts there, or give an output folder."
+            )
+        for entry in PARQUET.read(piece):
+            if isinstance(entry.cells, RowError):
+                raise entry.cells
+            cells = dict(entry.cells)
+            id = write_value("id", cells.get("id"))
+            yield "" if id == f"{cells.get('source')}:{cells.get('row')}" else id, cells
+
+
+def _read_texts_table(files: list[tuple[str, str]], _: None) -> Iterator[Output]:
+    for position, (id, cells) in enumerate(table_entries(files, "text")):
+        texts = write_values("text", cells["text"]) + write_values("alternatives", cells.get("alternatives"))
+        yield Output(position, tuple(texts), id)
 
 
 def read_text_opening(path: Place) -> str:

@@ -34,6 +34,9 @@ def read_outputs(engine: Engine, path: Place, manifest: publishing.Manifest, vie
         folder = engine.create("output", [[outputs.open_folder(path, manifest)]])
         rows = engine.run(Map("read outputs", _read_folder, Output, Broadcast.of(view)), folder)
         return Outputs(rows, checksums=tuple(entry["checksum"] for entry in manifest["inputs"]))
+    if outputs.is_texts_table(path):
+        stage = Map("read outputs", _read_table, Output, Broadcast.of(view))
+        return Outputs(engine.run(stage, outputs.file_of(engine, path)))
     opening = outputs.read_text_opening(path)
     # The reader takes spaces for tabs, but here they part the words of a text.
     if "\t" in opening and any(format.recognise(opening) for format in _FORMATS):
@@ -74,6 +77,13 @@ def _read_folder(folders: list[Folder], view: View) -> Iterator[Output]:
     for position, entry in enumerate(outputs.read_entries(folder, [column])):
         texts = _texts_of(entry[column], view) if column in entry else ()
         yield Output(position, texts, own_id(entry["id"], entry["source"], entry["row"]))
+
+
+def _read_table(files: list[tuple[str, str]], view: View) -> Iterator[Output]:
+    """Texts that come without their tokens or trees are scored as the lines of a file are."""
+    for position, (id, cells) in enumerate(outputs.table_entries(files, "text")):
+        own = view if _COLUMNS[view] in cells else "text"
+        yield Output(position, _texts_of(cells[_COLUMNS[own]], own) if cells["text"] else (), id)
 
 
 def _texts_of(cell: Any, view: View) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from dnlg.choices import Choices, Options, as_names, check_known, refuse
+from dnlg.choices import Choices, Options, as_names, check_known, only_choices, refuse
 from dnlg.errors import UsageError
 from dnlg.formats import Piece
 from dnlg.formats.records.columns import (
@@ -65,8 +65,7 @@ class Step:
 def plan_step(model: RecordModel | TreeModel, source: str, options: StepOptions) -> Step:
     check_known(options, StepOptions.__annotations__)
     trees = isinstance(model, TreeModel)
-    wording = {name: value for name, value in options.items() if name in Options.__annotations__}
-    choices = Choices.of(options.get("top", 1), wording, trees)
+    choices = Choices.of(options.get("top", 1), only_choices(options), trees)
     if trees:
         refuse({name: options.get(name) for name in ("ignore", "text_column")}, trees)
     remembered = model.columns if isinstance(model, RecordModel) else Columns(None, None, ())
