@@ -41,8 +41,9 @@ def with_index_of(given: Any, table: pa.Table) -> pa.Table:
     if not _is_pandas(given) or given.index.equals(sys.modules["pandas"].RangeIndex(len(given))):
         return table
     unnamed = given.index.set_names([None] * given.index.nlevels)  # a name could be one of the table's
+    empty = sys.modules["pandas"].DataFrame(index=unnamed, columns=[])
     with suppress(pa.ArrowException):  # labels of mixed types
-        index = pa.Table.from_pandas(sys.modules["pandas"].DataFrame(index=unnamed), preserve_index=True)
+        index = pa.Table.from_pandas(empty, preserve_index=True)
         for name in index.column_names:
             table = table.append_column(name, index[name])
         return table.replace_schema_metadata(index.schema.metadata)

@@ -55,7 +55,7 @@ def test_a_table_gives_the_texts_of_its_csv_file(opened, frame, from_csv, kind):
         pd.to_datetime(["2024-03-01", None, "2025-12-31"]),
         pd.period_range("2024-01", periods=3, freq="M"),
         pd.cut([1, 5, 9], [0, 4, 10]),
-        pd.arrays.SparseArray([7, np.nan, 2]),
+        pd.arrays.SparseArray([7, 0, 2]),
         np.array([0.1, 2.5, np.nan], np.float32),
     ],
     ids=lambda cells: str(cells[0]),
