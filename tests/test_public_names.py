@@ -35,7 +35,7 @@ FLAGS = {
     "check": f"model limit json {_READING} {_WORDING} {_REVIEWED}",
     "report": f"{_SCORING} {_READING} {_RUNNING}",
     "diff": "limit json",
-    "export": "force",
+    "export": "force with-input",
     "prune": "older-than cache dry-run",
     "datasets": "",
 }
@@ -44,7 +44,7 @@ KEYS = """
     format sheet dates decimal text_column id_column ignore keep limit max_rejected method scheme lang parser
     parser_model require top beam explain baseline ban vary protocol meteor json max_fallback min_score
     max_score engine workers cache beam_options spark_options dry_run older_than profile master deploy_mode
-    runner image environment python support lm morphology as_of wording approved_only max_chars
+    runner image environment python support lm morphology as_of wording approved_only max_chars only_missing
 """
 
 
