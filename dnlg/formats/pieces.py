@@ -36,6 +36,7 @@ class ReadOptions:
     dates: str | None = None  # dmy or mdy, for columns that could be either; as-written to change none
     decimal: str | None = None  # likewise point, comma or as-written
     types: tuple["Spelling", ...] = ()  # of the columns whose kind is known, as from a model
+    variants: bool = True  # whether to look for rows that only add a variant to a product
     partitions: tuple[str, ...] | None = None  # the folders' keys that are columns, if that is settled
 
 
@@ -60,6 +61,15 @@ class TextFile:
     checksum: str
     encoding: str
     quoted: bool  # whether every line is wrapped in single quotes
+
+
+@dataclass(frozen=True)
+class Variants:
+    """How a shop's export ties the rows of variants and images to their product's."""
+
+    layout: str
+    key: str  # the column that names the product
+    title: str  # one that only the product's own row fills
 
 
 @dataclass(frozen=True)
@@ -95,6 +105,8 @@ class Piece:
     keep: tuple[str, ...] = ()
     texts: bool = False
     needs_texts: bool = True
+    only_missing: bool = False
+    variants: Variants | None = None  # and then the piece is the whole file
     encoding: str = ""
     delimiter: str = ""
     row_groups: tuple[int, ...] = ()
@@ -124,10 +136,23 @@ class Entry:
     raw: str | None = None  # the row as written, where the format has it at hand
     place: str = ""  # where a person would look for it, such as `line 12`
     run: Run | None = None  # in place of all that
+    is_variant: bool = False  # whether it only adds to a product that has a row of its own
 
     @property
     def rows(self) -> int:
         return len(self.run.lines) if self.run else 1
+
+
+Key = str | int  # a column's name, or the place of one that has none
+
+
+@dataclass(frozen=True)
+class Stored:
+    """One row as its file holds it, for a copy of the table."""
+
+    cells: Mapping[Key, object]
+    hidden: bool = False  # in a workbook; such a row is not read, and has no position
+    broken: str = ""  # a line of JSON that cannot be split
 
 
 @dataclass(frozen=True)
@@ -142,6 +167,7 @@ class Format:
     binary: bool = False
     trees: bool = False  # whether it holds sentences for the deep generator, and so no cells
     parallel: bool = False  # whether its texts are in a second file
+    stored: Callable[[Piece], Iterator[Stored]] | None = None  # where `read` tidies or refuses any cells
     sample: int = 1_000  # the rows from which a table's spellings are settled
     # If a file can be cut between lines: whether some lines look as if they open with a row,
     opens_row: Callable[[Piece, list[str]], bool] | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING
 
 from dnlg import storage
@@ -29,6 +29,7 @@ from dnlg.formats.records.columns import (
 from dnlg.formats.records.mr import parse_mr
 from dnlg.formats.records.rows import finish_record, index_cells, make_record, make_rows
 from dnlg.formats.records.tables import holds_table
+from dnlg.formats.records.variants import with_variants
 from dnlg.formats.registry import detect_format, format_named, format_names, format_of, read_entries
 from dnlg.formats.tabular.json_rows import parse_object
 from dnlg.formats.tabular.parquet import BATCH_ROWS, batch_entries, with_schema
@@ -68,7 +69,7 @@ def _as_one_table(pieces: list[Piece]) -> list[Piece]:
     files = [list(file) for _, file in groupby(pieces, lambda piece: piece.source)]
     for number, file in enumerate(files):
         if any((each.column, each.kind, each.unit) not in agreed for each in file[0].spellings or ()):
-            files[number] = _with_spellings([replace(piece, types=types) for piece in file])
+            files[number] = _with_spellings([replace(piece, types=types) for piece in file], _sample(file))
     return [piece for file in files for piece in file]
 
 
@@ -164,7 +165,14 @@ def _plan_file(
     if format.trees:
         return pieces
     pieces = [resolve_columns(_with_partitions(piece)) for piece in pieces]
-    return _with_spellings(pieces) if pieces and is_plain_table(pieces[0]) else pieces
+    if not pieces or not is_plain_table(pieces[0]):
+        return pieces
+    sample = _sample(pieces)
+    head = list(islice(sample, _SAMPLE_ROWS))
+    if options.variants and (whole := with_variants(pieces[0], head)).variants:
+        placed = replace(whole.placement, deleted=placement.deleted)  # which now counts from the file's start
+        pieces = [replace(whole, row_groups=(), placement=placed)]
+    return _with_spellings(pieces, chain(head, sample))
 
 
 def _with_partitions(piece: Piece) -> Piece:
@@ -175,15 +183,15 @@ def _with_partitions(piece: Piece) -> Piece:
     return replace(piece, columns=columns, placement=replace(piece.placement, cells=cells))
 
 
-def _with_spellings(file: list[Piece]) -> list[Piece]:
-    spellings = sample_spellings(_sample(file), file[0], format_named(file[0].format).sample)
+def _with_spellings(file: list[Piece], sample: Iterator[Entry]) -> list[Piece]:
+    spellings = sample_spellings(sample, file[0], format_named(file[0].format).sample)
     return [replace(piece, spellings=spellings) for piece in file]
 
 
 def _sample(pieces: list[Piece]) -> Iterator[Entry]:
     with suppress(DataError):  # damage further on is for the reading to report, if it gets that far
         for piece in pieces:
-            yield from read_entries(piece)
+            yield from read_entries(replace(piece, variants=None))
 
 
 def _text_file(path: Place, options: ReadOptions) -> str:
@@ -217,6 +225,7 @@ def _new_piece(source: str, format: str, options: ReadOptions) -> Piece:
         keep=tuple(options.keep),
         texts=options.texts,
         needs_texts=options.needs_texts,
+        only_missing=options.only_missing and not options.texts,
         sheets=tuple(options.sheets) if format == "xlsx" else (),
         dates=options.dates or "",
         decimal=options.decimal or "",

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from dnlg.errors import RowError, UsageError
 from dnlg.formats.files.opening import is_binary, read_opening
-from dnlg.formats.pieces import Entry, Format, Piece
+from dnlg.formats.pieces import Entry, Format, Piece, Stored
+from dnlg.formats.records.variants import as_products
 from dnlg.formats.tabular import delimited
 from dnlg.formats.trees import raw_text
 from dnlg.storage import Place
@@ -58,11 +59,26 @@ def format_named(name: str) -> Format:
 
 
 def read_entries(piece: Piece) -> Iterator[Entry]:
-    """The piece's rows, with the cells that its folders give them."""
+    """The piece's rows, with the cells that its folders give them, and a product's as its variants agree."""
+    return as_products(partial(_placed_entries, piece), piece) if piece.variants else _placed_entries(piece)
+
+
+def _placed_entries(piece: Piece) -> Iterator[Entry]:
     entries, cells = format_named(piece.format).read(piece), dict(piece.placement.cells)
     if not cells:
         return entries
     return (e if isinstance(e.cells, RowError) else replace(e, cells={**e.cells, **cells}) for e in entries)
+
+
+def read_stored(piece: Piece) -> Iterator[Stored]:
+    """The same rows as they are written, whether or not they can be used."""
+    format = format_named(piece.format)
+    rows = format.stored(piece) if format.stored else map(_as_stored, format.read(piece))
+    return (replace(row, cells={**row.cells, **dict(piece.placement.cells)}) for row in rows)
+
+
+def _as_stored(entry: Entry) -> Stored:
+    return Stored({0: entry.raw} if isinstance(entry.cells, RowError) else dict(entry.cells.items()))
 
 
 def format_names() -> str:

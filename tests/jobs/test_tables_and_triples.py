@@ -72,7 +72,7 @@ def test_one_model_pools_three_formats_and_lists_their_texts(pooled, result):
 def test_generate_reads_no_texts_and_evaluate_does(cli, result, pooled, tmp_path):
     flags = "--model", pooled, "--out", tmp_path / "out", "--workers", 1
     named = "--ignore", "swell", "--require", "throw arg1"
-    cli("generate", "game.data", "--texts", "absent", *named, *flags)
+    cli("generate", "game.data", *named, *flags)
     assert result(tmp_path / "out").manifest["unseen_columns"] == []
     scoring = "evaluate", tmp_path / "out", "--references", "game.data", "--json"
     assert "--texts FILE" in cli(*scoring, code=2).err

@@ -12,6 +12,12 @@ from dnlg.errors import RowError
 from dnlg.formats.cells.numbers import without_noise
 
 GARBLED = re.compile("[\x00\ud800-\udfff]")
+# What a shop's editor leaves in an empty field. An image is someone's work. Arrow reads this pattern too.
+BLANK = (
+    "(?i)^(?:[ \t-\r\x85\xa0\u2000-\u200d\u2028\u2029\u202f\u3000\ufeff]|&(?:nbsp|#160|#xa0);|<!--[^>]*-->"
+    r"|</?(?:p|br|div|span|b|i|u|em|strong|ul|ol|li|h[1-6]|meta)\b[^>]*>)*$"
+)
+_BLANK = re.compile(BLANK)
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,31 @@ class Shown:
 
     def __str__(self) -> str:
         return self.text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Formatted(Shown):
+    """A workbook's number or date, with all that another workbook needs to show it alike."""
+
+    shown: object
+    value: float
+    format: str
+
+
+@dataclass(frozen=True)
+class Json:
+    """With its spelling, since `1.50` would come back as `1.5`."""
+
+    value: object
+    raw: str
+
+
+def has_text(cell: object) -> bool:
+    if isinstance(cell, list | tuple):
+        return any(map(has_text, cell))
+    if isinstance(cell, str):
+        return not _BLANK.match(cell)
+    return cell is not None and cell == cell  # a data frame's NaN is empty
 
 
 def write_values(column: str, cell: object) -> list[str]:

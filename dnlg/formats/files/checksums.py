@@ -33,7 +33,7 @@ class Scanned:
 Scan = Callable[[list[Section]], list[Scanned]]
 
 
-def scan_here(sections: list[Section]) -> list[Scanned]:
+def scan_here(sections: list[Section], _: None = None) -> list[Scanned]:
     return [storage.retrying(partial(_scan, section)) for section in sections]
 
 

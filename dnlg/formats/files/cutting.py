@@ -60,7 +60,7 @@ def cut_large(pieces: Sequence[Piece], count: Callable[[list[Between]], list[Cou
     return cut
 
 
-def count_rows(wanted: list[Between]) -> list[Counted]:
+def count_rows(wanted: list[Between], _: None = None) -> list[Counted]:
     return list(map(_count, wanted))
 
 
@@ -76,7 +76,7 @@ def _count(between: Between) -> Counted:
 
 
 def _can_be_cut(piece: Piece) -> bool:
-    if piece.size < 2 * STRETCH or not format_named(piece.format).count:
+    if piece.size < 2 * STRETCH or piece.variants or not format_named(piece.format).count:
         return False
     with open_bytes(piece.source) as file:
         return file.seekable() and not codecs.lookup(piece.encoding).name.startswith(

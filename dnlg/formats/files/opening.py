@@ -116,11 +116,13 @@ def open_seekable(source: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(source: str, encoding: str, stretch: Stretch | None = None) -> Iterator[Lines]:
+def open_text(
+    source: str, encoding: str, stretch: Stretch | None = None, newline: str | None = None
+) -> Iterator[Lines]:
     """Open the file as text. A stray byte becomes a lone surrogate, so that it costs only its own row."""
     with open_bytes(source) as file:
         wanted = io.BufferedReader(_Bounded(file, stretch.start, stretch.stop), _CHUNK) if stretch else file
-        with Lines(wanted, encoding, errors="surrogateescape") as text:
+        with Lines(wanted, encoding, errors="surrogateescape", newline=newline) as text:
             text.source, text.number = source, stretch.lines if stretch else 0
             yield text
 

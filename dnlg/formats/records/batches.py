@@ -28,9 +28,11 @@ class Batch:
 
     accepted: Records | list[Row]
     rejected: list[Rejected]
+    had_text: int = 0  # like the next, rows that are left alone
+    variants: int = 0
 
     def __len__(self) -> int:
-        return len(self.accepted) + len(self.rejected)
+        return len(self.accepted) + len(self.rejected) + self.had_text + self.variants
 
 
 def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None = None) -> Iterator[Batch]:
@@ -42,21 +44,24 @@ def read_batches(piece: Piece, size_at: Callable[[int], int], limit: int | None 
         most = min(size_at(position), max(cells // width, 1))
         return most if end is None else min(most, end - position)
 
-    if piece.format == parquet.PARQUET.name:
+    if piece.format == parquet.PARQUET.name and not piece.variants:
         for table in parquet.read_tables(piece, _most_rows(width), _BATCH_BYTES):
-            for name, cell in piece.placement.cells:
-                table = table.append_column(name, pa.repeat(cell, table.num_rows))
             while table.num_rows and (count := size(_BATCH_CELLS)):
-                yield read_arrow(table[:count], replace(piece, first_row=position))
-                position, table = position + min(count, table.num_rows), table[count:]
+                taken, table = table[:count], table[count:]
+                batch = read_arrow(taken, replace(piece, first_row=position))
+                yield replace(batch, had_text=len(taken) - len(batch))
+                position += len(taken)
             if position == end:
                 return
     else:
-        entries = read_entries(replace(piece, in_runs=piece.spellings is not None))
+        entries = read_entries(replace(piece, in_runs=piece.spellings is not None and not piece.variants))
         rest: list[Entry] = []
         while taken := _take(chain(rest[:], entries), size(_BATCH_CELLS), size(_ENTRY_CELLS), rest):
-            yield batch_of(taken, replace(piece, first_row=position))
-            position += sum(entry.rows for entry in taken)
+            count = sum(entry.rows for entry in taken)
+            batch = batch_of(taken, replace(piece, first_row=position))
+            variants = sum(entry.is_variant for entry in taken)
+            yield replace(batch, variants=variants, had_text=count - variants - len(batch))
+            position += count
 
 
 def _take(entries: Iterator[Entry], rows: int, most: int, rest: list[Entry]) -> list[Entry]:
@@ -121,11 +126,13 @@ def _flat(column: pa.ChunkedArray) -> pa.Array:
 def batch_of(entries: Sequence[Entry], piece: Piece) -> Batch:
     if any(entry.run for entry in entries):
         return _with_runs(entries, piece)
-    rows = [{} if isinstance(entry.cells, RowError) else entry.cells for entry in entries]
+    rows = [{} if isinstance(entry.cells, RowError) or entry.is_variant else entry.cells for entry in entries]
     if piece.spellings is None or not (found := read_columns(transposed(rows), piece)):
         return by_row(make_rows(entries, piece))
     records, bad = found
-    return Batch(records, [_rejected(entries[at], piece, at) for at in bad.tolist()])
+    return Batch(
+        records, [_rejected(entries[at], piece, at) for at in bad.tolist() if not entries[at].is_variant]
+    )
 
 
 def _with_runs(entries: Sequence[Entry], piece: Piece) -> Batch:

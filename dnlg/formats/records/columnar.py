@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from dnlg.errors import RowError
 from dnlg.formats.cells.evidence import is_ambiguous, lone_spellings
 from dnlg.formats.cells.spellings import ANSWERS, SETTLED, TEXT, field_values
-from dnlg.formats.cells.values import GARBLED, check_string
+from dnlg.formats.cells.values import BLANK, GARBLED, check_string, has_text
 from dnlg.formats.limits import MAX_FACTS, MAX_VALUE
 from dnlg.formats.pieces import Piece, Spelling
 from dnlg.formats.records.columns import MARK, WHOLE_RECORD_COLUMNS, fold
@@ -157,9 +157,19 @@ def read_columns(given: Sequence[tuple[str, Cells]], piece: Piece) -> tuple[Reco
     for column in (*read.values(), ids, *kept.values()):
         if column.values.null_count:
             bad |= as_mask(column.values.is_null())[column.codes]
+    written = np.zeros(count, np.bool_)
+    if piece.only_missing and fold(piece.text_column or "") in columns:
+        written = have_texts(columns[fold(piece.text_column or "")][1])
     positions = np.arange(piece.first_row, piece.first_row + count)
     records = Records(piece.source, positions, read, _or_null(ids), {n: _or_null(c) for n, c in kept.items()})
-    return records.take(np.flatnonzero(~bad)) if bad.any() else records, np.flatnonzero(bad)
+    out = bad | written
+    return records.take(np.flatnonzero(~out)) if out.any() else records, np.flatnonzero(bad & ~written)
+
+
+def have_texts(cells: Cells) -> Mask:
+    if not isinstance(cells, list) and cells.type in (pa.string(), pa.large_string()):
+        return ~matches(cells.fill_null(""), BLANK)
+    return np.array(list(map(has_text, cells if isinstance(cells, list) else cells.to_pylist())), np.bool_)
 
 
 def _read_field(name: str, cells: Cells, piece: Piece) -> Column:

@@ -119,9 +119,11 @@ def _text_column(piece: Piece) -> str | None:
         column = find_column(piece.columns, piece.text_column)
         if piece.texts and not column:
             raise _no_column("--text-column", piece.text_column, [piece])
-        return column
+        if column or not piece.only_missing:
+            return column
     if not piece.texts:
-        return None
+        facts = tuple(each.column for each in piece.types)  # a model may have learned to say a `description`
+        return find_text_column(replace(piece, ignore=piece.ignore + facts)) if piece.only_missing else None
     if not (found := find_text_column(piece)) and piece.needs_texts:
         raise DataError(
             f"{piece.source} has no text column: its columns are {listed(piece.columns)}. "

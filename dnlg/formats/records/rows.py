@@ -9,7 +9,7 @@ from dataclasses import replace
 from dnlg.errors import RowError
 from dnlg.formats.cells.evidence import lone_spellings
 from dnlg.formats.cells.spellings import field_values
-from dnlg.formats.cells.values import check_string, printable, write_value, write_values
+from dnlg.formats.cells.values import check_string, has_text, printable, write_value, write_values
 from dnlg.formats.limits import MAX_FACTS, MAX_TEXT, MAX_VALUE
 from dnlg.formats.pieces import Entry, Piece, Spelling
 from dnlg.formats.records.columns import find_column, fold
@@ -23,17 +23,24 @@ __all__ = ["Cells", "finish_record", "index_cells", "kept_cell", "make_record", 
 
 
 def make_rows(entries: Iterable[Entry], piece: Piece) -> Iterator[Row | Rejected]:
-    """A row for each entry. Triples with a list of texts give one for each text, with one id and position."""
+    """A row for each entry. Triples with a list of texts give one for each text, with one id and position.
+
+    A variant's row gives none, and with `only_missing` neither does one that has a text.
+    """
     spellings = None if piece.spellings is None else _by_column(piece.spellings)
     for position, entry in enumerate(entries, piece.first_row):
+        if entry.is_variant:
+            continue
         row_id = f"{piece.source}:{position}"
         try:
             if isinstance(entry.cells, RowError):
                 raise entry.cells
             cells = index_cells(entry.cells)
+            if piece.only_missing and not piece.texts and is_written(cells, piece):
+                continue
             row_id = own_id(cells, piece) or row_id
-            if piece.texts and piece.text_column:  # first, since nothing else then matters about the row
-                _check_has_text(*_cell(cells, piece.text_column))
+            if piece.texts and piece.text_column and not is_written(cells, piece):
+                raise _no_text(_cell(cells, piece.text_column)[0])  # first, since nothing else then matters
             record = make_record(cells, piece, spellings)
             kept = tuple((name, kept_cell(cells, name)) for name in piece.keep)
             row = Row(row_id, piece.source, position, record, None, kept)
@@ -156,9 +163,8 @@ def own_id(cells: Cells, piece: Piece) -> str:
     return check_string("The id", given, MAX_VALUE) if given.strip() else ""
 
 
-def _check_has_text(column: str, cell: object) -> None:
-    if cell in (None, [], ()) or (isinstance(cell, str) and not write_values(column, cell)):
-        raise _no_text(column)
+def is_written(cells: Cells, piece: Piece) -> bool:
+    return bool(piece.text_column) and has_text(_cell(cells, piece.text_column or "")[1])
 
 
 def _no_text(column: str) -> RowError:

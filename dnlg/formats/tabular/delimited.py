@@ -5,7 +5,7 @@ import logging
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -14,9 +14,9 @@ from dnlg.errors import DataError, RowError
 from dnlg.formats.cells.values import printable
 from dnlg.formats.files.opening import Lines, open_text
 from dnlg.formats.limits import MAX_LINE
-from dnlg.formats.pieces import Entry, Format, Piece, Stretch
+from dnlg.formats.pieces import Entry, Format, Piece, Stored, Stretch
 from dnlg.formats.records.columns import KNOWN_COLUMNS, WHOLE_RECORD_COLUMNS, check_distinct, fold
-from dnlg.formats.tabular.grid import HEAD_ROWS, Line, entries, find_table
+from dnlg.formats.tabular.grid import HEAD_ROWS, Line, body, entries, find_table, is_bare_mr, keyed
 from dnlg.formats.trees.raw_text import ends_sentence
 
 if TYPE_CHECKING:  # it brings Arrow
@@ -82,6 +82,29 @@ def _plan(piece: Piece) -> list[Piece]:
 def _read(piece: Piece) -> Iterator[Entry]:
     with _opened(piece) as (rows, _, _):
         yield from rows
+
+
+def _stored(piece: Piece) -> Iterator[Stored]:
+    with open_text(piece.source, piece.encoding, newline="") as file:
+        if grid := find_table(_split_rows(file, piece.delimiter, set()), piece.source):
+            header = _as_written(grid.heading, piece.delimiter)
+            for line in body(grid):
+                cells = _as_written(line, piece.delimiter)
+                yield Stored(keyed(header, [line.raw] if is_bare_mr(grid, line) else cells))
+
+
+def _as_written(line: Line, delimiter: str) -> list[str]:
+    """With the spaces that open a cell, unless they only stand before its quotes."""
+    raw = line.raw or ""
+    if isinstance(line.cells, RowError):
+        return raw.split(delimiter)
+    cells = list(map(str, line.cells))
+    if raw.startswith(" ") or f"{delimiter} " in raw:
+        with suppress(csv.Error):
+            spaced = next(csv.reader([raw], delimiter=delimiter))
+            if [cell.lstrip(" ") for cell in spaced] == [cell.lstrip(" ") for cell in cells]:
+                return spaced
+    return cells
 
 
 def _count(piece: Piece) -> tuple[int, int] | None:
@@ -201,7 +224,7 @@ def _split_rows(
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = _split_leniently(taken[0], delimiter)
-        raw = "".join(taken).rstrip("\n")
+        raw = "".join(taken).rstrip("\r\n")
         if isinstance(cells, RowError):
             yield Line(cells, f"line {number}", raw)
         elif any(map(str.strip, cells)) and not (number == 1 and _DECLARATION.match(raw)):
@@ -229,10 +252,10 @@ def _swallowed(lines: list[str], cells: list[str], widths: set[int], delimiter: 
 
 def _split_leniently(line: str, delimiter: str) -> list[str] | RowError:
     if delimiter == "\t":  # many programs write TSV with no quoting, so a quote is part of its value
-        return line.rstrip("\n").split("\t")
+        return line.rstrip("\r\n").split("\t")
     if len(line) > csv.field_size_limit():
         return RowError("too_long", f"The line has {len(line):,} characters. Shorten its longest value.")
-    tightened = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
+    tightened = re.sub(rf'" +(?={re.escape(delimiter)}|\r?$)', '"', line)
     return _split(iter([tightened]), delimiter) or RowError(
         "bad_quote",
         'A quoted value is not closed, or goes on after its quotes. Write a quote inside a value as "".',
@@ -240,6 +263,14 @@ def _split_leniently(line: str, delimiter: str) -> list[str] | RowError:
 
 
 CSV = Format(
-    "csv", (".csv",), lambda opening: False, _plan, _read, sample=10_000, opens_row=_opens_row, count=_count
+    "csv",
+    (".csv",),
+    lambda opening: False,
+    _plan,
+    _read,
+    stored=_stored,
+    sample=10_000,
+    opens_row=_opens_row,
+    count=_count,
 )
 TSV = replace(CSV, name="tsv", extensions=(".tsv", ".tab"))

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from dnlg.errors import DataError, RowError
 from dnlg.formats.cells.numbers import is_numeral
 from dnlg.formats.cells.values import Shown
-from dnlg.formats.pieces import Entry, Run
+from dnlg.formats.pieces import Entry, Key, Run
 from dnlg.formats.records.columns import KNOWN_COLUMNS, fold
 
 HEAD_ROWS = 50
@@ -26,6 +26,7 @@ class Line:
     place: str
     raw: str | None = None
     run: Run | None = None  # many rows, in place of that
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ def entries(grid: Grid, ragged: bool = False, first: bool = True, last: bool = T
     `first` and `last` say that the rows include the table's first and last.
     """
     named = [at for at, name in enumerate(grid.header) if name]
-    heading = grid.heading.cells if len(named) > 1 else None
-    lines = (line for line in grid.rows if line.cells != heading)  # joined files repeat their header
+    lines = body(grid)
     line = next(lines, None)
     while line:
         following = next(lines, None)
@@ -66,6 +66,20 @@ def entries(grid: Grid, ragged: bool = False, first: bool = True, last: bool = T
         cells = {} if line.run else problem or _name_cells(grid, named, line, ragged)
         yield Entry(cells, line.raw, line.place, line.run)
         line, first = following, False
+
+
+def body(grid: Grid) -> Iterator[Line]:
+    """Joined files repeat their header."""
+    heading = grid.heading.cells if sum(map(bool, grid.header)) > 1 else None
+    return (line for line in grid.rows if line.cells != heading)
+
+
+def keyed(header: Sequence[str], cells: Sequence[object]) -> dict[Key, object]:
+    """Every column's cell, and any that lie beyond the last."""
+    pairs = enumerate(zip_longest(header, cells))
+    return {
+        name if name and name.strip() else at: cell for at, (name, cell) in pairs if name or cell is not None
+    }
 
 
 def _texts(line: Line) -> list[str]:
@@ -138,13 +152,17 @@ def _totals(line: Line) -> RowError | None:
     return RowError("not_a_record", "The last row gives totals, and is not a record. Remove it.")
 
 
+def is_bare_mr(grid: Grid, line: Line) -> bool:
+    """A list of MRs, one a line, needs no quotes."""
+    return len(grid.header) == 1 and fold(grid.header[0]) == "mr" and (line.raw or '"')[0] != '"'
+
+
 def _name_cells(grid: Grid, named: list[int], line: Line, ragged: bool) -> dict[str, object] | RowError:
     header, cells = grid.header, line.cells
     if isinstance(cells, RowError):
         return cells
-    if len(cells) > len(header) == 1 and fold(header[0]) == "mr" and line.raw and not ragged:
-        # A list of MRs, one a line, needs no quotes.
-        cells = cells if line.raw.startswith('"') else [line.raw]
+    if is_bare_mr(grid, line):
+        cells = [line.raw]
     # Empty columns at the end may be in the header alone, or in every row alone.
     padded = len(cells) == grid.width > max(named, default=0) and not any(cells[len(header) :])
     if len(cells) != len(header) and not padded and not ragged:

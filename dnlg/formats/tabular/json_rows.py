@@ -1,14 +1,16 @@
 """Rows as JSON objects: one a line (JSONL), or the elements of one array."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import IO
 
 from dnlg.errors import DataError, RowError
+from dnlg.formats.cells.values import Json
 from dnlg.formats.files.opening import open_text
 from dnlg.formats.limits import MAX_LINE
-from dnlg.formats.pieces import Entry, Format, Piece
+from dnlg.formats.pieces import Entry, Format, Piece, Stored
 from dnlg.formats.records.columns import TEXT_COLUMNS, check_width, fold
 from dnlg.formats.records.nesting import Cells, Nested, index_cells, too_deep
 from dnlg.formats.tabular.json_stream import DECODER, JsonStream
@@ -81,6 +83,14 @@ def _read_document(piece: Piece) -> Iterator[Entry]:
             )
 
 
+def _stored(entry: Entry) -> Stored:
+    raw = entry.raw or ""
+    if isinstance(entry.cells, RowError):
+        return Stored({0: raw}, broken=" ".join(raw.split("\n")))
+    stream = JsonStream(io.StringIO(), "", raw)
+    return Stored({name: Json(*stream.value()) for name in stream.names()})
+
+
 def _plan_document(piece: Piece) -> list[Piece]:
     with open_text(piece.source, piece.encoding) as file:
         stream = JsonStream(file, piece.source)
@@ -131,6 +141,7 @@ JSONL = Format(
     lambda opening: bool(re.match(r"\s*\{.*\}[ \t]*[\r\n]\s*\{", opening)),
     lambda piece: _plan(piece, _read_lines),
     _read_lines,
+    stored=lambda piece: map(_stored, _read_lines(piece)),
     opens_row=lambda piece, lines: True,
     count=_count_lines,
 )
@@ -140,4 +151,5 @@ JSON = Format(
     lambda opening: bool(re.match(r'\s*(\[\s*\{|\{\s*\n\s*"|\{\s*".*\}\s*\Z)', opening)),
     _plan_document,
     _read_document,
+    stored=lambda piece: map(_stored, _read_document(piece)),
 )

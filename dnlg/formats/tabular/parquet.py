@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from dnlg.errors import DataError, RowError
 from dnlg.formats.files.opening import open_seekable
-from dnlg.formats.pieces import Entry, Format, Piece
+from dnlg.formats.pieces import Entry, Format, Piece, Stored
 from dnlg.formats.records.columns import check_distinct, fold
 from dnlg.formats.records.nesting import UNFLATTENED
 from dnlg.storage import is_passing
@@ -134,14 +134,43 @@ def _read(piece: Piece) -> Iterator[Entry]:
             yield from batch_entries(batch)
 
 
-def read_tables(piece: Piece, most_rows: int, most_bytes: int) -> Iterator[pa.Table]:
+def stored_tables(piece: Piece) -> Iterator[pa.Table]:
+    with _open(piece.source) as parquet:
+        yield from (_placed(batch, piece) for batch in _batches(parquet, piece, 4 * BATCH_ROWS))
+
+
+def _stored(piece: Piece) -> Iterator[Stored]:
+    for table in stored_tables(piece):
+        names = user_columns(table.schema)
+        columns = [_values_or_strings(table[name]) for name in names]
+        yield from (Stored(dict(zip(names, cells, strict=True))) for cells in zip(*columns, strict=True))
+
+
+def _values_or_strings(column: pa.Array) -> list[object]:
+    try:
+        return python_values(column)
+    except UnicodeError:
+        return column.cast("binary").to_pylist()
+    except (ValueError, OverflowError):  # such as a date past the year 9999
+        return column.cast("string").to_pylist()
+
+
+def _placed(batch: pa.RecordBatch, piece: Piece) -> pa.Table:
+    """With the columns that the file's folders give it."""
     import pyarrow as pa
 
+    table = pa.table(batch)
+    for name, cell in piece.placement.cells:
+        table = table.append_column(name, pa.repeat(cell, table.num_rows))
+    return table
+
+
+def read_tables(piece: Piece, most_rows: int, most_bytes: int) -> Iterator[pa.Table]:
     with _open(piece.source) as parquet:
         group = parquet.metadata.row_group(*piece.row_groups)
     rows = rows_within(group.num_rows, group.total_byte_size, most_rows, most_bytes)
     with _open(piece.source, _repetitive(group)) as parquet:
-        yield from map(pa.table, _batches(parquet, piece, rows))
+        yield from (_placed(batch, piece) for batch in _batches(parquet, piece, rows))
 
 
 def _batches(parquet: pq.ParquetFile, piece: Piece, rows: int) -> Iterator[pa.RecordBatch]:
@@ -149,7 +178,7 @@ def _batches(parquet: pq.ParquetFile, piece: Piece, rows: int) -> Iterator[pa.Re
     import numpy as np
 
     deleted = _bits(piece.placement.deleted)
-    for batch in parquet.iter_batches(rows, row_groups=list(piece.row_groups), use_threads=False):
+    for batch in parquet.iter_batches(rows, row_groups=list(piece.row_groups) or None, use_threads=False):
         gone, deleted = deleted[: len(batch)], deleted[len(batch) :]
         live = batch.filter(~np.pad(gone, (0, len(batch) - len(gone)))) if gone.any() else batch
         yield _renamed(live, piece)
@@ -190,5 +219,11 @@ def rows_within(rows: int, size: int, most_rows: int, most_bytes: int) -> int:
 
 
 PARQUET = Format(
-    "parquet", (".parquet", ".pq"), lambda start: start.startswith("PAR1\x15"), _plan, _read, binary=True
+    "parquet",
+    (".parquet", ".pq"),
+    lambda start: start.startswith("PAR1\x15"),
+    _plan,
+    _read,
+    binary=True,
+    stored=_stored,
 )

@@ -15,11 +15,12 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import iterparse
-from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.cell import column_index_from_string, get_column_letter, range_boundaries
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601, to_excel
 
 from dnlg.errors import RowError
+from dnlg.formats.cells.values import Formatted, Shown
 from dnlg.formats.tabular.cell_formats import show_number, show_text
 
 _TRUE = ("1", "true")
@@ -68,8 +69,9 @@ class Layout:
 
 
 class Workbook:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, archive: zipfile.ZipFile, verbatim: bool = False) -> None:
+        """If `verbatim`, numbers and dates keep their values and formats."""
+        self._archive, self.verbatim = archive, verbatim
         main = next(part for kind, part in self._relations("").values() if kind == "officeDocument")
         relations = self._relations(main)
         self._parts = dict(relations.values())
@@ -132,14 +134,20 @@ class Workbook:
         elif not saved.strip():
             return None
         elif kind in ("n", "d"):
-            return show_number(
-                self._number(saved, kind), format if kind == "n" else _dated(format), self._epoch
-            )
+            number, format = self._number(saved, kind), format if kind == "n" else _dated(format)
+            shown = show_number(number, format, self._epoch)
+            return self._formatted(shown, number, format) if self.verbatim and shown is not None else shown
         elif kind in ("b", "e"):
             return saved if kind == "e" else saved in _TRUE
         else:
             text = self._strings[int(saved)] if kind == "s" else _unescaped(saved)
         return show_text(text, format) if text.strip() else None
+
+    def _formatted(self, shown: object, number: float, format: str) -> Formatted:
+        if number >= 1 and is_date_format(format) and not is_timedelta_format(format):
+            number += (self._epoch - WINDOWS_EPOCH).days
+        figure = shown.number if isinstance(shown, Shown) else str(shown)
+        return Formatted(str(shown), figure, shown=shown, value=number, format=format)
 
     def _number(self, saved: str, kind: str) -> float:
         if kind == "d":  # Strict writes a date out

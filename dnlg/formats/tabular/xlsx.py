@@ -13,9 +13,9 @@ from typing import IO, TYPE_CHECKING
 from dnlg.errors import DataError, DnlgError, RowError, UsageError
 from dnlg.formats.files.opening import open_seekable
 from dnlg.formats.limits import MAX_WORKBOOK, check_expansion
-from dnlg.formats.pieces import Entry, Format, Piece
+from dnlg.formats.pieces import Entry, Format, Piece, Stored
 from dnlg.formats.records.columns import check_distinct, fold, listed, suggestion
-from dnlg.formats.tabular.grid import HEAD_ROWS, Grid, Line, entries, find_table
+from dnlg.formats.tabular.grid import HEAD_ROWS, Grid, Line, body, entries, find_table, keyed
 from dnlg.storage import is_passing
 
 if TYPE_CHECKING:
@@ -89,6 +89,15 @@ def _read(piece: Piece) -> Iterator[Entry]:
                 yield from entries(grid, ragged=True)
 
 
+def _stored(piece: Piece) -> Iterator[Stored]:
+    with _open(piece.source, verbatim=True) as book:
+        for sheet in book.sheets:
+            if sheet.name in piece.sheets and (grid := _table(piece.source, book, sheet)):
+                for line in body(grid):
+                    assert not isinstance(line.cells, RowError)
+                    yield Stored(keyed(grid.header, line.cells), line.hidden)
+
+
 def _table(source: str, book: Workbook, sheet: Sheet) -> Grid | None:
     """The header is sought before merges are filled, since a title is often merged across the table."""
     merges, rows = book.layout(sheet).merges, book.rows(sheet)
@@ -117,9 +126,9 @@ def _table(source: str, book: Workbook, sheet: Sheet) -> Grid | None:
 
     def shown() -> Iterator[Line]:
         for row, banner in _filled(chain(head, rows), merges, named):
-            if row.number > bottom and not row.hidden:
+            if row.number > bottom and (book.verbatim or not row.hidden):
                 line = _line(row, sheet, len(header))
-                yield replace(line, cells=_banner()) if banner else line
+                yield replace(line, cells=_banner()) if banner and not book.verbatim else line
 
     return replace(grid, header=header, heading=_line(heading, sheet, len(header)), rows=shown())
 
@@ -128,7 +137,7 @@ def _line(row: Row, sheet: Sheet, width: int) -> Line:
     cells: list[object] = [None] * max(width, max(row.cells, default=0) + 1)
     for at, cell in row.cells.items():
         cells[at] = cell
-    return Line(cells, f"row {row.number} of the sheet {sheet.name!r}")
+    return Line(cells, f"row {row.number} of the sheet {sheet.name!r}", hidden=row.hidden)
 
 
 def _filled(rows: Iterator[Row], merges: list[Merge], columns: Sequence[int]) -> Iterator[tuple[Row, bool]]:
@@ -161,14 +170,14 @@ def _banner() -> RowError:
 
 
 @contextmanager
-def _open(source: str) -> Iterator[Workbook]:
+def _open(source: str, verbatim: bool = False) -> Iterator[Workbook]:
     from dnlg.formats.tabular.workbook import Workbook
 
     with open_seekable(source) as file:
         try:
             _check_archive(source, file)
             with zipfile.ZipFile(file) as archive:
-                yield Workbook(archive)
+                yield Workbook(archive, verbatim)
         except DnlgError:
             raise
         except Exception as error:  # damage to a zip file or to its XML raises nearly any
@@ -198,4 +207,6 @@ def _is_workbook(opening: str) -> bool:
     return opening.startswith("PK\x03\x04") and ("xl/" in opening or "[Content_Types].xml" in opening)
 
 
-XLSX = Format("xlsx", (".xlsx", ".xlsm", ".xls"), _is_workbook, _plan, _read, binary=True, sample=10_000)
+XLSX = Format(
+    "xlsx", (".xlsx", ".xlsm", ".xls"), _is_workbook, _plan, _read, binary=True, stored=_stored, sample=10_000
+)

@@ -16,6 +16,9 @@ def generate(
     out: flags.Out,
     top: flags.Top = 1,
     keep: Annotated[list[str] | None, Option(metavar="COL", help="Copy this column out. Repeatable.")] = None,
+    only_missing: Annotated[
+        bool, Option("--only-missing", help="Leave alone the rows that have a text.")
+    ] = False,
     explain: flags.Explain = False,
     baseline: Annotated[
         bool, Option("--baseline", help="For deep trees: use rules, not the cascade.")
@@ -25,9 +28,6 @@ def generate(
     previous: flags.Previous = None,
     max_fallback: Annotated[
         float | None, Option(metavar="SHARE", help="Fail if more texts are fallback.")
-    ] = None,
-    texts: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Ignored, since generation reads no texts.")
     ] = None,
     dry_run: flags.DryRun = False,
     **_: Any,

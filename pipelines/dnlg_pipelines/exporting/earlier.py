@@ -7,6 +7,8 @@ from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from dnlg import storage
 from dnlg.storage import Place
 from dnlg.utils.hashing import digest
@@ -69,6 +71,8 @@ def _headers(file: Place, suffix: str) -> list[Sequence[object]]:
 
             with closing(load_workbook(content, read_only=True)) as book:
                 return [next(sheet.iter_rows(values_only=True), ()) for sheet in book.worksheets]
+        if suffix == ".parquet":
+            return [pq.read_schema(content).names]
         if suffix not in (".csv", ".tsv", ".jsonl"):
             return []
         line = content.readline(_LONGEST_LINE).decode("utf-8-sig")

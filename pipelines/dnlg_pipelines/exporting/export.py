@@ -5,12 +5,17 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any
 
+import pyarrow as pa
+
 from dnlg import storage
 from dnlg.errors import DnlgError, UsageError
+from dnlg.output.texts_table import texts_schema
 from dnlg.storage import Place
+from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.dataflow.dataset import holds
 from dnlg_pipelines.exporting.earlier import is_export
 from dnlg_pipelines.exporting.files import (
@@ -22,6 +27,7 @@ from dnlg_pipelines.exporting.files import (
     write_delimited,
     write_jsonl,
 )
+from dnlg_pipelines.exporting.with_input import write_with_input
 from dnlg_pipelines.exporting.xlsx import Cell, write_workbook
 from dnlg_pipelines.results.published import Published
 
@@ -30,11 +36,15 @@ _log = logging.getLogger(__name__)
 
 def write_export(output: Published, file: Place, force: bool = False, with_input: bool = False) -> None:
     """`file` appears only once it is whole. Without `force`, it replaces nothing but an earlier export."""
-    if with_input:
-        raise UsageError("--with-input is not built yet.")
     write = _WRITERS.get(suffix := PurePath(file.name).suffix.lower())
     if not write:
         raise UsageError(f"{file} names no format. End its name with one of {', '.join(_WRITERS)}.")
+    if with_input:
+        if suffix in (".txt", ".conllu"):
+            raise UsageError(
+                f"{file} can hold no columns. End its name with .csv, or leave --with-input out."
+            )
+        write = partial(write_with_input, suffix)
     target = file.resolve()
     check_target(file, output.folder)
     if is_among(target, output.manifest["inputs"]):
@@ -85,12 +95,7 @@ def _grid(output: Published) -> Iterator[list[Cell]]:
 
 
 def _write_delimited(delimiter: str, output: Published, path: Path) -> None:
-    if guarded := write_delimited(_grid(output), path, delimiter):
-        _log.warning(
-            "Cells that a spreadsheet would run as formulas were given a leading apostrophe: %s. "
-            "An .xlsx or .jsonl file keeps them as they are.",
-            f"{guarded:,}",
-        )
+    write_delimited(_grid(output), path, delimiter)
 
 
 def _write_xlsx(output: Published, path: Path) -> None:
@@ -99,6 +104,13 @@ def _write_xlsx(output: Published, path: Path) -> None:
 
 def _write_jsonl(output: Published, path: Path) -> None:
     write_jsonl(_rows(output), path)
+
+
+def _write_parquet(output: Published, path: Path) -> None:
+    settings = output.manifest["settings"]
+    empty = texts_schema(settings["keep"], settings["explain"], output.is_of_trees()).empty_table()
+    tables = map(pa.table, output.batches("texts"))
+    encoding.write_tables(chain([next(tables, empty)], tables), path)
 
 
 def _write_lines(output: Published, path: Path) -> None:
@@ -127,6 +139,7 @@ _WRITERS: dict[str, Callable[[Published, Path], None]] = {
     ".tsv": partial(_write_delimited, "\t"),
     ".xlsx": _write_xlsx,
     ".jsonl": _write_jsonl,
+    ".parquet": _write_parquet,
     ".txt": _write_lines,
     ".conllu": _write_conllu,
 }

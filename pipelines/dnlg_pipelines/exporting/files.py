@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -17,6 +18,8 @@ from dnlg_pipelines.exporting.xlsx import Cell
 from dnlg_pipelines.results import publishing
 
 LINE_BREAK = re.compile("\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+_log = logging.getLogger(__name__)
 
 
 def check_target(file: Place, *results: Place) -> None:
@@ -69,12 +72,15 @@ def is_formula(cell: str) -> bool:
 
 
 def write_delimited(
-    rows: Iterable[Sequence[Cell]], path: Path, delimiter: str, guards: Callable[[str], bool] = is_formula
-) -> int:
-    """Returns how many cells were given an apostrophe."""
+    rows: Iterable[Sequence[Cell]],
+    path: Path,
+    delimiter: str,
+    guards: Callable[[str], bool] = is_formula,
+    is_marked: bool = True,
+) -> None:
+    """Without a byte-order mark, Excel reads the file in the machine's old code page."""
     guarded = 0
-    # Without a byte-order mark, Excel reads the file in the machine's old code page.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    with path.open("w", encoding="utf-8-sig" if is_marked else "utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter)
         for cells in map(list, rows):
             for place, cell in enumerate(cells):
@@ -82,12 +88,20 @@ def write_delimited(
                     cells[place] = f"'{cell}"
                     guarded += 1
             writer.writerow(cells)
-    return guarded
+    if guarded:
+        _log.warning(
+            "Cells that a spreadsheet would run as formulas were given a leading apostrophe: %s. "
+            "An .xlsx or .jsonl file keeps them as they are.",
+            f"{guarded:,}",
+        )
 
 
 def write_jsonl(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for row in rows:
-            line = json.dumps(row, ensure_ascii=False)
+    write_json_lines((json.dumps(row, ensure_ascii=False) for row in rows), path)
+
+
+def write_json_lines(lines: Iterable[str], path: Path) -> None:
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        for line in lines:
             # JSON allows Unicode's own line breaks in a string, but some readers split at them.
             file.write(LINE_BREAK.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")

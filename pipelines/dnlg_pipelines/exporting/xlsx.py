@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from dnlg.errors import DataError
+from dnlg.formats.cells.values import Formatted
 from dnlg.formats.records.examples import FORMULA_STARTS
 
-Cell = str | int | float | None
+Cell = str | int | float | Formatted | None
 
 SHEET_ROWS, CELL_LENGTH = 1_048_576, 32_767  # Excel's limits
 
@@ -33,7 +34,7 @@ def write_workbook(rows: Iterator[list[Cell]], path: Path, source: str) -> None:
                     f"{source}: the {name!r} of row {row[0]!r} is longer than the {CELL_LENGTH:,} characters "
                     "that a cell of a workbook holds. Export to .jsonl or .csv."
                 )
-        sheet.append([_as_text(sheet, cell) if isinstance(cell, str) else cell for cell in cells])
+        sheet.append([_for_sheet(sheet, cell) for cell in cells])
 
     def new_sheet() -> Any:
         sheet = book.create_sheet(f"texts {len(book.worksheets) + 1}" if book.worksheets else "texts")
@@ -64,12 +65,18 @@ def _is_too_long(text: str) -> bool:
     return 2 * len(text) > CELL_LENGTH and len(text.encode("utf-16-le")) > 2 * CELL_LENGTH
 
 
-def _as_text(sheet: Any, text: str) -> Any:
-    if not text.startswith((*FORMULA_STARTS, "#")):  # openpyxl takes `#N/A` for an error
-        return text
+def _for_sheet(sheet: Any, content: Cell) -> Any:
+    # openpyxl takes `#N/A` for an error.
+    is_misread = isinstance(content, str) and content.startswith((*FORMULA_STARTS, "#"))
+    if not is_misread and not isinstance(content, Formatted):
+        return content
     from openpyxl.cell import WriteOnlyCell
 
-    cell = WriteOnlyCell(sheet, text)
+    if isinstance(content, Formatted):
+        cell = WriteOnlyCell(sheet, content.value)
+        cell.number_format = content.format
+        return cell
+    cell = WriteOnlyCell(sheet, content)
     cell.data_type = "s"
     cell.quotePrefix = True  # so that it is still text after someone edits it
     return cell

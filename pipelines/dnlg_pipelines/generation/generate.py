@@ -13,7 +13,6 @@ from dnlg import storage
 from dnlg.choices import Choices
 from dnlg.formats import ReadOptions
 from dnlg.formats.cells.column_types import describe_types
-from dnlg.formats.records.columns import is_plain_table
 from dnlg.models.record_model import RecordModel
 from dnlg.models.tree_model import TreeModel
 from dnlg.output.texts_table import texts_schema
@@ -33,6 +32,8 @@ from dnlg_pipelines.inputs import reading, reading_columns, reading_trees
 from dnlg_pipelines.results import parts, publishing, rejections
 from dnlg_pipelines.results.published import FORMAT_VERSION, KIND, WORDING, wording_of
 from dnlg_pipelines.versions import code_version
+
+_LEFT_ALONE = {"had_text": "have a text", "variants": "hold only a product's variant or image"}
 
 _log = logging.getLogger(__name__)
 
@@ -76,11 +77,12 @@ def generate(
 
     def build(staging: Place) -> publishing.Manifest:
         published = previous and check_previous(previous, out)
-        by_column = all(map(is_plain_table, pieces))
-        rows = (reading_trees if trees else reading_columns if by_column else reading).read(
-            engine, pieces, limit
-        )
-        rejections.check_rejected(pieces, max_rejected, rows)
+        if trees:
+            rows, left_alone = reading_trees.read(engine, pieces, limit), Counter[str]()
+        else:
+            rows, left_alone = reading_columns.read_counting(engine, pieces, limit)
+        if rows.rejected:
+            rejections.check_rejected(pieces, max_rejected, rows)
         read_at, asked = time.monotonic(), replace(request, model=engine.share(shared))
         if previous and published:
             run = joining(engine, rows, previous, published, trees)
@@ -93,7 +95,8 @@ def generate(
             texts = run("generate", write_or_keep, pa.Table, replace(asked, rules=rules))
         else:
             texts = _write(engine, asked, loaded, rows)
-        rejections.check_rejected(pieces, max_rejected, rows, texts)
+        if texts.rejected:
+            rejections.check_rejected(pieces, max_rejected, rows, texts)
         rejections.warn_rejected(pieces, rows, texts)
 
         files = parts.gather(engine, texts)
@@ -119,13 +122,15 @@ def generate(
                 "ignore": pieces[0].ignore,
                 "keep": keep,
                 "limit": limit,
+                "only_missing": options.only_missing,
                 "max_rejected": max_rejected,
                 "previous": previous and str(previous),
             },
             "counts": {
-                "read": rows.rows + rows.rejected,
+                "read": rows.rows + rows.rejected,  # of those that need a text
                 "written": texts.rows,
                 "rejected": rows.rejected + texts.rejected,
+                **left_alone,
             },
             "statuses": {status: totals["status"][status] for status in get_args(Status)},
             "models": dict(sorted(totals["model"].items())),
@@ -151,7 +156,11 @@ def generate(
         code_version(),
         *([choices.wording.text] if choices.wording else []),
     )
-    return publishing.produce(out, KIND, fingerprint, build, approve)
+    manifest = publishing.produce(out, KIND, fingerprint, build, approve)
+    for count, what in _LEFT_ALONE.items():
+        if count in manifest["counts"]:
+            _log.info("Left alone, since they %s: %s rows.", what, f"{manifest['counts'][count]:,}")
+    return manifest
 
 
 def _write(engine: Engine, request: Request, model: RecordModel | TreeModel, rows: Dataset) -> Dataset:

@@ -57,6 +57,10 @@ def _check_kinds(
         )
     if isinstance(loaded, TreeModel):
         reading_trees.refuse_columns(options, choices.require)
+        if options.only_missing:
+            raise UsageError(
+                "--only-missing is for a table with a column of texts, not for trees. Leave it out."
+            )
         if choices.baseline and not loaded.scheme:
             _log.warning(
                 "The baseline's rules read UD's tags and features. On other trees they insert few words."
@@ -83,6 +87,11 @@ def _plan(
     )
     pieces = plan_pieces(inputs, options, scan)
     pieces = reading.with_known_columns(pieces, options.id_column or columns.id, columns.ignore)
+    if options.only_missing and not any(piece.text_column for piece in pieces):
+        _log.warning(
+            "%s has no column of texts, so every row gets one. If it has, name it with --text-column.",
+            reading.describe(pieces),
+        )
     seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.ontology.settings.require)
     unsaid = set(map(fold, [*model.unseen(field_columns(pieces)), *seldom])) - set(
         map(fold, (*require, *model.generator.writer.consulted))

@@ -53,7 +53,7 @@ def scanning(engine: Engine) -> Scan:
         source = engine.create(
             "sections", tasks, weight=sum(s.stop - s.start for s in sections) // _BYTES_SCANNED
         )
-        return engine.run_once(Map("checksum", _scan, Scanned), source)
+        return engine.run_once(Map("checksum", scan_here, Scanned), source)
 
     return scan
 
@@ -64,21 +64,13 @@ def _in_shares(sections: list[Section]) -> Iterator[list[Section]]:
         yield [section for section, _ in share]
 
 
-def _scan(sections: list[Section], _: None) -> list[Scanned]:
-    return scan_here(sections)
-
-
 def _cut(engine: Engine, pieces: Sequence[Piece]) -> list[Piece]:
     def count(wanted: list[Between]) -> list[Counted]:
         weight = sum(each.stop - each.start for each in wanted) // _BYTES_SCANNED
         source = engine.create("stretches", [[each] for each in wanted], weight=weight)
-        return list(engine.run(Map("count rows", _count, Counted), source).read())
+        return list(engine.run(Map("count rows", count_rows, Counted), source).read())
 
     return cut_large(pieces, count)
-
-
-def _count(wanted: list[Between], _: None) -> list[Counted]:
-    return count_rows(wanted)
 
 
 def read(engine: Engine, pieces: Sequence[Piece], limit: int | None = None, name: str = "read") -> Dataset:
@@ -215,6 +207,8 @@ def list_inputs(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
             "text_column": piece.text_column,
             "id_column": piece.id_column,
             **{key: value for key in ("sheets", "dates", "decimal") if (value := getattr(piece, key))},
+            **({"only_missing": True} if piece.only_missing else {}),
+            **({"variants": piece.variants.layout} if piece.variants else {}),
             **({"partition": dict(piece.placement.cells)} if piece.placement.cells else {}),
             **({"texts": _list_texts(piece.text_file)} if piece.text_file else {}),
         }
@@ -224,9 +218,12 @@ def list_inputs(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
 
 
 def checksum_of(file: Sequence[Piece]) -> str:
-    """Of its bytes. But a table can delete a file's rows, or rename its columns, and leave those alone."""
+    """Of its bytes. But a table can delete a file's rows, or rename its columns, and leave those alone.
+
+    With `only_missing`, too, the rows are not all the file's, and must not be paired with them by position.
+    """
     changes = [(piece.row_groups, piece.placement.names, piece.placement.deleted) for piece in file]
-    changed = any(names or deleted for _, names, deleted in changes)
+    changed = file[0].only_missing or any(names or deleted for _, names, deleted in changes)
     return digest(file[0].checksum, changes) if changed else file[0].checksum
 
 
@@ -248,6 +245,8 @@ def options_of(entry: Mapping[str, Any]) -> ReadOptions:
         entry["format"],
         entry["text_column"],
         entry["id_column"],
+        only_missing=entry.get("only_missing", False),
+        variants="variants" in entry,
         sheets=tuple(entry.get("sheets", ())),
         dates=entry.get("dates"),
         decimal=entry.get("decimal"),

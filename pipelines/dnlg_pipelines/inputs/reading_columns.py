@@ -1,8 +1,9 @@
-"""Generation's first stage for plain tables: records stay in columns, in Arrow files cut by position."""
+"""Generation's first stage for records. A plain table's stay in columns, in Arrow files cut by position."""
 
 import io
 import json
 import uuid
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,6 +14,7 @@ from dnlg import storage
 from dnlg.formats import Piece, check_settled
 from dnlg.formats.records.batches import read_batches
 from dnlg.formats.records.columnar import Column, Records
+from dnlg.formats.records.columns import is_plain_table
 from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg.storage.marks import claim
@@ -25,7 +27,15 @@ from dnlg_pipelines.inputs import reading
 
 _EASE = 20  # how many times faster than rows, at the least, Arrow reads columns
 
-_Stored = tuple[File, bool]  # and whether it holds columns, or rows that did not fit any
+
+@dataclass(frozen=True)
+class _Stored:
+    """What became of a batch."""
+
+    files: tuple[File, ...]
+    columns: bool  # or else they hold rows that did not fit any
+    had_text: int
+    variants: int
 
 
 @dataclass(frozen=True)
@@ -50,24 +60,41 @@ class _Reading:
 
 
 def read(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
-    """A task may leave only one table, so the tasks store the parts themselves and list them."""
+    return read_counting(engine, pieces, limit)[0]
+
+
+def read_counting(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> tuple[Dataset, Counter[str]]:
+    """With the counts of the rows that are left alone.
+
+    A task may leave only one table, so the tasks store the parts themselves and list them.
+    """
     check_settled(pieces)
     state, tasks = (
         _Reading(cache.locate(engine.cache, "columns"), limit),
         reading.plan_tasks(engine, pieces, limit),
     )
-    if all(piece.format == "parquet" or piece.delimiter for piece in pieces):
+    if all(map(_is_quick, pieces)):
         tasks = replace(tasks, weight=tasks.weight // _EASE)
     for again in ("", uuid.uuid4().hex):  # once more if some of the parts are gone or damaged
         listed = engine.run(Map("read", _read, _Stored, Broadcast.of(replace(state, again=again))), tasks)
-        parts = tuple(_part(state.folder, *stored) for stored in listed.read())
+        batches = list(listed.read())
+        parts = tuple(_part(state.folder, file, batch.columns) for batch in batches for file in batch.files)
         names = sorted({part.path.name for part in parts})
         work = engine.work[-1]
         if work.new_rows == work.rows or not cache.damaged(part.path for part in parts):
             break
     cache.keep(state.folder, listed.fingerprint, names)
     rows = replace(listed, parts=parts, fingerprint=digest(parts, listed.rejected_parts))
-    return reading.not_empty(rows, pieces)
+    left_alone = +Counter(
+        had_text=sum(b.had_text for b in batches), variants=sum(b.variants for b in batches)
+    )
+    return rows if left_alone else reading.not_empty(rows, pieces), left_alone
+
+
+def _is_quick(piece: Piece) -> bool:
+    return (
+        (piece.format == "parquet" or bool(piece.delimiter)) and is_plain_table(piece) and not piece.variants
+    )
 
 
 def rows_in(part: list[Any]) -> Any:
@@ -88,10 +115,11 @@ def _read(pieces: list[Piece], state: _Reading) -> Iterator[_Stored | Rejected]:
         for batch in read_batches(piece, part_size, left) if left != 0 else ():
             left = left and left - len(batch)
             yield from batch.rejected
-            if not isinstance(batch.accepted, Records):
-                yield from ((file, False) for file in write_rows(state.folder, Row, batch.accepted, None)[0])
-            elif len(batch.accepted):
-                yield _store(batch.accepted, state.folder), True
+            if isinstance(rows := batch.accepted, Records):
+                files = [_store(rows, state.folder)] if len(rows) else []
+            else:
+                files, _ = write_rows(state.folder, Row, rows, None)
+            yield _Stored(tuple(files), isinstance(rows, Records), batch.had_text, batch.variants)
 
 
 def _store(records: Records, folder: Place) -> File:
