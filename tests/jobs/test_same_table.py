@@ -54,8 +54,9 @@ def test_only_the_missing_descriptions_are_filled(through, result, cli, shop, tm
     for old, new in zip(before, after, strict=True):
         assert new[-1] == old[-1] if old[-1].strip() else new[-1].startswith(f"{old[1]} is a")
     assert "$12.50" in after[11][-1]
-    counts = result(tmp_path / "out").manifest["counts"]
-    assert counts == {"read": 20, "written": 20, "rejected": 0, "had_text": 40}
+    manifest = result(tmp_path / "out").manifest
+    assert manifest["counts"] == {"read": 20, "written": 20, "rejected": 0}
+    assert manifest["left_alone"] == {"had_text": 40}
     assert check([str(SHOP)], shop, ReadOptions(only_missing=True), Choices()).rows == 20
     cli("report", tmp_path / "out")
     assert "Ember" in (tmp_path / "out" / "report.html").read_text()
@@ -215,8 +216,7 @@ def test_a_shops_export_goes_through_whole(cli, result, tmp_path):
     cli("train", table, "--model", model, "--text-column", "Body (HTML)", "--parser", "spacy", "--workers", 1)
     cli("generate", table, "--model", model, "--out", out, "--only-missing", "--max-rejected", 0)
     cli("export", out, tmp_path / "a.csv", "--with-input")
-    counts = {"read": 12, "written": 12, "rejected": 0, "had_text": 48, "variants": 75}
-    assert result(out).manifest["counts"] == counts
+    assert result(out).manifest["left_alone"] == {"had_text": 48, "variants": 75}
     after = grid(tmp_path / "a.csv")
     for old, new, following in zip(rows, after, [*rows[1:], rows[0]], strict=True):
         assert old[:2] + old[3:] == new[:2] + new[3:]

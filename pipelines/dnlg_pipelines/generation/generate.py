@@ -84,7 +84,7 @@ def generate(
         if rows.rejected:
             rejections.check_rejected(pieces, max_rejected, rows)
         read_at, asked = time.monotonic(), replace(request, model=engine.share(shared))
-        if previous and published:
+        if previous and published and rows.rows:
             run = joining(engine, rows, previous, published, trees)
             rules = (
                 Rules() if trees else Rules.since(published, wording_of(previous, published), choices, always)
@@ -130,8 +130,8 @@ def generate(
                 "read": rows.rows + rows.rejected,  # of those that need a text
                 "written": texts.rows,
                 "rejected": rows.rejected + texts.rejected,
-                **left_alone,
             },
+            "left_alone": dict(left_alone),
             "statuses": {status: totals["status"][status] for status in get_args(Status)},
             "models": dict(sorted(totals["model"].items())),
             "reasons": rejections.write_rejected(
@@ -157,9 +157,8 @@ def generate(
         *([choices.wording.text] if choices.wording else []),
     )
     manifest = publishing.produce(out, KIND, fingerprint, build, approve)
-    for count, what in _LEFT_ALONE.items():
-        if count in manifest["counts"]:
-            _log.info("Left alone, since they %s: %s rows.", what, f"{manifest['counts'][count]:,}")
+    for reason, count in manifest["left_alone"].items():
+        _log.info("Rows left alone, since they %s: %s.", _LEFT_ALONE[reason], f"{count:,}")
     return manifest
 
 

@@ -78,7 +78,7 @@ def check_limit(out: Place, previous: Place | None, limit: int | None) -> None:
     manifest = publishing.read_manifest(out) if limit else {}
     if not limit or manifest.get("kind") != KIND or not (previous or manifest["settings"]["previous"]):
         return
-    if limit < (rows := sum(manifest["counts"].get(count, 0) for count in ("read", "had_text", "variants"))):
+    if limit < (rows := manifest["counts"]["read"] + sum(manifest.get("left_alone", {}).values())):
         raise UsageError(
             f"--limit {limit:,} would replace the published texts of {rows:,} rows in {out}, and the rest "
             "could not be kept. Give the trial another --out, or leave --limit out."
