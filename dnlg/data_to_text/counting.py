@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import repeat
 
 from dnlg.data_to_text import paper
 from dnlg.data_to_text.alignment.ontology import Ontology
@@ -25,10 +26,11 @@ from dnlg.data_to_text.support.lexicon import NO_LEXICON, Lexicon
 from dnlg.data_to_text.support.reader import Reader
 from dnlg.data_to_text.tokens import Tokens
 from dnlg.languages.relations import NOTHING
+from dnlg.lm import ngrams
 from dnlg.utils.hashing import is_sampled
 
 ACTS, GIVEN, SAID, EXAMPLES, SUPPORTS = "acts", "given", "said", "examples", "supports"
-FRAGMENTS, CLAUSE_CUTS, VOTES = "fragments", "clauses", "votes"
+FRAGMENTS, CLAUSE_CUTS, VOTES, NGRAMS = "fragments", "clauses", "votes", "n-grams"
 
 _encoded = lru_cache(maxsize=1 << 15)(encode_fragment)  # most fragments recur
 
@@ -44,10 +46,11 @@ class Teacher:
 
 
 def lm_order(ontology: Ontology) -> int:
+    """The paper has a trigram model."""
     return 3 if ontology.settings.method == "paper" else 4
 
 
-def lm_tokens(text: Parsed, ontology: Ontology) -> Tokens:
+def _lm_tokens(text: Parsed, ontology: Ontology) -> Tokens:
     if ontology.settings.method == "paper":
         return tuple(paper.tagged(text.sentences))
     return ontology.style.join([text.words])
@@ -55,6 +58,8 @@ def lm_tokens(text: Parsed, ontology: Ontology) -> Tokens:
 
 def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
     ontology, reader = teacher.ontology, teacher.reader
+    words = _lm_tokens(text, ontology)
+    yield from zip(repeat(NGRAMS), map(" ".join, ngrams(words, lm_order(ontology))))
     if reader is None:
         said = list(text.copied)
         yield from paper.events(text.sentences)
@@ -68,7 +73,7 @@ def events(text: Parsed, teacher: Teacher) -> Iterator[tuple[str, str]]:
             yield from _fragments(prose, judged, reader)
             yield from _clauses(prose, judged, teacher, reader.cues)
         yield from _layout(text, facts, ontology) if text.labels else ()
-        yield EXAMPLES, _example(text, said, ontology, reader.cues)
+        yield EXAMPLES, _example(text, words, said, ontology, reader.cues)
         yield from plan_events([role_of(name) for name in said])
     yield ACTS, text.act
     for label in (u for u in text.labels if (u.worded or u.form != NOTHING) and not u.superseded):
@@ -118,7 +123,7 @@ def _clauses(
     )
 
 
-def _example(text: Parsed, said: Collection[str], ontology: Ontology, cues: Cues) -> str:
+def _example(text: Parsed, words: Tokens, said: Collection[str], ontology: Ontology, cues: Cues) -> str:
     # A column that no text mentions must not make records differ.
     spoken = [
         label.name
@@ -131,4 +136,4 @@ def _example(text: Parsed, said: Collection[str], ontology: Ontology, cues: Cues
         if label.name == TOPIC and label.entity
         for name in subject_label(label.value)
     )
-    return encode_example(text.act, spoken, ontology.at_full_length(lm_tokens(text, ontology), text.labels))
+    return encode_example(text.act, spoken, ontology.at_full_length(words, text.labels))

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import Style
 from dnlg.data_to_text.content_plan import BIGRAMS, LABELS, ContentPlanner
-from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, SAID, SUPPORTS, VOTES
+from dnlg.data_to_text.counting import CLAUSE_CUTS, EXAMPLES, FRAGMENTS, NGRAMS, SAID, SUPPORTS, VOTES
 from dnlg.data_to_text.deriving.formulas import Formula
 from dnlg.data_to_text.deriving.respellings import Respelling, Trimming, Unpacking
 from dnlg.data_to_text.deriving.rules import Epithet, Ranking, Rules
@@ -51,12 +51,8 @@ if TYPE_CHECKING:  # few models need the deep generator, which is slow to import
 
 ONTOLOGY, READER, WEIGHTS = "survey.json", "reader.json", "weights.json"
 LEXICON, ENTITIES, CLAUSE_BANK = "lexicon.json", "entities.json", "clauses.parquet"
-COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS, NGRAMS = (
-    "counts.parquet",
-    "fragments.arrow",
-    "examples.parquet",
-    "lm.arpa",
-)
+COUNTS, FRAGMENT_INDEX, EXAMPLE_TEXTS = "counts.parquet", "fragments.arrow", "examples.parquet"
+LANGUAGE_MODEL = "lm.arpa"
 MORPHOLOGY = "morphology"  # a folder
 
 Counts = Mapping[str, Mapping[str, int]]  # by table, then key
@@ -95,7 +91,11 @@ def read(folder: Path) -> Learned:
     """Read every file now, so that a model replaced on disk cannot mix with this one."""
     ontology, counts = read_ontology(folder), read_counts(folder)
     if not (folder / READER).exists():  # it had no such texts, or learned by the paper's method
-        paper = Paper(counts, LanguageModel(folder / NGRAMS)) if (folder / NGRAMS).exists() else None
+        paper = (
+            Paper(counts, LanguageModel(folder / LANGUAGE_MODEL))
+            if (folder / LANGUAGE_MODEL).exists()
+            else None
+        )
         lexicon = _read_lexicon(folder) if (folder / LEXICON).exists() else NO_LEXICON
         return replace(Learned.untrained(ontology, lexicon), counts=counts, paper=paper)
     reader, lexicon, known = (
@@ -106,7 +106,7 @@ def read(folder: Path) -> Learned:
     ranker = Ranker(
         MbrScorer(read_table(folder / EXAMPLE_TEXTS)),
         ContentPlanner(counts.get(LABELS, {}), counts.get(BIGRAMS, {})),
-        BatchModel(folder / NGRAMS),
+        BatchModel(folder / LANGUAGE_MODEL),
         ontology,
         read_json(folder / WEIGHTS),
         UserModel.of(folder),
@@ -146,7 +146,7 @@ def read_table(path: Path) -> pa.Table:
 def write_counts(folder: Path, counts: Counts, closed: bool = True) -> None:
     rows = sorted(
         (t, key, n)
-        for t in counts.keys() - {FRAGMENTS, CLAUSE_CUTS, VOTES, EXAMPLES}
+        for t in counts.keys() - {FRAGMENTS, CLAUSE_CUTS, VOTES, EXAMPLES, NGRAMS}
         for key, n in counts[t].items()
     )
     tables = {COUNTS: pa.table(list(zip(*rows, strict=True)) or [()] * 3, names=["table", "key", "count"])}

@@ -3,9 +3,9 @@ from itertools import chain
 
 import pytest
 
-from dnlg.deep_generation import fitting, store, training
 from dnlg.deep_generation.finishing.writing import Lexicon
 from dnlg.deep_generation.generator import load_generator
+from dnlg.deep_generation.training import examples, fitting
 from dnlg.models.tree_model import TreeModel
 
 
@@ -14,15 +14,14 @@ def train_generator(tmp_path_factory):
     """The training job's steps, with no engine."""
 
     def train(pairs):
-        counts = Counter(event for pair in pairs for event in training.events(pair))
+        counts = Counter(event for pair in pairs for event in examples.events(pair))
         lexicon = Lexicon.of(counts)
-        examples = defaultdict(list)
-        for example in chain.from_iterable(training.examples(pairs, lexicon)):
+        taught = defaultdict(list)
+        for example in chain.from_iterable(examples.examples(pairs, lexicon)):
             for name in fitting.classifiers_of(example):
-                examples[name].append(example)
+                taught[name].append(example)
         folder = tmp_path_factory.mktemp("generator")
-        store.write_counts(folder, counts)
-        store.write_weights(folder, [fitting.fit(*entry) for entry in examples.items()])
+        fitting.write(folder, counts, [fitting.fit(*entry) for entry in taught.items()])
         return TreeModel("digest", None, load_generator(folder))
 
     return train

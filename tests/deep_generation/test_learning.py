@@ -7,7 +7,6 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from dnlg.deep_generation import fitting
 from dnlg.deep_generation.alignment import align
 from dnlg.deep_generation.cascade.accuracy import count_steps, step_scores
 from dnlg.deep_generation.cascade.lexemes import Lexemes
@@ -18,7 +17,8 @@ from dnlg.deep_generation.linearisation.templates import BITS
 from dnlg.deep_generation.pairs import Pair
 from dnlg.deep_generation.store import read_classifiers, write_weights
 from dnlg.deep_generation.svm.examples import POOLED, example
-from dnlg.deep_generation.training import TreePair
+from dnlg.deep_generation.training import fitting
+from dnlg.deep_generation.training.pairs import TreePair
 from dnlg.errors import RowError
 from dnlg.treebank import Node, Sentence
 

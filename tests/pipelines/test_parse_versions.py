@@ -7,18 +7,18 @@ from pathlib import Path
 import dnlg.parsers
 import dnlg.parses
 from dnlg import treebank
+from dnlg.data_to_text.training import texts
 from dnlg.languages import language
 from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import cache, encoding
 from dnlg_pipelines.inputs import parsing, reading_trees
-from dnlg_pipelines.training import learn_texts
 
 REVIEWED = "1", "7bf34e8386915ad5"
 
 
 def test_the_version_was_reviewed_for_this_source():
     files = sorted(Path(dnlg.parsers.__file__).parent.glob("*.py"))
-    others = dnlg.parses, treebank, encoding, cache.Receipt, learn_texts.parse_words, reading_trees._parse
+    others = dnlg.parses, treebank, encoding, cache.Receipt, texts.parse_words, reading_trees._parse
     source = digest(
         [file.read_text("utf-8") for file in files],
         list(map(inspect.getsource, others)),

@@ -23,6 +23,7 @@ from dnlg.data_to_text.alignment.mentions import (
 from dnlg.data_to_text.alignment.observing import blocks_of, by_block, delexicalise, has_layout
 from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.alignment.style import split_sentences
+from dnlg.data_to_text.grammar.parsed import Labels
 from dnlg.data_to_text.layout.blocks import Laid
 from dnlg.data_to_text.layout.counting import laid
 from dnlg.data_to_text.layout.reading import clean
@@ -40,7 +41,7 @@ _WITHHELD = (("", 0.0),)
 @dataclass(frozen=True)
 class Aligned:
     act: str
-    labels: tuple[Label, ...]  # every fact of the record, said or not
+    labels: Labels  # every fact of the record, said or not
     sentences: tuple[Tokens, ...]
     example: str = ""  # the pair's `example_key`
     spellings: tuple[

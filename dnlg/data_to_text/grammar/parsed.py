@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
+from typing import Annotated
 
+from dnlg.data_to_text.grammar.recurring import Recurring
 from dnlg.data_to_text.layout.blocks import Laid
 from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.tokens import Tokens, word_of
@@ -23,7 +25,8 @@ class Node:
     lemma: str = field(default="", repr=False)
 
 
-Sentence = tuple[Node, ...]
+Sentence = tuple[Annotated[Node, Recurring()], ...]
+Labels = tuple[Annotated[Label, Recurring()], ...]
 
 _word_of = lru_cache(maxsize=1 << 16)(word_of)
 
@@ -35,7 +38,7 @@ def words_in(sentence: Sentence) -> Tokens:
 @dataclass(frozen=True)
 class Parsed:
     act: str
-    labels: tuple[Label, ...]  # every fact of the record, said or not
+    labels: Labels  # every fact of the record, said or not
     sentences: tuple[Sentence, ...]  # each ends in its stop
     example: str = field(default="", repr=False)  # the pair's `example_key`; samples do not depend on it
     spellings: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # as in `Aligned`

@@ -1,21 +1,19 @@
-"""Gives each sentence of a treebank its deep tree: the user's own, or one derived from it."""
+"""The stages that give each sentence of a treebank its deep tree."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
 from dnlg import storage
-from dnlg.deep_generation import store
-from dnlg.deep_generation.alignment import align, whole_words
-from dnlg.deep_generation.deepening import Government, Scheme, count_government, deepen
-from dnlg.deep_generation.training import TreePair
+from dnlg.deep_generation.training import pairs
+from dnlg.deep_generation.training.pairs import Government, Scheme, TreePair
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
-from dnlg.formats.trees import is_deep, read_trees
+from dnlg.formats.trees import read_trees
 from dnlg.models.loading import check_digest
 from dnlg.records import Rejected
 from dnlg.storage import Place
-from dnlg.treebank import Sentence, TreeRow, is_universal
+from dnlg.treebank import TreeRow
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 from dnlg_pipelines.dataflow.tallies import count_events, read_counts
@@ -46,7 +44,7 @@ def plan_trees(names: Sequence[str], format: str | None, flag: str) -> list[Piec
 
 
 def learn_government(engine: Engine, rows: Dataset) -> Dataset:
-    return engine.run(count_events("count prepositions", _government_events), rows)
+    return engine.run(count_events("count prepositions", pairs.government_events), rows)
 
 
 def counted_government(counted: Dataset) -> Broadcast:
@@ -55,7 +53,7 @@ def counted_government(counted: Dataset) -> Broadcast:
 
 def stored_government(engine: Engine, model: Place, digest: str) -> Broadcast:
     state = Broadcast(_from_model, (model.absolute(), digest), digest)
-    return engine.share(state, [store.COUNTS, "manifest.json"])
+    return engine.share(state, [pairs.COUNTS, "manifest.json"])
 
 
 def _from_counts(counted: Dataset) -> Government:
@@ -64,19 +62,14 @@ def _from_counts(counted: Dataset) -> Government:
 
 def _from_model(model: Place, digest: str) -> Government:
     with storage.local_copy(model) as folder:
-        counts = store.read_counts(folder)
+        counts = pairs.read_counts(folder)
         check_digest(folder, digest)
     return Government.of(counts)
-
-
-def _government_events(row: TreeRow) -> Iterator[tuple[str, ...]]:
-    return count_government(row.sentence.nodes)
 
 
 def derive(
     engine: Engine, rows: Dataset, government: Broadcast, scheme: Scheme, only_universal: bool = False
 ) -> Dataset:
-    """Only UD can be deepened. Other trees still teach word order and inflection, unless they are refused."""
     state = Broadcast.of(_Deepening(government, government.key, scheme, only_universal))
     return engine.run(Map("deepen", _deepen, TreePairRow, state), rows)
 
@@ -85,18 +78,7 @@ def _deepen(rows: list[TreeRow], how: _Deepening) -> Iterator[TreePairRow | Reje
     government = how.government.get()
     for row in rows:
         try:
-            sentence = _written(row.sentence)
-            if is_universal(sentence.nodes):
-                yield TreePairRow(
-                    row.id, TreePair(sentence, deepen(sentence.nodes, government, how.scheme).deep)
-                )
-            elif how.only_universal:
-                raise RowError(
-                    "not_ud",
-                    "The tags in column 4 are not UD's, and only UD can be deepened. Convert the tree.",
-                )
-            else:
-                yield TreePairRow(row.id, TreePair(sentence))
+            yield TreePairRow(row.id, pairs.derived(row.sentence, government, how.scheme, how.only_universal))
         except RowError as error:
             yield reading_trees.reject(row, "deepen", error)
 
@@ -133,21 +115,6 @@ def _side_by_side(surface: Piece, deep: Piece) -> Iterator[TreePairRow | Rejecte
             yield next(each for each in (row, other) if isinstance(each, Rejected))
             continue
         try:
-            sentence = _written(row.sentence)
-            yield TreePairRow(row.id, TreePair(sentence, align(other.sentence, sentence).deep))
+            yield TreePairRow(row.id, pairs.aligned(row.sentence, other.sentence))
         except RowError as error:
             yield reading_trees.reject(row, "align", error)
-
-
-def _written(sentence: Sentence) -> Sentence:
-    if len(sentence.nodes) > 1 and is_deep(sentence.nodes):
-        raise RowError(
-            "deep_tree", "This is a deep tree. Name the surface treebank, and this file with --deep."
-        )
-    if not any(node.form for node in sentence.nodes):
-        raise RowError(
-            "no_forms",
-            "The tree has only one of the columns FORM and LEMMA, as an input for `dnlg generate` has. "
-            "Give a treebank with forms and lemmas, in word order.",
-        )
-    return whole_words(sentence)

@@ -3,18 +3,15 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from dnlg import storage
-from dnlg.deep_generation.deepening import Scheme
-from dnlg.deep_generation.trees import canonical_order, rearranged
+from dnlg.deep_generation.training.pairs import Scheme, as_sentences
 from dnlg.errors import UsageError
 from dnlg.formats.trees import format_conllu
 from dnlg.models.tree_model import load_tree_model
 from dnlg.parsers import ParserChoice
 from dnlg.storage import Place
-from dnlg.treebank import Sentence
 from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Dataset, Map
@@ -88,12 +85,9 @@ def deepen(
 
 
 def _format(rows: list[tree_pairs.TreePairRow], _: None) -> Iterator[_Written]:
-    """The deep rows are sorted by content, and `# text` stays with the surface tree."""
     for row in rows:
-        surface, deep = replace(row.pair.sentence, ids=()), row.pair.deep
-        named = tuple(line for line in surface.comments if line.lstrip("# ").startswith("sent_id"))
-        shuffled = Sentence(rearranged(deep, canonical_order(deep)), comments=named)
-        yield format_conllu(shuffled), format_conllu(surface), len(deep), len(surface.nodes)
+        deep, surface = as_sentences(row.pair)
+        yield format_conllu(deep), format_conllu(surface), len(deep.nodes), len(surface.nodes)
 
 
 def _write(folder: Path, written: Dataset) -> dict[str, int]:

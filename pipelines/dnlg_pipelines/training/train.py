@@ -2,16 +2,15 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import chain, islice
 from typing import Any
 
 from dnlg import storage
-from dnlg.data_to_text.inflection.treebank import adopt
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.sources import write_training_rows
-from dnlg.data_to_text.store import MORPHOLOGY
+from dnlg.data_to_text.training import model as files
+from dnlg.data_to_text.training import texts
 from dnlg.errors import DataError, DnlgError, UsageError
 from dnlg.formats import Piece, ReadOptions, holds_trees, plan_pieces
 from dnlg.formats.cells.column_types import describe_types, learned_types, pooled_types
@@ -21,17 +20,15 @@ from dnlg.models import integrity
 from dnlg.models.loading import DATA_TO_TEXT, FORMAT_VERSIONS, check_digest, load_model
 from dnlg.models.record_model import RecordModel
 from dnlg.parsers import ParserChoice, ParserSpec, choose_parser
-from dnlg.records import NO_TEXT, Row
+from dnlg.records import NO_TEXT, Record, Row
 from dnlg.storage import Place
-from dnlg.utils.hashing import digest
+from dnlg.utils.hashing import digest, is_sampled
 from dnlg_pipelines.dataflow.engine import Engine
-from dnlg_pipelines.dataflow.stages import Dataset
+from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
 from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.training import former_bans
-from dnlg_pipelines.training.learn import learn
-from dnlg_pipelines.training.learn_names import learn_names, sample
-from dnlg_pipelines.training.learn_texts import count_kinds, find_row_types
+from dnlg_pipelines.training.learn import blank_ontology, learn, pairs_of
 from dnlg_pipelines.versions import code_version
 
 KIND = DATA_TO_TEXT
@@ -94,7 +91,8 @@ def train(
     def build(staging: Place) -> publishing.Manifest:
         wanted = pieces if has_texts else [replace(piece, texts=False) for piece in pieces]
         corpus, counts = _read_examples(engine, "read", wanted, limit, max_rejected)
-        records = (row.record for row in corpus.read()) if has_texts else sample(engine, corpus)
+        sample = [] if has_texts else _sample(engine, corpus)
+        records = sample or (row.record for row in corpus.read())
         held_out, dev_counts = (
             _read_examples(engine, "read dev", dev_pieces, None, max_rejected) if dev else (None, None)
         )
@@ -105,8 +103,11 @@ def train(
             "ignore": sorted(set(options.ignore)),
             "types": describe_types(learned_types(records, pieces)),
         }
-        if lm:
-            _check_lm_applies(engine, corpus)
+        if lm and not pairs_of(engine, corpus, "fields", blank_ontology(engine, corpus, settings)):
+            raise UsageError(
+                "--lm ranks the texts of rows, dialogue acts and triples, and the data has none. "
+                "Leave it out."
+            )
         own_lm = (lm, lm_checksum) if lm and lm_checksum else None
         learned = learn_into(
             staging,
@@ -119,6 +120,7 @@ def train(
             replaced=model,
             lm=own_lm,
             morphology=inflector,
+            sample=sample,
         )
         rejected = chain(corpus.read_rejected(), held_out.read_rejected() if held_out else ())
         return {
@@ -147,27 +149,28 @@ def learn_into(
     replaced: Place,
     lm: tuple[Place, str] | None = None,
     morphology: tuple[Place, str] | None = None,
+    sample: Sequence[Record] = (),
 ) -> publishing.Manifest:
     """Write a model's files, from rows that have been read. Returns what its manifest says of them.
 
     `replaced` is where the model that this one follows may be, and `lm` and `morphology` come with their
-    checksums. Rows with no texts have no parser.
+    checksums. Rows with no texts have no parser, and only a `sample` of them is learned from.
     """
     with storage.filling(staging) as folder:
         if lm and user.adopt(lm[0], folder) != lm[1]:
             raise DnlgError(f"{lm[0]} changed while it was being read. Run the command again.")
         if morphology:
             with storage.local_copy(morphology[0]) as deep:
-                adopt(deep, folder / MORPHOLOGY)
+                files.write_morphology(folder, deep)
             check_digest(*morphology)
         former_bans.inherit(replaced, folder)
         if spec:
             statistics = learn(engine, corpus, dev, spec, settings, folder)
         else:
-            statistics = learn_names(sample(engine, corpus), settings, folder)
+            statistics = files.write_untaught(folder, sample, texts.blank_ontology(settings))
         learned = integrity.hash_files(folder, (folder / name for name in storage.listing(folder)))
         # After the digest, which must not depend on the rows' order or ids.
-        write_training_rows(folder, corpus.read() if spec else ())
+        files.write_training_rows(folder, corpus.read() if spec else ())
         return {
             "format_version": FORMAT_VERSIONS[KIND],
             "digest": digest(learned, columns),
@@ -205,11 +208,14 @@ def _has_texts(pieces: Sequence[Piece], limit: int | None) -> bool:
     return 2 * codes[NO_TEXT] < codes.total()  # then its rows are refused for something else
 
 
-def _check_lm_applies(engine: Engine, corpus: Dataset) -> None:
-    if "fields" not in count_kinds(engine, corpus, find_row_types(engine, corpus)):
-        raise UsageError(
-            "--lm ranks the texts of rows, dialogue acts and triples, and the data has none. Leave it out."
-        )
+def _sample(engine: Engine, rows: Dataset) -> list[Record]:
+    """By content, so that the order of the rows changes nothing."""
+    stage = Map("sample", _sampled, Record, Broadcast.of(files.UNTAUGHT_ROWS / rows.rows))
+    return sorted(engine.run(stage, rows).read())
+
+
+def _sampled(rows: list[Row], share: float) -> Iterator[Record]:
+    return (row.record for row in rows if is_sampled(share, row.record, row.own_id))
 
 
 def _read_examples(

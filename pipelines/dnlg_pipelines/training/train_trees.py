@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from dnlg import storage
-from dnlg.deep_generation.deepening import Scheme
+from dnlg.deep_generation.training.pairs import Scheme
 from dnlg.models import integrity
-from dnlg.models.integrity import hash_files
-from dnlg.models.loading import DEEP_GENERATION, FORMAT_VERSIONS
 from dnlg.models.loading import DEEP_GENERATION as KIND
+from dnlg.models.loading import FORMAT_VERSIONS
 from dnlg.parsers import ParserChoice
 from dnlg.storage import Place
 from dnlg.utils.hashing import digest
@@ -75,7 +74,7 @@ def train(
 
         with storage.filling(staging) as folder:
             statistics = learn(engine, results[-1], government, folder)
-            content = digest(hash_files(folder, folder.iterdir()), settings["scheme"])
+            content = digest(integrity.hash_files(folder, folder.iterdir()), settings["scheme"])
             checksums = integrity.checksums(folder)
             if held_out and government:
                 gold = tree_pairs.derive(engine, held_out, tree_pairs.counted_government(government), scheme)
@@ -90,7 +89,7 @@ def train(
         rejected = rejections.in_input_order(pieces + deep_pieces, *results)
         read, used = results[0].rows + results[0].rejected, results[-1].rows
         return {
-            "format_version": FORMAT_VERSIONS[DEEP_GENERATION],
+            "format_version": FORMAT_VERSIONS[KIND],
             "digest": content,
             "checksums": checksums,
             "parser": spec and spec.described(),

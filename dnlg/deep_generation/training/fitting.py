@@ -1,19 +1,25 @@
 """Which classifiers are fitted, and on how much. Each is one task, so none may be very large."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 from zlib import crc32
 
+from dnlg.deep_generation import store
 from dnlg.deep_generation.linearisation import fit as ordering
 from dnlg.deep_generation.linearisation.lineariser import STEP as ORDER
 from dnlg.deep_generation.svm import fit as labelling
 from dnlg.deep_generation.svm.examples import POOLED, Example
 from dnlg.deep_generation.svm.weights import Weights
 
-MOST_EXAMPLES = 100_000
+__all__ = ["Weights"]
+
+MOST_EXAMPLES = 100_000  # so that one fit stays within a worker's memory
 MOST_POOLED = 5_000  # it answers only for unseen categories
 
-Name = tuple[str, str]  # a step and a category
+Name = tuple[str, ...]  # a step and a category
 
 
 def classifiers_of(example: Example) -> list[Name]:
@@ -21,12 +27,17 @@ def classifiers_of(example: Example) -> list[Name]:
     return [own] if example.step == ORDER or example.category == POOLED else [own, (example.step, POOLED)]
 
 
+def classifiers(examples: list[Example]) -> Iterator[Name]:
+    """To be counted for `sampling_shares`."""
+    return (name for example in examples for name in classifiers_of(example))
+
+
 def sampling_shares(sizes: Mapping[Name, int]) -> dict[Name, float]:
     """The share of its examples that each classifier learns from."""
-    classifiers = Counter(step for step, _ in sizes)
-    shares = {}
+    per_step = Counter(step for step, _ in sizes)
+    shares: dict[Name, float] = {}
     for (step, category), size in sorted(sizes.items()):
-        most = MOST_POOLED if category == POOLED and classifiers[step] > 1 else MOST_EXAMPLES
+        most = MOST_POOLED if category == POOLED and per_step[step] > 1 else MOST_EXAMPLES
         shares[step, category] = min(most / size, 1.0)
     return shares
 
@@ -40,4 +51,24 @@ def sampled(examples: Sequence[Example], shares: Mapping[Name, float]) -> Iterat
 
 
 def fit(name: Name, examples: Iterable[Example]) -> Weights:
-    return (ordering.fit if name[0] == ORDER else labelling.fit)(*name, examples)
+    step, category = name
+    return (ordering.fit if step == ORDER else labelling.fit)(step, category, examples)
+
+
+def by_classifier(rows: list[list[Example]], shares: Mapping[Name, float]) -> Iterator[tuple[str, Example]]:
+    keys = {name: json.dumps(name) for name in shares}
+    return ((keys[name], each) for examples in rows for name, each in sampled(examples, shares))
+
+
+def fit_classifier(key: str, examples: list[Example], _: object) -> list[Weights]:
+    return [fit(json.loads(key), examples)]
+
+
+def write(folder: Path, counts: store.Counts, weights: list[Weights]) -> dict[str, Any]:
+    """Returns figures about the model."""
+    store.write_counts(folder, counts)
+    store.write_weights(folder, weights)
+    return {
+        "classifiers": dict(sorted(Counter(each.step for each in weights).items())),
+        "weights": sum(len(each.values) for each in weights) // 4,  # bytes of float32
+    }

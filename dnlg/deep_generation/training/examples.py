@@ -1,7 +1,6 @@
 """What one sentence teaches: events to count, and examples for the classifiers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from dnlg.deep_generation.baseline import count_defaults
 from dnlg.deep_generation.batch.forest import Forest, batches
@@ -15,15 +14,9 @@ from dnlg.deep_generation.linearisation.fluency import count_ngrams
 from dnlg.deep_generation.linearisation.lineariser import order_examples
 from dnlg.deep_generation.pairs import Pair, bare, linked_words, trimmed
 from dnlg.deep_generation.svm.examples import Example, Taught
-from dnlg.treebank import Nodes, Sentence
+from dnlg.deep_generation.training.pairs import TreePair
 
-
-@dataclass(frozen=True)
-class TreePair:
-    """A written sentence with its surface tree, and the deep tree aligned with that, if there is one."""
-
-    sentence: Sentence
-    deep: Nodes = ()
+__all__ = ["Example", "Lexicon"]
 
 
 def events(pair: TreePair) -> Iterator[tuple[str, ...]]:
