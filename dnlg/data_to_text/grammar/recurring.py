@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 from operator import attrgetter
+from types import GenericAlias
 from typing import Any, get_type_hints
 
 KEPT = 1 << 16  # values of one type: more than the distinct nodes of tens of thousands of short texts
@@ -20,7 +21,8 @@ def _schema(kind: type) -> Any:
     from pydantic_core import core_schema
 
     types = get_type_hints(kind)
-    values, adapter = attrgetter(*types), TypeAdapter[Any](tuple[*types.values()])  # type: ignore[arg-type]
+    row: Any = GenericAlias(tuple, tuple(types.values()))
+    values, adapter = attrgetter(*types), TypeAdapter[Any](row)
     read = lru_cache(KEPT)(lambda stored: kind(*adapter.validate_json(stored)))
     dump = lru_cache(KEPT)(lambda fields: adapter.dump_json(fields).decode())
     write = core_schema.plain_serializer_function_ser_schema(
