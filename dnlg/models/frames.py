@@ -42,16 +42,24 @@ def with_index_of(given: Any, table: pa.Table) -> pa.Table:
         return table
     unnamed = given.index.set_names([None] * given.index.nlevels)  # a name could be one of the table's
     empty = sys.modules["pandas"].DataFrame(index=unnamed, columns=[])
-    with suppress(pa.ArrowException):  # labels of mixed types
+    try:
         index = pa.Table.from_pandas(empty, preserve_index=True)
-        for name in index.column_names:
-            table = table.append_column(name, index[name])
-        return table.replace_schema_metadata(index.schema.metadata)
-    return table
+    except pa.ArrowException:  # labels of mixed types, which as strings at least meet no other row
+        index = pa.Table.from_pandas(empty.rename(index=str), preserve_index=True)
+    for name in index.column_names:
+        table = table.append_column(name, index[name])
+    return table.replace_schema_metadata(index.schema.metadata)
 
 
-def _is_pandas(given: object) -> bool:
-    return "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame)
+def as_cells(record: Any) -> Any:
+    """A row of a pandas frame as a dict. Any other record stays as it is."""
+    if not _is_pandas(record, "Series"):
+        return record
+    return {_name(label): None if _is_missing(cell) else cell for label, cell in record.items()}
+
+
+def _is_pandas(given: object, kind: str = "DataFrame") -> bool:
+    return "pandas" in sys.modules and isinstance(given, getattr(sys.modules["pandas"], kind))
 
 
 def _read_stream(given: Any) -> pa.Table:

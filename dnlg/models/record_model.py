@@ -30,7 +30,7 @@ from dnlg.formats.records.columns import (
     fold,
     is_plain_table,
 )
-from dnlg.models.frames import as_table
+from dnlg.models.frames import as_cells, as_table
 from dnlg.models.model import Model, Table
 from dnlg.models.tables import SetAside, Written, set_aside
 from dnlg.output.content_hashes import content_hash, content_hashes
@@ -92,7 +92,7 @@ class RecordModel(Model):
     def generate(
         self, record: Any, top: int = 1, *, id: str | None = None, **options: Unpack[Options]
     ) -> Text:
-        choices = Choices.of(top, options, trees=False)
+        choices, record = Choices.of(top, options, trees=False), as_cells(record)
         parsed = self.parse(record)
         self.check_wording(choices, names_in(parsed), is_all=False)
         return self.write(parsed, choices, id or self.id_in(record))

@@ -115,6 +115,21 @@ def test_texts_go_back_to_their_rows_when_some_are_set_aside(opened, frame, inde
     assert texts["warehouse"].to_pylist() == frame["warehouse"].tolist()
 
 
+def test_a_row_of_a_frame_is_a_record(opened, frame):
+    frame = frame[:4].convert_dtypes()
+    frame.loc[1, "colour"] = pd.NA
+    texts = [opened.generate(row).text for _, row in frame.iterrows()]
+    assert texts == opened.generate_table(frame)["text"].to_pylist()
+
+
+def test_labels_of_mixed_types_give_no_row_another_s_text(opened, frame):
+    assert opened.generate_table(frame[:3].set_axis([1, "a", 0])).to_pandas().index.tolist() == [
+        "1",
+        "a",
+        "0",
+    ]
+
+
 def test_dicts_may_differ_in_their_keys_and_kinds(opened):
     rows = [
         {"name": "Wren", "category": "tent", "colour": "red"},

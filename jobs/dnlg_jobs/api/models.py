@@ -21,7 +21,7 @@ def save(model: Model, folder: str | PathLike[str]) -> None:
 
     def copy(staging: Place) -> publishing.Manifest:
         with files_of(model.folder) as (files, found):
-            if found["checksums"] != manifest["checksums"]:
+            if any(found.get(key) != manifest.get(key) for key in ("digest", "checksums")):
                 raise UsageError(
                     f"{model.folder} has been replaced since this model was opened. Train it again."
                 )
