@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -21,7 +22,6 @@ from dnlg.formats import Piece, ReadOptions, parse_record
 from dnlg.formats.cells.column_types import Types, read_types
 from dnlg.formats.cells.spellings import AS_WRITTEN
 from dnlg.formats.reading import plan_table
-from dnlg.formats.records.batches import Batch, table_batches
 from dnlg.formats.records.columnar import Column, Mask, Records
 from dnlg.formats.records.columns import (
     WHOLE_RECORD_COLUMNS,
@@ -32,7 +32,7 @@ from dnlg.formats.records.columns import (
 )
 from dnlg.models.frames import as_cells, as_table
 from dnlg.models.model import Model, Table
-from dnlg.models.tables import SetAside, Written, set_aside
+from dnlg.models.tables import SetAside, Written, read_records, set_aside
 from dnlg.output.content_hashes import content_hash, content_hashes
 from dnlg.output.text_columns import Failures
 from dnlg.output.texts_table import Rows, tabled, texts_schema, texts_table
@@ -141,13 +141,12 @@ class RecordModel(Model):
         if rows.num_rows:
             self.check_wording(choices, field_columns([piece]), is_all=is_plain_table(piece))
 
-        def write(batch: Batch) -> tuple[pa.Table, list[SetAside]]:
-            texts, failures = self.write_table(batch.accepted, choices, piece.keep)
-            unread = [SetAside(row.row, row.id, row.code, row.message) for row in batch.rejected]
+        def write(records: Rows, unread: list[SetAside]) -> tuple[pa.Table, list[SetAside]]:
+            texts, failures = self.write_table(records, choices, piece.keep)
             return texts, set_aside(failures) + unread
 
         schema = texts_schema(piece.keep, choices.explain, False)
-        return Written(rows, schema, map(write, table_batches(rows, piece)))
+        return Written(rows, schema, starmap(write, read_records(rows, piece) if rows.num_rows else ()))
 
     def _plan(self, table: pa.Table, options: TableOptions, choices: Choices) -> Piece:
         """Read the table as the training data was read, except where the user says otherwise."""

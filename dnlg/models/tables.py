@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,17 +13,26 @@ import pyarrow as pa
 from dnlg.choices import TableOptions, as_names, check_known, naming_arguments
 from dnlg.errors import RowError, UsageError
 from dnlg.formats.cells.spellings import AS_WRITTEN
-from dnlg.formats.records.rows import index_cells, kept_cell
-from dnlg.formats.tabular.parquet import batch_entries
+from dnlg.formats.pieces import Entry, Piece
+from dnlg.formats.records.batches import batch_of, table_batches
+from dnlg.formats.records.columnar import Records
+from dnlg.formats.records.columns import is_plain_table
+from dnlg.formats.records.rows import id_column, index_cells, kept_cell
+from dnlg.formats.records.variants import as_products, with_variants
+from dnlg.formats.tabular.parquet import BATCH_ROWS, batch_entries
 from dnlg.models.frames import with_index_of
 from dnlg.output.text_columns import Failures
+from dnlg.records import Row
 from dnlg.utils.garbage import collecting_seldom
 
 if TYPE_CHECKING:
     from dnlg.models.model import Model, Table
 
 SOURCE = "table"
+VARIANT = "variant"  # the code of a row that needs no text, which is no fault
+
 _REASONS = "code", "message"
+_SAMPLE_ROWS = 1_000  # that show whether a table is a shop's export, as for a file
 
 
 class SetAside(NamedTuple):
@@ -58,16 +68,41 @@ def generate_table(
     if taken := max_rejected and next((name for name in keep if name in _REASONS), None):
         raise UsageError(f"keep={taken!r}: the result has a column of that name. Rename it in the table.")
     written = model._write_batches(given, top, options)
-    tables, rejected = [], list[SetAside]()
-    for texts, bad in written.batches:
+    tables, without_text, rejected = [], list[SetAside](), list[SetAside]()
+    for texts, rows in written.batches:
         tables.append(texts)
-        rejected += sorted(bad)
+        without_text += rows
+        rejected += sorted(row for row in rows if row.code != VARIANT)
         if rejected and len(rejected) / written.table.num_rows > max_rejected:
             raise _too_many(rejected, max_rejected)
     texts = pa.concat_tables(tables) if tables else written.schema.empty_table()
-    if max_rejected:
-        texts = _with_rejected(texts, rejected, written.table, keep)
-    return with_index_of(given, texts)
+    for name in _REASONS if max_rejected else ():
+        texts = texts.append_column(name, pa.nulls(texts.num_rows, pa.string()))
+    return with_index_of(
+        given, _with_rows(texts, without_text, written.table, keep) if without_text else texts
+    )
+
+
+def read_records(table: pa.Table, piece: Piece) -> Iterator[tuple[Records | list[Row], list[SetAside]]]:
+    """Batch by batch, the rows that need a text and those that get none."""
+    batches, variants = table_batches(table, piece), list[SetAside]()
+    if is_plain_table(piece) and (shop := with_variants(piece, _entries(table[:_SAMPLE_ROWS]))).variants:
+        entries = list(as_products(partial(_entries, table), shop))
+        batches = iter([batch_of(entries, shop)])
+        rows = [row for row, entry in enumerate(entries) if entry.is_variant]
+        ids = kept_columns(table.take(pa.array(rows, pa.int64())), [id_column(shop)])[id_column(shop)]
+        variants = [
+            SetAside(
+                row, id or f"{SOURCE}:{row}", VARIANT, "The row holds only a product's variant or image."
+            )
+            for row, id in zip(rows, ids.to_pylist(), strict=True)
+        ]
+    for batch in batches:
+        yield batch.accepted, variants + [SetAside(r.row, r.id, r.code, r.message) for r in batch.rejected]
+
+
+def _entries(table: pa.Table) -> Iterator[Entry]:
+    return (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch))
 
 
 def _too_many(rejected: Sequence[SetAside], most: float) -> RowError:
@@ -80,16 +115,10 @@ def _too_many(rejected: Sequence[SetAside], most: float) -> RowError:
     return RowError(first.code, f"Row {first.row} of the table: {first.message} {advice}")
 
 
-def _with_rejected(
-    texts: pa.Table, rejected: Sequence[SetAside], table: pa.Table, keep: Sequence[str]
-) -> pa.Table:
-    for name in _REASONS:
-        texts = texts.append_column(name, pa.nulls(texts.num_rows, pa.string()))
-    if not rejected:
-        return texts
-    rows = [each._asdict() | {"source": SOURCE} for each in rejected]
+def _with_rows(texts: pa.Table, others: Sequence[SetAside], table: pa.Table, keep: Sequence[str]) -> pa.Table:
+    rows = [each._asdict() | {"source": SOURCE} for each in others]
     aside = pa.Table.from_pylist(rows, texts.schema)
-    for name, cells in kept_columns(table.take([each.row for each in rejected]), keep).items():
+    for name, cells in kept_columns(table.take([each.row for each in others]), keep).items():
         aside = aside.set_column(aside.column_names.index(name), name, cells)
     both = pa.concat_tables([texts, aside])
     return both.take(np.argsort(both["row"].to_numpy(), kind="stable"))
@@ -98,7 +127,7 @@ def _with_rejected(
 def kept_columns(table: pa.Table, keep: Sequence[str]) -> dict[str, pa.Array]:
     """For rows that no reader of records copies from. A cell that cannot be read is null."""
     kept: dict[str, list[str | None]] = {name: [] for name in keep}
-    for entry in (entry for batch in table.to_batches() if keep for entry in batch_entries(batch)):
+    for entry in _entries(table) if keep else ():
         for name, cells in kept.items():
             cells.append(None)
             with suppress(RowError):

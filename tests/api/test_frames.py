@@ -130,6 +130,16 @@ def test_labels_of_mixed_types_give_no_row_another_s_text(opened, frame):
     ]
 
 
+def test_a_shop_s_variant_rows_get_no_text_and_are_no_fault(opened, frame, from_csv):
+    further = pd.DataFrame({"id": [frame["id"][0]], "price": ["$999"]})
+    shop = pd.concat([frame[:1], further, frame[1:4]], ignore_index=True)
+    texts = said(opened.generate_table(shop))
+    assert texts.pop(1) == (frame["id"][0], None, None)
+    assert texts == said(from_csv(shop))
+    assert "$" not in texts[0][1]
+    assert opened.generate_table(shop, max_rejected=0.01)["code"].to_pylist()[:2] == [None, "variant"]
+
+
 def test_dicts_may_differ_in_their_keys_and_kinds(opened):
     rows = [
         {"name": "Wren", "category": "tent", "colour": "red"},
