@@ -11,7 +11,7 @@ FROM ${BASE} AS libraries
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates cmake g++ make python3-dev python3-venv \
     && /usr/bin/python3 -m venv /opt/dnlg
-ARG EXTRAS=spark,dask,stanza
+ARG EXTRAS=spark,dask,stanza,postgresql
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 ENV PATH=/opt/dnlg/bin:$PATH PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /src

@@ -7,12 +7,12 @@ WEED := $(VENV)/seaweedfs/bin/weed
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
 LIST_EXTRAS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"], sep=",")
 
-.PHONY: demo test lint test-install test-corpora bench bench-speed browser
+.PHONY: demo test lint test-install test-corpora bench bench-speed browser postgres
 
 demo: $(VENV)/.base-ready
 	$(BIN)/dnlg demo
 
-test: lint $(VENV)/.german-ready $(WEED) browser
+test: lint $(VENV)/.german-ready $(WEED) browser postgres
 	$(BIN)/pytest
 
 # For example: make test-install FROM="wheel sdist git"
@@ -72,4 +72,19 @@ browser:
 		DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends chromium fonts-liberation; \
 	else \
 		echo "Note: the report's browser tests need chromium on PATH. Install it with your package manager." >&2; \
+	fi
+
+# The database server of the tests, which start their own and skip without it.
+# Root gets Debian's: the server will not run as root, and another user may be unable to reach $(VENV).
+postgres: | $(VENV)/.base-ready
+	@if command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 \
+		|| test -x $(VENV)/postgresql/bin/initdb; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update --quiet && \
+		DEBIAN_FRONTEND=noninteractive apt-get install --yes --quiet --no-install-recommends postgresql; \
+	elif command -v micromamba >/dev/null; then \
+		micromamba create --yes --quiet --prefix "$(abspath $(VENV))/postgresql" \
+			--override-channels --channel conda-forge postgresql; \
+	else \
+		echo "Note: the PostgreSQL tests need initdb on PATH. Install PostgreSQL with your package manager." >&2; \
 	fi

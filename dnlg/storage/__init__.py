@@ -1,6 +1,7 @@
 """Files and folders, on disk or in any object store that `pyarrow.fs` opens."""
 
 from dnlg.storage.access import Access, own_connections
+from dnlg.storage.aliases import alias
 from dnlg.storage.files import (
     Place,
     atomically,
@@ -29,6 +30,7 @@ __all__ = [
     "Pinned",
     "Place",
     "Remote",
+    "alias",
     "atomically",
     "block_size",
     "blocks_in",

@@ -12,6 +12,7 @@ from dnlg.errors import UsageError
 
 # A secret may hold a slash or an `@`. Only where a host can have a port is `host:8020/` no credential.
 _PORTLESS = ("s3", "gs", "gcs")
+_DATABASES = ("postgres", "sqlite", "duckdb")
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _CREDENTIALS = re.compile(r"([^/@:]*):([^@]*(?:@[^/@?]*(?=@))*)@")
 _PORT = re.compile(r"[^/@:]*:\d+/")
@@ -30,6 +31,10 @@ def split_uri(name: str) -> tuple[str, str] | None:
     if not (start := _SCHEME.match(name)):
         return None
     scheme, rest, user = start[1].lower().replace("s3a", "s3"), name[start.end() :], ""
+    if scheme.startswith(_DATABASES):
+        raise UsageError(
+            f"A {scheme}:// URL can be an input, or the target of `dnlg export`. Give a path here."
+        )
     if (given := _CREDENTIALS.match(rest)) and (scheme in _PORTLESS or not _PORT.match(rest)):
         user = ":".join(quote(unquote(part), safe="") for part in given.groups()) + "@"
         rest = rest[given.end() :]

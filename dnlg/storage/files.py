@@ -37,6 +37,8 @@ def place(name: str | os.PathLike[str] | Remote) -> Place:
     """A path or a URI."""
     if isinstance(name, Remote):
         return name
+    if isinstance(copy := getattr(name, "copy", None), Remote):  # of an `Alias`, pinned or not
+        return copy
     if isinstance(name, str) and name.lower().startswith("file://"):
         name = unquote(name[len("file://") :].removeprefix("localhost"))
     elif isinstance(name, str) and (uri := split_uri(name)):

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from dnlg.errors import DnlgError
+from dnlg.storage.aliases import Copy
 from dnlg.storage.files import Place, place
 from dnlg.storage.remote import Remote, Seekable
 
@@ -23,6 +24,7 @@ _SMALLEST_BLOCK, _MOST_BLOCKS = 1 << 18, 2_048  # their checksums travel with ev
 class Pinned(str):
     """A file's name. It goes wherever the name does, and `open_pinned` then gives only these bytes."""
 
+    copy: Copy | None = None  # which is read, if the name is an alias
     size: int
     stamp: dict[str, object]  # what the file system says of the file, which any write changes
     blocks: "array[int] | None"  # none for an object that its store gives an ETag, which spares a download
@@ -32,7 +34,9 @@ class Pinned(str):
 
 def stamped(name: str) -> Pinned:
     """Only its size is checked, until it is given its `blocks`."""
-    pinned, path = Pinned(name), place(name)
+    pinned, path = Pinned(name), _file(name)
+    if isinstance(named := place(name), Copy):
+        pinned.copy = named.made()
     pinned.stamp, pinned.blocks = _stamp(path), None
     with path.open("rb") as file:
         pinned.size = file.seek(0, io.SEEK_END)
@@ -49,7 +53,7 @@ def blocks_in(name: Pinned, start: int, stop: int) -> Iterator[bytes]:
 @contextmanager
 def open_pinned(name: str) -> Iterator[IO[bytes]]:
     """Any other name is just opened."""
-    path = place(name)
+    path = _file(name)
     if not isinstance(name, Pinned):
         with path.open("rb") as file:
             yield file
@@ -77,13 +81,17 @@ def check_unchanged(name: str) -> None:
     if not isinstance(name, Pinned):
         return
     with suppress(FileNotFoundError):
-        if _stamp(place(name)) == name.stamp:
+        if _stamp(_file(name)) == name.stamp:
             return
         if name.blocks is not None and (now := stamped(name)).size == name.size:
-            with place(name).open("rb") as file:
+            with _file(name).open("rb") as file:
                 if all(zlib.crc32(file.read(block_size(now.size))) == each for each in name.blocks):
                     return
     raise _changed(name)
+
+
+def _file(name: str) -> Place:
+    return path.absolute() if isinstance(path := place(name), Copy) else path
 
 
 def _stamp(path: Place) -> dict[str, object]:

@@ -15,6 +15,10 @@ _SECRETS = tuple(
     re.compile(pattern)
     for pattern in (
         rf"(?i)(\b(?:s3a?|gc?s)://?)[^/@:\s]*:{_PASSWORD}",  # `Path` makes one slash of two
+        # A database's password may hold anything, so all goes up to the last `@` of the URL.
+        r"(?i)(postgres(?:ql)?(?:\+\w+)?://?[^/:\s\[]*:)(?!\d+[/,?\s])[^@\n]*(?:@[^\s]*)?(?=@)",
+        r"(?i)(postgres\S*[?&]\w*password=)(?:(?!&\w+=)\S)+",
+        rf"(\b(?:host|dbname|user)=\S+ (?:\w+=\S+ )*password=){_VALUE}",
         rf"(://)[^/@:\s]*:(?!\d+[/,;)]){_PASSWORD}",
         rf"(?i)((?<=\S)[?&](?:[\w-]*(?:{_WORD}|signature)|sig)=)[^\s&'\"]+",
         rf"((?:{_FLAG}|{_SETTING}|{_VARIABLE})=){_VALUE}",

@@ -66,6 +66,11 @@ class Config(BaseModel):
     out: Folder | None = None
     previous: Folder | None = None
 
+    export: str | None = Field(None, repr=False)
+    export_column: str | None = None
+
+    table: str | None = None
+    query: str | None = None
     format: str | None = None
     sheet: Names = ()
     dates: Literal["dmy", "mdy", "as-written"] | None = None
@@ -122,6 +127,12 @@ class Config(BaseModel):
     image: str | None = None
     environment: str | None = None
     python: str | None = None
+
+    def model_post_init(self, _: Any) -> None:
+        """From here on a database is an input like any file, with no password in its name."""
+        from dnlg_jobs.databases import named_tables
+
+        self.__dict__.update(named_tables(self))
 
     @property
     def engine_options(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from typing import Any
 from dnlg.errors import UsageError
 from dnlg.formats import ReadOptions, find_files, plan_pieces
 from dnlg.storage import Place
-from dnlg_jobs import batch, inputs, summaries
+from dnlg_jobs import batch, databases, inputs, summaries
 from dnlg_jobs.batch import needed
 from dnlg_jobs.config import INPUT_KEYS, Config
 from dnlg_pipelines.dataflow.engine import Engine
@@ -43,6 +43,9 @@ def run(config: Config) -> None:
     if config.input and not config.dry_run:
         scores = _evaluate(engine, later, known) if config.references else None
         report(needed(config.out, "out"), scores, tell)
+        if config.export:
+            out = needed(config.out, "out")
+            tell(databases.export(out, config.export, config.table, config.export_column))
 
 
 def report(out: Place, scores: dict[str, Any] | None, tell: Callable[[str], None] = print) -> None:
@@ -101,6 +104,7 @@ def check(config: Config) -> None:
         raise UsageError("There is nothing to do. Set `data` to train, `input` to generate, or both.")
     if (config.min_score or config.max_score) and not config.references:
         raise UsageError("min_score and max_score need something to score against. Set `references`.")
+    databases.check_export(config)
     model = needed(config.model, "model")
     if config.input:
         out = needed(config.out, "out")

@@ -13,7 +13,7 @@ from dnlg_jobs.commands import flags
 @flags.adding(flags.READING)
 def examples(
     context: typer.Context,
-    input: Annotated[list[str], Argument(metavar="INPUT...", help="Records: files, folders or globs.")],
+    input: Annotated[list[str], Argument(metavar="INPUT...", help="Records: files, globs or a database.")],
     out: Annotated[str, Option(metavar="FILE", help="A name that ends in .csv, .tsv, .xlsx or .jsonl.")],
     model: Annotated[str | None, Option(metavar="DIR", help="Pick what this model still lacks.")] = None,
     rows: Annotated[int, Option(metavar="N", min=1, help="How many rows to pick.")] = 50,

@@ -9,6 +9,8 @@ from typer import Argument, Context, Option
 
 Model = Annotated[str, Option(metavar="DIR", help="The model's folder.")]
 Format = Annotated[str | None, Option(metavar="NAME", help="The data's format. [default: detected]")]
+Table = Annotated[str | None, Option(metavar="NAME", help="Read this table of a database.")]
+Query = Annotated[str | None, Option(metavar="SQL", help="Read this query's rows from a database.")]
 Sheet = Annotated[list[str] | None, Option(metavar="NAME", help="Read this sheet of a workbook. Repeatable.")]
 Dates = Annotated[
     str | None, Option(metavar="ORDER", help="dmy or mdy, where 01/02/2024 could be either; or as-written.")
@@ -50,7 +52,9 @@ ApprovedOnly = Annotated[
     bool, Option("--approved-only", help="Reject a row that needs wording which is not approved.")
 ]
 MaxChars = Annotated[int | None, Option(metavar="N", min=1, help="Say less, so that no text is longer.")]
-Input = Annotated[list[str], Argument(metavar="INPUT...", help="Records or trees: files, folders or globs.")]
+Input = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Records or trees: files, globs or a database.")
+]
 MinScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail under this score. Repeatable.")]
 MaxScore = Annotated[list[str] | None, Option(metavar="NAME=X", help="Fail over this score. Repeatable.")]
 Previous = Annotated[
@@ -78,6 +82,8 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 READING: Group = {
     "format": (Format, None),
+    "table": (Table, None),
+    "query": (Query, None),
     "sheet": (Sheet, None),
     "dates": (Dates, None),
     "decimal": (Decimal, None),

@@ -13,7 +13,9 @@ def train(
     context: typer.Context,
     data: Annotated[
         list[str],
-        Argument(metavar="DATA...", help="Records with texts, trees or raw text: files or folders."),
+        Argument(
+            metavar="DATA...", help="Records with texts, trees or raw text: files, folders or a database."
+        ),
     ],
     model: flags.Model,
     dev: Annotated[list[str] | None, Option(metavar="DATA", help="Held-out data of the same kind.")] = None,

@@ -11,7 +11,7 @@ from dnlg_jobs.commands import flags
 @flags.adding(flags.READING, flags.CHOOSING, flags.RUNNING)
 def wording(
     context: typer.Context,
-    input: Annotated[list[str], Argument(metavar="INPUT...", help="Records: files, folders or globs.")],
+    input: Annotated[list[str], Argument(metavar="INPUT...", help="Records: files, globs or a database.")],
     model: flags.Model,
     out: Annotated[str, Option(metavar="FILE", help="The wording file. One that exists is added to.")],
     limit: flags.Limit = None,

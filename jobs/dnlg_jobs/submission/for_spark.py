@@ -32,6 +32,7 @@ _AS_SETTINGS = {
 }
 _SWITCHES = ("--verbose", "-v", "--supervise", "--load-spark-defaults")  # the other flags take a value
 _PATH_KEYS = (
+    "export",
     *INPUT_KEYS,
     "model",
     "out",
@@ -165,7 +166,8 @@ def _for_remote_driver(keys: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _absolute(name: str) -> str:
-    return name if re.match(r"\w\w+:/", name) else os.path.abspath(os.path.expanduser(name))
+    path, mark, part = name.partition("#")  # a database's table or query
+    return name if re.match(r"\w[\w+]+:/", name) else os.path.abspath(os.path.expanduser(path)) + mark + part
 
 
 def _home() -> Path:

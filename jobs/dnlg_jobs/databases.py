@@ -1,0 +1,112 @@
+"""The databases that a configuration names: as inputs, and as the place that texts go to."""
+
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from dnlg import storage
+from dnlg.errors import UsageError
+from dnlg.storage import Place
+from dnlg_pipelines.databases.addresses import Address, address_of
+
+if TYPE_CHECKING:
+    from dnlg_jobs.config import Config
+
+_WITH_TEXTS = ("data", "dev", "references", "training")
+
+
+def named_tables(config: "Config") -> dict[str, tuple[str, ...]]:
+    """The inputs, with an alias for each table or query. Its rows are copied when it is first read."""
+    if config.table and config.query:
+        raise UsageError("--table and --query each say what to read. Give one of them.")
+    found: list[Address] = []
+
+    @cache
+    def named(name: str, only_people: bool) -> str:
+        if not (address := address_of(name)):
+            return name
+        found.append(address := address.with_default(config.table, config.query))
+        return storage.alias(str(address), partial(_copy, config, address, only_people))
+
+    inputs = {
+        key: tuple(named(name, key in _WITH_TEXTS) for name in getattr(config, key))
+        for key in (*_WITH_TEXTS, "input")
+    }
+    if (config.query or (config.table and not config.export)) and not found:
+        names = [name for given in inputs.values() for name in given]
+        missing = [name for name in names if address_of(name, may_be_new=True)]
+        raise UsageError(
+            f"{missing[0]} does not exist, or is empty. Check the path."
+            if missing
+            else f"--{'table' if config.table else 'query'} is for a database, and no input is one. Name a "
+            "SQLite or DuckDB file on this machine, or a postgresql:// URL."
+        )
+    return inputs
+
+
+def _copy(config: "Config", address: Address, only_people: bool) -> Place:
+    from dnlg_jobs.batch import make_cache
+    from dnlg_pipelines.databases.reading import read_rows
+    from dnlg_pipelines.inputs.snapshots import snapshot
+
+    with read_rows(address, _hidden(config), only_people) as rows:
+        return snapshot(rows, make_cache(config))
+
+
+def _hidden(config: "Config") -> set[str]:
+    """The columns that are ignored, now or by the model or the output at hand, and have no other use."""
+    from dnlg.formats.records.columns import TEXT_COLUMNS, fold
+    from dnlg_pipelines.results.publishing import read_manifest
+
+    ignored, used = [*config.ignore], [*config.keep, config.id_column, config.text_column]
+    if config.model and not config.data:
+        columns = read_manifest(config.model).get("columns", {})
+        ignored += columns.get("ignore", ())
+        used += [columns.get("id"), columns.get("text")]
+    if config.out and not config.data and not config.input:  # it is to be scored
+        output = read_manifest(config.out)
+        ignored += output.get("settings", {}).get("ignore", ())
+        used += [*TEXT_COLUMNS, *(entry.get("id_column") for entry in output.get("inputs", ()))]
+        used.append(output.get("model", {}).get("text_column"))
+    return set(map(fold, ignored)) - {fold(name) for name in used if name}
+
+
+def check_export(config: "Config") -> None:
+    if config.export_column and not config.export:
+        raise UsageError("`export_column` is for a database. Set `export` too.")
+    if config.export:
+        from dnlg_pipelines.databases.writing import check_target
+
+        if not config.input:
+            raise UsageError("`export` needs texts to write. Set `input`.")
+        check_target(_target(config.export, config.table))
+
+
+def _target(name: str, table: str | None) -> Address:
+    if not (address := address_of(name, may_be_new=True)):
+        raise UsageError(f"{name} is no database. Name a SQLite or DuckDB file, or a postgresql:// URL.")
+    return address.with_default(table)
+
+
+def export(
+    out: Place,
+    database: str,
+    table: str | None,
+    column: str | None,
+    id_column: str | None = None,
+    force: bool = False,
+) -> str:
+    """Write an output's texts to a table, and say what became of them."""
+    from dnlg_pipelines.databases.writing import write_back
+    from dnlg_pipelines.results.published import open_published
+
+    output = open_published(out)
+    done = write_back(output, _target(database, table), column, id_column, force)
+    counts = {
+        "There already": done.same,
+        "Left alone, since dnlg did not write the text that they have (--force replaces it)": done.theirs,
+        "Left out, since no row has their id": done.unmatched,
+        f"Rejected, and so left alone (see {out / 'rejected'})": output.manifest["counts"]["rejected"],
+    }
+    said = [f"Texts written to {done.column!r} in {done.table}: {done.written:,}."]
+    said += [f"The {done.made} is new."] if done.made else []
+    return " ".join([*said, *(f"{what}: {count:,}." for what, count in counts.items() if count)])

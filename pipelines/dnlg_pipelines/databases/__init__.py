@@ -1,0 +1,1 @@
+"""SQLite, DuckDB and PostgreSQL: tables and queries as inputs, and texts written back."""
