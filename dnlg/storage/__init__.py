@@ -1,7 +1,7 @@
 """Files and folders, on disk or in any object store that `pyarrow.fs` opens."""
 
 from dnlg.storage.access import Access, own_connections
-from dnlg.storage.aliases import alias
+from dnlg.storage.aliases import Alias, alias
 from dnlg.storage.files import (
     Place,
     atomically,
@@ -27,6 +27,7 @@ from dnlg.storage.scrubbing import scrub
 
 __all__ = [
     "Access",
+    "Alias",
     "Pinned",
     "Place",
     "Remote",

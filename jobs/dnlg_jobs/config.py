@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
@@ -23,6 +23,7 @@ from dnlg.errors import UsageError
 from dnlg.formats.files import yaml_text
 from dnlg.parsers import ParserChoice
 from dnlg.parsers.choice import PARSERS
+from dnlg_jobs import databases
 from dnlg_pipelines.engines import ENGINES
 
 Names = Annotated[
@@ -130,9 +131,14 @@ class Config(BaseModel):
 
     def model_post_init(self, _: Any) -> None:
         """From here on a database is an input like any file, with no password in its name."""
-        from dnlg_jobs.databases import named_tables
+        self.__dict__.update(databases.named_tables(self))
+        databases.check_tables(self)
 
-        self.__dict__.update(named_tables(self))
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        if (update or {}).keys() & INPUT_KEYS:
+            copy.__dict__.update(databases.named_tables(copy))
+        return copy
 
     @property
     def engine_options(self) -> tuple[str, ...]:

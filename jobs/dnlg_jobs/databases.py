@@ -12,35 +12,37 @@ if TYPE_CHECKING:
     from dnlg_jobs.config import Config
 
 _WITH_TEXTS = ("data", "dev", "references", "training")
+_INPUTS = (*_WITH_TEXTS, "input")
 
 
 def named_tables(config: "Config") -> dict[str, tuple[str, ...]]:
     """The inputs, with an alias for each table or query. Its rows are copied when it is first read."""
-    if config.table and config.query:
-        raise UsageError("--table and --query each say what to read. Give one of them.")
-    found: list[Address] = []
 
     @cache
-    def named(name: str, only_people: bool) -> str:
-        if not (address := address_of(name)):
-            return name
-        found.append(address := address.with_default(config.table, config.query))
+    def alias(address: Address, only_people: bool) -> str:
         return storage.alias(str(address), partial(_copy, config, address, only_people))
 
-    inputs = {
-        key: tuple(named(name, key in _WITH_TEXTS) for name in getattr(config, key))
-        for key in (*_WITH_TEXTS, "input")
-    }
-    if (config.query or (config.table and not config.export)) and not found:
-        names = [name for given in inputs.values() for name in given]
-        missing = [name for name in names if address_of(name, may_be_new=True)]
-        raise UsageError(
-            f"{missing[0]} does not exist, or is empty. Check the path."
-            if missing
-            else f"--{'table' if config.table else 'query'} is for a database, and no input is one. Name a "
-            "SQLite or DuckDB file on this machine, or a postgresql:// URL."
-        )
-    return inputs
+    def named(name: str, key: str) -> str:
+        if isinstance(name, storage.Alias) or not (address := address_of(name)):
+            return name
+        return alias(address.with_default(config.table, config.query), key in _WITH_TEXTS)
+
+    return {key: tuple(named(name, key) for name in getattr(config, key)) for key in _INPUTS}
+
+
+def check_tables(config: "Config") -> None:
+    if config.table and config.query:
+        raise UsageError("--table and --query each say what to read. Give one of them.")
+    names = [name for key in _INPUTS for name in getattr(config, key)]
+    is_for_input = config.query or (config.table and not config.export)
+    if not is_for_input or not names or any(isinstance(name, storage.Alias) for name in names):
+        return
+    if missing := [name for name in names if address_of(name, may_be_new=True)]:
+        raise UsageError(f"{missing[0]} does not exist, or is empty. Check the path.")
+    raise UsageError(
+        f"--{'table' if config.table else 'query'} is for a database, and no input is one. Name a SQLite or "
+        "DuckDB file on this machine, or a postgresql:// URL."
+    )
 
 
 def _copy(config: "Config", address: Address, only_people: bool) -> Place:

@@ -159,6 +159,9 @@ def test_a_table_or_a_query_is_chosen(cli, database, read, model, tmp_path):
     assert read(database.url, table='Odd "one".x') == read(f'{database.url}#"Odd ""one"".x"') == odd
     assert read(f"{database.url}#PLAIN", table="other") == plain
     query = "select * from plain where name not like '%@x;'; -- all"
+    assert from_keys({}).model_copy(update={"data": (f"{database.url}#plain",)}).data == (
+        f"{database.name}#plain",
+    )
     assert read(database.url, query=query) == read(f"{database.url}#{query}") == plain
     if database.kind != "postgresql":
         assert read(f"{database.kind}:///{database.url}#plain") == plain
@@ -201,7 +204,9 @@ def test_a_table_is_refused_for_a_file(cli, model, samples):
     assert "no input is one" in done.err
 
 
-def test_a_run_trains_generates_and_writes_back_and_then_has_nothing_to_do(cli, database, result, caplog, tmp_path):
+def test_a_run_trains_generates_and_writes_back_and_then_has_nothing_to_do(
+    cli, database, result, caplog, tmp_path
+):
     database.load("products", "catalogue.csv", "margin TEXT DEFAULT 'confidential', ")
     database.run(
         "DELETE FROM products WHERE id > 'P1030'", "UPDATE products SET description = NULL WHERE id > 'P1025'"
@@ -234,7 +239,7 @@ def test_a_run_trains_generates_and_writes_back_and_then_has_nothing_to_do(cli, 
     # The model remembers what to ignore.
     more = ["--table", "products", "--model", tmp_path / "model", "--out", tmp_path / "all", *cache]
     cli("generate", database.url, *more)
-    cli("evaluate", tmp_path / "all", "--references", f"{database.url}#products", *cache)
+    cli("evaluate", tmp_path / "all", "--references", f"{database.url}#products", "--max-rejected", 1, *cache)
     everything = stored(*(tmp_path / name for name in ("cache", "model", "out", "all")))
     assert "Brindle" in everything and "confidential" not in everything and "kestrel" not in everything
 

@@ -1,5 +1,7 @@
 """`dnlg export`: an output's texts as one file, or in a database's table."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option
@@ -47,11 +49,15 @@ def export(
 
 def _to_file(out: str, file: str, with_input: bool, force: bool) -> str:
     from dnlg import storage
+    from dnlg_pipelines.databases.rereading import with_whole_tables
     from dnlg_pipelines.exporting.export import write_export
     from dnlg_pipelines.results.published import open_published
 
     output, target = open_published(storage.place(out)), storage.place(file)
-    write_export(output, target, force, with_input)
+    with TemporaryDirectory(prefix="dnlg-") as scratch:
+        write_export(
+            with_whole_tables(output, Path(scratch)) if with_input else output, target, force, with_input
+        )
     counts = output.manifest["counts"]
     said = [f"Texts for {counts['written']:,} of {counts['read']:,} rows are in {target}."]
     if with_input:

@@ -33,6 +33,11 @@ class Address:
         part = self.table or (self.query and f"query-{digest(self.query)[:8]}")
         return f"{self.name}#{part}" if part else self.name
 
+    @property
+    def absolute(self) -> str:
+        """Its name from any working directory."""
+        return self.name if self.kind == POSTGRESQL else self.target
+
     def with_default(self, table: str | None, query: str | None = None) -> "Address":
         return self if self.table or self.query else replace(self, table=table, query=query)
 

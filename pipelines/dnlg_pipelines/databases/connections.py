@@ -287,8 +287,10 @@ def transaction(address: Address, writes: bool = False) -> Iterator[Connection]:
     if is_new and not writes:
         raise UsageError(f"{address.name} does not exist. Relative paths start at {Path.cwd()}.")
     database, problem, committed = _KINDS[address.kind](address), "", False
+    name = address.name  # until the password is taken, what follows a `#` may be the rest of it
     try:
         database.begin(writes)
+        name = str(address)
         yield database
         if writes:
             database.run("COMMIT")
@@ -303,7 +305,7 @@ def transaction(address: Address, writes: bool = False) -> Iterator[Connection]:
         if is_new and not committed:
             Path(address.target).unlink(missing_ok=True)
     if problem:  # raised out here, so that it does not carry the driver's error, with the URL, along
-        failed = f"Cannot {'write to' if writes else 'read'} {address}: {problem}."
+        failed = f"Cannot {'write to' if writes else 'read'} {name}: {problem}."
         if _PASSING.search(problem):
             raise DnlgError(f"{failed} Run the command again once the database is up and free.")
         raise UsageError(f"{failed} {_advice(problem, writes)}")

@@ -1,5 +1,6 @@
 """A table or a query as a stream of rows, whose values are what a CSV file of it would hold."""
 
+import json
 import re
 import tempfile
 from collections.abc import Collection, Iterator
@@ -22,6 +23,8 @@ from dnlg_pipelines.databases.names import (
     literal,
     quoted,
 )
+
+ORIGIN = b"dnlg.origin"  # in the schema of rows that lack some values: where those are
 
 _END_OF_QUERY = re.compile(r";(?:\s|;|--[^\n']*)*$")
 _TWO_READINGS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"  # in a file, 1.234 may be over a thousand
@@ -50,6 +53,9 @@ def read_rows(
         # A database leaves no doubt about its decimal point, so such a column is passed on as numbers.
         typed = doubtful & numbers
         schema = pa.schema(each.with_type(pa.float64()) if each.name in typed else each for each in schema)
+        if emptied := sorted({*map(fold, schema.names)}.intersection(hidden)):
+            origin = {"database": address.absolute, "table": address.table, "query": address.query}
+            schema = schema.with_metadata({ORIGIN: json.dumps({**origin, "hidden": emptied})})
         spool.seek(0)
         batches = (_with_types(batch, schema) for batch in pa.ipc.open_stream(spool))
         yield pa.RecordBatchReader.from_batches(schema, batches)

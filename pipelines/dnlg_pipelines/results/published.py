@@ -23,6 +23,7 @@ _BATCH_ROWS = 8_192
 class Published:
     folder: Place
     manifest: publishing.Manifest
+    as_published: publishing.Manifest | None = None  # if `manifest` has been given other inputs
 
     def columns(self) -> list[str]:
         """Those of `texts`, which has a file even with no rows."""
@@ -37,7 +38,7 @@ class Published:
 
     def batches(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """Stream `texts` or `rejected`, in input order."""
-        with publishing.reading(self.folder, self.manifest):
+        with publishing.reading(self.folder, self.as_published or self.manifest):
             try:
                 for path in self._files(table):
                     with encoding.open_table(path) as file:

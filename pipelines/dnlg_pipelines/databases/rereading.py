@@ -1,0 +1,51 @@
+"""A table's copy lacks the values of its ignored columns. `export --with-input` reads them again."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from dnlg import storage
+from dnlg.errors import DataError
+from dnlg.formats.files.checksums import pinned
+from dnlg.formats.records.columns import fold
+from dnlg.storage import Place
+from dnlg_pipelines.databases.addresses import address_of
+from dnlg_pipelines.databases.reading import ORIGIN, read_rows
+from dnlg_pipelines.dataflow.encoding import open_table
+from dnlg_pipelines.inputs.snapshots import FOLDER, snapshot
+from dnlg_pipelines.results.published import Published
+
+
+def with_whole_tables(output: Published, scratch: Path) -> Published:
+    """The output, as if its tables had been copied with all their columns, into `scratch`."""
+    inputs = [_whole(entry, output, scratch) for entry in output.manifest["inputs"]]
+    return replace(output, manifest={**output.manifest, "inputs": inputs}, as_published=output.manifest)
+
+
+def _whole(entry: dict[str, Any], output: Published, scratch: Path) -> dict[str, Any]:
+    copy = storage.place(entry["path"])
+    if copy.parent.name != FOLDER or not copy.is_file():
+        return entry
+    with open_table(copy) as file:
+        origin = json.loads((file.schema_arrow.metadata or {}).get(ORIGIN, "null"))
+    if not origin or not (address := address_of(origin["database"], may_be_new=True)):
+        return entry
+    with read_rows(address.with_default(origin["table"], origin["query"])) as rows:
+        whole = snapshot(rows, scratch)
+    if any(a != b for a, b in zip_longest(_rows(copy, origin["hidden"]), _rows(whole, origin["hidden"]))):
+        raise DataError(
+            f"{entry['source']} has changed since {output.folder} was written, so its ignored columns cannot "
+            "be paired with the texts. Run `dnlg generate` again."
+        )
+    return {**entry, "path": str(whole), "checksum": pinned(str(whole)).checksum}
+
+
+def _rows(path: Place, hidden: list[str]) -> Iterator[str]:
+    with open_table(path) as file:
+        shown = [name for name in file.schema_arrow.names if fold(name) not in hidden]
+        for group in range(file.num_row_groups):
+            for batch in file.iter_batches(1_024, [group]):
+                yield from map(repr, batch.select(shown).to_pylist())  # by which a NaN equals itself
