@@ -43,7 +43,7 @@ KEYS = """
     data deep dev input references texts dev_texts reference_texts training training_texts model out previous
     format sheet dates decimal text_column id_column ignore keep limit max_rejected method scheme lang parser
     parser_model require top beam explain baseline ban vary protocol meteor json max_fallback min_score
-    max_score engine workers cache beam_options spark_options dry_run older_than profile master deploy_mode
+    max_score engine workers cache beam_options spark_options dry_run profile master deploy_mode
     runner image environment python support lm morphology as_of wording approved_only max_chars only_missing
 """
 

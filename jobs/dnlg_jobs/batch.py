@@ -193,11 +193,11 @@ def _evaluate_steps(engine: Engine, config: Config) -> dict[str, float | int]:
     return evaluate_steps(engine, config.model, config.references, **keys)
 
 
-def prune(config: Config) -> str:
+def prune(config: Config, days: float) -> str:
     from dnlg_pipelines.dataflow.cache import prune
 
     cache = cache_of(config)
-    return summaries.of_pruning(cache, *prune(cache, config.older_than, config.dry_run), config.dry_run)
+    return summaries.of_pruning(cache, *prune(cache, days, config.dry_run), config.dry_run)
 
 
 def gates_of(config: Config) -> Gates:

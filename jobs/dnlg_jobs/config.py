@@ -119,7 +119,6 @@ class Config(BaseModel):
     beam_options: Names = ()
     spark_options: Names = ()
     dry_run: bool = False
-    older_than: float = Field(30, ge=0)
 
     profile: LocalFolder | None = None
     master: str | None = None

@@ -82,7 +82,7 @@ def _generate(
         if config.previous:  # kept texts say nothing of the model that writes the new ones
             with tempfile.TemporaryDirectory(prefix="dnlg-") as folder:
                 afresh = {"input": config.references, "out": Path(folder, "out"), "keep": ()}
-                afresh |= dict.fromkeys(("previous", "limit", "max_fallback"))
+                afresh |= dict.fromkeys(("previous", "limit", "max_fallback")) | {"only_missing": False}
                 batch.generate(engine, config.model_copy(update=afresh), staging=staging)
                 scores = batch.score(engine, scoring, Path(folder, "out"), known)
                 batch.gates_of(config).check_scores(scores, out)

@@ -10,7 +10,9 @@ from dnlg_jobs.commands import flags
 
 def prune(
     context: typer.Context,
-    older_than: Annotated[float, Option(metavar="DAYS", help="Keep what a run has used since then.")] = 30,
+    older_than: Annotated[
+        float, Option(metavar="DAYS", min=0, help="Keep what a run has used since then.")
+    ] = 30,
     cache: flags.Cache = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say how much would go.")] = False,
 ) -> None:
@@ -18,4 +20,4 @@ def prune(
     from dnlg_jobs import batch
     from dnlg_jobs.config import from_flags
 
-    print(batch.prune(from_flags(flags.keys(context))))
+    print(batch.prune(from_flags(flags.keys(context, "older_than")), older_than))
