@@ -8,7 +8,7 @@ import dnlg_pipelines
 from dnlg_jobs import config
 from dnlg_jobs.cli import app
 
-_READING = "format sheet dates decimal text-column id-column"
+_READING = "format table query sheet dates decimal text-column id-column"
 _RUNNING = "engine workers cache"
 _WORDING = "beam require ignore ban vary as-of max-chars"
 _REVIEWED = "wording approved-only"
@@ -20,8 +20,8 @@ FLAGS = {
     "train": "model dev texts dev-texts deep scheme method support lm morphology require ignore limit "
     "max-rejected "
     f"dry-run {_READING} {_PARSING} {_RUNNING}",
-    "generate": "model out top keep explain baseline limit max-rejected previous max-fallback texts dry-run "
-    f"{_READING} {_WORDING} {_REVIEWED} {_RUNNING}",
+    "generate": "model out top keep explain baseline limit max-rejected previous max-fallback dry-run "
+    f"only-missing {_READING} {_WORDING} {_REVIEWED} {_RUNNING}",
     "wording": f"model out limit max-rejected {_READING} {_WORDING} {_RUNNING}",
     "deepen": f"out scheme model format limit max-rejected {_PARSING} {_RUNNING}",
     "say": f"model top explain {_WORDING} {_REVIEWED}",
@@ -35,7 +35,7 @@ FLAGS = {
     "check": f"model limit json {_READING} {_WORDING} {_REVIEWED}",
     "report": f"{_SCORING} {_READING} {_RUNNING}",
     "diff": "limit json",
-    "export": "force with-input",
+    "export": "force with-input table column id-column",
     "prune": "older-than cache dry-run",
     "datasets": "",
 }
@@ -45,6 +45,7 @@ KEYS = """
     parser_model require top beam explain baseline ban vary protocol meteor json max_fallback min_score
     max_score engine workers cache beam_options spark_options dry_run profile master deploy_mode
     runner image environment python support lm morphology as_of wording approved_only max_chars only_missing
+    table query export export_column
 """
 
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import pyarrow.parquet as pq
 import pytest
 
+import dnlg
 from dnlg.formats import ReadOptions, plan_pieces, read_piece
 from dnlg.records import Row
 from dnlg.storage import scrub
@@ -241,7 +242,36 @@ def test_a_run_trains_generates_and_writes_back_and_then_has_nothing_to_do(
     cli("generate", database.url, *more)
     cli("evaluate", tmp_path / "all", "--references", f"{database.url}#products", "--max-rejected", 1, *cache)
     everything = stored(*(tmp_path / name for name in ("cache", "model", "out", "all")))
-    assert "Brindle" in everything and "confidential" not in everything and "kestrel" not in everything
+    assert "Brindle" in everything and "confidential" not in everything and "wharf" not in everything
+
+
+def test_only_missing_texts_are_written(cli, database, model, result, tmp_path):
+    database.load("products", "new_products.csv", "description TEXT, ")
+    database.run("UPDATE products SET description = 'Mine.' WHERE id > 'P2002'")
+    generate = ["generate", database.url, "--table", "products", "--only-missing", "--model", model]
+    for written in 2, 0:
+        cli(*generate, "--out", tmp_path / "out")
+        assert f"#products: {written}." in cli("export", tmp_path / "out", f"{database.url}#products").out
+    texts = dict(database.run("SELECT id, description FROM products"))
+    assert "Silver Birch" in texts["P2001"] and list(texts.values()).count("Mine.") == 18
+
+
+def test_with_input_gives_every_column(cli, database, model, monkeypatch, tmp_path):
+    database.load("products", "new_products.csv", "margin TEXT DEFAULT 'confidential', ")
+    for ignore in [], ["--ignore", "margin"]:
+        cli("generate", database.url, *ignore, "--model", model, "--out", tmp_path / "out")
+        if ignore:
+            monkeypatch.setenv("PGPASSWORD", database.password)
+        cli("export", tmp_path / "out", tmp_path / "all.parquet", "--with-input", "--force")
+        first = pq.read_table(tmp_path / "all.parquet").to_pylist()[0]
+        assert first["margin"] == "confidential" and first["name"] in first["description"]
+    database.run("DELETE FROM products WHERE id = 'P2001'")
+    assert "has changed" in cli("export", tmp_path / "out", tmp_path / "x.csv", "--with-input", code=3).err
+
+
+def test_python_reads_a_table(database, model):
+    database.load("products", "new_products.csv")
+    assert dnlg.check(f"{database.url}#products", model).rows == 20
 
 
 def test_workers_need_no_password(cli, postgres, model, result, tmp_path):

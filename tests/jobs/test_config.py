@@ -22,8 +22,12 @@ def load(tmp_path):
 def test_every_flag_has_a_key():
     commands = typer.main.get_command(app).commands
     names = "train", "generate", "evaluate", "prune", "submit"
-    flags = {flag.name for name in names for flag in commands[name].params} - {"conf", "changes"}
-    assert flags == set(config.KEYS) - {"beam_options", "spark_options"}
+    flags = {flag.name for name in names for flag in commands[name].params} - {
+        "conf",
+        "changes",
+        "older_than",
+    }
+    assert flags == set(config.KEYS) - {"beam_options", "spark_options", "export", "export_column"}
 
 
 def test_values_are_read_as_written(load):
