@@ -107,17 +107,16 @@ def as_arguments(message: str, names: Collection[str]) -> str:
 
 @contextmanager
 def naming_arguments(names: Collection[str]) -> Iterator[None]:
+    """Errors speak of a function's arguments, and of the input `table` as the table."""
     try:
         yield
     except DnlgError as error:
-        reword(error, as_arguments(str(error), names))
+        message = re.sub(r"^table\b", "The table", as_arguments(str(error), names))
+        message = re.sub(r"\b(of|in|at|but) table\b(?!:\d)", r"\1 the table", message)
+        error.args = (*error.args[:-1], message)
+        if isinstance(error, RowError):
+            error.message = message
         raise
-
-
-def reword(error: DnlgError, message: str) -> None:
-    error.args = (*error.args[:-1], message)
-    if isinstance(error, RowError):
-        error.message = message
 
 
 def check_known(options: Collection[str], known: Collection[str]) -> None:

@@ -14,7 +14,7 @@ from dnlg.formats.cells.values import GARBLED, write_value
 from dnlg.formats.limits import MAX_DEPTH
 from dnlg.formats.records.columns import check_distinct, find_column
 
-NAME = "the table"  # in messages
+SOURCE = "table"  # its name, where a file's would stand
 
 _SEQUENCES = (list, tuple, np.ndarray)
 
@@ -27,12 +27,12 @@ def as_table(given: Any, id_column: str | None = None) -> pa.Table:
         columns = _columns_of(given, 0)
     else:
         table = given if isinstance(given, pa.Table) else _read_stream(given)
-        check_distinct(NAME, table.column_names)
+        check_distinct(SOURCE, table.column_names)
         schema = pa.schema([field.with_type(_without_views(field.type)) for field in table.schema])
         return table if schema == table.schema else table.cast(schema)
     if len(given) and not columns:
         raise DataError("The table has no columns. Give it one for each field.")
-    check_distinct(NAME, (name for name, _ in columns))
+    check_distinct(SOURCE, (name for name, _ in columns))
     return pa.table(dict(columns))
 
 

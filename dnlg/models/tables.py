@@ -20,7 +20,7 @@ from dnlg.formats.records.columns import is_plain_table
 from dnlg.formats.records.rows import id_column, index_cells, kept_cell
 from dnlg.formats.records.variants import as_products, with_variants
 from dnlg.formats.tabular.parquet import BATCH_ROWS, batch_entries
-from dnlg.models.frames import with_index_of
+from dnlg.models.frames import SOURCE, with_index_of
 from dnlg.output.text_columns import Failures
 from dnlg.records import Row
 from dnlg.utils.garbage import collecting_seldom
@@ -28,7 +28,6 @@ from dnlg.utils.garbage import collecting_seldom
 if TYPE_CHECKING:
     from dnlg.models.model import Model, Table
 
-SOURCE = "table"
 VARIANT = "variant"  # the code of a row that needs no text, which is no fault
 
 _REASONS = "code", "message"

@@ -14,9 +14,9 @@ from dnlg.errors import RowError, UsageError
 from dnlg.formats.records.columns import find_column
 from dnlg.formats.trees import check_tree, parse_tree
 from dnlg.models.folders import DEEP_GENERATION, files_of
-from dnlg.models.frames import as_table
+from dnlg.models.frames import SOURCE, as_table
 from dnlg.models.model import Model, Table
-from dnlg.models.tables import SOURCE, SetAside, Written, kept_columns, set_aside
+from dnlg.models.tables import SetAside, Written, kept_columns, set_aside
 from dnlg.output.text_columns import Failures
 from dnlg.output.texts_table import Rows, tabled, texts_schema
 from dnlg.storage import Place

@@ -7,9 +7,11 @@ import logging
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
@@ -72,7 +74,7 @@ def test_training_on_a_frame_off_the_main_thread(corpus, frame, running, tmp_pat
         model = pool.submit(dnlg.train, corpus, ignore={"cost"}, parser="spacy", **running).result()
     assert before == (logging.root.handlers, signal.getsignal(signal.SIGTERM), gc.get_threshold())
     assert capsys.readouterr().out == ""
-    assert "Rejected 1 of the rows of the table:" in caplog.text
+    assert "Rejected 1 of the rows of table:" in caplog.text
     assert "snapshots" not in caplog.text
     assert isinstance(model, dnlg.Model)
     assert "learned from 39 of 40 rows" in model.summary == repr(model)
@@ -82,6 +84,7 @@ def test_training_on_a_frame_off_the_main_thread(corpus, frame, running, tmp_pat
     stored = [pq.read_table(path).to_pylist() for path in running["cache"].rglob("*.parquet")]
     assert "Alder Ridge" in str(stored)
     assert "s3cr3t" not in str(stored)
+    assert model.manifest["inputs"][0]["source"] == "table"
     assert dnlg.check(frame, model).rows == len(frame)
 
     model.save(tmp_path / "saved")
@@ -113,6 +116,7 @@ def test_saving_replaces_only_a_model(opened, model, tree_model, tmp_path):
     [
         ({"text_column": "blurb"}, r"^`text_column` 'blurb' is not a column of the table\."),
         ({"limit": 0}, "^`limit` is 0"),
+        ({"table": "products"}, "are for a database"),
         ({"dev": []}, "^The table `dev` has no rows"),
     ],
 )
@@ -187,4 +191,11 @@ def test_a_report_on_an_output_and_on_rows(cli, model, opened, corpus, running, 
     page = dnlg.report(corpus[:9], opened, references=corpus[:9], ignore="colour", **running)
     assert (page.path, page.scores["rows"]) == (None, 9)
     assert "Alder Ridge" in page.html
-    assert "snapshots" not in page.html
+    assert page.scores["bleu"] > 0
+
+
+def test_a_database_is_an_input_too(opened, frame, running, tmp_path, own_home):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        frame[:5].to_sql("products", database, index=False)
+    assert dnlg.check(tmp_path / "shop.db", opened, table="products").rows == 5
+    assert "Silver Birch" in dnlg.report(tmp_path / "shop.db", opened, table="products", **running).html

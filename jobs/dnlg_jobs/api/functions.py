@@ -25,10 +25,11 @@ from dnlg_jobs import batch
 from dnlg_jobs.api.arguments import calling, is_path
 from dnlg_jobs.api.jobs import Report, forecast, write_report
 from dnlg_pipelines.auditing.forecast import Forecast
+from dnlg_pipelines.databases.addresses import address_of
 from dnlg_pipelines.results.publishing import TEXTS, read_manifest
 
 Location: TypeAlias = str | PathLike[str]  # a path or a URI
-Files: TypeAlias = Location | Sequence[Location]  # also folders and globs
+Files: TypeAlias = Location | Sequence[Location]  # also folders, globs and databases
 Data: TypeAlias = Files | Table
 Dates: TypeAlias = Literal["dmy", "mdy", "as-written"] | None
 Decimal: TypeAlias = Literal["point", "comma", "as-written"] | None
@@ -57,6 +58,8 @@ def train(
     scheme: Literal["dsynt", "sr19"] | None = None,
     parser: Literal["auto", "stanza", "spacy"] = "auto",
     parser_model: Location | None = None,
+    table: str | None = None,
+    query: str | None = None,
     format: str | None = None,
     sheet: Collection[str] = (),
     dates: Dates = None,
@@ -102,6 +105,8 @@ def check(
     approved_only: bool = False,
     text_column: str | None = None,
     id_column: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
     format: str | None = None,
     sheet: Collection[str] = (),
     dates: Dates = None,
@@ -111,7 +116,7 @@ def check(
     with calling(dict(locals()), "input") as call:
         opened = _opened(model)
         call.take("input", input, opened.manifest.get("columns", {}), cached=False)
-        return call.renamed(forecast(call.config, opened))
+        return forecast(call.config, opened)
 
 
 def evaluate(
@@ -128,6 +133,8 @@ def evaluate(
     text_column: str | None = None,
     id_column: str | None = None,
     ignore: Collection[str] = (),
+    table: str | None = None,
+    query: str | None = None,
     format: str | None = None,
     sheet: Collection[str] = (),
     dates: Dates = None,
@@ -148,11 +155,13 @@ def evaluate(
     with calling(dict(locals()), "output", "references", "training") as call:
         if is_path(output):
             out = storage.place(output)
+            settings = read_manifest(out).get("settings", {})
+            call.set(out=out)
         else:
-            out = storage.place(call.store(_texts_in(output, id_column)))
-            call.names[str(out)] = "the table `output`"
+            file = call.store(_texts_in(output, id_column))
+            out, settings = storage.place(storage.alias("table `output`", lambda: file)), {}
         for key, given in ("references", references), ("training", training):
-            call.take(key, given, read_manifest(out).get("settings", {}))
+            call.take(key, given, settings)
         scores = batch.score(batch.open_engine(call.config), call.config, out)
         batch.gates_of(call.config).check_scores(scores, out)
         return scores
@@ -166,6 +175,8 @@ def report(
     references: Data | None = None,
     protocol: str | None = None,
     meteor: bool = False,
+    table: str | None = None,
+    query: str | None = None,
     format: str | None = None,
     sheet: Collection[str] = (),
     reference_texts: Files | None = None,
@@ -182,7 +193,7 @@ def report(
     arguments = {name: value for name, value in locals().items() if name != "options"} | options
     check_known(options, TableOptions.__annotations__)
     with calling(arguments, "source", "references") as call:
-        folder = storage.place(source) if is_path(source) else None
+        folder = storage.place(source) if is_path(source) and not address_of(str(source)) else None
         if folder and (model is None or read_manifest(folder).get("kind") == TEXTS):
             refused = [*options, *(["top"] if top > 1 else [])]
             if unused := [name for name in refused if name not in _FOR_REFERENCES]:
@@ -203,7 +214,7 @@ def report(
         lenient = call.config.model_copy(update={"max_rejected": 1.0} if max_rejected is None else {})
         batch.generate(batch.open_engine(lenient), lenient)
         call.set(ignore=())  # the output remembers them, and the references need not have them
-        return call.renamed(replace(write_report(call.config), path=None))
+        return replace(write_report(call.config), path=None)
 
 
 def _opened(model: Model | Location) -> Model:
