@@ -31,6 +31,7 @@ from dnlg.utils.hashing import is_sampled
 
 ACTS, GIVEN, SAID, EXAMPLES, SUPPORTS = "acts", "given", "said", "examples", "supports"
 FRAGMENTS, CLAUSE_CUTS, VOTES, NGRAMS = "fragments", "clauses", "votes", "n-grams"
+LM_ORDER, PAPER_LM_ORDER = 4, 3  # the paper has trigrams; slots make longer n-grams recur
 
 _encoded = lru_cache(maxsize=1 << 15)(encode_fragment)  # most fragments recur
 
@@ -46,8 +47,7 @@ class Teacher:
 
 
 def lm_order(ontology: Ontology) -> int:
-    """The paper has a trigram model."""
-    return 3 if ontology.settings.method == "paper" else 4
+    return PAPER_LM_ORDER if ontology.settings.method == "paper" else LM_ORDER
 
 
 def _lm_tokens(text: Parsed, ontology: Ontology) -> Tokens:

@@ -44,6 +44,7 @@ from dnlg.records import Record
 MOSTLY = 0.8  # the share of a column's cells that shows what it holds
 PROSE_WORDS, SENTENCE_WORDS = 12, 6  # in a typical cell of running text, without a last stop and with one
 SHAPES, TEXTS = 300, 20  # the columns' order is taken from so many sets of them, as if each had so many texts
+ONE_ROLE_IN = 100  # a head noun that more than one cell in so many has is a role, whatever it looks like
 
 _ADDRESS = re.compile(r"(?i)(?:[a-z]+://|www\.|data:|/)\S+.*|.+\.(?:avif|gif|jpe?g|png|svg|tiff?|webp|pdf)")
 _KEY = re.compile(r"(?i)(?=.*\d)(?:[0-9a-f-]{16,}|\w{20,}|\d{12,})")
@@ -97,7 +98,9 @@ def from_names(records: Sequence[Record], blank: Ontology) -> Untaught:
         subject=subject,
         head=next((name for name in said if fields[name].lowered and not is_person), ""),
         roles=tuple(
-            sorted(h for h, n in heads.items() if language.looks_like_role(h) or 100 * n > heads.total())
+            sorted(
+                h for h, n in heads.items() if language.looks_like_role(h) or ONE_ROLE_IN * n > heads.total()
+            )
         ),
         nationalities=tuple(sorted({cell.lower().split()[0] for name in national for cell in columns[name]})),
     )

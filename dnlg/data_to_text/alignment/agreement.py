@@ -8,6 +8,10 @@ from dnlg.languages import Language
 from dnlg.languages.neutral import OTHER
 
 ONE = "1"
+_OFFSET = len("+1 ")  # what stands before the word in a neighbour
+SHORTEST = 3  # letters in a word that can have a plural; one fewer where nouns have cases
+STRAY = 0.25  # there, a form may follow other numbers at this part of its rate
+STEM = 2  # letters that a word's forms share
 
 Contexts = Mapping[str, Counter[str]]  # by value, its neighbours, each as an offset and a word
 
@@ -26,17 +30,19 @@ def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str, str
         rate = words[category][single] / words[category].total() * language.inflects
         if (
             single[0] == "+"
-            and len(single) + language.inflects > 5
-            and others[single] <= rate * others.total() / 4
+            and len(single) - _OFFSET + language.inflects >= SHORTEST
+            and others[single] <= rate * others.total() * STRAY
         ):
             for plural, _ in others.most_common():
-                is_inflected = plural[:5] == single[:5] and language.after_one([plural[3:]]) == [single[3:]]
+                is_inflected = plural[: _OFFSET + STEM] == single[: _OFFSET + STEM] and language.after_one(
+                    [plural[_OFFSET:]]
+                ) == [single[_OFFSET:]]
                 if (
-                    plural[3:].isalpha()
+                    plural[_OFFSET:].isalpha()
                     and plural != single
                     and (is_inflected or _is_plural_of(plural, single, language))
                 ):
-                    pairs.setdefault((category, plural[3:]), single[3:])
+                    pairs.setdefault((category, plural[_OFFSET:]), single[_OFFSET:])
                     break
     return tuple(sorted((category, single, plural) for (category, plural), single in pairs.items()))
 
@@ -44,7 +50,7 @@ def plurals(contexts: Contexts, language: Language) -> tuple[tuple[str, str, str
 def _is_plural_of(plural: str, single: str, language: Language) -> bool:
     """It adds a short ending, perhaps in place of the last letter: `ports`, `batteries`, `camere`."""
     if language.inflects:
-        return plural[:3] == single[:3] and are_forms(single[3:], plural[3:])
+        return plural[:_OFFSET] == single[:_OFFSET] and are_forms(single[_OFFSET:], plural[_OFFSET:])
     return (
         plural.startswith(single[:-1]) and 0 <= len(plural) - len(single) <= 2 and not plural.endswith("ed")
     )

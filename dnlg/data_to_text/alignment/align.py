@@ -9,6 +9,7 @@ from math import log
 from dnlg.data_to_text import notations
 from dnlg.data_to_text.alignment.loose import find_loosely, find_parts, find_short_name, parts_of
 from dnlg.data_to_text.alignment.mentions import (
+    AGREEING,
     Mention,
     clear,
     find_counted,
@@ -35,7 +36,8 @@ from dnlg.languages import Language
 from dnlg.languages.relations import DATE, NAME, NOTHING, PHRASE, QUANTITY, YEAR
 from dnlg.records import BETWEEN_ACTS, Record
 
-_WITHHELD = (("", 0.0),)
+_WITHHELD = (("", 0.0),)  # in place of a field's neighbours
+UNSEEN = 1e-3  # the share of a neighbour that a field never had, so that one alone rules nothing out
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,8 @@ class Aligned:
     labels: Labels  # every fact of the record, said or not
     sentences: tuple[Tokens, ...]
     example: str = ""  # the pair's `example_key`
-    spellings: tuple[
-        tuple[str, str], ...
-    ] = ()  # each mention of what inflects or is an entity: its label, and how it is written
+    # Each mention of what inflects or is an entity: its label, and how it is written.
+    spellings: tuple[tuple[str, str], ...] = ()
     blocks: tuple[Laid, ...] = ()  # none for a text that is one plain paragraph
     homes: tuple[int, ...] = ()  # for each sentence, its block
 
@@ -117,8 +118,8 @@ def _make_plural(tokens: list[str], labels: Sequence[Label], ontology: Ontology)
         if label := keys.get(label_of(token)):
             category, pairs = ontology.language.category(label.key), ontology.field(label.field).plurals
             plurals = {f" {single}": f" {plural}" for kind, single, plural in pairs if kind == category}
-            following = tokens[place + 1 : place + 4]
-            tokens[place + 1 : place + 4] = [plurals.get(t.lower(), t) for t in following]
+            following = tokens[place + 1 : place + 1 + AGREEING]
+            tokens[place + 1 : place + 1 + AGREEING] = [plurals.get(t.lower(), t) for t in following]
 
 
 def _make_general(tokens: list[str], language: Language) -> None:
@@ -229,7 +230,7 @@ def _fit(field: str, text: str, span: Mention, ontology: Ontology) -> float:
     contexts = dict(ontology.field(field).contexts)
     around = neighbours(text, span)
     around = around[:3] if around[2] == "+1 ." else around  # the next sentence tells nothing
-    return sum(log(contexts.get(word, 0.0) + 1e-3) for word in around)
+    return sum(log(contexts.get(word, 0.0) + UNSEEN) for word in around)
 
 
 def _is_entity(label: Label) -> bool:

@@ -10,7 +10,8 @@ from dnlg.languages import Language
 
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _PARTS = re.compile(r"\s*[;|/]\s*|,\s+")
-MIDDLE_NAMES = 2
+MIDDLE_NAMES = 2  # words that a text may add inside a name
+SHORTEST_NAME = 4  # letters; a shorter part of a name may be an ordinary word
 
 
 def find_loosely(value: str, text: str, taken: Sequence[Mention], language: Language) -> list[Mention]:
@@ -30,7 +31,7 @@ def find_short_name(name: str, written: str, taken: Sequence[Mention], is_entity
     short = min(ways.values(), key=len)
     words = short.split()
     spans = _find_keys({*map(bare_key, (*ways.values(), f"{short}s", short.removesuffix("s")))}, text, taken)
-    spans = [(start, end) for start, end in spans if is_entity and end - start > 3]
+    spans = [(start, end) for start, end in spans if is_entity and end - start >= SHORTEST_NAME]
     if len(words) < 2 or not all(word[0].isalpha() for word in words):
         return spans
     first, last = (re.escape(lowered(word)) for word in (words[0], words[-1]))

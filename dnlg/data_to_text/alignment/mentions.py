@@ -18,6 +18,8 @@ _PAIR = re.compile(r"(?<![\w.,:/-])(\d+(?:\.\d+)?)[-x](\d+(?:\.\d+)?)(?![\d-]|[.
 
 # As in `350g`; an ordinal's ending depends on its number.
 _UNIT = re.compile(r"(?!(?:st|nd|rd|th)\b)[^\W\d_]{1,4}")
+REACH = 40  # characters that are searched for a value's neighbours, which is enough for three words
+AGREEING = 3  # words after a number that may agree with it, or be part of its wording
 
 
 def lowered(text: str) -> str:
@@ -118,6 +120,6 @@ def is_joined_left(text: str, start: int) -> bool:
 
 def neighbours(text: str, span: Mention) -> list[str]:
     """The words on either side of a span, each named by its offset."""
-    left = ["", "", *_WORD.findall(text[max(0, span[0] - 40) : span[0]])]
-    right = [*_WORD.findall(text[span[1] : span[1] + 40]), "", "", ""]
+    left = ["", "", *_WORD.findall(text[max(0, span[0] - REACH) : span[0]])]
+    right = [*_WORD.findall(text[span[1] : span[1] + REACH]), "", "", ""]
     return [f"-2 {left[-2]}", f"-1 {left[-1]}", f"+1 {right[0]}", f"+2 {right[1]}", f"+3 {right[2]}"]

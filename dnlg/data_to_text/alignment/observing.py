@@ -20,7 +20,7 @@ from dnlg.data_to_text.alignment.mentions import (
     neighbours,
 )
 from dnlg.data_to_text.alignment.ontology import Ontology
-from dnlg.data_to_text.alignment.style import Observation, habits
+from dnlg.data_to_text.alignment.style import Observation, observe_style
 from dnlg.data_to_text.deriving.respellings import surname
 from dnlg.data_to_text.layout.blocks import Block, between
 from dnlg.data_to_text.layout.reading import clean, read_blocks, with_lists_joined
@@ -97,12 +97,12 @@ def observe(record: Record, text: str, blank: Ontology) -> Iterator[tuple[str | 
     yield from ((f.field, ("form", "", form_of(f.value, language))) for f in facts if f.field in unsaid)
     reading = _Reading(text, [fact for fact in facts if fact.field not in unsaid], is_graph(record), blank)
     for fact in reading.in_order():
-        yield from ((fact.field, observation) for observation in reading.habits(fact))
+        yield from ((fact.field, observation) for observation in reading.observations(fact))
     for block, own in by_block(blocks, reading.taken):
         if block.text and not block.look.is_line:
             yield from (
                 (None, observation)
-                for observation in habits(delexicalise(block.text, own, language), block.text)
+                for observation in observe_style(delexicalise(block.text, own, language), block.text)
             )
 
 
@@ -130,7 +130,7 @@ class _Reading:
 
         return sorted(self._facts, key=lengths)
 
-    def habits(self, fact: Fact) -> Iterator[Observation]:
+    def observations(self, fact: Fact) -> Iterator[Observation]:
         language, text, lower, taken = self._language, self._text, self._lower, [*self.taken]
         key = value_key(fact.value, language)
         yield "seen", key, ""

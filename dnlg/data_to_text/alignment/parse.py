@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dnlg.data_to_text.alignment.align import Aligned
-from dnlg.data_to_text.alignment.concluding import stand_in
+from dnlg.data_to_text.alignment.concluding import ANY_NAME, ANY_NUMBER, stand_in
 from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Node, Parsed, Sentence
 from dnlg.data_to_text.inflection.learned import is_word
@@ -95,7 +95,7 @@ def _shows_form(label: Label, written: str, ontology: Ontology) -> bool:
     if not (ontology.language.inflects and is_word(label) and written[0].isalpha()):
         return False
     is_name = label.entity or (
-        label.field == ontology.subject and ontology.fields[label.field].stand_in == "Acme"
+        label.field == ontology.subject and ontology.fields[label.field].stand_in == ANY_NAME
     )
     return not is_name or written.lower() in ontology.inflections.spellings.get(label.key, ())
 
@@ -123,7 +123,7 @@ def _stand_in(label: Label, before: int, ontology: Ontology) -> str:
     if label.form in (DATE, YEAR):
         return "1990"
     if label.entity:
-        return "12" if label.form in (NUMBER, QUANTITY) else _NAMES[before % len(_NAMES)]
+        return ANY_NUMBER if label.form in (NUMBER, QUANTITY) else _NAMES[before % len(_NAMES)]
     return stand_in(label.value) if label.framed else ontology.fields[label.field].stand_in
 
 

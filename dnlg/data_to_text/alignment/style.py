@@ -34,7 +34,7 @@ class Style:
 PROSE = Style(capitals=True, final_stop=True, spaced=(), spellings={})  # where no corpus shows a style
 
 
-def habits(tokens: Sequence[str], text: str = "") -> Iterator[Observation]:
+def observe_style(tokens: Sequence[str], text: str = "") -> Iterator[Observation]:
     """What one text shows of the style."""
     if text[:1].isalpha():
         yield "opening", "", str(text[0].isupper())

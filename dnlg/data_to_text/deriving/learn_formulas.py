@@ -35,8 +35,9 @@ NEARLY_ALL = 0.93  # of a group's numbers; the rest may be slips
 LEAST, LOOSE = 6, 0.1  # the numbers of a group, and the share of them, that no cell holds
 SURPRISE = 9.0  # chance must explain the hits less than once in e to this, for each formula tried
 PROBES = 4  # numbers on which a formula is tried first
-MOST_COLUMNS = 30
+MOST_COLUMNS = 30  # of one kind, since their combinations are all tried
 SELDOM = 0.2  # a source that fewer texts quote is replaced by its formula
+REACH = 40  # characters that are searched for a number's two neighbours on each side
 
 _POWERS = ("10", "100", "1000", "1000000", "1000000000")
 _OTHER_UNITS = ("60", "3600", "24", "7", "12", "52", "365", "1024", "1048576", "3.6")
@@ -111,8 +112,8 @@ def learn_formulas(
 
 
 def _contexts(text: str, start: int, end: int) -> list[tuple[str, ...]]:
-    left = ["", "", *_WORD.findall(text[max(0, start - 40) : start].lower())][-2:]
-    right = [*_WORD.findall(text[end : end + 40].lower()), "", ""][:2]
+    left = ["", "", *_WORD.findall(text[max(0, start - REACH) : start].lower())][-2:]
+    right = [*_WORD.findall(text[end : end + REACH].lower()), "", ""][:2]
     return [(left[1], "_"), ("_", right[0]), (*left, "_"), (left[1], "_", right[0]), ("_", *right)]
 
 

@@ -22,6 +22,7 @@ TWIN_SURPRISE = 3.0  # for fields whose names make them twins, under a compariso
 MOST_RANKED = 24  # fields, since every pair is tried against every other
 SHARED = 0.5  # the share of texts whose frame must be one that both orders have
 ASTRAY = 0.2  # an epithet's uses with the other twin, for each with its own
+OUTCOMES = 3  # values of a column that names the winner: one, the other, and a tie
 NEAR = 2  # words before a twin that may belong to it
 
 Tests = tuple[Condition, Condition]
@@ -125,7 +126,7 @@ def _choices(keys: Sequence[dict[str, str]]) -> Iterator[Tests]:
     """A column may say who won, as `1` or `away`. Any third value is a tie."""
     for field in sorted({field for own in keys for field in own}):
         values = {own[field] for own in keys if field in own}
-        for one, other in permutations(sorted(values), 2) if len(values) <= 3 else ():
+        for one, other in permutations(sorted(values), 2) if len(values) <= OUTCOMES else ():
             yield Condition(field, (one,)), Condition(field, (other,))
 
 

@@ -30,10 +30,8 @@ from dnlg.languages import Language
 from dnlg.records import Record
 
 PACKED = 0.8  # the share of a column's cells that must be pairs, or have one unit
-RESPELLED_FROM, RESPELLED = (
-    4,
-    0.25,
-)  # the texts, and the share of those it changes, that must show a respelling
+# The texts, and the share of those that it changes, that must show a respelling;
+RESPELLED_FROM, RESPELLED = 4, 0.25
 OVER_COPIES = 4  # and how many times as often as they copy the cell
 USUALLY, QUOTED = 0.5, 0.1  # the share of titles that must hold a cell, and of texts that may quote a title
 

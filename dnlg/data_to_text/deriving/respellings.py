@@ -12,6 +12,7 @@ from dnlg.languages import Language
 
 LAST_STEP, SURNAME, NUMBER_ALONE = "last step", "surname", "number alone"
 STEPS = re.compile(r"\s*(?:[>›»→/]|::)\s*")
+NAME_WORDS = 4  # more are seldom a person's name
 
 _SUFFIX = re.compile(r",? (?:[JS]r\.?|I{2,3}|IV)$")
 _PAIRS = re.compile(r"(?:^|[,;|&]\s*)([^\W\d][\w -]*?)\s*=\s*")
@@ -29,7 +30,10 @@ def _last_step(value: str) -> str:
 def surname(value: str) -> str:
     """With its particles: `van Gogh`."""
     words = _SUFFIX.sub("", value).split()
-    if not (2 <= len(words) <= 4 and words[0][0].isupper() and words[-1][0].isupper()) or "," in value[:-5]:
+    if (
+        not (2 <= len(words) <= NAME_WORDS and words[0][0].isupper() and words[-1][0].isupper())
+        or "," in value[: -len(", Jr.")]
+    ):
         return value
     return " ".join(words[next((at for at, word in enumerate(words) if word.islower()), -1) :])
 

@@ -34,7 +34,7 @@ from dnlg.data_to_text.mr.graph import Triple, is_connected, nodes_of, pattern_o
 from dnlg.data_to_text.support.judging import Judged
 from dnlg.data_to_text.support.lexicon import Lexicon
 
-MOST_TRIPLES = 7
+MOST_TRIPLES = 7  # in one clause; a larger pattern hardly ever recurs
 
 _TAILS = frozenset({"relcl", "acl", "advcl", "appos"})
 

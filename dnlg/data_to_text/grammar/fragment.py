@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from dnlg.data_to_text.grammar.roles import NOBODY, clause_wording
 from dnlg.data_to_text.mr.graph import Pattern
@@ -55,6 +55,7 @@ def encode_fragment(fragment: Fragment) -> str:
     return json.dumps([fragment.site, fragment.act, fragment.portable, parts, *clause], ensure_ascii=False)
 
 
+@lru_cache(maxsize=1 << 17)  # training lays each out for two models, and then lists its sources
 def decode_fragment(key: str) -> Fragment:
     site, act, portable, encoded, *clause = json.loads(key)
     parts = tuple(p if isinstance(p, str) else Gap(p[0], tuple(p[1]), p[2], p[3]) for p in encoded)

@@ -1,7 +1,7 @@
 """A parsed text in which meaning labels stand where the values were: what training learns from."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from typing import Annotated
 
@@ -24,15 +24,23 @@ class Node:
     feats: str = ""
     lemma: str = field(default="", repr=False)
 
+    # Equal nodes are mostly one object, and these two are asked of each many times.
+    @cached_property
+    def form(self) -> str:
+        return word_of(self.word)
+
+    @cached_property
+    def main_relation(self) -> str:
+        """Without its subtype."""
+        return self.relation.partition(":")[0]
+
 
 Sentence = tuple[Annotated[Node, Recurring()], ...]
 Labels = tuple[Annotated[Label, Recurring()], ...]
 
-_word_of = lru_cache(maxsize=1 << 16)(word_of)
-
 
 def words_in(sentence: Sentence) -> Tokens:
-    return tuple([_word_of(node.word) for node in sentence])
+    return tuple([node.form for node in sentence])
 
 
 @dataclass(frozen=True)

@@ -171,9 +171,8 @@ def resolve(sentences: Sequence[Resolved], classes: Collection[str]) -> None:
         elsewhere = {node for other in sentences if other is not each for node in other.nodes.values()}
         each.said = _said(each, elsewhere)
         times.update(triple for _, triple in each.said)
-    for (
-        each
-    ) in sentences:  # where two sentences name both ends of a triple, there is no telling which says it
+    # Where two sentences name both ends of a triple, there is no telling which says it.
+    for each in sentences:
         each.said = each.said if all(times[triple] == 1 for _, triple in each.said) else []
 
 

@@ -92,6 +92,6 @@ def _word(wording: Wording, index: int) -> str:
 
 
 def scope(wording: Wording, index: int) -> str:
-    """What hangs from the wording of `no` or `dontcare` may fall under it, so it has sites of its own."""
+    """What hangs from the wording of any value but `yes` may fall under it, so it has sites of its own."""
     codes = (label.partition("=") for label, places in wording.facts.items() if index in places)
     return "".join(sorted({f"={key}" for _, worded, key in codes if worded and key != YES}))

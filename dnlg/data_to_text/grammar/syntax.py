@@ -1,7 +1,9 @@
 """What cutting fragments needs to know of a tree, in spaCy's relations and in Universal Dependencies."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from operator import attrgetter
 
 from dnlg.data_to_text.grammar.parsed import Node, Sentence
 from dnlg.data_to_text.tokens import is_currency
@@ -18,10 +20,12 @@ COMPLEMENTS = frozenset({"dobj", "obj", "attr", "acomp", "oprd", "xcomp"})
 CLAUSES = frozenset({"conj", "advcl", "appos", "parataxis", "relcl", "acl", PARENTHESIS})
 _PHRASES = frozenset({"prep", "nmod", "obl", "advmod"})
 _ASIDES = frozenset({"appos", "relcl", "acl", "advcl", "prep", "nmod", "amod"})
+LONGEST_ENDING = 4  # letters; more would be a word of its own
 
-
-def relation(node: Node) -> str:
-    return node.relation.partition(":")[0]
+relation: Callable[[Node], str] = attrgetter("main_relation")
+_moved = lru_cache(maxsize=1 << 16)(
+    lambda node, head: replace(node, head=head)
+)  # so that equal ones stay one
 
 
 def is_content(node: Node) -> bool:
@@ -32,7 +36,7 @@ def is_function(node: Node) -> bool:
     """Whether a word is of a closed class, a mark or an inflection: grammar, which claims nothing."""
     word = node.word.strip()
     if node.relation == "ending":
-        return len(word) <= 4
+        return len(word) <= LONGEST_ENDING
     return node.upos in _CLOSED or not (any(map(str.isalnum, word)) or is_currency(word) or word == "%")
 
 
@@ -239,6 +243,4 @@ def _phrase_of_connector(sentence: Sentence, index: int, words: list[int], spans
 
 
 def _with_heads(sentence: Sentence, heads: list[int]) -> Sentence:
-    return tuple(
-        n if n.head == head else replace(n, head=head) for n, head in zip(sentence, heads, strict=True)
-    )
+    return tuple(n if n.head == head else _moved(n, head) for n, head in zip(sentence, heads, strict=True))

@@ -13,6 +13,8 @@ from dnlg.languages import Language
 from dnlg.languages.inflection import DEFINITE, GENDERS, INDEFINITE, OWNER, Row, genders_in
 from dnlg.treebank import parse_feats
 
+MODIFIERS = 5  # words before a noun that may agree with it
+
 Fit = tuple[Row, frozenset[str]]  # a row that has a word, and the genders in which it does
 
 
@@ -47,9 +49,8 @@ class Clause:
         self.values = {at: label for at, label in self.labels.items() if is_word(label)}
         self.adjectives = {at for at, label in self.values.items() if column_of(label) in adjectival}
         self.is_graph = any(label.entity for label in labels.values())
-        self.is_turn = (
-            bool(text.act) and ontology.subject not in labels
-        )  # of a dialogue, and about nothing named
+        # A turn of a dialogue is about nothing that is named.
+        self.is_turn = bool(text.act) and ontology.subject not in labels
         self.closed, self.noun_after = cache(self._closed), cache(self._noun_after)
 
     def word(self, at: int) -> str:
@@ -122,7 +123,7 @@ class Clause:
         return at not in self.labels and (is_listed or self.sentence[at].upos == "DET")
 
     def modifiers(self, noun: int) -> list[int]:
-        return [at for at in range(max(noun - 5, 0), noun) if self.noun_after(at) == noun]
+        return [at for at in range(max(noun - MODIFIERS, 0), noun) if self.noun_after(at) == noun]
 
     def start(self, noun: int) -> int:
         return min(self.modifiers(noun), default=noun)

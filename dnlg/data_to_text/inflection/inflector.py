@@ -16,7 +16,7 @@ from dnlg.languages import Language
 from dnlg.languages.inflection import CITATION, DEFINITE, GENDERS, Cell, Lexeme
 from dnlg.languages.relations import NOTHING
 
-LEXEMES_KEPT = 50_000
+LEXEMES_KEPT = 50_000  # in memory, so that a long run does not grow
 MOSTLY_AS_IS = 0.8  # of a column's values in some case, from which any other is left as it is
 
 _NUMBERED = re.compile(r"(?<=\D) \d\S*$")  # a street's form does not depend on the number after it

@@ -30,6 +30,8 @@ from dnlg.languages.inflection import (
 UNSURE = 0.5  # how well a word fits a gender where either is not known
 PROVEN, PROVEN_FROM = 0.9, 6  # the share of the forms that must be foretold, and the fewest
 AS_WELL = 0.1  # a likelier controller is kept unless another does better by more than this
+AGREES_ONCE_IN = 3  # a word's forms agree if that is proven for one use in so many
+ENDING = 2  # letters that a form may add to its family's first
 
 Group = tuple[str, ...]
 
@@ -84,7 +86,7 @@ class Agreement:
                 agreeing += ((word, word.options[best]) for word in unmarked)
         families, proven = Counter(word.group[0] for word, _ in agreeing), defaultdict(set)
         for word, gender in agreeing:
-            if gender and 3 * families[word.group[0]] >= seen[word.group[0]]:
+            if gender and AGREES_ONCE_IN * families[word.group[0]] >= seen[word.group[0]]:
                 proven[word.clause.words[word.at]].add(gender)
         return dict(proven)
 
@@ -275,7 +277,9 @@ def _families(clauses: Sequence[Clause]) -> dict[str, str]:
     families: dict[str, str] = {}
     heads: dict[str, list[str]] = defaultdict(list)
     for word, lemma in sorted(lemmas.items()):
-        alike = (head for head in heads[word[:2]] if are_forms(head, word) and len(word) - len(head) < 3)
+        alike = (
+            head for head in heads[word[:2]] if are_forms(head, word) and len(word) - len(head) <= ENDING
+        )
         families[word] = lemma or next(alike, word)
         heads[word[:2]] += [word] * (families[word] == word)
     return families

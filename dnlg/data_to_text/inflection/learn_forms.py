@@ -17,6 +17,7 @@ from dnlg.languages.inflection import GENDERS, PLURAL, Cell, case_in, genders_in
 
 BY_ENDING, BY_PARSER = 1.5, 0.3  # beside a context's say
 NAMES_ALIKE = 3  # that must change in one way in one cell
+UNLIKELY = 0.2  # the weight of a case or a cell that nothing but a guess speaks for
 UNSAYABLE = Cell(after="?")  # no value has it: the text has a verb or an adjective in a noun's place
 
 Mention = tuple[Clause, int]
@@ -41,7 +42,7 @@ def governed_cases(clauses: Iterable[Clause]) -> dict[str, str]:
             counts[clause.words[at]][""] += 0
     # A preposition governs no nominative in a language with cases, whatever a parser makes of a name.
     return {
-        word: max(sorted(found), key=lambda c: found[c] * (1 if c else 0.2))
+        word: max(sorted(found), key=lambda c: found[c] * (1 if c else UNLIKELY))
         for word, found in sorted(counts.items())
     }
 
@@ -104,7 +105,7 @@ class Forms:
         if not form and Cell() in cells:
             shown[Cell()] = ""
         weights = {
-            cell: (1.0 if cell in shown or allowed else 0.2) * (1 + (cell == guesses[0]))
+            cell: (1.0 if cell in shown or allowed else UNLIKELY) * (1 + (cell == guesses[0]))
             for cell in cells
             if shown.get(cell, form) == form and not (form and cell == Cell() and at in clause.adjectives)
         }

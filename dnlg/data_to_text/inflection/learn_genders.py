@@ -16,6 +16,10 @@ from dnlg.languages.inflection import GENDERS, OWNER, PLURAL, PRONOUN, genders_i
 
 CONSTANT, PREDICTS = 0.9, 0.75  # of the texts that show their subject's gender
 HINT = 0.3  # what a parser's guess or a distant word counts for, beside a word that touches the value
+KNOWN_VOTES = 3  # of a gender that the treebank has, beside the one of the parser's guess
+VARIES_FROM = 3  # texts, with fewer of which a subject's gender counts as constant
+BETTER = 0.1  # how far a field must beat the usual gender, to be what foretells it
+_ROUNDING = 1e-6  # of sums of votes
 UNKNOWN = "\t"  # the field of a gender that varies, and that nothing foretells
 
 Value = tuple[str, str]  # a column and a key
@@ -29,7 +33,7 @@ def value_of(label: Label) -> Value:
 
 def winners(votes: Mapping[str, float]) -> frozenset[str]:
     most = max(votes.values(), default=0)
-    return frozenset(name for name, count in votes.items() if count > most - 1e-6 and count > 1e-6)
+    return frozenset(name for name, count in votes.items() if count > most - _ROUNDING and count > _ROUNDING)
 
 
 def summed(*votes: Mapping[str, float]) -> Votes:
@@ -99,9 +103,8 @@ class Genders:
                     hints[value][gender] += HINT
         shown = [(labels, votes) for labels, clauses in texts if (votes := shown_of_subject(clauses))]
         self.subject = self._find_subject(texts, shown, ontology)
-        self.field = (
-            (ontology.subject or UNKNOWN) if self.subject == UNKNOWN else self.subject
-        )  # a lexicon may tell
+        # Where nothing foretells the gender, a lexicon may know that of the subject's own value.
+        self.field = (ontology.subject or UNKNOWN) if self.subject == UNKNOWN else self.subject
         for labels, votes in shown if self.subject else ():
             value = _value_in(labels, self.subject)
             self._votes[value] = summed(self._votes[value], dict.fromkeys(winners(votes), 1))
@@ -132,10 +135,10 @@ class Genders:
             if right.get(head, 1) >= PREDICTS:
                 return head
         usual = max(sum(gender in found for _, found in best) for gender in GENDERS)
-        if len(best) < 3 or usual >= CONSTANT * len(best):
+        if len(best) < VARIES_FROM or usual >= CONSTANT * len(best):
             return ""
         field = max(fields, key=right.__getitem__, default="")
-        return field if field and right[field] >= max(PREDICTS, usual / len(best) + 0.1) else UNKNOWN
+        return field if field and right[field] >= max(PREDICTS, usual / len(best) + BETTER) else UNKNOWN
 
     def _predicted(self, field: str, best: Sequence[tuple[Sequence[Label], Collection[str]]]) -> float:
         """The share of texts whose subject has the gender that the other texts give their value."""
@@ -179,7 +182,7 @@ def _hints(clause: Clause, noun: int, treebank: Treebank | None) -> Iterator[str
     else:
         yield from genders_in(clause.feats[noun])
         known = treebank and treebank.genders.known(word, clause.language.compounding)
-        yield from [known] * 3 if known else ()
+        yield from [known] * KNOWN_VOTES if known else ()
 
 
 def _head(clause: Clause, subject: str) -> str:

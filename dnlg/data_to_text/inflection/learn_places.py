@@ -12,6 +12,7 @@ from dnlg.languages.inflection import DEFINITE, Lexeme
 
 EXPECTED, MIXED = 2.0, 0.15  # pairs of one value's mentions that chance would make differ; the most that may
 USUAL = 0.75  # of a column's values, those that must take a preposition for a new value to take it too
+STEM = 4  # letters, by which the forms of the word before a preposition count as one
 
 Seen = Mapping[Value, Counter[str]]
 
@@ -51,7 +52,7 @@ class Places:
                 word = clause.language.base_form(clause.language.unelided(clause.words[before]))
                 self.prepositions[column][value][word] += 1
                 articles[column][value][DEFINITE * bool(article_before(clause, at))] += 1
-                contexts[column, clause.word(before - 1)[:4]].add(word)
+                contexts[column, clause.word(before - 1)[:STEM]].add(word)
         self._mixed = {ENTITIES, *(name for name, seen in articles.items() if _alternate(seen, DEFINITE, ""))}
         pairs = {
             (name, *pair) for (name, _), words in contexts.items() for pair in combinations(sorted(words), 2)

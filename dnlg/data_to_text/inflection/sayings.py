@@ -14,6 +14,8 @@ from dnlg.languages.inflection import DEFINITE, GENDERS, INDEFINITE, OWNER, PRON
 from dnlg.languages.relations import NAME, PHRASE
 from dnlg.wording import entries
 
+DETERMINER_REACH = 3  # words before its noun, which leaves room for two adjectives
+
 
 def slots_of(say: str, ontology: Ontology) -> Iterator[str]:
     """The fields whose genders or cases a sentence may need."""
@@ -159,7 +161,7 @@ class _Saying:
 
     def determiner(self, noun: int) -> Row | None:
         """In the case that a preposition before it governs, if it has that."""
-        for at in range(noun - 1, max(noun - 4, -1), -1):
+        for at in range(noun - 1, max(noun - 1 - DETERMINER_REACH, -1), -1):
             rows = [row for row in self._rows(at) if row.kind in (DEFINITE, INDEFINITE)]
             if rows and self._closed(at) and self._noun_after(at) == noun:
                 governed = self._learned.cases.get(self.words[at - 1])

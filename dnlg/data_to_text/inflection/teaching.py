@@ -130,9 +130,8 @@ class Usage:
         for at in filter(clause.is_determiner, tokens):  # however it was parsed, it must stay with its noun
             if (noun := clause.noun_after(at)) is not None and at not in lineage(sentence, noun):
                 changed[at] = replace(changed[at], head=noun, relation="det")
-        for at in (
-            at + 1 for at in (*changed, *gone) if clause.words[at][-1] == "'"
-        ):  # filling elides it again
+        # Filling elides such a word again.
+        for at in (at + 1 for at in (*changed, *gone) if clause.words[at][-1] == "'"):
             changed[at] = replace(
                 changed.get(at, sentence[at]), word=f" {changed.get(at, sentence[at]).word.lstrip()}"
             )

@@ -22,6 +22,8 @@ from dnlg.records import Record
 
 LINKED = 0.3  # the Dice coefficient from which two words may translate each other
 SURE = 0.8  # of the texts that have a translation, those whose record must have its value
+FAITHFUL = 0.4  # the least share of a word's texts that have the value which it translates
+PART_FROM = 3  # texts that show a word to be part of a translation
 USUAL, OFTEN = 0.15, 0.3  # of a value's unquoted texts, those that one translation must cover, and all
 COVERED = 0.5  # likewise of a column's
 FEW_VALUES = 3  # a column with fewer is told by one word or another, such as a pronoun, and not translated
@@ -76,7 +78,7 @@ def _dice(texts: Sequence[Reading]) -> dict[tuple[str, str], float]:
         together.update(product(own, free))
         sources.update(own)
         targets.update(free)
-    usual = ((pair, count) for pair, count in together.items() if 1 < count >= 0.4 * targets[pair[1]])
+    usual = ((pair, count) for pair, count in together.items() if 1 < count >= FAITHFUL * targets[pair[1]])
     return {(one, other): 2 * count / (sources[one] + targets[other]) for (one, other), count in usual}
 
 
@@ -140,5 +142,7 @@ def _completed(found: Sequence[Found]) -> Iterator[Found]:
         keys[following(text, span)][key] += 1
     for text, key, span in found:
         word, own = following(text, span), after[text.stretch(span)]
-        is_part = own[word] >= max(3, SURE * own.total()) and keys[word][key] >= SURE * keys[word].total()
+        is_part = (
+            own[word] >= max(PART_FROM, SURE * own.total()) and keys[word][key] >= SURE * keys[word].total()
+        )
         yield text, key, range(span.start, span.stop + bool(word and is_part and text.unquoted[key]))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from dnlg.treebank import format_feats, parse_feats
 SURE = 0.93  # of the nouns with an ending, and of one more, those that must share a gender
 PART = 4  # letters in the last part of a compound
 ALIKE = 0.6  # of the words with an ending, and of one more, those that must change alike
+LONGEST_ENDING = 6  # letters that may tell a gender, which is enough for a suffix
+MAJORITY = Fraction(2, 3)  # of a noun's votes, for it to have one gender
 
 _INHERENT = ("Gender", "Number", "Animacy")
 
@@ -37,7 +40,7 @@ class Genders:
         self._nouns = dict(nouns)
         self._endings: dict[str, Counter[str]] = defaultdict(Counter)
         for noun, gender in self._nouns.items():
-            for size in range(1, min(len(noun), 7)):
+            for size in range(1, min(len(noun), LONGEST_ENDING + 1)):
                 self._endings[noun[-size:]][gender] += 1
 
     def known(self, noun: str, compounding: bool) -> str:
@@ -47,7 +50,7 @@ class Genders:
     def guess(self, noun: str) -> str:
         """From the longest ending that leaves little doubt, unless a longer one has another gender."""
         others = set[str]()
-        for size in range(min(len(noun) - 1, 6), 0, -1):
+        for size in range(min(len(noun) - 1, LONGEST_ENDING), 0, -1):
             counts = self._endings.get(noun[-size:], Counter())
             for gender, count in counts.most_common(1):
                 if count >= SURE * (counts.total() + 1) and others <= {gender}:
@@ -88,7 +91,7 @@ class Treebank:
                     elif not case_in(feats) or form != lemma:
                         votes[form][gender] += count
         tops = ((noun, *counts.most_common(1)[0], counts.total()) for noun, counts in votes.items())
-        return Genders((noun, gender) for noun, gender, count, total in tops if 3 * count >= 2 * total)
+        return Genders((noun, gender) for noun, gender, count, total in tops if count >= MAJORITY * total)
 
     def tags(self, word: str) -> Counter[tuple[str, str]]:
         """How often it had each part of speech, with each set of features."""

@@ -18,6 +18,8 @@ from dnlg.data_to_text.paper.lexicalise import Lexicaliser
 from dnlg.data_to_text.paper.order import Orderer
 from dnlg.lm import LanguageModel
 
+BEAM = 20  # trees that are kept at each step, unless the caller says
+
 
 @dataclass(frozen=True)
 class Realisation:
@@ -44,7 +46,7 @@ class Paper:
         self._counts = counts
         self._orderer = Orderer(lm)
 
-    def generate(self, labels: Sequence[str], beam: int = 20) -> list[Realisation]:
+    def generate(self, labels: Sequence[str], beam: int = BEAM) -> list[Realisation]:
         """Up to `beam` distinct texts, best first, that say as many of the labels as any tree could."""
         grown = self._grower.grow(self._planner.plan(labels), beam)
         texts = [self._realise(text) for text in grown if len(text.labels) == len(grown[0].labels)]

@@ -14,7 +14,7 @@ from dnlg.data_to_text.paper.lookahead import Lookahead
 # Line 19 wants both a likely feature and many labels, so a tree pays for each label that it leaves unsaid:
 UNSAID_COST = 10.0  # about what a further sentence costs
 INSISTENT_COST = 200.0  # for a label that no further sentence could say
-TRIES = 3
+TRIES = 3  # at growing a tree, before a plan is given up
 MAX_FEATURES = 100  # weighed at a site on the first try, so that time does not grow with the corpus
 MAX_NODES = 120  # features can nest for ever
 

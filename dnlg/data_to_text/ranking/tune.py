@@ -1,7 +1,11 @@
-"""Fits the ranker's weights to held-out texts, by maximising their expected BLEU."""
+"""Fits the ranker's weights to held-out texts, by maximising their expected BLEU.
+
+This is minimum risk training (Smith and Eisner, 2006), with no annealing.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -16,8 +20,10 @@ from dnlg.data_to_text.tokens import Tokens, is_slot, label_of, words_of
 from dnlg.utils.ragged import Floats, Ragged
 
 MIN_TRIALS = 40  # fewer would fit noise
-PER_MATCH = 1.0
-PRIOR = 0.005  # the pull toward the default weights; it fades as trials accumulate
+PER_MATCH = 1.0  # the starting weight of an expected match, which sets the scale of the others
+PRIOR, PRIOR_AT = 0.005, 100  # the pull toward the default weights at so many trials; it fades with more
+LEAST_SPREAD = 1e-3  # so that a feature that never varies is still held to its default
+CORNER = 50  # how sharp the brevity penalty's corner is, since the solver needs a smooth one
 
 
 @dataclass(frozen=True, order=True)
@@ -37,14 +43,13 @@ def try_shape(shape: Shape, texts: Sequence[Parsed], writer: Proposer) -> Trial 
         return None
     sizes = {label.name: len(label.value.split()) for label in texts[0].labels}
 
-    def spread(tokens: Tokens) -> Tokens:
+    @cache
+    def places(word: str) -> Tokens:
         """A slot counts as many words as its value has."""
-        words = words_of(writer.model.ontology.style.join([tokens]))
-        return tuple(
-            f"{word} {place}"
-            for word in words
-            for place in range(sizes.get(label_of(word), 1) if is_slot(word) else 1)
-        )
+        return tuple(f"{word} {at}" for at in range(sizes.get(label_of(word), 1) if is_slot(word) else 1))
+
+    def spread(tokens: Tokens) -> Tokens:
+        return tuple(chain.from_iterable(map(places, words_of(writer.model.ontology.style.join([tokens])))))
 
     references = [spread(tuple(node.word for s in text.sentences for node in s)) for text in texts]
     records = len({text.labels for text in texts})
@@ -85,7 +90,7 @@ def fit_weights(trials: Sequence[Trial], names: Features = FEATURES) -> dict[str
     spread = np.sqrt(
         ((features - (np.add.reduceat(features, starts) / np.bincount(owner)[:, None])[owner]) ** 2).mean(0)
     )
-    stiffness = PRIOR * 100 / len(trials) * (spread + 1e-3) ** 2
+    stiffness = PRIOR * PRIOR_AT / len(trials) * (spread + LEAST_SPREAD) ** 2
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         scores = features @ weights
@@ -114,8 +119,8 @@ def _starting_weights(trials: Sequence[Trial], names: Features) -> Floats:
 def _log_bleu(totals: Floats) -> tuple[float, Floats]:
     """Log BLEU of summed counts, and its gradient. The brevity penalty's corner is rounded off."""
     matches, sizes, reference = totals[:ORDERS] + 1, totals[ORDERS:-1] + 1, totals[-1]
-    shortfall = 50 * (reference / sizes[0] - 1)
+    shortfall = CORNER * (reference / sizes[0] - 1)
     pull = 1 / (1 + np.exp(-shortfall))
     slope = np.concatenate([1 / matches / ORDERS, -1 / sizes / ORDERS, [-pull / sizes[0]]])
     slope[ORDERS] += pull * reference / sizes[0] ** 2
-    return float(np.log(matches / sizes).mean() - np.logaddexp(0, shortfall) / 50), slope
+    return float(np.log(matches / sizes).mean() - np.logaddexp(0, shortfall) / CORNER), slope

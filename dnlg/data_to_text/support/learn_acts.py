@@ -9,6 +9,8 @@ from dnlg.data_to_text.support.cues import ACT, cause
 from dnlg.languages.neutral import YES
 
 MARKED = 0.6  # an act needs a word of its own if this share of its texts have one
+SPREAD = 0.15  # an act can go on if this share of its texts have values in several sentences
+DENYING = 0.7  # and it denies if this share have a negator
 
 
 def markers(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> dict[str, tuple[str, ...]]:
@@ -27,7 +29,7 @@ def continued_acts(corpus: Sequence[Parsed]) -> tuple[str, ...]:
     spread: dict[str, list[bool]] = defaultdict(list)
     for text in corpus:
         spread[text.act].append(sum(any(node.label for node in s) for s in text.sentences) > 1)
-    return tuple(sorted(act for act, found in spread.items() if sum(found) >= 0.15 * len(found)))
+    return tuple(sorted(act for act, found in spread.items() if sum(found) >= SPREAD * len(found)))
 
 
 def denying_acts(corpus: Sequence[Parsed], ontology: Ontology) -> tuple[str, ...]:
@@ -39,4 +41,4 @@ def denying_acts(corpus: Sequence[Parsed], ontology: Ontology) -> tuple[str, ...
             words = set(text.words)
             texts[text.act] += 1
             negated[text.act] += not words.isdisjoint(ontology.language.negators)
-    return tuple(sorted(act for act, count in texts.items() if negated[act] >= 0.7 * count))
+    return tuple(sorted(act for act, count in texts.items() if negated[act] >= DENYING * count))

@@ -8,6 +8,7 @@ from itertools import chain
 from math import log
 
 from dnlg.data_to_text.alignment.concluding import MANY_VALUES
+from dnlg.data_to_text.alignment.mentions import AGREEING
 from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.parsed import Parsed, Sentence, words_in
 from dnlg.data_to_text.mr.labels import TOPIC
@@ -18,6 +19,9 @@ SIGNED = 0.75  # a framed value needs a word for its field if this share of its 
 CLAIM_SHARE = 0.05  # a value is a claim if this share of its mentions are tied to a fact, which `a` is not
 NARROW = 0.7  # a word is bound to values that at most this share of the records have,
 SURPRISE = 9.0  # if the chance of its meeting only them is below e to the minus this
+NARROW_FROM = 5  # and it has so many uses
+NEGATED = 0.85  # a cue word needs a negator if this share of its uses have one
+CONSTANT, CONSTANT_FROM = 0.9, 3  # of the numbers after a field's values, the share and the count of one
 
 
 def signed(corpus: Sequence[Parsed], causes: dict[str, dict[str, float]]) -> tuple[str, ...]:
@@ -39,7 +43,7 @@ def negated(
         for index, word in enumerate(words):
             if causes.get(word):
                 uses[word].append(ontology.language.is_negated(words, index))
-    return tuple(sorted(word for word, found in uses.items() if sum(found) >= 0.85 * len(found)))
+    return tuple(sorted(word for word, found in uses.items() if sum(found) >= NEGATED * len(found)))
 
 
 def claiming_values(corpus: Sequence[Parsed], texts: Counter[str], ontology: Ontology) -> tuple[str, ...]:
@@ -77,14 +81,14 @@ def constants(corpus: Sequence[Parsed]) -> dict[str, str]:
         for sentence in text.sentences:
             for index, node in enumerate(sentence):
                 if node.label:
-                    following = words_in(sentence[index + 1 : index + 4])
+                    following = words_in(sentence[index + 1 : index + 1 + AGREEING])
                     for word in (word for word in following if word[0].isdigit()):
                         numbers[fields[node.label]][word] += 1
     return {
         field: word
         for field, counts in sorted(numbers.items())
         for word, count in counts.items()
-        if count >= max(3, 0.9 * counts.total())
+        if count >= max(CONSTANT_FROM, CONSTANT * counts.total())
     }
 
 
@@ -124,7 +128,7 @@ def _tally(rows: Iterable[dict[str, str]]) -> dict[str, Counter[str]]:
 
 def _is_narrow(seen: Counter[str], everywhere: Counter[str]) -> bool:
     """Whether the values that a word met lie in a small range of numbers, or else are a small set."""
-    if seen.total() < 5:
+    if seen.total() < NARROW_FROM:
         return False
     sizes = [size for value in seen if (size := _size(value)) is not None]
     if len(sizes) == len(seen):

@@ -22,7 +22,8 @@ SUSPECT, SURE = 7.5, 10.0  # the evidence from which a word may depend on values
 HELD_OUT = 0.7  # of its held-out uses, those that must meet it; a fitted range leaves out its two ends
 WELL_SEEN = 12  # beside a word that depends on values, one with fewer uses may do so unseen
 MIXED = 0.25  # a word suits only some values if the others have it less often than this, by comparison
-SWAPPED = 0.2
+SWAPPED = 0.2  # a word's two fields come in either order if one has this part of the other's uses
+SMALLEST_SIDE = 0.1  # of the texts, on each side of a comparison between kinds of value
 LEAST, POOLED_FROM = 5, 3  # uses of a word, for it to be tested by itself and with its synonyms
 NEAR = 2  # words between a number and a preposition that bears on it
 MARKER = "marker"  # the kind of such a preposition
@@ -173,7 +174,11 @@ def _is_sure(fit: Fit, used: Mask, among: Mask, columns: Columns) -> bool:
 
 def _follows_its_value(used: set[int], among: set[int], groups: Iterable[set[int]]) -> bool:
     """In a column of mixed things a verb suits only some: one attends a school, but not a degree."""
-    for group in (group for group in groups if 0.1 * len(among) <= len(group) <= 0.9 * len(among)):
+    for group in (
+        group
+        for group in groups
+        if SMALLEST_SIDE * len(among) <= len(group) <= (1 - SMALLEST_SIDE) * len(among)
+    ):
         counts = [(len(used & side), len(side)) for side in (group, among - group)]
         (few, of_few), (many, of_many) = sorted(counts, key=lambda pair: pair[0] / pair[1])
         expected = many / of_many * of_few

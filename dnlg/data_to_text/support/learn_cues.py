@@ -29,14 +29,23 @@ from dnlg.data_to_text.tokens import word_of
 from dnlg.languages import Language
 
 MIN_TEXTS = 3  # a word in fewer texts may be true of their records only
-SIGNIFICANT = 12.0  # the G statistic; about one chance in 2,000
-MAX_CAUSES = 8
+SIGNIFICANT = 12.0  # the G statistic (Dunning, 1993); about one chance in 2,000
+MAX_CAUSES = 8  # of one word; one that needs more goes with anything
 RARE = 0.05  # a word in a smaller share of the texts, and in fewer than `JUDGED`
 OPEN = 0.2  # a corpus with more rare words than this for each quoted value says more than its data;
 # or with twice as many, where words are inflected and compounded
 RELIABLE = 0.5  # there, a word says a value only if this share of the value's texts have it
 STEM = 5  # letters, by which the forms of a word count as one
 STOCK_SHARE = 0.05  # a word in this share of an act's texts is its style
+TWO_TEXTS_FROM, MIN_TEXTS_FROM = 10, 100  # a smaller corpus has too few texts to ask as many
+NEARLY_ALL = 0.95  # the rest may be slips
+COMPLETE = 0.6  # the share of sentences with a finite verb, from which one without is a fragment
+WEAKEST = 0.04  # a further cause must bring its word about at this part of the best one's rate
+RIVAL = 0.9  # a slot with this part of the best cause's evidence cannot be told from it
+STRAY = 0.2  # the share of a cue word's uses that may have no cause,
+BACKGROUND = 0.12  # and its rate without one, as a part of its rate with one
+CONTRAST = 0.1  # the share of a value's texts that a pair of words must be in, to tell it apart
+NAME_STEM = 4  # letters of a word that must be found in a field's name
 
 Vector = NDArray[np.float64]
 Anchors = dict[str, set[str]]  # by field
@@ -59,7 +68,7 @@ def learn_cues(corpus: Sequence[Parsed], ontology: Ontology) -> Cues:
     texts = sum(by_act.values(), Counter())
     for word in private_words(corpus, ontology):
         del texts[word]
-    least = 1 if len(corpus) < 10 else 2 if len(corpus) < 100 else MIN_TEXTS
+    least = 1 if len(corpus) < TWO_TEXTS_FROM else 2 if len(corpus) < MIN_TEXTS_FROM else MIN_TEXTS
     words = sorted(word for word in places if texts[word] >= least and 2 * content[word] > len(places[word]))
 
     places = {word: places[word] for word in words}
@@ -96,8 +105,8 @@ def learn_cues(corpus: Sequence[Parsed], ontology: Ontology) -> Cues:
         constants=constants(corpus),
         denying=denying_acts(corpus, ontology),
         values=claiming_values(corpus, texts, ontology),
-        named=sum(_is_named(text, ontology.subject) for text in corpus) >= 0.95 * len(corpus),
-        verbs=sum(map(is_complete, prose)) >= 0.6 * len(prose),
+        named=sum(_is_named(text, ontology.subject) for text in corpus) >= NEARLY_ALL * len(corpus),
+        verbs=sum(map(is_complete, prose)) >= COMPLETE * len(prose),
         catalogue=MANY_VALUES < len(subjects) >= 0.5 * len(corpus),
         usual_act=max(sorted(sizes), key=sizes.__getitem__),
         sources=tuple(sorted({name for formula in ontology.rules.formulas for name in formula.sources})),
@@ -209,25 +218,25 @@ def _explain(
     while names and len(rates) < MAX_CAUSES and (unexplained := float(left[places].sum())):
         both, caused = own @ left[places], matrix @ left if rates else np.diff(matrix.indptr).astype(float)
         strength = _g_statistic(both, caused, unexplained, left.sum())
-        strength[both < 0.04 * max(rates.values(), default=0) * caused] = 0
+        strength[both < WEAKEST * max(rates.values(), default=0) * caused] = 0
         # `north` always has a wind's speed beside it, but it also always has one direction.
-        telling = preferred & (both >= 0.95 * len(places)) & (strength >= SIGNIFICANT)
+        telling = preferred & (both >= NEARLY_ALL * len(places)) & (strength >= SIGNIFICANT)
         strength *= telling if telling.any() else 1
         best = int(np.argmax(strength.round(6)))
         if strength[best] < SIGNIFICANT:
             break
         # Counts cannot choose between fields that are always said together; nearness will, text by text.
         rivals = [
-            row for row in np.flatnonzero(strength >= 0.9 * strength[best]) if names[row].startswith(SLOT)
+            row for row in np.flatnonzero(strength >= RIVAL * strength[best]) if names[row].startswith(SLOT)
         ]
         for row in [best, *(rivals if best in rivals else ())]:
             rates[names[row]] = round(float(both[row] / caused[row]), 4)
         left[matrix.indices[matrix.indptr[best] : matrix.indptr[best + 1]]] = 0
     stray = left[places].sum()
-    if not rates or stray > 0.2 * len(places):
+    if not rates or stray > STRAY * len(places):
         return {}
     background = stray / max(left.sum(), 1)
-    return rates if background <= 0.12 * (len(places) - stray) / (len(left) - left.sum()) else {}
+    return rates if background <= BACKGROUND * (len(places) - stray) / (len(left) - left.sum()) else {}
 
 
 def _g_statistic(both: Vector, caused: Vector, found: float, total: float) -> Vector:
@@ -254,8 +263,8 @@ def _naming(words: Sequence[str], ontology: Ontology) -> Iterator[tuple[str, str
         parts = [part.lower() for part in name_words(field)]
         for word in words:
             letters = word.replace("-", "")
-            stem = letters[:-1] if len(letters) > 5 else letters.removesuffix("s")
-            if word in parts or (len(stem) > 3 and stem in "".join(parts)):
+            stem = letters[:-1] if len(letters) > NAME_STEM + 1 else letters.removesuffix("s")
+            if word in parts or (len(stem) >= NAME_STEM and stem in "".join(parts)):
                 yield word, field
 
 
@@ -272,7 +281,7 @@ def _contrasting(corpus: Sequence[Parsed], words: set[str]) -> Iterator[tuple[st
         seen.update(pairs)
     telling: dict[tuple[str, str], set[str]] = defaultdict(set)
     for (pair, (field, key)), count in together.items():
-        usual = count >= 0.95 * seen[pair] and count >= 0.1 * totals[field, key]
+        usual = count >= NEARLY_ALL * seen[pair] and count >= CONTRAST * totals[field, key]
         if usual and 2 * count * -np.log(totals[field, key] / len(corpus)) >= SIGNIFICANT:
             for word in words.intersection(pair):
                 telling[word, field].add(key)

@@ -44,13 +44,14 @@ OWNED, RIVAL = 0.4, 0.25  # a word this usual with one topic is no other's, belo
 GOVERNING = 0.3  # the share of a word's uses that must be with some value: `directed` mostly has none
 BARE = 0.05  # the share of facts from which a marker says its field by itself
 TIED = 0.25  # a link is chance if fewer of its objects than this are values
-ATTRIBUTIVE = 0.7
-CLASSIFYING, CONSTANT_CLASS, EVERYWHERE = (
-    0.4,
-    0.85,
-    0.95,
-)  # of a noun's uses, of all classes, and of all texts
-CONSTANT_FROM = 20  # texts
+ATTRIBUTIVE = 0.7  # a field's values are adjectives if this share of them stand before a noun
+CLASSIFYING = 0.4  # a noun is a class if this share of its uses tell what something is
+CONSTANT_CLASS, EVERYWHERE = 0.85, 0.95  # a constant is this share of all classes, or in that of all texts
+CONSTANT_FROM = 20  # texts; for a class in a small corpus, one in `CLASS_ONE_IN` and at least `CLASS_FROM`
+CLASS_ONE_IN, CLASS_FROM = 4, 3
+WITNESSES, OPEN_WITNESSES = 2, 3  # facts that must show a word; more where texts say more than their data
+USUAL_VERB = 0.15  # the share of a topic's facts from which a verb is its usual one
+LOOSE_FROM = 4  # objects that are no values, before a link can count as chance
 
 Witness = tuple[str, str]  # a fact's subject and value
 
@@ -158,7 +159,12 @@ def _wording(
             share >= (SHARES[kind] if closed or "=" not in topic else max(RELIABLE, SHARES[kind]))
             and len(governing[word]) >= GOVERNING * everywhere[word]
             and not any(map(str.isdigit, word))
-            and _is_spread(witnesses, totals[topic], 2 if closed else 3, kind == VERB and share >= 0.15)
+            and _is_spread(
+                witnesses,
+                totals[topic],
+                WITNESSES if closed else OPEN_WITNESSES,
+                kind == VERB and share >= USUAL_VERB,
+            )
         ):
             shares[topic][word, kind] = max(share, shares[topic].get((word, kind), 0.0))
 
@@ -220,7 +226,7 @@ def _chance(said: Sequence[Said], sentences: Iterable[Resolved]) -> tuple[str, .
             {
                 entry(fact.triple[1], fact.governor, fact.marker)
                 for fact, each in zip(facts, links, strict=True)
-                if loose[each] > 3 and tied[each] < TIED * (tied[each] + loose[each])
+                if loose[each] >= LOOSE_FROM and tied[each] < TIED * (tied[each] + loose[each])
             }
         )
     )
@@ -259,7 +265,7 @@ def _constants(
         nouns = {each.words[at] for each, at in places if each.classified(at) is not None}
         kinds.update(nouns & classes)
         classified += bool(nouns)
-    least = min(CONSTANT_FROM, max(3, len(texts) // 4))
+    least = min(CONSTANT_FROM, max(CLASS_FROM, len(texts) // CLASS_ONE_IN))
     found = {word for word, count in kinds.items() if count >= max(least, CONSTANT_CLASS * classified)}
     found |= {word for word, count in words.items() if count >= max(CONSTANT_FROM, EVERYWHERE * len(texts))}
     named = {

@@ -47,9 +47,8 @@ def with_head(corpus: Sequence[Parsed], ontology: Ontology) -> Ontology:
     )
     best = max(sorted(heading), key=heading.__getitem__, default="")
     if heading[best] < max(USUALLY * mentions[best], SHOWN_IN * len(corpus)):
-        best = (
-            "" if ontology.subject else "".join(named[:1])
-        )  # plain wording opens with it: `this is a cottage`
+        # Plain wording opens with it: `this is a cottage`.
+        best = "" if ontology.subject else "".join(named[:1])
     if not best or personal > PERSONAL * len(corpus):
         return ontology
     ontology = replace(ontology, head=best)

@@ -14,6 +14,12 @@ from dnlg.data_to_text.support.reader import ACT_QUESTION, UNSTATED, Classifier,
 from dnlg.languages.neutral import NO
 
 MAX_ANSWERS = 200  # a field's rarer worded values go unlearned, and are said in plain wording
+SMALL = 500  # examples; up to here every feature counts, and the weights are held back less
+C_SMALL, C_LARGE = 4.0, 1.0  # scikit-learn's inverse strength of regularisation
+EXAMPLES_PER_SIGHTING = 4_000  # a feature must be seen once more for each so many, to keep the model small
+MOST_BOOST = 10.0  # of a rare answer's examples, lest a few noisy ones rule
+NEGLIGIBLE = 0.03  # a feature whose weights differ by less is left out
+ITERATIONS = 300  # of the solver, whose default can stop short
 
 Example = tuple[str, tuple[str, ...]]  # an answer, and the features of a text that has it
 
@@ -41,14 +47,16 @@ def fit_classifier(question: str, examples: Sequence[Example]) -> Classifier:
     if len(common) == 1:
         return Classifier(question, tuple(common), (1.0,), (0.0,), {})
     counts = Counter(feature for _, found in examples for feature in found)
-    least = 1 + (len(examples) > 500) + len(examples) // 4000
+    least = 1 + (len(examples) > SMALL) + len(examples) // EXAMPLES_PER_SIGHTING
     vectoriser = DictVectorizer()
     matrix = vectoriser.fit_transform({f: 1 for f in found if counts[f] >= least} for _, found in examples)
     # A rare answer is as plausible as a common one, given its wording; only silence keeps its prior.
     shares = {
-        a: 1.0 if a == UNSTATED else min(10.0, (max(common.values()) / n) ** 0.5) for a, n in common.items()
+        a: 1.0 if a == UNSTATED else min(MOST_BOOST, (max(common.values()) / n) ** 0.5)
+        for a, n in common.items()
     }
-    model = LogisticRegression(C=1.0 if len(examples) > 500 else 4.0, max_iter=300, class_weight=shares)
+    freedom = C_LARGE if len(examples) > SMALL else C_SMALL
+    model = LogisticRegression(C=freedom, max_iter=ITERATIONS, class_weight=shares)
     answers = np.array([answer for answer, _ in examples])
     chances = model.fit(matrix, answers).predict_proba(matrix)
     typical = tuple(
@@ -59,5 +67,5 @@ def fit_classifier(question: str, examples: Sequence[Example]) -> Classifier:
         table = np.vstack([np.zeros_like(table), table])
     *columns, bias = (tuple(column) for column in table.round(3).T.tolist())
     weights = zip(vectoriser.feature_names_, columns, strict=True)
-    kept = {feature: row for feature, row in weights if max(row) - min(row) > 0.03}
+    kept = {feature: row for feature, row in weights if max(row) - min(row) > NEGLIGIBLE}
     return Classifier(question, tuple(model.classes_.tolist()), typical, bias, kept)

@@ -21,7 +21,8 @@ NEARLY_ALL = 0.94  # of its uses that meet the condition, and of the texts that 
 HELD_OUT = 0.9  # of the held-out texts that meet it, those that must have the word
 OUTSIDE = 0.25  # the most of the other texts that may have it, since a wide condition has few others
 OFTEN = 0.01  # of the texts; a rarer word is not worth the search
-UNQUOTED = 0.1
+UNQUOTED = 0.1  # a statement stands for a field if at most this share of its texts also quote that
+SIZES = 20  # into which columns are sorted by how many texts have them
 
 Places = Mapping[int, set[int]]  # by text, the sentences that have a word
 Sign = tuple[str, bool]  # a word, and whether it is negated
@@ -153,7 +154,7 @@ def _scopes(used: Mask, among: Mask, columns: Columns) -> Iterator[Mask]:
     """The texts of each column that could explain the word. Columns of about one size share theirs."""
     seen = set()
     for present in (present & among for present in columns.present.values()):
-        size = present.sum() * 20 // columns.size
+        size = present.sum() * SIZES // columns.size
         if (used & present).sum() >= NEARLY_ALL * used.sum() and size not in seen:
             seen.add(size)
             yield present

@@ -20,11 +20,16 @@ from dnlg.languages import Language
 from dnlg.languages.relations import NUMBER, PERSON, THING, YEAR
 
 SUBJECT_IN = 0.25  # the share of its texts in which a field must be the first sentence's subject
-RIVALLED = 0.25
+RIVALLED = 0.25  # and the next field must be so less than this part as often
 SURE = 0.75  # the share of a value's texts that must have one pronoun, since writers and alignment err
 PREDICTED = 0.5  # the share of all pronouns that a column must predict
 APART = 0.6  # a verb belongs to one tense if its rate in the other is under this part
 TENSE_FROM = 10  # texts on each side
+TELLING_FROM = 4 * TENSE_FROM  # uses of `is a` and its like, for them alone to show the tense
+PRONOUN_FROM, USUAL = 3, 0.9  # the uses that show a pronoun, and the share that makes it the only one
+IN_PRESENT = 0.3  # the share of the texts without a field that must be in the present, for it to end anything
+ENDED = APART / 1.5  # with such a field the present keeps under this part of its rate,
+NEAR_BEST, SLACK = 1.5, 0.1  # and under so many times the part that the most telling field leaves, plus this
 
 
 def find_subject(corpus: Sequence[Parsed], ontology: Ontology) -> str:
@@ -80,8 +85,11 @@ def learn_reference(texts: Sequence[Sequence[Resolved]], columns: Columns, langu
     if language.thing_pronoun:
         return Reference({language.thing_pronoun: None} if kind == THING else {}, kind)
     # One that agrees suits any subject, and then the rest are no mentions of it: `es gibt`.
-    of_rows = Counter({p: count for p, count in of_rows.items() if is_tagged(p) and count >= 3}) or of_rows
-    usual = (p for p, count in of_rows.items() if count >= max(3, 0.9 * of_rows.total()))
+    of_rows = (
+        Counter({p: count for p, count in of_rows.items() if is_tagged(p) and count >= PRONOUN_FROM})
+        or of_rows
+    )
+    usual = (p for p, count in of_rows.items() if count >= max(PRONOUN_FROM, USUAL * of_rows.total()))
     return Reference(dict.fromkeys(usual), kind)
 
 
@@ -99,7 +107,10 @@ def _predicted(used: Mapping[str, Mask], columns: Columns, language: Language) -
         for value, has in sorted(values.items()):
             counts = {pronoun: (mask & has).sum() for pronoun, mask in used.items()}
             for pronoun, count in counts.items():
-                if count >= SURE * sum(counts.values()) and columns.distinct(used[pronoun] & has) >= 3:
+                if (
+                    count >= SURE * sum(counts.values())
+                    and columns.distinct(used[pronoun] & has) >= PRONOUN_FROM
+                ):
                     chosen[pronoun].append(value)
                     right += (used[pronoun] & has).sum()
         stated = any(language.stated_pronoun(name_words(field), v[0]) == p for p, v in chosen.items())
@@ -122,7 +133,7 @@ def learn_tense(texts: Sequence[Sequence[Resolved]], columns: Columns, language:
     spoken = columns.mask(chain.from_iterable(verbs.values()))
     # `is a` and `was a` tell best, since much else is past whatever becomes of the subject.
     telling = {key: found for key, found in verbs.items() if key[0].split()[-1] in language.determiners}
-    if sum(map(len, telling.values())) < 4 * TENSE_FROM:  # then any verb that is met in both tenses
+    if sum(map(len, telling.values())) < TELLING_FROM:  # then any verb that is met in both tenses
         met = {(_untensed(pair, language), now) for pair, now in verbs}
         telling = {
             key: found for key, found in verbs.items() if (_untensed(key[0], language), not key[1]) in met
@@ -137,10 +148,12 @@ def learn_tense(texts: Sequence[Sequence[Resolved]], columns: Columns, language:
         field: rate(present, has & told) / now
         for field, has in columns.present.items()
         if min((has & told).sum(), (~has & told).sum()) >= TENSE_FROM
-        and (now := rate(present, ~has & told)) > 0.3
+        and (now := rate(present, ~has & told)) > IN_PRESENT
     }
     ended = [
-        field for field, ratio in ratios.items() if ratio < min(APART / 1.5, 0.1 + 1.5 * min(ratios.values()))
+        field
+        for field, ratio in ratios.items()
+        if ratio < min(ENDED, SLACK + NEAR_BEST * min(ratios.values()))
     ]
     if not ended:
         return Tense()

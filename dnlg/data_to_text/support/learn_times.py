@@ -19,6 +19,7 @@ from dnlg.languages.relations import DATE, YEAR
 if TYPE_CHECKING:
     from dnlg.data_to_text.support.learn_lexicon import Said
 
+KEPT_TO = 0.9  # the share of a wording's texts that must be on its side of the day
 PAST, PRESENT, FUTURE = "past", "present", "future"
 FORETOLD = 0.15  # the share of a field's texts from which the future tense is no slip
 
@@ -74,7 +75,7 @@ def _conditions(
     def keeps_to(found: list[int], later: bool) -> bool:
         chance = share if later else 1 - share
         hits = int((is_later[found] == later).sum())
-        return 0 < chance < 1 and hits >= 0.9 * len(found) and -hits * log(chance) >= SUSPECT
+        return 0 < chance < 1 and hits >= KEPT_TO * len(found) and -hits * log(chance) >= SUSPECT
 
     is_foretold = len(texts[FUTURE]) >= max(2, FORETOLD * sum(map(len, texts.values())))
     if not (is_foretold or keeps_to(texts[FUTURE], True) or keeps_to(texts[PRESENT], True)):

@@ -7,6 +7,7 @@ from functools import cached_property
 from dnlg.data_to_text.alignment.align import Aligned
 from dnlg.data_to_text.alignment.cells.alignment_model import AlignmentModel
 from dnlg.data_to_text.alignment.cells.quotes import find_quotes
+from dnlg.data_to_text.alignment.concluding import ANY_NAME, ANY_NUMBER
 from dnlg.data_to_text.alignment.mentions import lowered
 from dnlg.data_to_text.alignment.observing import delexicalise
 from dnlg.data_to_text.alignment.ontology import Ontology
@@ -18,8 +19,6 @@ from dnlg.data_to_text.mr.labels import Label
 from dnlg.data_to_text.settings import Settings
 from dnlg.languages.numerals import CLOCK, DIGITS, numerals
 from dnlg.records import Record
-
-_NUMBER_STAND_IN, _NAME_STAND_IN = "12", "Acme"
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class CellStyle:
     @cached_property
     def ontology(self) -> Ontology:
         """The same in the terms of the shared steps, which parse and fill."""
-        stand_ins = self.stand_ins | {DIGITS: _NUMBER_STAND_IN, NAME: _NAME_STAND_IN}
+        stand_ins = self.stand_ins | {DIGITS: ANY_NUMBER, NAME: ANY_NAME}
         return Ontology(
             self.settings, self.style, {t: Field(t, stand_in=word) for t, word in stand_ins.items()}
         )

@@ -14,17 +14,24 @@ from dnlg.data_to_text.mr.cells import NAME, Cell, is_end
 from dnlg.languages.numerals import CLOCK, DIGITS
 
 ATTESTED = 8  # quotes that a context needs before it can rule a field in or out
-ABOVE_CHANCE = 1.4
+ABOVE_CHANCE = 1.4  # numbers follow a field if they are this many times as close to it as by chance
 NEAR_BEST = 0.55  # a number's field must agree this well, as a share of the context's best field
 STRAY = 0.05  # a name is out of place where its field agrees less often than this
 RELIABLE = 0.85  # where this share of quotes are exact, the others are mistakes and not roundings
-ALWAYS = 0.97
-TIMELY = 0.2
+ALWAYS = 0.97  # the same for a field that they do not otherwise follow
+TIMELY = 0.2  # a field is no time if fewer quotes of the clock than this equal it
 TIMES = 0.9  # the least share of a field's ranges that must fit a clock, for any to be hours
 FARTHEST = 0.01  # the least closeness of a number that is tied
-SAME_RECORD = 2.0
+SAME_RECORD = 2.0  # how much likelier a cell is if the text has just quoted its record
+EVIDENT = 0.8  # the least lead over chance, times the root of the quotes that show it
+CLOSE = 0.2  # the least mean closeness of numbers that are taken for roundings
+EXACT_BONUS = 0.2  # added to the closeness of an equal value, so that it beats a near one
+NARROWEST = 3  # further votes for a quote's narrowest context
+SLIGHT = 0.3  # a field with less of a context's quotes than this gets no share of it
+UNSEEN = 1e-3  # and then counts for this, so that closeness still decides
 
 NEVER, EXACT, NEAR = range(3)
+_FORM_ALONE = 3  # its place among a quote's contexts; those after it are too distant for rules
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,7 @@ class AlignmentModel:
     def _options(self, quote: Quote, cells: Sequence[Cell]) -> list[tuple[int, float]]:
         contexts = quote.contexts
         rules: dict[str, int] = {}
-        for context in reversed(contexts[:4]):
+        for context in reversed(contexts[: _FORM_ALONE + 1]):
             rules |= self.rules.get(context, {})
         options = []
         for place, cell in enumerate(cells):
@@ -89,7 +96,11 @@ class AlignmentModel:
             if closeness >= FARTHEST:
                 shares = [self.shares.get(context, {}).get(cell.topic, 0.0) for context in contexts]
                 options.append(
-                    (place, (3 * shares[0] + sum(shares) + 1e-3) * (closeness + 0.2 * (not error)))
+                    (
+                        place,
+                        (NARROWEST * shares[0] + sum(shares) + UNSEEN)
+                        * (closeness + EXACT_BONUS * (not error)),
+                    )
                 )
         return options
 
@@ -124,16 +135,16 @@ def learn_alignment_model(
                     tally.exact += exact
                     tally.close += close
                     tally.each += each
-            other = last.get(contexts[0]) or last.get(contexts[3], ())
+            other = last.get(contexts[0]) or last.get(contexts[_FORM_ALONE], ())
             for topic, errors in _errors(quote, other).items():
                 close = max(map(quote.closeness, errors))
-                for context in contexts[:4]:
+                for context in contexts[: _FORM_ALONE + 1]:
                     tallies[context][topic].by_chance += close
                     tallies[context][topic].chances += 1
         last |= {context: cells for quote in found for context in quote.contexts}
     shares = {
         context: {
-            t: round(x.each / (totals[context] + 2), 4) for t, x in sorted(topics.items()) if x.each > 0.3
+            t: round(x.each / (totals[context] + 2), 4) for t, x in sorted(topics.items()) if x.each > SLIGHT
         }
         for context, topics in sorted(tallies.items())
     }
@@ -177,13 +188,13 @@ def _rules(context: str, topics: Mapping[str, _Tally]) -> dict[str, int]:
     for topic, tally in attested.items():
         exact, close = tally.exact / tally.present, tally.close / tally.present
         chance = tally.by_chance / max(tally.chances, 1)
-        follows = close >= ABOVE_CHANCE * chance and (close - chance) * tally.present**0.5 >= 0.8
+        follows = close >= ABOVE_CHANCE * chance and (close - chance) * tally.present**0.5 >= EVIDENT
         leads = tally.each / tally.present >= NEAR_BEST * best
         if exact >= (RELIABLE if follows or form == NAME else ALWAYS):
             rules[topic] = EXACT
         elif is_end(topic) and form != CLOCK:
             rules[topic] = NEVER
-        elif follows and leads and sides == 2 and close >= 0.2:
+        elif follows and leads and sides == 2 and close >= CLOSE:
             rules[topic] = NEAR
         elif form == NAME:
             rules[topic] = EXACT if exact >= STRAY else NEVER

@@ -8,10 +8,10 @@ from dnlg.data_to_text.alignment.cells.aligner import Aligner, CellStyle, entry
 from dnlg.data_to_text.alignment.cells.alignment_model import learn_alignment_model
 from dnlg.data_to_text.alignment.cells.quotes import Quote, find_quotes
 from dnlg.data_to_text.alignment.cells.spellings import learn_spellings
-from dnlg.data_to_text.alignment.concluding import stand_in
+from dnlg.data_to_text.alignment.concluding import ANY_NAME, stand_in
 from dnlg.data_to_text.alignment.mentions import lowered
 from dnlg.data_to_text.alignment.observing import delexicalise
-from dnlg.data_to_text.alignment.style import Observation, habits, learn_style
+from dnlg.data_to_text.alignment.style import Observation, learn_style, observe_style
 from dnlg.data_to_text.layout.reading import plain_text
 from dnlg.data_to_text.mr.cells import NAME, Cell, cells_of, is_name, key_of
 from dnlg.data_to_text.settings import Settings
@@ -21,8 +21,10 @@ from dnlg.languages.numerals import CLOCK, DIGITS
 from dnlg.records import Record
 
 OWN_SHARE = 0.7  # words are a name if at least this share of the texts that hold them have its value
-SELDOM_QUOTED = 0.3
+SELDOM_QUOTED = 0.3  # a key tells records apart, and texts quote under this share of its values
 REPEATING = 0.01  # the share of a type's tables that must hold several of it, for it to need a key
+KEY_IN, KEY_RECURS = 0.75, 8  # a key is in this share of its type's records, and each value in so many
+FEW_NAMES = 5  # a field with fewer values can show the parser its commonest, though that be a name
 
 Tables = Sequence[Sequence[Cell]]
 Quotes = Sequence[Sequence[Quote]]
@@ -55,7 +57,7 @@ def learn_aligner(records: Sequence[Record], texts: Sequence[str], settings: Set
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for text, cells, found in zip(texts, tables, quotes, strict=True):
         if tokens := delexicalise(text, {(q.start, q.end): NAME for q in found}, language(settings.lang)):
-            style.update(habits(tokens))
+            style.update(observe_style(tokens))
         for number, place in ties.tie(found, cells).items():
             quote, cell = found[number], cells[place]
             if quote.form != DIGITS and not quote.error(cell):
@@ -115,7 +117,7 @@ def _layout(form: str, counts: Counter[str]) -> str:
 
 def _stand_in(counts: Counter[str]) -> str:
     word = stand_in(usual := _usual(counts))
-    return word if word.isalpha() and (usual.islower() or len(counts) < 5) else "Acme"
+    return word if word.isalpha() and (usual.islower() or len(counts) < FEW_NAMES) else ANY_NAME
 
 
 def _keys(tables: Tables, quotes: Quotes) -> dict[str, tuple[str, ...]]:
@@ -141,7 +143,7 @@ def _keys(tables: Tables, quotes: Quotes) -> dict[str, tuple[str, ...]]:
         if (
             repeats[kind] >= max(2, REPEATING * records[kind])
             and differs[kind, field]
-            and counts.total() >= max(0.75 * records[kind], 8 * len(counts))
+            and counts.total() >= max(KEY_IN * records[kind], KEY_RECURS * len(counts))
             and quoted[kind, field] < SELDOM_QUOTED * counts.total()
         ):
             chosen[kind] = (*chosen.get(kind, ()), field)

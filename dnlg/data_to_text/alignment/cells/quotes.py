@@ -10,7 +10,7 @@ from dnlg.languages.numerals import CLOCK, DAY, FRACTION, numerals
 
 LONGEST_KNOWN = 40  # letters in a name from another table
 NEAR = 0.1  # a number this far off, as a share of itself, is half as close as an equal one
-NEAR_MINUTES = 90
+NEAR_MINUTES = 90  # the same for a time
 
 
 @dataclass(frozen=True)

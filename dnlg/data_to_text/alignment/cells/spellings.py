@@ -10,12 +10,16 @@ from scipy.optimize import linear_sum_assignment
 from dnlg.data_to_text.mr.cells import WORD, Cell, is_name, is_range, key_of
 
 MANY_VALUES = 6  # a field with fewer has no names to spell: its values are worded
-LONGEST = 3
+LONGEST = 3  # words in a spelling
 # Dice's coefficient of a code and its spelling must reach the first, or the second if they look unrelated.
 ALIKE, UNLIKE = 0.25, 0.85
 OFTEN = 0.6  # a value that is quoted in this share of its texts needs no spelling
 EVERYDAY = 0.6  # a phrase in this share of all texts spells nothing
 SPELLED = 0.6  # a field keeps its spellings if they cover this share of its uses
+SHORT_CODE = 3  # letters, up to which a code may equal a word by chance
+UNLIKE_FROM = 4  # texts that must show a spelling which is no abbreviation
+STEM = 4  # letters that a code and its spelling share, to look alike
+PER_WORD = 0.01  # of two phrases that do as well, the longer is the whole name
 
 
 def learn_spellings(
@@ -35,7 +39,9 @@ def learn_spellings(
         found, names = _phrases(text), _names(cells)
         quotes = {key: found[key + end] for _, key in names for end in (*endings, "") if key + end in found}
         # A short code that equals an everyday word, as `IS` does, is not quoted by it.
-        quotes = {key: phrase for key, phrase in quotes.items() if len(key) > 3 or phrase not in everyday}
+        quotes = {
+            key: phrase for key, phrase in quotes.items() if len(key) > SHORT_CODE or phrase not in everyday
+        }
         quoted.update(name for name in names if name[1] in quotes)
         # The words of one value spell no other.
         taken = {word for phrase in quotes.values() for word in phrase.split()}
@@ -82,10 +88,12 @@ def _fit(key: str, phrase: str, count: int, dice: float) -> float:
     if count < 2 or dice < ALIKE / 2:
         return 0.0
     words = phrase.split()
-    dice += 0.01 * len(words)  # of two that do as well, the longer is the whole name
+    dice += PER_WORD * len(words)
     if key[0] == phrase[0] and (_within(key, phrase) or (words[1:] and _within([w[0] for w in words], key))):
         return dice if dice >= ALIKE / (1 + _within(key, phrase)) else 0.0
-    return dice if count > 3 and dice >= (ALIKE if key[:4] == phrase[:4] else UNLIKE) else 0.0
+    return (
+        dice if count >= UNLIKE_FROM and dice >= (ALIKE if key[:STEM] == phrase[:STEM] else UNLIKE) else 0.0
+    )
 
 
 def _within(letters: Iterable[str], text: str) -> bool:

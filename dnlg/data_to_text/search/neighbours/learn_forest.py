@@ -1,4 +1,7 @@
-"""Fits the forest: extremely randomised trees, each on its own random projection of the texts' n-grams."""
+"""Fits the forest: extremely randomised trees (Geurts, Ernst and Wehenkel, 2006).
+
+Each predicts its own random projection of the texts' n-grams.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,17 +18,19 @@ from dnlg.data_to_text.search.neighbours.neighbours import Forest
 from dnlg.data_to_text.search.neighbours.patterns import Example
 from dnlg.data_to_text.tokens import is_slot, label_of, word_of
 
-TREES, OUTPUTS, TRIED = 80, 24, 0.3
+TREES, OUTPUTS, TRIED = 80, 24, 0.3  # a projection's size, and the share of the columns tried at a split
 # The fewest tables in a leaf, by turns: small leaves suit formulaic texts, and large ones free texts.
 LEAVES = 1, 3, 10, 40
-POWERS = 0.5, 1.0, 1.5
+POWERS = 0.5, 1.0, 1.5  # of a neighbour's weight, from flat to sharp
 CLEARLY = 1.15  # flat weights carry over better to new writers, so sharp ones must do this much better
-HELD_OUT, FEWEST_JUDGES = 300, 10
+HELD_OUT, FEWEST_JUDGES = 300, 10  # examples; with fewer judges, a choice of power would be noise
+HELD_OUT_ONE_IN = 20  # so that a small corpus loses little
+NEIGHBOURS = 200  # that predict a held-out text; the rest weigh next to nothing
 
 
 def held_out_of(examples: int) -> int:
     """The first few examples shape no tree, so that they can judge the forest's weights and the ranker's."""
-    return min(HELD_OUT, examples // 20)
+    return min(HELD_OUT, examples // HELD_OUT_ONE_IN)
 
 
 def learn_forest(examples: Sequence[Example], matrix: NDArray[np.float32], columns: Sequence[int]) -> Forest:
@@ -59,7 +64,7 @@ def _error(forest: Forest, tables: NDArray[np.float32], grams: csr_matrix) -> fl
     """The squared error of the n-grams that neighbours predict, for the first examples."""
     total = 0.0
     for row, numbers in enumerate(tables):
-        others, weights = zip(*forest.neighbours(numbers, 200, but=row), strict=True)
+        others, weights = zip(*forest.neighbours(numbers, NEIGHBOURS, but=row), strict=True)
         total += float(np.square(np.array(weights) @ grams[list(others)] - grams[row].toarray()).sum())
     return round(total, 4)
 

@@ -17,13 +17,16 @@ from dnlg.data_to_text.search.neighbours.meanings import Conditions, Licences, M
 from dnlg.data_to_text.search.neighbours.patterns import Example
 from dnlg.data_to_text.tokens import is_slot, word_of
 
-MOST_WORDS, MOST_LEAVES = 1_500, 12
+MOST_WORDS, MOST_LEAVES = 1_500, 12  # they bound the time: each word has a tree
 EXPLAINED = 0.4  # tables explain a word if, where it is used, it is on average this likely
 # An explained word is grounded if it is all but certain, or if nearly all its tables have a record or value
 # that many others lack. A tree can learn by heart which tables had a word, and that is no ground.
 CERTAIN, NEEDED, TELLING = 0.65, 0.95, 0.6
 COVERED = 0.6  # so is one whose condition is met in this share of its uses
 WITH_LOOSE = 0.7  # a noun is a unit that no table has if this share of its uses follow a loose number
+LOOSE_FROM, LOOSE_REACH = 5, 3  # such uses, and how many words back the number may be
+TWICE_FROM, THRICE_FROM = 40, 400  # texts, from which a word must be seen so often to get a tree
+G_MARGIN = 3  # beyond the G statistic that the best of the columns would reach by chance
 
 
 def learn_licences(
@@ -36,10 +39,10 @@ def learn_licences(
         {word_of(t) for p in example.patterns for t in p.tokens if not is_slot(t)} for example in examples
     ]
     counts = Counter(word for text in texts for word in sorted(text))
-    least = 1 + (len(texts) >= 40) + (len(texts) >= 400)
+    least = 1 + (len(texts) >= TWICE_FROM) + (len(texts) >= THRICE_FROM)
     words = sorted({word for word, n in counts.most_common(MOST_WORDS) if n >= least} - _baseless(examples))
     # A split must pass a G test, the stricter the more columns there are to choose from.
-    gain = (2 * log(matrix.shape[1] + 1) + 3) / (2 * len(texts) * log(2))
+    gain = (2 * log(matrix.shape[1] + 1) + G_MARGIN) / (2 * len(texts) * log(2))
     columns = np.asfortranarray(matrix)
     flags = matrix[:, [not name.startswith(NUMBER) for name in names]] > 0
     flags = flags[:, flags.mean(0) <= TELLING]
@@ -71,9 +74,9 @@ def learn_licences(
         for word in text.intersection(compress(words, conditions.met(numbers).tolist()))
     )
     grounded |= {word for word in explained if covered[word] >= COVERED * counts[word]}
-    habits, fields = learn_mentions(examples, tables, [text.intersection(words) for text in texts])
+    mentions, fields = learn_mentions(examples, tables, [text.intersection(words) for text in texts])
     subjects = {word: (*first_tests[word], *fields.get(word, ())) for word in sorted(grounded)}
-    meanings = Meanings(tuple(words), tuple(typical), explained, tuple(sorted(grounded)), subjects, habits)
+    meanings = Meanings(tuple(words), tuple(typical), explained, tuple(sorted(grounded)), subjects, mentions)
     return Licences(meanings, trees, by_node)
 
 
@@ -85,6 +88,6 @@ def _baseless(examples: Sequence[Example]) -> set[str]:
         for at in pattern.nouns:
             uses[noun := word_of(pattern.tokens[at])] += 1
             loose[noun] += any(
-                is_slot(token) and LOOSE in token for token in pattern.tokens[max(0, at - 3) : at]
+                is_slot(token) and LOOSE in token for token in pattern.tokens[max(0, at - LOOSE_REACH) : at]
             )
-    return {noun for noun, count in loose.items() if count >= max(5, WITH_LOOSE * uses[noun])}
+    return {noun for noun, count in loose.items() if count >= max(LOOSE_FROM, WITH_LOOSE * uses[noun])}

@@ -13,11 +13,15 @@ from dnlg.data_to_text.search.neighbours.meanings import RARE, Mentions, sides_o
 from dnlg.data_to_text.search.neighbours.patterns import Example
 from dnlg.data_to_text.tokens import is_slot, label_of
 
-COMMON = 4  # a value needs this many tables to have habits of its own
+COMMON = 4  # a value needs this many tables to be counted by itself
 COPIED = 0.7  # a value with a slot in this share of its texts is said in no other way
-MOST_CAUSES = 6
+MOST_CAUSES = 6  # of one word; further ones would be noise
 CUE_LIFT, CUE_SHARE, CUE_G = 3.0, 0.08, 10.0  # how much likelier, how likely, and how surely
 EXPECTED = 4.0  # a word is a misfit if it is all but absent where it should have stood this many times
+ABSENT = 0.03  # that is, below this part of what was expected
+TABLES_PER_COMMON = 100  # a small corpus asks for two tables, and one more for each so many
+KIN_WEIGHT = 10 * COMMON  # tables that a field's other values count for, beside a copied value's own
+VALUE_FIRST = 1e-3  # breaks a tie, since a field's only value is as good a cause as the field
 
 Value = tuple[str, str]  # with its topic first
 
@@ -25,9 +29,9 @@ Value = tuple[str, str]  # with its topic first
 def learn_mentions(
     examples: Sequence[Example], tables: Sequence[Mapping[str, Cell]], texts: Sequence[set[str]]
 ) -> tuple[dict[str, dict[str, Mentions]], dict[str, list[str]]]:
-    """Habits by topic and value; and by word, the topics that bring it about whatever their values."""
+    """Mentions by topic and value; and by word, the topics that bring it about whatever their values."""
     seen = Counter((c.topic, c.value) for table in tables for c in table.values() if c.number is None)
-    common = min(COMMON, 2 + len(tables) // 100)
+    common = min(COMMON, 2 + len(tables) // TABLES_PER_COMMON)
 
     def value_of(cell: Cell) -> Value:
         return cell.topic, cell.value if seen[cell.topic, cell.value] >= common else RARE
@@ -51,19 +55,19 @@ def learn_mentions(
     said = {
         v: sum(slot or not cues[v].isdisjoint(texts[n]) for n, slot in found) for v, found in cases.items()
     }
-    habits: dict[str, dict[str, Mentions]] = defaultdict(dict)
+    mentions: dict[str, dict[str, Mentions]] = defaultdict(dict)
     for topic, value in sorted({*cases, *((topic, RARE) for topic, _ in cases)}):
         own = topic, value
         count, total = said.get(own, 0.0), float(len(cases.get(own, ())))
         if value == RARE or not cues[own]:
             # A value that is copied is said much as the field's others are.
             kin = [other for other in cases if other[0] == topic]
-            weight = 10 * COMMON if count else COMMON
+            weight = KIN_WEIGHT if count else COMMON
             count += weight * sum(said[other] for other in kin) / sum(len(cases[other]) for other in kin)
             total += weight
         misfits = _misfits(beside[own], pooled[topic] - beside[own])
-        habits[topic][value] = Mentions(round(count / total, 3), tuple(sorted(cues[own])), misfits)
-    return dict(habits), dict(fields)
+        mentions[topic][value] = Mentions(round(count / total, 3), tuple(sorted(cues[own])), misfits)
+    return dict(mentions), dict(fields)
 
 
 def _slots(example: Example) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -93,7 +97,7 @@ def _cues(cases: Mapping[Value, list[tuple[int, bool]]], texts: Sequence[set[str
         used, left = np.array([word in text for text in texts], float), np.ones(len(texts))
         for _ in range(MOST_CAUSES):
             scores = _g_tests(has @ (used * left), has @ left, used @ left, left.sum())
-            scores += 1e-3 * is_value  # a field's only value is as good a cause as the field
+            scores += VALUE_FIRST * is_value
             if scores[best := int(scores.argmax())] < CUE_G:
                 break
             left[list(holders[values[best]])] = 0
@@ -129,5 +133,5 @@ def _g_tests(
 def _misfits(own: Counter[str], others: Counter[str]) -> tuple[str, ...]:
     scale = own.total() / max(others.total(), 1)
     return tuple(
-        sorted(side for side, n in others.items() if n * scale >= EXPECTED and own[side] < 0.03 * n * scale)
+        sorted(side for side, n in others.items() if n * scale >= EXPECTED and own[side] < ABSENT * n * scale)
     )
