@@ -1,4 +1,4 @@
-"""The README's and the tutorial's commands, run in a shell as they are written, and the docs' links."""
+"""The manual's commands, run in a shell as they are written; its links; and its list of flags."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from typer.main import get_command
 
@@ -14,10 +15,6 @@ from dnlg_jobs.config import KEYS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Lines that do not hang on which of two close wordings wins, as that can differ between processors.
-_STEADY = re.compile(
-    r"(?m)^(?:Texts for|Forecast|No contradiction|Computed|Wording|These|  warehouse|runs/).*"
-)
 
 
 def blocks(page, language):
@@ -41,28 +38,39 @@ def run(tmp_path):
     return run
 
 
-def test_the_readme_runs(run):
-    """But for its `console` block, which installs, and which `make test-install` covers."""
+def not_printed(shown, printed):
+    """The lines of `shown`, in which `…` stands for anything, that are no line of `printed`."""
+    patterns = {line: ".*".join(map(re.escape, line.split("…"))) for line in shown.splitlines()}
+    assert patterns
+    return [line for line, pattern in patterns.items() if not re.search(f"(?m)^{pattern}$", printed)]
+
+
+def test_the_readme_writes_the_text_that_it_opens_with(run, tmp_path):
+    """Its `console` blocks need more: see `make test-install` and `databases/test_readme.py`."""
     readme = (ROOT / "README.md").read_text("utf-8")
-    printed = run("sh", "-ec", blocks(readme, "sh"))
-    assert "Texts for 50 of 50 rows are in runs/out/texts" in printed
-    assert "Texts for 12 of 12 rows are in runs/sentences/texts" in printed
-    assert re.search(
-        r"Kiln .*party .*\$52.* (learned|composed)$", run(sys.executable, "-c", blocks(readme, "python"))
-    )
+    (quoted,) = re.findall(r"(?m)^> (.*)", readme)
+    run("sh", "-ec", blocks(readme, "sh"))
+    assert quoted in pq.read_table(tmp_path / "runs" / "out" / "texts")["text"].to_pylist()
+    assert run(sys.executable, "-c", blocks(readme, "python")).strip() == quoted
 
 
-def test_the_english_tutorial_runs_and_prints_what_it_shows(run):
-    english, _ = (ROOT / "docs" / "tutorial.md").read_text("utf-8").split("## In French")
-    printed, shown = run("sh", "-ec", blocks(english, "sh")), _STEADY.findall(blocks(english, ""))
-    assert len(shown) >= 9
-    assert set(shown) <= set(printed.splitlines())
-    assert re.search(r"(?m)^Texts: \d+ unchanged, [1-9]\d* changed", printed)
+def test_the_tutorial_prints_and_lists_what_it_shows(run, tmp_path):
+    page = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    assert not_printed(blocks(page, ""), run("sh", "-ec", blocks(page, "sh"))) == []
+    listed = (tmp_path / "runs" / "wording.yaml.bak").read_text("utf-8")
+    assert not_printed(blocks(page, "yaml"), listed) == []
 
 
-def test_the_page_on_examples_runs(run):
+def test_the_page_on_examples_prints_what_it_shows(run):
     page = (ROOT / "docs" / "examples.md").read_text("utf-8")
-    assert "20 of 50 rows are in examples.csv" in run("sh", "-ec", blocks(page, "sh"))
+    printed = run("sh", "-ec", blocks(page, "sh"))
+    assert not_printed(blocks(page, ""), printed) == []
+    assert "20 of 50 rows are in examples.csv" in printed
+
+
+def test_the_page_on_deep_generation_runs(run):
+    page = (ROOT / "docs" / "deep-generation.md").read_text("utf-8")
+    assert "Texts for 12 of 12 rows are in runs/sentences/texts" in run("sh", "-ec", blocks(page, "sh"))
 
 
 def commands(command, name):
