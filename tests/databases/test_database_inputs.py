@@ -258,10 +258,13 @@ def test_only_missing_texts_are_written(cli, database, model, result, tmp_path):
 
 def test_with_input_gives_every_column(cli, database, model, monkeypatch, tmp_path):
     database.load("products", "new_products.csv", "margin TEXT DEFAULT 'confidential', ")
-    for ignore in [], ["--ignore", "margin"]:
-        cli("generate", database.url, *ignore, "--model", model, "--out", tmp_path / "out")
+    cache = ["--cache", tmp_path / "cache"]
+    for ignore, pruned in ([], False), (["--ignore", "margin"], True), (["--ignore", "margin"], False):
+        cli("generate", database.url, *ignore, "--model", model, "--out", tmp_path / "out", *cache)
         if ignore:
             monkeypatch.setenv("PGPASSWORD", database.password)
+        if pruned:
+            cli("prune", "--older-than", 0, *cache)
         cli("export", tmp_path / "out", tmp_path / "all.parquet", "--with-input", "--force")
         first = pq.read_table(tmp_path / "all.parquet").to_pylist()[0]
         assert first["margin"] == "confidential" and first["name"] in first["description"]

@@ -158,7 +158,7 @@ class _DuckDB(Connection):
         self.errors = (duckdb.Error, pa.ArrowException)
         settings: dict[str, Any] = {"autoinstall_known_extensions": False}
         self.handle = duckdb.connect(self.address.target, read_only=not writes, config=settings)
-        self.run("SET enable_progress_bar = false; BEGIN")
+        self.run("SET enable_progress_bar = false; SET python_enable_replacements = false; BEGIN")
 
     def tables(self) -> list[Table]:
         found = self.rows(

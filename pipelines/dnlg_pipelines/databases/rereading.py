@@ -27,8 +27,11 @@ def with_whole_tables(output: Published, scratch: Path) -> Published:
 
 def _whole(entry: dict[str, Any], output: Published, scratch: Path) -> dict[str, Any]:
     copy = storage.place(entry["path"])
-    if copy.parent.name != FOLDER or not copy.is_file():
+    if copy.parent.name != FOLDER or Path(entry["source"]).name == copy.name:
         return entry
+    if not copy.is_file():
+        copy = _copied_again(entry, output, scratch)
+        entry = {**entry, "path": str(copy)}
     with open_table(copy) as file:
         origin = json.loads((file.schema_arrow.metadata or {}).get(ORIGIN, "null"))
     if not origin or not (address := address_of(origin["database"], may_be_new=True)):
@@ -41,6 +44,21 @@ def _whole(entry: dict[str, Any], output: Published, scratch: Path) -> dict[str,
             "be paired with the texts. Run `dnlg generate` again."
         )
     return {**entry, "path": str(whole), "checksum": pinned(str(whole)).checksum}
+
+
+def _copied_again(entry: dict[str, Any], output: Published, scratch: Path) -> Place:
+    """The cache was pruned, or is another machine's. A query's name does not say what it was."""
+    if (address := address_of(entry["source"])) and "#query-" not in entry["source"]:
+        settings = output.manifest["settings"]
+        used = filter(None, (*settings["keep"], entry["id_column"], entry["text_column"]))
+        with read_rows(address, {*map(fold, settings["ignore"])} - {*map(fold, used)}) as rows:
+            copy = snapshot(rows, scratch)
+        if pinned(str(copy)).checksum == entry["checksum"]:
+            return copy
+    raise DataError(
+        f"The rows that {output.folder} was written for are no longer in the cache, and {entry['source']} "
+        "does not give them again. Run `dnlg generate` again, into a new folder."
+    )
 
 
 def _rows(path: Place, hidden: list[str]) -> Iterator[str]:
