@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,9 +11,10 @@ from dnlg import storage
 from dnlg.storage import Place
 from dnlg_pipelines.dataflow.cache import keep
 from dnlg_pipelines.dataflow.dataset import holds, name_of
+from dnlg_pipelines.dataflow.encoding import row_groups
 
 FOLDER = "snapshots"
-_GROUP_ROWS, _GROUP_BYTES = 100_000, 1 << 24
+_MOST_ROWS = 100_000  # in a row group, which is one worker's task
 
 
 def snapshot(batches: pa.RecordBatchReader, cache: Place) -> Place:
@@ -22,8 +22,8 @@ def snapshot(batches: pa.RecordBatchReader, cache: Place) -> Place:
     with tempfile.TemporaryDirectory() as scratch:
         written = Path(scratch, "table.parquet")
         with pq.ParquetWriter(written, batches.schema, compression="zstd") as writer:
-            for group in _groups(batches):
-                writer.write_table(group)
+            for group in row_groups(map(pa.table, batches)):
+                writer.write_table(group, _MOST_ROWS)
         with written.open("rb") as file:
             content = name_of(file)
         target = cache / FOLDER / f"{content}.parquet"
@@ -32,18 +32,3 @@ def snapshot(batches: pa.RecordBatchReader, cache: Place) -> Place:
             with storage.atomically(target) as staging:  # another run may be reading it
                 shutil.copyfile(written, staging)
     return target
-
-
-def _groups(batches: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    """A row group is a worker's task, so it should be neither tiny nor huge, however the rows arrive."""
-    group: list[pa.RecordBatch] = []
-    rows = size = 0
-    for batch in batches:
-        for start in range(0, len(batch), _GROUP_ROWS):
-            group.append(batch.slice(start, _GROUP_ROWS))
-            rows, size = rows + len(group[-1]), size + group[-1].nbytes
-            if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
-                yield pa.Table.from_batches(group)
-                group, rows, size = [], 0, 0
-    if group:
-        yield pa.Table.from_batches(group)
