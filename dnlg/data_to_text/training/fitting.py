@@ -19,13 +19,11 @@ from dnlg.data_to_text.support.restating import is_restated, learn_variation, re
 from dnlg.data_to_text.support.unexplained import Explained, explain_corpus
 from dnlg.utils.hashing import is_sampled
 
-__all__ = ["Classifier", "Cues", "Example", "Teacher", "is_restated", "learn_cues", "learn_variation"]
+__all__ = ["Teacher", "is_restated", "learn_cues", "learn_variation"]
 
 SAMPLE_ROWS = 25_000  # each fit is one task, which holds its whole sample in memory
 WORDING_ROWS, ROWS_PER_FIELD = 4_000, 60  # that show a corpus's wording well enough
 EXPLAINED_ROWS = 1_000  # enough for a percentage
-
-Support = tuple[Lexicon, Explained]
 
 
 def learn_usage(sample: list[Parsed], ontology: Ontology, morphology: Path | None) -> Usage:
@@ -33,8 +31,8 @@ def learn_usage(sample: list[Parsed], ontology: Ontology, morphology: Path | Non
     return Usage(sample, ontology, Treebank(morphology) if morphology else None)
 
 
-def with_agreement(_: object, usage: Usage) -> list[Ontology]:
-    return [usage.ontology]
+def with_agreement(_: object, usage: Usage) -> Ontology:
+    return usage.ontology
 
 
 def tag_agreement(texts: list[Parsed], usage: Usage) -> list[Parsed]:
@@ -59,7 +57,7 @@ def reader_of(classifiers: Iterable[Classifier], cues: Cues, ontology: Ontology)
     return Reader({classifier.question: classifier for classifier in ordered}, cues, ontology.language)
 
 
-def learn_support(sample: list[Parsed], known: tuple[Ontology, Reader]) -> Support:
+def learn_support(sample: list[Parsed], known: tuple[Ontology, Reader]) -> tuple[Lexicon, Explained]:
     ontology, reader = known
     share = _wording_rows(ontology) / len(sample)
     corpus = [text for text in sample if is_sampled(share, text.example)]

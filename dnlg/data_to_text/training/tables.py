@@ -35,8 +35,6 @@ from dnlg.errors import DataError
 from dnlg.records import Record
 from dnlg.utils.hashing import digest, is_sampled
 
-__all__ = ["Example"]
-
 _log = logging.getLogger(__name__)
 
 # Of each family. Each fit is one task, which holds its whole sample in memory.
@@ -87,9 +85,8 @@ class Families:
         return self.aligners[family].cell_style.ontology
 
 
-FamilyAligner = tuple[int, Aligner]
-FamilySupports = tuple[int, tuple[str, ...]]  # its words with their supports
-Labelled = tuple[Parsed, tuple[Said, ...]]
+_Supports = tuple[int, tuple[str, ...]]  # a family, and its words with their supports
+_Labelled = tuple[Parsed, tuple[Said, ...]]
 _WithParses = list[tuple[Unparsed, dict[str, str]]]
 
 
@@ -107,7 +104,7 @@ def aligner_sample(pairs: list[Pair], families: Families) -> Iterator[tuple[str,
     return ((str(family), pair) for family, pair in families.sample(pairs, ALIGNER_ROWS))
 
 
-def fit_aligner(family: str, pairs: list[Pair], families: Families) -> Iterator[FamilyAligner]:
+def fit_aligner(family: str, pairs: list[Pair], families: Families) -> Iterator[tuple[int, Aligner]]:
     pairs = sorted(pairs, key=digest)
     yield int(family), learn_aligner([p.record for p in pairs], [p.text for p in pairs], families.settings)
 
@@ -121,13 +118,13 @@ def align(pairs: list[Pair], families: Families) -> Iterator[Unparsed]:
             yield Unparsed(family, pair.record, text, said, inputs)
 
 
-def support_sample(rows: _WithParses, families: Families) -> Iterator[tuple[str, Labelled]]:
+def support_sample(rows: _WithParses, families: Families) -> Iterator[tuple[str, _Labelled]]:
     for row, parses in rows:
         if is_sampled(families.share(row.family, SUPPORT_ROWS), row.text.example):
             yield str(row.family), (with_parses(row.text, parses, families.ontology(row.family)), row.said)
 
 
-def learn_support(family: str, texts: list[Labelled], families: Families) -> Iterator[FamilySupports]:
+def learn_support(family: str, texts: list[_Labelled], families: Families) -> Iterator[_Supports]:
     texts = sorted(texts, key=lambda each: each[0].example)
     yield int(family), learn_cell_supports(texts, families.ontology(int(family)))
 

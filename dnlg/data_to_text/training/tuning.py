@@ -12,8 +12,6 @@ from dnlg.data_to_text.training.counts import is_held_out
 from dnlg.data_to_text.writer import Writer
 from dnlg.utils.hashing import bucket, digest
 
-__all__ = ["Trial"]
-
 SHARDS, TRIALS_PER_SHARD = 8, 75  # plenty for a few dozen weights, and each trial is a whole search
 
 _Tuning = tuple[Writer, float]  # the trial model, and the share of the texts that are held out
@@ -31,7 +29,7 @@ def held_out(texts: list[Parsed], tuning: _Tuning) -> Iterator[tuple[str, Parsed
             yield str(bucket(SHARDS, _key(_shape(text, writer)))), text
 
 
-def try_shapes(_shard: str, texts: list[Parsed], tuning: _Tuning) -> Iterator[Trial]:
+def tried(_shard: str, texts: list[Parsed], tuning: _Tuning) -> Iterator[Trial]:
     writer, _ = tuning
     shapes: dict[str, list[Parsed]] = defaultdict(list)
     for text in sorted(texts, key=digest):

@@ -3,21 +3,22 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from dnlg.data_to_text.settings import Settings
-from dnlg.data_to_text.training import Ontology, Parsed, counts, fitting, model, tables, texts, tuning
+from dnlg.data_to_text.training import Ontology, counts, fitting, model, tables, texts, tuning
 from dnlg.errors import DataError
 from dnlg.models.integrity import checksums
 from dnlg.parsers import ParserSpec, load_parser
 from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.engine import Engine
-from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
+from dnlg_pipelines.dataflow.stages import Broadcast, Dataset
 from dnlg_pipelines.dataflow.tallies import count_events, read_counts, summing
 from dnlg_pipelines.inputs.parsing import with_parses
-from dnlg_pipelines.training.stages import as_one, count, fit, in_order, parse, sampled
+from dnlg_pipelines.training.stages import by_key, count, each, fit, in_order, parse, sampled
 
 Figures = dict[str, Any]
 
@@ -40,14 +41,13 @@ def learn(
 def blank_ontology(engine: Engine, rows: Dataset, settings: Settings) -> Ontology:
     if settings.method == "paper":
         return texts.blank_ontology(settings)
-    return texts.blank_ontology(
-        settings, read_counts(engine.run(count_events("count types", texts.types), rows))
-    )
+    counted = read_counts(engine.run(count_events("count types", texts.types), rows))
+    return texts.blank_ontology(settings, counted)
 
 
 def pairs_of(engine: Engine, rows: Dataset | None, kind: str, blank: Ontology) -> Dataset | None:
     """In the parts in which they were read. Most of those outlast new rows, and so does the work on them."""
-    pairs = rows and engine.run(Map("pairs", texts.pairs, texts.Pair, Broadcast.of((kind, blank))), rows)
+    pairs = rows and each(engine, "pairs", texts.pairs, rows, (kind, blank))
     return pairs if pairs and pairs.rows else None
 
 
@@ -61,13 +61,12 @@ def _learn_fields(
     # The ontology: what follows from a record's values, and how texts write each field.
     if not is_paper:
         sample = in_order(engine, pairs, texts.RULE_ROWS)
-        blank = fit(engine, "learn formulas", texts.with_rules, Ontology, sample, blank, heavy=False)
+        blank = fit(engine, "learn formulas", texts.with_rules, sample, blank, heavy=False)
     if inflects:
         sample = in_order(engine, pairs, fitting.SAMPLE_ROWS)
-        blank = fit(engine, "learn spellings", texts.with_spellings, Ontology, sample, blank)
-    state = Broadcast.of(blank)
-    observed = engine.run(Map("observe", texts.observe, texts.Observed, state), pairs)
-    stage = summing("learn the ontology", _flat, texts.conclude, texts.Conclusion, state)
+        blank = fit(engine, "learn spellings", texts.with_spellings, sample, blank)
+    observed = each(engine, "observe", texts.observe, pairs, blank)
+    stage = summing("learn the ontology", _flat, texts.conclude, texts.Conclusion, Broadcast.of(blank))
     ontology = texts.ontology_of(list(engine.run(stage, observed).read()), blank)
 
     # The trees, with a label where each value stood, and tags on what agrees with it.
@@ -77,34 +76,28 @@ def _learn_fields(
     if inflects:
         sample = sampled(engine, parsed, fitting.SAMPLE_ROWS)
         usage = _usage(engine, sample, ontology, model.morphology_in(folder))
-        agreement = Map("learn agreement", fitting.with_agreement, Ontology, usage, heavy=True)
-        [ontology] = engine.run(agreement, as_one(engine, sample)).read()
-        parsed = engine.run(Map("tag agreement", fitting.tag_agreement, Parsed, usage), parsed)
+        ontology = fit(engine, "learn agreement", fitting.with_agreement, sample, usage)
+        parsed = each(engine, "tag agreement", fitting.tag_agreement, parsed, usage)
 
     # Which words say which facts, and which words nothing supports.
     teacher, explained = fitting.Teacher(ontology), None
     if not is_paper:
         sample = sampled(engine, parsed, fitting.WORDING_ROWS)
-        ontology = fit(engine, "learn conditions", fitting.learn_variation, Ontology, sample, ontology)
+        ontology = fit(engine, "learn conditions", fitting.learn_variation, sample, ontology)
         if fitting.is_restated(ontology):
-            parsed = engine.run(Map("restate", fitting.restate, Parsed, Broadcast.of(ontology)), parsed)
+            parsed = each(engine, "restate", fitting.restate, parsed, ontology)
         sample = sampled(engine, parsed, fitting.SAMPLE_ROWS)
-        cues = fit(engine, "learn cue words", fitting.learn_cues, fitting.Cues, sample, ontology)
-        steps, state = (fitting.reader_examples, fitting.fit_question), Broadcast.of((ontology, cues))
-        questions = ByKey(
-            "fit the reader", *steps, fitting.Classifier, state, item=fitting.Example, slow=True
-        )
-        reader = fitting.reader_of(engine.run(questions, sample).read(), cues, ontology)
-        known = ontology, reader
-        lexicon, explained = fit(
-            engine, "learn support", fitting.learn_support, fitting.Support, sample, known
-        )
+        cues = fit(engine, "learn cue words", fitting.learn_cues, sample, ontology)
+        known = ontology, cues
+        found = by_key(engine, "fit the reader", fitting.reader_examples, fitting.fit_question, sample, known)
+        reader = fitting.reader_of(found.read(), cues, ontology)
+        lexicon, explained = fit(engine, "learn support", fitting.learn_support, sample, (ontology, reader))
         teacher = fitting.teacher_of(ontology, reader, lexicon, parsed.rows)
 
     # The model is the counts of fragments, plans and n-grams.
     share = 0.0 if is_paper or dev else counts.held_out_share(parsed.rows)
     totals = count(engine, parsed, teacher, share)
-    counted = [each for shard in totals.read() for each in shard]
+    counted = list(chain.from_iterable(totals.read()))
     figures = model.write(folder, teacher, counted, explained)
 
     # The ranker is tuned with a trial model, which has not seen the texts that it is judged by.
@@ -114,15 +107,13 @@ def _learn_fields(
         if dev:
             parsed, share = parse(engine, dev, ontology, parser), 1.0
         if dev and usage:
-            parsed = engine.run(Map("tag agreement", fitting.tag_agreement, Parsed, usage), parsed)
-        state = engine.share(
-            Broadcast(tuning.load, (Path(trial), share), digest(totals.fingerprint, teacher, share))
+            parsed = each(engine, "tag agreement", fitting.tag_agreement, parsed, usage)
+        fingerprint = digest(totals.fingerprint, teacher, share)
+        state = engine.share(Broadcast(tuning.load, (Path(trial), share), fingerprint))
+        trials = by_key(
+            engine, "try held-out records", tuning.held_out, tuning.tried, parsed, state, heavy=True
         )
-        trying = ByKey(
-            "try held-out records", tuning.held_out, tuning.try_shapes, tuning.Trial, state, True, item=Parsed
-        )
-        trials = engine.run(trying, parsed)
-    weights = fit(engine, "fit the ranker", tuning.fit_ranker, dict[str, float], trials, None, heavy=False)
+    weights = fit(engine, "fit the ranker", tuning.fit_ranker, trials, None, heavy=False)
     model.write_weights(folder, weights, has_dev=bool(dev))
     return figures
 
@@ -132,35 +123,17 @@ def _learn_tables(
 ) -> Figures:
     """From tables of several records. Each fit is a task for each family of record types."""
 
-    def by_family(name: str, items: Any, apply: Any, item: Any, output: Any, rows: Dataset) -> Iterator[Any]:
-        stage = ByKey(name, items, apply, output, Broadcast.of(known), item=item, slow=True)
-        return engine.run(stage, rows).read()
-
     counted = read_counts(engine.run(count_events("count record types", tables.types), pairs))
     known = tables.families_of(counted, settings)
-    found = by_family(
-        "fit the aligner", tables.aligner_sample, tables.fit_aligner, texts.Pair, tables.FamilyAligner, pairs
-    )
-    known = replace(known, aligners=dict(found))
-    aligned = engine.run(
-        Map("align tables", tables.align, tables.Unparsed, Broadcast.of(known), heavy=True), pairs
-    )
-    parsed = with_parses(
-        engine, aligned, tables.Unparsed, attrgetter("inputs"), texts.parse_words, load_parser, parser
-    )
-    found = by_family(
-        "learn support",
-        tables.support_sample,
-        tables.learn_support,
-        tables.Labelled,
-        tables.FamilySupports,
-        parsed,
-    )
-    known = tables.with_dev(replace(known, supports=dict(found)), dev.read() if dev else ())
-    fits = by_family(
-        "fit selection and wording", tables.examples, tables.fit, tables.Example, tables.Fitted, parsed
-    )
-    return tables.write(folder, known, fits)
+    found = by_key(engine, "fit the aligner", tables.aligner_sample, tables.fit_aligner, pairs, known)
+    known = replace(known, aligners=dict(found.read()))
+    aligned = each(engine, "align tables", tables.align, pairs, known, heavy=True)
+    inputs = attrgetter("inputs")
+    parsed = with_parses(engine, aligned, tables.Unparsed, inputs, texts.parse_words, load_parser, parser)
+    found = by_key(engine, "learn support", tables.support_sample, tables.learn_support, parsed, known)
+    known = tables.with_dev(replace(known, supports=dict(found.read())), dev.read() if dev else ())
+    found = by_key(engine, "fit selection and wording", tables.examples, tables.fit, parsed, known)
+    return tables.write(folder, known, found.read())
 
 
 def _usage(engine: Engine, sample: Dataset, ontology: Ontology, morphology: Path | None) -> Broadcast:
@@ -175,4 +148,4 @@ def _learn_usage(morphology: Path | None, sample: Dataset, ontology: Ontology) -
 
 
 def _flat(observed: list[texts.Observed], _: Ontology) -> Iterator[Any]:
-    return (each for part in observed for each in part)
+    return chain.from_iterable(observed)

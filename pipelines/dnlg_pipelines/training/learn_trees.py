@@ -6,6 +6,7 @@ from typing import Any
 
 from dnlg.deep_generation.training import examples, fitting
 from dnlg.deep_generation.training.examples import Example, Lexicon
+from dnlg.deep_generation.training.fitting import Weights
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Dataset, Map
 from dnlg_pipelines.dataflow.tallies import count_events, read_counts
@@ -19,19 +20,10 @@ def learn(engine: Engine, pairs: Dataset, government: Dataset | None, folder: Pa
     taught = engine.run(Map("extract examples", _examples, list[Example], lexicon, heavy=True), pairs)
     sizes = read_counts(engine.run(count_events("count examples", fitting.classifiers), taught))
     shares = Broadcast.of(fitting.sampling_shares(sizes))
-    stage = ByKey(
-        "fit classifiers",
-        fitting.by_classifier,
-        fitting.fit_classifier,
-        fitting.Weights,
-        shares,
-        True,
-        item=Example,
-    )
-    weights = list(engine.run(stage, taught).read())
-    return fitting.write(
-        folder, read_counts(counted) | (read_counts(government) if government else {}), weights
-    )
+    steps = fitting.by_classifier, fitting.fit_classifier
+    fits = engine.run(ByKey("fit classifiers", *steps, Weights, shares, heavy=True, item=Example), taught)
+    counts = read_counts(counted) | (read_counts(government) if government else {})
+    return fitting.write(folder, counts, list(fits.read()))
 
 
 def _events(row: TreePairRow) -> Iterator[tuple[str, ...]]:

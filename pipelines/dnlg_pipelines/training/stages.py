@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, get_args
 
 from dnlg.data_to_text.training import Ontology, Parsed, counts, texts
 from dnlg.data_to_text.training.fitting import Teacher
@@ -17,6 +17,7 @@ from dnlg_pipelines.inputs.parsing import with_parses
 
 SHARD_ROWS = 1_000  # a few seconds of the slowest step
 
+Step = Callable[..., Any]
 _Tallies = dict[counts.Event, counts.Tally]
 
 
@@ -49,11 +50,11 @@ def _sorted(_shard: str, pairs: list[Pair], _: object) -> list[Pair]:
 
 def parse(engine: Engine, pairs: Dataset, ontology: Ontology, parser: ParserSpec) -> Dataset:
     """Align and parse. The texts come as `in_order` gives them."""
-    aligned = engine.run(Map("align", texts.align, Aligning, Broadcast.of(texts.steady(ontology))), pairs)
+    aligned = each(engine, "align", texts.align, pairs, texts.steady(ontology))
     state = Broadcast.of((ontology, _shards(pairs)))
     aligned = engine.run(ByKey("shard aligned", _align_rest, _texts, Unparsed, state, item=Aligning), aligned)
     found = with_parses(engine, aligned, Unparsed, itemgetter(1), texts.parse_words, load_parser, parser)
-    return engine.run(Map("label trees", texts.label_trees, Parsed, Broadcast.of(ontology)), found)
+    return each(engine, "label trees", texts.label_trees, found, ontology)
 
 
 def _align_rest(aligned: list[Aligning], state: tuple[Ontology, int]) -> Iterator[tuple[str, Aligning]]:
@@ -70,34 +71,45 @@ def sampled(engine: Engine, parsed: Dataset, most: int) -> Dataset:
     """About so many, drawn by content."""
     if parsed.rows <= most:
         return parsed
-    return engine.run(Map("sample", _sample, Parsed, Broadcast.of(most / parsed.rows)), parsed)
+    return each(engine, "sample", _sample, parsed, most / parsed.rows)
 
 
 def _sample(parsed: list[Parsed], share: float) -> list[Parsed]:
     return [text for text in parsed if is_sampled(share, text)]
 
 
-def fit(
-    engine: Engine,
-    name: str,
-    learn: Callable[[list[Any], Any], Any],
-    output: Any,
-    sample: Dataset,
-    known: Any,
-    heavy: bool = True,
-) -> Any:
-    """What `learn(rows, known)` makes of a whole sample, in one task."""
-    stage = Map(name, partial(_fit, learn), output, Broadcast.of(known), heavy)
-    [result] = engine.run(stage, as_one(engine, sample)).read()
+def each(engine: Engine, name: str, step: Step, rows: Dataset, known: Any, heavy: bool = False) -> Dataset:
+    """A map: `step(rows, known)` for each part."""
+    return engine.run(Map(name, step, _member(step, "return"), _state(known), heavy), rows)
+
+
+def by_key(
+    engine: Engine, name: str, keyed: Step, step: Step, rows: Dataset, known: Any, heavy: bool = False
+) -> Dataset:
+    """A shuffle: `keyed(rows, known)` gives keyed items, and `step(key, items, known)` takes each key's."""
+    _, items, *_ = step.__annotations__
+    item, output = _member(step, items), _member(step, "return")
+    return engine.run(ByKey(name, keyed, step, output, _state(known), heavy, item=item, slow=True), rows)
+
+
+def fit(engine: Engine, name: str, step: Step, sample: Dataset, known: Any, heavy: bool = True) -> Any:
+    """What `step(rows, known)` makes of a whole sample, in one task."""
+    stage = Map(name, partial(_fit, step), step.__annotations__["return"], _state(known), heavy)
+    [result] = engine.run(stage, engine.create("sample", [[sample]], weight=sample.rows)).read()
     return result
 
 
-def as_one(engine: Engine, rows: Dataset) -> Dataset:
-    return engine.create("sample", [[rows]], weight=rows.rows)
+def _member(step: Step, name: str) -> Any:
+    """Rows are stored as the type that a step's annotation gives them."""
+    return get_args(step.__annotations__[name])[0]
 
 
-def _fit(learn: Callable[[list[Any], Any], Any], samples: list[Dataset], known: Any) -> list[Any]:
-    return [learn(list(sample.read()), known) for sample in samples]
+def _state(known: Any) -> Broadcast:
+    return known if isinstance(known, Broadcast) else Broadcast.of(known)
+
+
+def _fit(step: Step, samples: list[Dataset], known: Any) -> list[Any]:
+    return [step(list(sample.read()), known) for sample in samples]
 
 
 def count(engine: Engine, parsed: Dataset, teacher: Teacher, share: float) -> Dataset:

@@ -24,11 +24,12 @@ from dnlg.records import NO_TEXT, Record, Row
 from dnlg.storage import Place
 from dnlg.utils.hashing import digest, is_sampled
 from dnlg_pipelines.dataflow.engine import Engine
-from dnlg_pipelines.dataflow.stages import Broadcast, Dataset, Map
+from dnlg_pipelines.dataflow.stages import Dataset
 from dnlg_pipelines.inputs import reading
 from dnlg_pipelines.results import publishing, rejections
 from dnlg_pipelines.training import former_bans
 from dnlg_pipelines.training.learn import blank_ontology, learn, pairs_of
+from dnlg_pipelines.training.stages import each
 from dnlg_pipelines.versions import code_version
 
 KIND = DATA_TO_TEXT
@@ -210,8 +211,7 @@ def _has_texts(pieces: Sequence[Piece], limit: int | None) -> bool:
 
 def _sample(engine: Engine, rows: Dataset) -> list[Record]:
     """By content, so that the order of the rows changes nothing."""
-    stage = Map("sample", _sampled, Record, Broadcast.of(files.UNTAUGHT_ROWS / rows.rows))
-    return sorted(engine.run(stage, rows).read())
+    return sorted(each(engine, "sample", _sampled, rows, files.UNTAUGHT_ROWS / rows.rows).read())
 
 
 def _sampled(rows: list[Row], share: float) -> Iterator[Record]:
