@@ -40,3 +40,9 @@ def plan(tmp_path):
         return piece
 
     return plan
+
+
+@pytest.fixture
+def late_damage(monkeypatch):
+    """As if the stray bytes lay beyond the sample that shows a file to be UTF-8."""
+    monkeypatch.setattr("dnlg.formats.reading.detect_encoding", lambda source: "utf-8")

@@ -37,8 +37,29 @@ def test_other_scripts_in_old_encodings(seen):
     assert seen("a.csv", f"name\n{value}\n".encode("cp1251")) == [f"name[{value}]"]
 
 
-def test_a_stray_byte_costs_one_row(seen):
-    assert seen("a.csv", "a\né\nè\n".encode() + b"\xff\n") == ["a[é]", "a[è]", "bad_encoding"]
+def test_a_late_stray_byte_costs_one_row(seen):
+    *good, bad = seen("a.csv", ("a\n" + f"{'é' * 500}\n" * 300).encode() + b"\xff\n")
+    assert (set(good), bad) == ({f"a[{'é' * 500}]"}, "bad_encoding")
+
+
+def test_damaged_utf8_is_not_taken_for_another_encoding(seen):
+    with pytest.raises(DataError, match="UTF-8 with some bytes that are not"):
+        seen("a.csv", "a\né\nè\n".encode() + b"\xff\n")
+
+
+@pytest.mark.parametrize(
+    ("value", "encoding"),
+    [
+        ("Café", "cp1252"),
+        ("€12", "cp1252"),
+        ("£5", "cp1252"),
+        ("Café", "utf-8"),
+        ("軽いテントは山歩きに向いています", "cp932"),
+    ],
+)
+def test_the_first_accent_may_come_late(plan, value, encoding):
+    content = ("name,kind\n" + "Oak,table\n" * 150_000 + f"{value},table\n" * 40).encode(encoding)
+    assert content.decode(plan("a.csv", content).encoding).endswith(f"{value},table\n")
 
 
 def test_bad_rows_are_rejected_and_the_rest_go_on(read, tmp_path):

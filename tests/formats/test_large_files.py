@@ -71,7 +71,7 @@ def small_sizes(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_messy_csv_reads_the_same_every_way(tmp_path, monkeypatch, seed):
+def test_a_messy_csv_reads_the_same_every_way(tmp_path, late_damage, monkeypatch, seed):
     (path := tmp_path / "rows.csv").write_bytes(
         messy(random.Random(seed), seed % 4 == 3).encode(errors="surrogateescape")
     )

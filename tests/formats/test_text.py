@@ -56,7 +56,7 @@ def test_txt_files_are_found_only_where_there_is_no_other_data(tmp_path):
         assert [path.name for path in find_files([name])] == ["a.conllu"]
 
 
-def test_a_line_is_a_passage_and_a_bad_one_costs_only_itself(plan):
+def test_a_line_is_a_passage_and_a_bad_one_costs_only_itself(plan, late_damage):
     content = f"Él  va.\r\n\r\n{'a ' * 2 * MAX_PASSAGE}\r\nÉl v".encode() + b"\xff.\r\nFin."
     rows = read_passages(plan("a.txt", content))
     assert [(row.row, getattr(row, "code", None) or row.text) for row in rows] == [

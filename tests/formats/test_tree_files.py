@@ -93,7 +93,7 @@ def test_a_sentence_without_lemmas_keeps_its_forms_if_its_file_has_them(plan):
 
 
 @pytest.mark.parametrize("chunk", [1, 2, 7, 1 << 18])
-def test_a_bad_tree_costs_only_itself(plan, monkeypatch, chunk):
+def test_a_bad_tree_costs_only_itself(plan, late_damage, monkeypatch, chunk):
     monkeypatch.setattr(reading, "_CHUNK", chunk)
     bad = FIRST.replace("\t0\t", "\t9\t")
     content = f"\n{SECOND}\n \n\n{bad}\n".encode() + FIRST.encode().replace(b"close", b"\xff", 1) + b"\n"

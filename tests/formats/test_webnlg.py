@@ -89,7 +89,7 @@ def test_later_releases(read):
     assert [(row.text, len(row.record.facts)) for row in rows] == [("Inner.", 1), ("Outer.", 1)]
 
 
-def test_a_broken_entry_or_text_costs_only_itself(read):
+def test_a_broken_entry_or_text_costs_only_itself(read, late_damage):
     entries = entry([["a", "b"]], "x"), "<entry/>", entry([], "x"), entry([VALE], " ", "STRAY", "Good é é.")
     rows = read("a.xml", xml(*entries).encode().replace(b"STRAY", b"\xff"), texts=True)
     assert [(row.row, getattr(row, "code", None)) for row in rows] == [

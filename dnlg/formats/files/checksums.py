@@ -27,7 +27,6 @@ class Section:
 class Scanned:
     blocks: list[int]
     checksum: str
-    ascii_until: int | None  # None if to its end
 
 
 Scan = Callable[[list[Section]], list[Scanned]]
@@ -45,12 +44,9 @@ def pinned(source: str) -> Pinned:
 def pin_all(sources: Sequence[str], scan: Scan) -> list[Pinned]:
     files = [storage.retrying(partial(_stamped, source)) for source in sources]
     sections = list(map(_sections, files))
-    scanned = iter(scan([section for own in sections for section in own]))
+    scanned = iter(scan([section for own in sections for section in own]) if any(sections) else ())
     for file, own in zip(files, sections, strict=True):
         found = list(islice(scanned, len(own)))
-        file.ascii_until = next(
-            (each.ascii_until for each in found if each.ascii_until is not None), file.size
-        )
         if isinstance(version := file.stamp.get("etag"), bytes):
             file.checksum = _hash(version)
         else:
@@ -72,28 +68,25 @@ def _stamped(source: str) -> Pinned:
 
 
 def _sections(file: Pinned) -> list[Section]:
+    """None for an object that its store names by an ETag."""
+    if isinstance(file.stamp.get("etag"), bytes):
+        return []
     block = storage.block_size(file.size)
     step = max(SECTION // block, 1) * block
     return [Section(file, start, min(start + step, file.size)) for start in range(0, file.size or 1, step)]
 
 
 def _scan(section: Section) -> Scanned:
-    source, blocks, hashed, until = section.source, [], hashlib.sha256(), None
-    at, is_packed = section.start, False
+    source, blocks, hashed, is_packed = section.source, list[int](), hashlib.sha256(), False
     with explaining(source):
         for block in storage.blocks_in(source, section.start, section.stop):
-            is_packed |= not at and block.startswith(GZIP)
-            until = at if until is None and not block.isascii() else until
-            at += len(block)
-            if "etag" not in source.stamp:
-                blocks.append(zlib.crc32(block))
-                hashed.update(block)
-            elif until is not None:
-                break
+            is_packed |= not section.start and not blocks and block.startswith(GZIP)
+            blocks.append(zlib.crc32(block))
+            hashed.update(block)
     if is_packed and section.stop == source.size and blocks:  # packing it again changes no checksum
         source.blocks = array("I", blocks)
-        return Scanned(blocks, whole_checksum(source), until)
-    return Scanned(blocks, hashed.hexdigest()[:32], until)
+        return Scanned(blocks, whole_checksum(source))
+    return Scanned(blocks, hashed.hexdigest()[:32])
 
 
 def _hash(content: bytes) -> str:

@@ -1,12 +1,13 @@
 """Opening a file, gzipped or not, in whichever encoding it was saved."""
 
-import codecs
 import gzip
 import io
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from typing import IO, Any, cast
 
 from dnlg import storage
@@ -16,16 +17,26 @@ from dnlg.formats.pieces import Stretch
 
 GZIP = b"\x1f\x8b"
 _CHUNK = 1 << 20
-_EVIDENCE = 16  # chunks with more than ASCII, which settle an encoding
 _OPENING = 1 << 16
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
+_BLOCK, _BLOCKS = 1 << 12, 48  # of the sample that settles an encoding
+# Only one code page for Latin letters: a few accents or a `£` do not tell Windows-1252 from the others.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(
+        "cp1252",
+        "cp1251",
+        "koi8-r",
+        "cp1253",
+        "cp1255",
+        "cp1256",
+        "cp932",
+        "euc-jp",
+        "gb18030",
+        "big5",
+        "cp949",
+    ),
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class _Unpacking(io.RawIOBase):
@@ -131,7 +142,7 @@ def read_opening(source: str) -> str:
     """The file's first characters, decoded well enough to tell its format."""
     with open_bytes(source) as file:
         start = file.read(_OPENING)
-    return start.decode(_evident_encoding(start) or "utf-8", errors="replace")
+    return start.decode(_guess(start), errors="replace")
 
 
 def is_binary(opening: str) -> bool:
@@ -139,49 +150,33 @@ def is_binary(opening: str) -> bool:
 
 
 def detect_encoding(source: str) -> str:
-    """Read on until there is evidence, since a file's first accent may be on its last line."""
-    decoder = codecs.getincrementaldecoder("utf-8")(errors="surrogateescape")
-    decoded = undecoded = chunks = 0
-    sample = b""
+    """Blocks of plain ASCII tell nothing, and a file's first accent may be on its last line."""
     with open_bytes(source) as file:
-        chunk = file.read(_CHUNK)
-        if evident := _evident_encoding(chunk[:_OPENING]):
-            return evident
-        if isinstance(source, storage.Pinned) and source.ascii_until > _CHUNK:
-            file.seek(source.ascii_until)
-        while chunk and chunks < _EVIDENCE:
-            if not chunk.isascii():
-                text = decoder.decode(chunk)
-                stray = len(_UNDECODED.findall(text))
-                undecoded += stray
-                decoded += len(text) - len(text.encode("ascii", errors="ignore")) - stray
-                sample, chunks = sample or chunk, chunks + 1
-            chunk = file.read(_CHUNK)
-    undecoded += len(decoder.decode(b"", final=True))
-    # Other encodings seldom form valid UTF-8 by chance, so a file that mostly does is UTF-8 with some damage.
-    return "utf-8" if decoded >= undecoded else _legacy_encoding(source, sample)
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        sample = b"".join(islice((each for each in blocks if not each.isascii() or 0 in each), _BLOCKS))
+    return encoding_of(sample, source)
 
 
-def _evident_encoding(start: bytes) -> str | None:
-    for marks, encoding in _MARKS:
-        if start.startswith(marks):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero byte beside each Latin letter.
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4 and min(even, odd) < len(start) / 100:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def encoding_of(sample: bytes, source: str) -> str:
+    encoding = _guess(sample)
+    if not encoding.startswith("utf") and _is_damaged_utf8(sample):
+        raise DataError(
+            f"{source} is UTF-8 with some bytes that are not, as when a value was cut short or two files "
+            "were joined. Export it again, or drop those bytes with `iconv -c -f UTF-8 -t UTF-8`."
+        )
+    return encoding
 
 
-def _legacy_encoding(source: str, sample: bytes) -> str:
-    # Detectors mistake a few accents or currency signs for other code pages. Other scripts come in runs.
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
-    if 2 * sum(run for run in runs if run > 3) <= sum(runs):
-        return "cp1252"
+def _guess(content: bytes) -> str:
+    import chardet
 
-    from charset_normalizer import from_bytes
+    found = chardet.detect(
+        content, include_encodings=_ENCODINGS, compat_names=False, empty_input_encoding="ascii"
+    )
+    return found["encoding"] or "utf-8"  # it names none for a binary file
 
-    guess = from_bytes(sample[: sample.rfind(b"\n") + 1] or sample).best()
-    if guess is None:
-        raise DataError(f"{source} is not text in any known encoding. Save it as UTF-8.")
-    return guess.encoding
+
+def _is_damaged_utf8(sample: bytes) -> bool:
+    """Read in any other encoding, all its accents would be garbled."""
+    text = sample.decode(errors="replace")
+    return 0 < 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", errors="ignore"))

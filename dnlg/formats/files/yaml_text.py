@@ -3,7 +3,7 @@
 import yaml
 
 from dnlg.errors import UsageError
-from dnlg.formats.files.opening import detect_encoding
+from dnlg.formats.files.opening import encoding_of
 from dnlg.formats.limits import MAX_DEPTH
 from dnlg.storage import Place
 
@@ -16,10 +16,7 @@ def read_text(path: Place, kind: str = "configuration", most: int = MAX_BYTES) -
         content = file.read(most + 1)
     if len(content) > most:
         raise UsageError(f"{path} has more than {most:,} bytes, so it is no {kind}. Check the path.")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeError:
-        text = content.decode(detect_encoding(str(path)), errors="replace")
+    text = content.decode(encoding_of(content, str(path)), errors="replace")
     return text.replace(":\u00a0", ": ")  # as copied from a web page
 
 

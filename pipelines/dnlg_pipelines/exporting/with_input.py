@@ -111,8 +111,9 @@ def write_with_input(suffix: str, output: Published, path: Path) -> None:
         return
     # A first pass, since any row may bring a new column, a new type, or a text that is in the way.
     kinds: dict[Key, set[type]] = defaultdict(set)
-    overwrites = False
+    overwrites, is_ascii = False, True
     for piece, row, text in given.rows():
+        is_ascii = is_ascii and (text or "").isascii()
         for name, cell in row.cells.items():
             kinds[name].update([type(cells.typed(cell))] if suffix == ".parquet" else ())
         if text is not None and not overwrites and (own := _own_column(piece, row.cells)):
@@ -138,7 +139,7 @@ def write_with_input(suffix: str, output: Published, path: Path) -> None:
         if suffix == ".xlsx":
             write_workbook(([*map(cells.for_sheet, line)] for line in grid), path, str(output.folder))
         else:
-            _write_delimited(grid, pieces, suffix, path)
+            _write_delimited(grid, pieces, suffix, is_ascii, path)
 
 
 class _New(str):
@@ -169,7 +170,9 @@ def _own_column(piece: Piece, names: Iterable[Key]) -> str | None:
     return next((name for name in names if isinstance(name, str) and fold(name) == wanted), None)
 
 
-def _write_delimited(grid: Iterator[Sequence[object]], pieces: list[Piece], suffix: str, path: Path) -> None:
+def _write_delimited(
+    grid: Iterator[Sequence[object]], pieces: list[Piece], suffix: str, is_ascii: bool, path: Path
+) -> None:
     """A delimited file's cells go back as they came, and are no more of a risk than they were."""
     first = pieces[0]
     was_delimited = all(piece.delimiter for piece in pieces)
@@ -184,7 +187,9 @@ def _write_delimited(grid: Iterator[Sequence[object]], pieces: list[Piece], suff
         formulas += stays
         return not stays
 
-    is_marked = not (was_delimited and first.encoding == "utf-8")
+    is_marked = not (
+        was_delimited and (first.encoding == "utf-8" or (first.encoding == "ascii" and is_ascii))
+    )
     write_delimited(([*map(cells.as_text, line)] for line in grid), path, delimiter, guards, is_marked)
     if formulas:
         _log.warning(
