@@ -8,7 +8,6 @@ from dnlg.errors import RowError, UsageError
 from dnlg.formats.files.opening import is_binary, read_opening
 from dnlg.formats.pieces import Entry, Format, Piece, Stored
 from dnlg.formats.records.variants import as_products
-from dnlg.formats.tabular import delimited
 from dnlg.formats.trees import raw_text
 from dnlg.storage import Place
 
@@ -26,7 +25,7 @@ def _formats() -> tuple[Format, ...]:
         weathergov,
         webnlg,
     )
-    from dnlg.formats.tabular import json_rows, parquet, xlsx
+    from dnlg.formats.tabular import delimited, json_rows, parquet, xlsx
     from dnlg.formats.trees.detection import CONLL09, CONLLU
 
     # A format that is a special case of another stands before it.
@@ -96,6 +95,8 @@ def is_named_text(path: Place) -> bool:
 
 def detect_format(path: Place, opening: str) -> Format:
     """Trust the content, then the name. A delimited table has no mark of its own, so it is the last guess."""
+    from dnlg.formats.tabular import delimited
+
     recognised = next((format for format in _formats() if format.recognise(opening)), None)
     if not recognised and is_named_text(path) and not delimited.looks_like_table(opening):
         return raw_text.TEXT

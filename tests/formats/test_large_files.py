@@ -11,7 +11,7 @@ from dnlg.formats import ReadOptions, plan_pieces, read_piece
 from dnlg.formats.files import checksums, cutting, opening
 from dnlg.formats.records.batches import read_batches
 from dnlg.formats.records.columnar import Records
-from dnlg.formats.tabular import runs
+from dnlg.formats.tabular import delimited
 from dnlg.storage import pinning
 from dnlg_pipelines.inputs import reading
 
@@ -76,8 +76,8 @@ def test_a_messy_csv_reads_the_same_every_way(tmp_path, late_damage, monkeypatch
         messy(random.Random(seed), seed % 4 == 3).encode(errors="surrogateescape")
     )
     pieces = plan_pieces([str(path)], ReadOptions(ignore=("note",) * (seed % 2), keep=("name",)))
-    whole, tables, table_of = list(read_piece(pieces[0])), [], runs.table_of
-    monkeypatch.setattr(runs, "table_of", lambda *given: tables.append(1) or table_of(*given))
+    whole, tables, table_of = list(read_piece(pieces[0])), [], delimited.table_of
+    monkeypatch.setattr(delimited, "table_of", lambda *given: tables.append(1) or table_of(*given))
     assert in_batches(pieces) == whole
     assert len(tables) > 5
     assert len(stretches := cut(pieces)) > 1

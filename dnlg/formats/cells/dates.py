@@ -6,7 +6,7 @@ from functools import cache
 
 DMY, MDY = "dmy", "mdy"
 
-_LANGUAGES = ("en", "fr", "de", "es", "it", "pt", "nl")
+_LANGUAGES = ("en", "en_GB", "fr", "de", "es", "it", "pt", "nl")
 _MIDNIGHT = re.compile(r"[T ](?:0?0:00(?::00(?:\.0+)?)?Z?|12:00(?::00)? AM)$")
 # `2024.1.2` is more often a version.
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/年]|\.(?=\d\d\.\d\d))(\d\d?)[-/.月](\d\d?)日?")
@@ -52,7 +52,7 @@ def _names() -> tuple[dict[str, int], set[str]]:
     """The months' numbers, and the days of the week."""
     from babel.dates import get_day_names, get_month_names
 
-    months, weekdays = {"sept": 9}, set()
+    months, weekdays = dict[str, int](), set()
     for language in _LANGUAGES:
         for width in ("wide", "abbreviated"):
             for number, name in get_month_names(width, locale=language).items():

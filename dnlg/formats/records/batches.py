@@ -10,12 +10,12 @@ from itertools import accumulate, chain, islice
 import pyarrow as pa
 
 from dnlg.errors import RowError
-from dnlg.formats.pieces import Entry, Piece
+from dnlg.formats.pieces import Entry, Piece, Run
 from dnlg.formats.records.columnar import Cells, Column, Ints, Records, read_columns
 from dnlg.formats.records.nesting import is_nested
 from dnlg.formats.records.rows import make_rows
 from dnlg.formats.registry import read_entries
-from dnlg.formats.tabular import parquet, runs
+from dnlg.formats.tabular import delimited, parquet
 from dnlg.records import Rejected, Row
 
 _BATCH_ROWS, _BATCH_CELLS, _BATCH_BYTES = 100_000, 1_000_000, 1 << 26
@@ -70,12 +70,19 @@ def _take(entries: Iterator[Entry], rows: int, most: int, rest: list[Entry]) -> 
     rest.clear()
     size = 0
     for entry in islice(entries, most):
-        taken.append(runs.cut(entry, 0, rows))
+        taken.append(_cut(entry, 0, rows))
         rows, size = rows - entry.rows, size + (entry.run.lines.nbytes if entry.run else 0)
         if rows <= 0 or size > _BATCH_BYTES:
-            rest += [runs.cut(entry, entry.rows + rows)] if rows < 0 else []
+            rest += [_cut(entry, entry.rows + rows)] if rows < 0 else []
             break
     return taken
+
+
+def _cut(entry: Entry, start: int, stop: int | None = None) -> Entry:
+    """Some of its rows."""
+    if not (run := entry.run):
+        return entry
+    return Entry({}, run=Run(run.lines[start:stop], run.number + start, run.header))
 
 
 def table_batches(table: pa.Table, piece: Piece) -> Iterator[Batch]:
@@ -138,15 +145,15 @@ def batch_of(entries: Sequence[Entry], piece: Piece) -> Batch:
 def _with_runs(entries: Sequence[Entry], piece: Piece) -> Batch:
     found = None
     with suppress(UnicodeError):  # a stray byte, which Arrow cannot hold
-        found = arrow_records(runs.table_of(entries, piece), piece)
+        found = arrow_records(delimited.table_of(entries, piece), piece)
     if not found:
-        return batch_of(list(runs.one_by_one(entries, piece)), piece)
+        return batch_of(list(delimited.one_by_one(entries, piece)), piece)
     starts = list(accumulate((entry.rows for entry in entries), initial=0))
 
     def entry_at(place: int) -> Entry:
         at = bisect(starts, place) - 1
         return next(
-            runs.one_by_one([runs.cut(entries[at], place - starts[at], place - starts[at] + 1)], piece)
+            delimited.one_by_one([_cut(entries[at], place - starts[at], place - starts[at] + 1)], piece)
         )
 
     return Batch(found[0], [_rejected(entry_at(place), piece, place) for place in found[1].tolist()])
