@@ -14,6 +14,7 @@ import pytest
 
 from dnlg.choices import Choices
 from dnlg.formats import ReadOptions
+from dnlg.models.loading import load_model
 from dnlg_pipelines.auditing.checking import check
 
 SHOP = Path(__file__).parents[2] / "examples" / "shop" / "products.csv"
@@ -57,7 +58,7 @@ def test_only_the_missing_descriptions_are_filled(through, result, cli, shop, tm
     manifest = result(tmp_path / "out").manifest
     assert manifest["counts"] == {"read": 20, "written": 20, "rejected": 0}
     assert manifest["left_alone"] == {"had_text": 40}
-    assert check([str(SHOP)], shop, ReadOptions(only_missing=True), Choices()).rows == 20
+    assert check([str(SHOP)], load_model(shop), ReadOptions(only_missing=True), Choices()).rows == 20
     cli("report", tmp_path / "out")
     assert "Ember" in (tmp_path / "out" / "report.html").read_text()
 
