@@ -152,7 +152,7 @@ class Stored:
 
     cells: Mapping[Key, object]
     hidden: bool = False  # in a workbook; such a row is not read, and has no position
-    broken: str = ""  # a line of JSON that cannot be split
+    broken: str = ""  # the line itself, if it does not split into the table's columns
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from dnlg.errors import RowError, UsageError
 from dnlg.formats.files.opening import is_binary, read_opening
-from dnlg.formats.pieces import Entry, Format, Piece, Stored
+from dnlg.formats.pieces import Entry, Format, Key, Piece, Stored
 from dnlg.formats.records.variants import as_products
 from dnlg.formats.trees import raw_text
 from dnlg.storage import Place
@@ -73,7 +73,8 @@ def read_stored(piece: Piece) -> Iterator[Stored]:
     """The same rows as they are written, whether or not they can be used."""
     format = format_named(piece.format)
     rows = format.stored(piece) if format.stored else map(_as_stored, format.read(piece))
-    return (replace(row, cells={**row.cells, **dict(piece.placement.cells)}) for row in rows)
+    cells: dict[Key, object] = dict(piece.placement.cells)
+    return (replace(row, cells={**row.cells, **cells}) for row in rows) if cells else rows
 
 
 def _as_stored(entry: Entry) -> Stored:

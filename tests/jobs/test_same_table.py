@@ -105,8 +105,24 @@ def test_a_delimited_file_keeps_its_cells_and_its_delimiter(through, tmp_path):
         ["3", "010", "Yew", "mug", "1", "ragged", "more"],
     ]
     after = grid(through(write_grid(tmp_path / "in.csv", rows, ";"), "a.csv"), ";")
-    assert [row[:-1] for row in after] == [[*row, ""][:7] for row in rows]
-    assert [row[-1][:5] for row in after] == ["Descr", "Ash i", "'=Elm", "", ""]
+    assert after.pop() == rows.pop()
+    assert [row[:-1] for row in after] == rows
+    assert [row[-1][:5] for row in after] == ["Descr", "Ash i", "'=Elm", ""]
+
+
+def test_a_text_too_long_to_read_is_not_lost(through, tmp_path):
+    long = 'Elm,mug,"' + 'a, ""b"" ' * 20_000 + '"'
+    (tmp_path / "in.csv").write_text(f"Name,Type,Description\nAsh,mug,\n{long}\nFir,mug,\n")
+    _, first, second, third = through(tmp_path / "in.csv", "a.csv", "--only-missing").read_text().splitlines()
+    assert (first[:14], second, third[:14]) == ("Ash,mug,Ash is", long, "Fir,mug,Fir is")
+
+
+@pytest.mark.parametrize("kind", ["object", "Float64", "category", "string"])
+def test_a_frames_empty_column_is_filled(through, tmp_path, kind):
+    frame = pd.DataFrame({"Name": "Ash", "Type": "mug", "Description": None}, index=[5, 9, 2])
+    frame.astype({"Description": kind}).to_parquet(tmp_path / "in.parquet")
+    after = pd.read_parquet(through(tmp_path / "in.parquet", "a.parquet", "--only-missing"))
+    assert after["Description"].str[:6].to_dict() == {5: "Ash is", 9: "Ash is", 2: "Ash is"}
 
 
 def test_json_keeps_its_spelling_and_gains_no_formula(through, tmp_path):

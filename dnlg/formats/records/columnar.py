@@ -167,9 +167,13 @@ def read_columns(given: Sequence[tuple[str, Cells]], piece: Piece) -> tuple[Reco
 
 
 def have_texts(cells: Cells) -> Mask:
-    if not isinstance(cells, list) and cells.type in (pa.string(), pa.large_string()):
+    if isinstance(cells, list):
+        return np.array(list(map(has_text, cells)), np.bool_)
+    if pa.types.is_dictionary(cells.type):
+        return as_mask(pa.array(have_texts(cells.dictionary)).take(cells.indices))
+    if cells.type in (pa.string(), pa.large_string()):
         return ~matches(cells.fill_null(""), BLANK)
-    return np.array(list(map(has_text, cells if isinstance(cells, list) else cells.to_pylist())), np.bool_)
+    return have_texts(cells.to_pylist())
 
 
 def _read_field(name: str, cells: Cells, piece: Piece) -> Column:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -96,8 +97,10 @@ def _stored(piece: Piece) -> Iterator[Stored]:
         if grid := find_table(_split_rows(file, piece.delimiter, set()), piece.source):
             header = _as_written(grid.heading, piece.delimiter)
             for line in body(grid):
-                cells = _as_written(line, piece.delimiter)
-                yield Stored(keyed(header, [line.raw] if is_bare_mr(grid, line) else cells))
+                raw = line.raw or ""
+                cells = [raw] if is_bare_mr(grid, line) else _as_written(line, piece.delimiter)
+                is_broken = isinstance(line.cells, RowError) or len(cells) != len(header)
+                yield Stored(keyed(header, cells), broken=raw if is_broken else "")
 
 
 def _as_written(line: Line, delimiter: str) -> list[str]:
@@ -105,12 +108,12 @@ def _as_written(line: Line, delimiter: str) -> list[str]:
     raw = line.raw or ""
     if isinstance(line.cells, RowError):
         return raw.split(delimiter)
-    cells = list(map(str, line.cells))
-    if raw.startswith(" ") or f"{delimiter} " in raw:
+    cells = cast(list[str], line.cells)
+    if raw.startswith(" ") or raw.count(spaced := f"{delimiter} ") > "\n".join(cells).count(spaced):
         with suppress(csv.Error):
-            spaced = next(csv.reader([raw], delimiter=delimiter))
-            if [cell.lstrip(" ") for cell in spaced] == [cell.lstrip(" ") for cell in cells]:
-                return spaced
+            exact = next(csv.reader([raw], delimiter=delimiter))
+            if [cell.lstrip(" ") for cell in exact] == [cell.lstrip(" ") for cell in cells]:
+                return exact
     return cells
 
 

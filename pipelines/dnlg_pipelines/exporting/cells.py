@@ -50,6 +50,8 @@ def typed(cell: object) -> object:
 
 
 def as_text(cell: object) -> str | None:
+    if isinstance(cell, str) and cell.isascii():  # the usual case, made quick
+        return cell
     if isinstance(cell, Json) and not isinstance(cell.value, str | None):
         cell = cell.raw
     match cell := cell.text if isinstance(cell, Formatted) else typed(cell):

@@ -78,11 +78,15 @@ def write_delimited(
     guards: Callable[[str], bool] = is_formula,
     is_marked: bool = True,
 ) -> None:
-    """Without a byte-order mark, Excel reads the file in the machine's old code page."""
+    """A row that is a string is a whole line. Unless it `is_marked`, Excel reads the file in a code page."""
     guarded = 0
-    with path.open("w", encoding="utf-8-sig" if is_marked else "utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8-sig" if is_marked else "utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter)
-        for cells in map(list, rows):
+        for row in rows:
+            if isinstance(row, str):
+                file.write(row + writer.dialect.lineterminator)
+                continue
+            cells = list(row)
             for place, cell in enumerate(cells):
                 if isinstance(cell, str) and guards(cell):
                     cells[place] = f"'{cell}"

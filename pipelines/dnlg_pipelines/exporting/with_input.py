@@ -3,8 +3,8 @@
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
@@ -109,37 +109,54 @@ def write_with_input(suffix: str, output: Published, path: Path) -> None:
     if suffix == ".parquet" and all(piece.format == parquet.PARQUET.name for piece in pieces):
         _write_tables(given, path)
         return
+    delimiter = {".csv": pieces[0].delimiter.strip("\t") or ",", ".tsv": "\t"}.get(suffix, "")
+
+    def is_copied(piece: Piece, row: Stored, text: str | None) -> bool:
+        """A broken line goes as it is into a file of its own kind, since any split would be a guess."""
+        is_alike = piece.delimiter == delimiter and (bool(delimiter) or suffix == ".jsonl")
+        return bool(row.broken) and text is None and is_alike
+
     # A first pass, since any row may bring a new column, a new type, or a text that is in the way.
     kinds: dict[Key, set[type]] = defaultdict(set)
     overwrites, is_ascii = False, True
     for piece, row, text in given.rows():
         is_ascii = is_ascii and (text or "").isascii()
-        for name, cell in row.cells.items():
-            kinds[name].update([type(cells.typed(cell))] if suffix == ".parquet" else ())
+        if suffix == ".parquet":
+            for name, cell in row.cells.items():
+                kinds[name].add(type(cells.typed(cell)))
+        elif not row.cells.keys() <= kinds.keys() and not (kinds and is_copied(piece, row, text)):
+            kinds |= {name: set() for name in row.cells}
         if text is not None and not overwrites and (own := _own_column(piece, row.cells)):
             overwrites = has_text(cells.typed(row.cells[own]))
     column = given.column_for(kinds, overwrites)
     kinds[column].add(str)
 
-    def filled() -> Iterator[Stored]:
+    def filled() -> Iterator[Any]:
+        """Each row's cells by column, or its line."""
         for piece, row, text in given.rows():
-            name = (not overwrites and _own_column(piece, row.cells)) or column
-            cell = row.cells.get(name) if text is None else _New(text)
-            yield replace(row, cells={**row.cells, name: cell})
+            if text is not None:
+                name = (not overwrites and _own_column(piece, row.cells)) or column
+                yield {**row.cells, name: _New(text)}
+            else:
+                yield (
+                    row.broken
+                    if is_copied(piece, row, text)
+                    else {**row.cells, column: row.cells.get(column)}
+                )
+
+    def grid(convert: Callable[[object], Any]) -> Iterator[Any]:
+        yield [convert(name if isinstance(name, str) else "") for name in kinds]
+        for row in filled():
+            yield row if isinstance(row, str) else [convert(row.get(name)) for name in kinds]
 
     if suffix == ".jsonl":
-        write_json_lines((row.broken or cells.json_object(row.cells) for row in filled()), path)
+        write_json_lines((row if isinstance(row, str) else cells.json_object(row) for row in filled()), path)
     elif suffix == ".parquet":
         _write_parquet(filled(), kinds, path)
+    elif suffix == ".xlsx":
+        write_workbook(grid(cells.for_sheet), path, str(output.folder))
     else:
-        header = [name if isinstance(name, str) else "" for name in kinds]
-        grid: Iterator[Sequence[object]] = chain(
-            [header], ([row.cells.get(name) for name in kinds] for row in filled())
-        )
-        if suffix == ".xlsx":
-            write_workbook(([*map(cells.for_sheet, line)] for line in grid), path, str(output.folder))
-        else:
-            _write_delimited(grid, pieces, suffix, is_ascii, path)
+        _write_delimited(grid(cells.as_text), pieces, delimiter, is_ascii, path)
 
 
 class _New(str):
@@ -171,12 +188,11 @@ def _own_column(piece: Piece, names: Iterable[Key]) -> str | None:
 
 
 def _write_delimited(
-    grid: Iterator[Sequence[object]], pieces: list[Piece], suffix: str, is_ascii: bool, path: Path
+    grid: Iterator[Any], pieces: list[Piece], delimiter: str, is_ascii: bool, path: Path
 ) -> None:
     """A delimited file's cells go back as they came, and are no more of a risk than they were."""
     first = pieces[0]
     was_delimited = all(piece.delimiter for piece in pieces)
-    delimiter = "\t" if suffix == ".tsv" else first.delimiter.strip("\t") or ","
     formulas = 0
 
     def guards(cell: str) -> bool:
@@ -190,7 +206,7 @@ def _write_delimited(
     is_marked = not (
         was_delimited and (first.encoding == "utf-8" or (first.encoding == "ascii" and is_ascii))
     )
-    write_delimited(([*map(cells.as_text, line)] for line in grid), path, delimiter, guards, is_marked)
+    write_delimited(grid, path, delimiter, guards, is_marked)
     if formulas:
         _log.warning(
             "Cells of the input that a spreadsheet would run as formulas were copied as they are: %s. "
@@ -199,11 +215,11 @@ def _write_delimited(
         )
 
 
-def _write_parquet(rows: Iterator[Stored], kinds: dict[Key, set[type]], path: Path) -> None:
+def _write_parquet(rows: Iterator[dict[Key, object]], kinds: dict[Key, set[type]], path: Path) -> None:
     schema = pa.schema((cells.name_of(name), cells.arrow_type(types)) for name, types in kinds.items())
 
     def table() -> pa.Table | None:
-        batch = [row.cells for row in islice(rows, _BATCH_ROWS)]
+        batch = list(islice(rows, _BATCH_ROWS))
         columns = [
             [cells.for_arrow(row.get(name), field.type) for row in batch]
             for name, field in zip(kinds, schema, strict=True)
