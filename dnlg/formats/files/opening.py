@@ -2,13 +2,16 @@
 
 import gzip
 import io
+import json
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import IO, Any, cast
+
+from chardetng_py.detector import EncodingDetector  # type: ignore[import-untyped]
 
 from dnlg import storage
 from dnlg.errors import DataError
@@ -19,23 +22,8 @@ GZIP = b"\x1f\x8b"
 _CHUNK = 1 << 20
 _OPENING = 1 << 16
 _BLOCK, _BLOCKS = 1 << 12, 48  # of the sample that settles an encoding
-# Only one code page for Latin letters: a few accents or a `£` do not tell Windows-1252 from the others.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(
-        "cp1252",
-        "cp1251",
-        "koi8-r",
-        "cp1253",
-        "cp1255",
-        "cp1256",
-        "cp932",
-        "euc-jp",
-        "gb18030",
-        "big5",
-        "cp949",
-    ),
-)
+# The web's names for these stand for more characters than Python's.
+_CODECS = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030", "windows-874": "cp874"}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -142,7 +130,7 @@ def read_opening(source: str) -> str:
     """The file's first characters, decoded well enough to tell its format."""
     with open_bytes(source) as file:
         start = file.read(_OPENING)
-    return start.decode(_guess(start), errors="replace")
+    return start.decode(json.detect_encoding(start), errors="replace")
 
 
 def is_binary(opening: str) -> bool:
@@ -150,33 +138,32 @@ def is_binary(opening: str) -> bool:
 
 
 def detect_encoding(source: str) -> str:
-    """Blocks of plain ASCII tell nothing, and a file's first accent may be on its last line."""
+    """From its opening and its first blocks with more than ASCII, however late those come."""
     with open_bytes(source) as file:
         blocks = iter(partial(file.read, _BLOCK), b"")
-        sample = b"".join(islice((each for each in blocks if not each.isascii() or 0 in each), _BLOCKS))
+        sample = b"".join([next(blocks, b""), *islice(filterfalse(bytes.isascii, blocks), _BLOCKS - 1)])
     return encoding_of(sample, source)
 
 
 def encoding_of(sample: bytes, source: str) -> str:
-    encoding = _guess(sample)
-    if not encoding.startswith("utf") and _is_damaged_utf8(sample):
+    """`json` knows Unicode's marks, and chardetng, which is Firefox's detector, knows the rest."""
+    if (marked := json.detect_encoding(sample)) != "utf-8":
+        return marked
+    if sample.isascii():
+        return "ascii"
+    detector = EncodingDetector()
+    detector.feed(sample, last=len(sample) < _BLOCK * _BLOCKS)
+    # As for a British site, a few accents or a `£` are then taken for Windows-1252.
+    encoding = detector.guess(tld=b"uk", allow_utf8=True).lower()
+    if encoding != "utf-8" and _is_damaged_utf8(sample):
         raise DataError(
             f"{source} is UTF-8 with some bytes that are not, as when a value was cut short or two files "
             "were joined. Export it again, or drop those bytes with `iconv -c -f UTF-8 -t UTF-8`."
         )
-    return encoding
-
-
-def _guess(content: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(
-        content, include_encodings=_ENCODINGS, compat_names=False, empty_input_encoding="ascii"
-    )
-    return found["encoding"] or "utf-8"  # it names none for a binary file
+    return _CODECS.get(encoding, encoding)
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:
-    """Read in any other encoding, all its accents would be garbled."""
+    """Whether two thirds are UTF-8, which other encodings seldom form. Any other would garble it all."""
     text = sample.decode(errors="replace")
-    return 0 < 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", errors="ignore"))
+    return 0 < 3 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", errors="ignore"))
