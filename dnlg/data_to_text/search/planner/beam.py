@@ -30,7 +30,7 @@ from dnlg.languages import Language
 
 LONG_SENTENCE = 3  # triples, after which joining more on costs extra
 
-# What the search adds up, step by step. The reranker weighs the sum.
+# What the search adds up, step by step. These are set by hand; `ranking/tune.py` fits the weight of the sum.
 STEP_WEIGHTS = {
     SENTENCE: -0.75,
     PREDICATE: 0.3,
@@ -56,8 +56,6 @@ STEP_WEIGHTS = {
     "sequel about a row's person": -7.0,
     "sequel after a predicate": -0.8,
 }
-
-Features = list[tuple[str, float]]
 
 
 class State(NamedTuple):
@@ -93,6 +91,7 @@ class Beam:
             * self._is_personal_row
         )
         self.kinds = self._kinds(options, max(2, beam // 5) * (3 if len(self.triples) < 3 else 1))
+        self._heavy = [joiner.is_heavy(wordings[0][1]) for wordings in self.kinds]
         self._named, self._choices = cache(self._named_by), cache(self._choices_after)
         self._plan, self._moves = cache(self._planned), cache(self._moves_from)
         self._joins, self._free = cache(self._joins_after), cache(self._kinds_beside)
@@ -139,7 +138,7 @@ class Beam:
         for kind in self._free(said):
             wordings = self.kinds[kind]
             option = wordings[0][1]
-            for step, after, score, is_new, is_heavy in self._joins(context, kind):
+            for step, after, score, is_new in self._joins(context, kind):
                 if after.waiting and said | option.mask == everything:
                     continue
                 repeats = len(option.named & named) + (step.join == ASIDE and option.anchor in named)
@@ -154,46 +153,36 @@ class Beam:
                 if not said and introduces(option, self.joiner.passage, self.joiner.language):
                     score += weights["opens with its kind"]
                 size = len(option.order) + (0 if is_new else length)
-                moves.append(
-                    (
-                        score,
-                        step,
-                        State(said | option.mask, option.order[-1], size, after, is_heavy),
-                        wordings,
-                    )
-                )
+                reached = State(said | option.mask, option.order[-1], size, after, self._heavy[kind])
+                moves.append((score, step, reached, wordings))
         return moves
 
-    def _joins_after(self, context: Context, kind: int) -> list[tuple[Step, Context, float, bool, bool]]:
-        """Each step with its score so far; whether it starts a sentence; and whether its option is heavy."""
-        option = self.kinds[kind][0][1]
+    def _joins_after(self, context: Context, kind: int) -> list[tuple[Step, Context, float, bool]]:
+        """Each step with its score so far, and whether it starts a sentence."""
         return [
-            (
-                step,
-                after,
-                _score(self._join_features(context, step)),
-                step.join in (SENTENCE, ASIDE),
-                self.joiner.is_heavy(option),
-            )
-            for step, after in self.joiner.steps(context, option)
+            (step, after, self._join_score(context, step), step.join in (SENTENCE, ASIDE))
+            for step, after in self.joiner.steps(context, self.kinds[kind][0][1])
         ]
 
-    def _join_features(self, context: Context, step: Step) -> Features:
-        option = step.option
-        features: Features = [(step.join, 1)]
-        if step.pronoun:
-            features += [("pronoun", 1), ("pronoun for nothing", self.joiner.passage.is_vague)]
-        if step.pronoun or step.join in (PREDICATE, RESUMED):
-            features.append(("names repeated", -1))
+    def _join_score(self, context: Context, step: Step) -> float:
+        (join, option, pronoun), weights = step, STEP_WEIGHTS
+        score = weights[join]
+        if pronoun:
+            score += weights["pronoun"]
+            score += weights["pronoun for nothing"] * self.joiner.passage.is_vague
+        if pronoun or join in (PREDICATE, RESUMED):
+            score -= weights["names repeated"]
         if option.site == SEQUEL:
-            is_loose = step.join == SENTENCE or context.opener != NOBODY
-            features += [
-                ("plain sequel alone", option.plain and step.join == SENTENCE),
-                ("sequel about a person", is_loose and self.joiner.is_person(option.anchor)),
-                ("sequel about a row's person", self._is_personal_row and not self.joiner.is_remark(option)),
-                ("sequel after a predicate", context.opener != NOBODY),
-            ]
-        return features
+            follows_predicate = context.opener != NOBODY
+            if option.plain and join == SENTENCE:
+                score += weights["plain sequel alone"]
+            if (join == SENTENCE or follows_predicate) and self.joiner.is_person(option.anchor):
+                score += weights["sequel about a person"]
+            if self._is_personal_row and not self.joiner.is_remark(option):
+                score += weights["sequel about a row's person"]
+            if follows_predicate:
+                score += weights["sequel after a predicate"]
+        return score
 
     def _planned(self, said: int, last: int, length: int, places: tuple[int, ...], ends: bool) -> float:
         """From the log probabilities of saying these triples in this order, and of where sentences end."""
@@ -227,10 +216,6 @@ def _own_score(option: Option) -> float:
     size, weights = len(option.order), STEP_WEIGHTS
     learned = weights["share"] * option.share + weights["agreement"] * ((option.agreement - 1) * size)
     return learned + weights["plain"] * (option.plain * size)
-
-
-def _score(features: Features) -> float:
-    return sum([STEP_WEIGHTS[name] * value for name, value in features])
 
 
 def _floor(stack: list[_Entry], most: int) -> float:

@@ -42,7 +42,7 @@ class Joiner:
     def __init__(self, passage: Passage, language: Language) -> None:
         self.passage, self.language = passage, language
         self.is_heavy, self.is_remark = cache(self._is_heavy), cache(self._is_remark)
-        self._about, self._has_no_rival = cache(self._find_about), cache(self._lacks_rival)
+        self._nodes, self._has_no_rival = cache(self._find_nodes), cache(self._lacks_rival)
 
     def kind(self, option: Option) -> tuple[object, ...]:
         """All that decides how an option can be joined on, and at what cost."""
@@ -67,18 +67,12 @@ class Joiner:
 
     def steps(self, context: Context, option: Option) -> Iterator[tuple[Step, Context]]:
         """Each way to go on with this option, in which its words cannot be taken to be about another node."""
-        anchor, about = option.anchor, self._about(option)
-        ends_in_name = option.end != NOBODY and self.passage.referents[option.end].form == NAME
-        end = option.end if ends_in_name else NOBODY
+        anchor, (about, subject, end) = option.anchor, self._nodes(option)
         is_predicate = option.site == CLAUSE and anchor != NOBODY
-        subject = anchor if is_predicate and about == anchor else NOBODY
-        if option.site == CLAUSE and node_of(option.tokens[0]) == about and option.tokens[1].strip() == "(":
-            subject = about  # `A (born B) is a C` takes a further predicate, though it cannot be one
-        topic = about if about == context.topic else NOBODY
-        kept = Context(subject, end, topic, context.opener if topic != NOBODY else NOBODY, closed=False)
+        topic, opener = (about, context.opener) if about == context.topic != NOBODY else (NOBODY, NOBODY)
         if context.waiting:
             if is_predicate and anchor == context.subject and not self._leans_on_name(option):
-                yield Step(RESUMED, option), kept
+                yield Step(RESUMED, option), Context(subject, end, topic, opener, closed=False)
         elif option.site == TAIL:
             is_relative = "".join(option.tokens[1:2]).strip() in self.language.relatives.values()
             if anchor == context.end:
@@ -97,9 +91,9 @@ class Joiner:
             if not self.language.conjunction or self.is_remark(option) or self._leans_on_name(option):
                 return
             if is_predicate and anchor == context.subject:
-                yield Step(PREDICATE, option), kept._replace(closed=context.closed)
+                yield Step(PREDICATE, option), Context(subject, end, topic, opener, closed=context.closed)
             elif not context.closed and (pronoun or option.site == SEQUEL):
-                yield Step(SECOND_CLAUSE, option, pronoun), kept._replace(subject=NOBODY, closed=True)
+                yield Step(SECOND_CLAUSE, option, pronoun), Context(NOBODY, end, topic, opener)
 
     def _leans_on_name(self, option: Option) -> bool:
         """Whether a word agrees with the name that opens it, so that no other may come between."""
@@ -137,7 +131,16 @@ class Joiner:
         names = {self.passage.triples[place][1] for place in option.order}
         return all(option.anchor in (s, o) for s, name, o in self.passage.triples if name in names)
 
-    def _find_about(self, option: Option) -> int:
+    def _find_nodes(self, option: Option) -> tuple[int, int, int]:
+        """The node that it is about, the one that may take a further predicate, and the name that ends it."""
+        about = self._about(option)
+        ends_in_name = option.end != NOBODY and self.passage.referents[option.end].form == NAME
+        # `A (born B) is a C` takes a further predicate, though it cannot be one.
+        has_bracket = node_of(option.tokens[0]) == about and "".join(option.tokens[1:2]).strip() == "("
+        has_subject = option.site == CLAUSE and (about == option.anchor or has_bracket)
+        return about, about if has_subject else NOBODY, option.end if ends_in_name else NOBODY
+
+    def _about(self, option: Option) -> int:
         """The node that all of an option's triples have at one end."""
         if not self.passage.referents[0].label.entity:
             return self.passage.hub

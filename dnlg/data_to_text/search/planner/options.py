@@ -1,8 +1,8 @@
 """The options for saying the parts of a passage: learned phrases, and lists and relative clauses of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 from math import log
 
@@ -16,7 +16,7 @@ from dnlg.data_to_text.grammar.roles import (
     node_slot,
     renumbered,
 )
-from dnlg.data_to_text.mr.graph import Triple, is_connected, pattern_of, typed
+from dnlg.data_to_text.mr.graph import Triple, is_connected, nodes_of, pattern_of, typed
 from dnlg.data_to_text.mr.terms import PERCENT
 from dnlg.data_to_text.search.planner.aggregation import aggregated
 from dnlg.data_to_text.search.planner.bank import Bank
@@ -29,7 +29,8 @@ from dnlg.languages.relations import DATE, NAME, NOTHING, NUMBER, PHRASE, QUANTI
 
 DERIVED = -0.5  # the log share of a relative clause that the corpus showed only as a predicate
 RAW_CODE = -15.0  # for `the season is all`, where some longer phrase has words for that value
-BESIDE_BEST = 0.4
+BESIDE_BEST = 0.4  # of the best phrase's weight, below which an open corpus's phrase may be a slip
+PARTS_KEPT = 20_000
 EQUATING = 0.4  # the share that a bare `A is B` needs
 
 
@@ -40,6 +41,7 @@ class Options:
     language: Language
     allows: Callable[[Option, Passage], bool]
     closed: bool  # or else only the corpus's commonest ways to say a thing are sure to be sound
+    _kept: dict[Hashable, list[Option]] = field(default_factory=dict)
 
     def of(self, passage: Passage) -> list[Option]:
         found = list(self._for_several(passage))
@@ -128,6 +130,17 @@ class Options:
         )
 
     def _learned(self, passage: Passage, places: Sequence[int], part: list[Triple]) -> list[Option]:
+        """Passages that differ only in their other nodes have the same options for these triples."""
+        referents = [passage.referents[node] for node in nodes_of(part)]
+        names = {referent.label.name for referent in referents}
+        shape, has_entities = passage.shape.only(names), passage.referents[0].label.entity
+        if (found := self._kept.get(key := (shape, has_entities, *places, *part, *referents))) is None:
+            if len(self._kept) > PARTS_KEPT:
+                self._kept.clear()
+            found = self._kept[key] = self._sound(passage, places, part)
+        return found
+
+    def _sound(self, passage: Passage, places: Sequence[int], part: list[Triple]) -> list[Option]:
         found = list(self._allowed(passage, places, part))
         for _, name, _ in part:
             # `influenced` may be `influenced B` or `was influenced by B`, but not both. The name has no `by`.
@@ -170,7 +183,8 @@ class Options:
                     fragment=found.phrase.id,
                     sources=(Source(learned, tuple(order), site, False),),
                 )
-                yield from [option] * self.allows(option, passage)
+                if self.allows(option, passage):
+                    yield option
 
     def _is_slip(self, tokens: Tokens, name: str) -> bool:
         """Writers who are shown a column's name make verbs of it, `labeled as`, and some misspell."""

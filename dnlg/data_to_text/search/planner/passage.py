@@ -66,7 +66,7 @@ class Source(NamedTuple):
     plain: bool
 
 
-@dataclass(frozen=True, eq=False)  # by identity, which is quick to look up
+@dataclass(slots=True, eq=False)  # never changed, but a frozen one is slower to make, and there are many
 class Option:
     """A phrase whose slots are the passage's nodes."""
 
@@ -91,9 +91,8 @@ class Option:
         )
 
     def __post_init__(self) -> None:
-        vars(self).update(
-            mask=sum([1 << at for at in self.order]), named=frozenset(map(node_of, self.tokens)) - {NOBODY}
-        )
+        self.mask = sum([1 << at for at in self.order])
+        self.named = frozenset(map(node_of, self.tokens)) - {NOBODY}
 
 
 def with_lists_folded(

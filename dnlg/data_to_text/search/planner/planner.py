@@ -48,6 +48,7 @@ class Planner:
         self._ordering = Ordering(model.counts.get(PLANS, {}))
         self.topics = Topics(model.counts.get(PLACES, {}), model.counts.get(PAIRS, {}), _is_patchy(model))
         self._ranked = lru_cache(PASSAGES_KEPT)(self._rank)
+        self._options = lru_cache(8)(self._options_under)
         self._holding = lru_cache(PASSAGES_KEPT)(model.lexicon.holding_for)
         self._candidate = lru_cache(4 * PASSAGES_KEPT)(
             partial(traced, language=self._language, style=self._style)
@@ -91,9 +92,7 @@ class Planner:
         supported = self._model.checker.words.are_supported(candidate.tokens, passage.shape, candidate.plain)
         return supported and bans.allows(candidate.tokens, candidate.plain)
 
-    def _search(
-        self, passage: Passage, beam: int, bans: Bans, learned: bool = True
-    ) -> dict[Candidate, _Steps]:
+    def _options_under(self, bans: Bans, learned: bool) -> Options:
         def allows(option: Option, passage: Passage) -> bool:
             tokens = labelled(option.tokens, option, passage, self._language, self._style)
             if option.plain:
@@ -107,10 +106,13 @@ class Planner:
                 and self._is_true(tokens, passage.shape.only(labels_in(tokens)))
             )
 
-        options = Options(
-            self._model.bank, self.plain, self._language, allows, self._model.checker.reader.cues.closed
-        ).of(passage)
-        options = admitted(options, passage, bans)
+        is_closed = self._model.checker.reader.cues.closed
+        return Options(self._model.bank, self.plain, self._language, allows, is_closed)
+
+    def _search(
+        self, passage: Passage, beam: int, bans: Bans, learned: bool = True
+    ) -> dict[Candidate, _Steps]:
+        options = admitted(self._options(bans, learned).of(passage), passage, bans)
         # A patchy row's passage is about a sentence long, and a wider search finds nothing better for it.
         is_small = self.topics.is_patchy and passage.is_part
         width, finished = (-(-beam // 2), beam) if is_small else (beam, PER_BEAM * beam)
@@ -153,9 +155,8 @@ class Planner:
             scores = ranker.scores(shape, ranker.batch(candidates), scope).tolist()
             order.sort(key=lambda at: -scores[at])
         passed = (at for at in order if self._passes(candidates[at], passage, bans))
-        return tee(((replace(candidates[at], score=scores[at]), found[candidates[at]]) for at in passed), 1)[
-            0
-        ]
+        ranked = ((replace(candidates[at], score=scores[at]), found[candidates[at]]) for at in passed)
+        return tee(ranked, 1)[0]
 
     def judged_as(self, passage: Passage) -> tuple[Shape, Scope]:
         """The shape whose training texts judge a passage's candidates, and how far they can."""
