@@ -36,6 +36,7 @@ class Bans:
     wordings: frozenset[Runs] = frozenset()  # of those ids
     phrases: frozenset[Runs] = frozenset()
     verdicts: Verdicts | None = None  # of a wording file
+    id_words: frozenset[str] = frozenset()  # in their `general` form, one from each wording of the ids
 
     def __bool__(self) -> bool:
         return bool(self.ids or self.phrases or (self.verdicts and self.verdicts.restricts))
@@ -63,10 +64,7 @@ class Bans:
     @property
     def words(self) -> set[str]:
         """In their `general` form. Tokens that have none of these are allowed."""
-        return {
-            max(chain(*runs), key=lambda word: (word[-1] != "⟧", len(word)))
-            for runs in self.wordings | self.phrases
-        }
+        return {_rarest(chain(*runs)) for runs in self.wordings | self.phrases}
 
     def allows_plain(self, tokens: Tokens) -> bool:
         """`A is B` is a part of `the owner of A is B`, which must remain if nothing else does."""
@@ -99,7 +97,13 @@ def bans_of(
             free = (core for core in found if not any(_places(t, frozenset([core])) for t in approved))
             wordings.update(islice(free, 1))
         ids |= verdicts.wording.banned
-    return Bans(ids, frozenset(wordings), frozenset((words,) for words in phrases if words), verdicts)
+    whole = (tuple(map(general, chain(*runs))) for id in ids for runs in wording_of(id))
+    worded = frozenset((words,) for words in phrases if words)
+    return Bans(ids, frozenset(wordings), worded, verdicts, frozenset(map(_rarest, whole)))
+
+
+def _rarest(words: Iterable[str]) -> str:
+    return max(words, key=lambda word: (bool(word), not word.endswith("⟧"), len(word)), default="")
 
 
 @lru_cache(maxsize=1 << 16)

@@ -63,8 +63,8 @@ class Joiner:
 
     def _layout(self, rows: Ints, templates: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
         return (
-            rows.astype(np.int64),
-            templates.astype(np.int64),
+            rows.astype(np.int64, copy=False),
+            templates.astype(np.int64, copy=False),
             self._firsts,
             self._columns,
             self._offsets,
@@ -101,10 +101,17 @@ def _sizes(
     rows: Ints, templates: Ints, firsts: Ints, columns: Ints, offsets: Ints, starts: Ints, sizes: Ints
 ) -> Ints:
     """Of each text, from those of the pool's strings."""
-    totals = np.zeros(len(rows), np.int64)
+    of_words = np.zeros(len(firsts) - 1, np.int64)
+    for template in range(len(of_words)):
+        for piece in range(firsts[template], firsts[template + 1], 2):
+            of_words[template] += sizes[offsets[piece]]
+    totals = np.empty(len(rows), np.int64)
     for text in range(len(rows)):
-        for piece in range(firsts[templates[text]], firsts[templates[text] + 1]):
-            totals[text] += sizes[starts[columns[piece], rows[text]] + offsets[piece]]
+        template, row = templates[text], rows[text]
+        total = of_words[template]
+        for piece in range(firsts[template] + 1, firsts[template + 1], 2):
+            total += sizes[starts[columns[piece], row] + offsets[piece]]
+        totals[text] = total
     return totals
 
 

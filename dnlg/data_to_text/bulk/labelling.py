@@ -191,34 +191,48 @@ class Labelled:
         values, lower, language = self._copied, self._lower, self._ontology.language
         first, last = self._edges
         yield (repeats := _among(first, around["before"]))
-        yield _flags(pc.equal(pc.binary_length(first), pc.binary_length(lower)))
         yield _among(last, around["after"])
-        yield _among(first, set(language.articles))
+        yield self._own_signs
         if language.genitive in around["after"] | around["unit"]:
             yield Column.of(pc.utf8_slice_codeunits(lower, -2)).codes
-        yield matches(values, r'[.!?]”?"?$', needs=b".!?").view(np.int8)
         if language.inflects and around["after"]:
             numbers = matches(values, r"^\d")
             yield coded(
                 ("", *map(language.category, values.filter(numbers).to_pylist())), numbers.cumsum() * numbers
             ).codes
-        starts = Column.of(pc.utf8_slice_codeunits(values, 0, 2))
-        heads = starts.values.to_pylist()
-        opening = (
-            (head[0].islower(), head[0] in MINUSES, is_currency(head[0]), language.sound(head))
-            for head in heads
-        )
-        yield coded(opening, starts.codes).codes
 
         # The rest turns on more than the edges, so each such value is a sort of its own.
-        unsettled = np.array([not language.settles_sound(head) for head in heads])[starts.codes]
-        priced = np.array([is_currency(head[0]) for head in heads])[starts.codes]
+        heads = self._heads
+        unsettled = np.array([not language.settles_sound(head) for head in heads.distinct])[heads.codes]
+        priced = np.array([is_currency(head[0]) for head in heads.distinct])[heads.codes]
         alone = unsettled & (bool(around["adapting"] or language.inflects) | (repeats > 0) | priced)
         if around["adapting"] and language.plural_pattern:
             alone |= matches(values, language.plural_pattern)
         for unit in around["unit"]:
             alone |= as_mask(pc.ends_with(lower, unit))
         yield alone.cumsum() * alone
+
+    @cached_property
+    def _heads(self) -> Coded[str]:
+        """The first two characters of each copied value."""
+        heads = Column.of(pc.utf8_slice_codeunits(self._copied, 0, 2))
+        return Coded(heads.values.to_pylist(), heads.codes)
+
+    @cached_property
+    def _own_signs(self) -> Ints:
+        """Those that are the same in any surroundings."""
+        language, (first, _) = self._ontology.language, self._edges
+        openings = (
+            (head[0].islower(), head[0] in MINUSES, is_currency(head[0]), language.sound(head))
+            for head in self._heads.distinct
+        )
+        signs = (
+            _flags(pc.equal(pc.binary_length(first), pc.binary_length(self._lower))),
+            _among(first, set(language.articles)),
+            matches(self._copied, r'[.!?]”?"?$', needs=b".!?").view(np.int8),
+            coded(openings, self._heads.codes).codes,
+        )
+        return group(signs, len(self._copied)).of
 
 
 def labelled(records: Records, writer: Writer, choices: Choices) -> list[Labelled]:
@@ -271,6 +285,8 @@ def _flags(flags: pa.Array) -> Ints:
 
 def _among(values: pa.Array, words: set[str]) -> Ints:
     """A number from 1 for each of the words, and 0 for any other value."""
+    if not words:
+        return np.zeros(len(values), np.int32)
     found = pc.index_in(values, pa.array(list(words), pa.string()))
     numbers: Ints = found.fill_null(-1).to_numpy() + 1
     return numbers

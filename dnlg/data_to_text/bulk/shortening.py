@@ -94,8 +94,9 @@ def _first_fitting(shared: AllShared, rows: Ints, chosen: Ints, choices: Choices
     assert choices.max_chars
     is_known, drawn = chosen >= 0, np.full(len(rows), -1)
     left = np.flatnonzero(is_known)
+    last_good = np.array([*(max(each.good) for each in shared.groups), -1])[chosen]
     for rank in range(VARIED):
-        left = left[shared.sizes[chosen[left]] > rank]
+        left = left[last_good[left] >= rank]
         templates = shared.firsts[chosen[left]] + rank
         if choices.ban:
             is_known[left] = ~are_banned(shared.joiner.join(rows[left], templates), choices.ban)

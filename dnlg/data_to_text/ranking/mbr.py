@@ -101,16 +101,18 @@ class MbrScorer:
         names = shape.names
         has = self._has_label[[self._labels.get(name, -1) for name in names]]
         distance = self._distances(shape, has)
-        weights = self._counts * np.exp(distance.min() - distance)[self._kinds]
-        texts = _heaviest(weights, NEIGHBOURS)
-        weights = weights[texts] / weights[texts].sum()
+        texts, weights = _heaviest(self._counts, self._kinds, np.exp(distance.min() - distance), NEIGHBOURS)
+        weights /= weights.sum()
 
         bits = np.uint64(1) << np.arange(len(names), dtype=np.uint64) % 64
         slots = np.zeros(len(self._words) + 1, np.uint64)  # the last is for slots that no text has
         slots[[self.number(slot(name, "")) for name in names]] = bits
-        facts = np.bitwise_or.reduce(has[:, self._kinds[texts]] * bits[:, None])
+        said = np.bitwise_or.reduce(has[:, self._kinds[texts]] * bits[:, None])
+        facts, sorts = np.unique(said, return_inverse=True)
         count = 1 + PER_TEXT * int(self._kind_counts[distance == 0].sum())
-        references = PseudoReferences(number, texts, weights, facts, slots, count)
+        references = PseudoReferences(
+            number, texts, weights, facts, np.bincount(sorts, weights), slots, count
+        )
         weigh(self._corpus, references)
         lengths = self._lengths[texts] + self._words_per_fact * (len(names) - self._sizes[texts])
         return references, max(float((weights * lengths).sum()), 1.0)
@@ -132,7 +134,9 @@ class ExpectedBleu:
         texts, weights = self._numbered(references), np.array(list(references.values()))
         self._corpus = corpus_of(texts, len(self._words))
         no_facts, no_slots = np.zeros(len(weights), np.uint64), np.zeros(len(self._words) + 1, np.uint64)
-        self._references = PseudoReferences(1, np.arange(len(weights)), weights, no_facts, no_slots, 1.0)
+        self._references = PseudoReferences(
+            1, np.arange(len(weights)), weights, no_facts, weights, no_slots, 1.0
+        )
         weigh(self._corpus, self._references)
         self._length = LENGTH * max(float(weights @ texts.lengths), 1.0)
         self._rest_matches = REST * weights @ self._matches(texts) + 0.1
@@ -168,11 +172,18 @@ def _holders(members: Ragged, size: int, kinds: NDArray[np.intp]) -> NDArray[np.
     return has
 
 
-def _heaviest(weights: Floats, most: int) -> NDArray[np.intp]:
-    """Of equal weights, the first are taken."""
-    least = np.partition(weights, -most)[-most] if len(weights) > most else 0.0
+def _heaviest(
+    counts: Ints, kinds: NDArray[np.intp], nearness: Floats, most: int
+) -> tuple[NDArray[np.intp], Floats]:
+    """The texts, and their weights. Of equal weights, the first are taken."""
+    # Each kind has a text, so none that weighs less than so many kinds is needed.
+    least = np.partition(nearness, -most)[-most] if len(nearness) > most else 0.0
+    weights = counts * nearness[kinds]
     heavy = np.flatnonzero(weights >= least)
-    return heavy[np.argsort(-weights[heavy], kind="stable")[:most]]
+    if len(heavy) > most:
+        heavy = heavy[weights[heavy] >= np.partition(weights[heavy], -most)[-most]]
+    texts = heavy[np.argsort(-weights[heavy], kind="stable")[:most]]
+    return texts, weights[texts]
 
 
 def subject_label(name: str) -> tuple[str, ...]:

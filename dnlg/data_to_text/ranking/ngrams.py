@@ -12,7 +12,7 @@ from dnlg.utils.ragged import Floats, Ints, Ragged
 ORDERS = 4
 
 # The figures hold for the pseudo-references of that number, so that nothing need be cleared between shapes.
-_SUPPORT = np.dtype([("panel", "i8"), ("weight", "f8"), ("chance", "f8"), ("any", "f8")])
+_SUPPORT = np.dtype([("references", "i8"), ("weight", "f8"), ("chance", "f8"), ("any", "f8")])
 
 
 class Corpus(NamedTuple):
@@ -32,7 +32,8 @@ class PseudoReferences(NamedTuple):
     number: int
     texts: NDArray[np.intp]
     weights: Floats
-    facts: NDArray[np.uint64]  # for each text, a bit for each of the shape's facts that it has
+    facts: NDArray[np.uint64]  # for each sort of text, a bit for each of the shape's facts that it has
+    shares: Floats  # of the weight, by those sorts
     slots: NDArray[np.uint64]  # for each word, the bit of the fact whose slot it is
     references: float
 
@@ -65,8 +66,8 @@ def weigh(corpus: Corpus, references: PseudoReferences) -> None:
         for place in range(starts[text], starts[text + 1]):
             for order in range(min(ORDERS, place - starts[text] + 1)):
                 entry = support[uses[place, order]]
-                if entry["panel"] != references.number:
-                    entry["panel"], entry["weight"], entry["chance"] = references.number, 0.0, -1.0
+                if entry["references"] != references.number:
+                    entry["references"], entry["weight"], entry["chance"] = references.number, 0.0, -1.0
                 entry["weight"] += weight
 
 
@@ -86,13 +87,13 @@ def precisions(corpus: Corpus, references: PseudoReferences, candidates: Ragged)
                 if gram == ABSENT or use >= first_uses[gram + 1]:
                     continue
                 entry = support[use]
-                if entry["panel"] != references.number:
+                if entry["references"] != references.number:
                     continue
                 if entry["chance"] < 0:
                     facts = np.uint64(0)
                     for back in range(order + 1):
                         facts |= slots[words[place - back]]
-                    judges = _judges(references.facts, references.weights, facts) if facts else 1.0
+                    judges = _judges(references.facts, references.shares, facts) if facts else 1.0
                     entry["chance"] = min(1.0, entry["weight"] / (judges + 0.05))
                     entry["any"] = 1 - (1 - entry["chance"]) ** references.references
                 found[candidate, 2 * order] += entry["chance"]
@@ -120,11 +121,11 @@ def _uses(grams: Ints, starts: Ints, counted: Ints) -> tuple[Ints, Ints]:
 
 
 @compiled
-def _judges(has: NDArray[np.uint64], weights: Floats, facts: np.uint64) -> float:
+def _judges(has: NDArray[np.uint64], shares: Floats, facts: np.uint64) -> float:
     """An n-gram that holds a slot is judged only by the texts that have that fact."""
     total = 0.0
-    for text in range(len(has)):
-        total += weights[text] * (has[text] & facts == facts)
+    for sort in range(len(has)):
+        total += shares[sort] * (has[sort] & facts == facts)
     return total
 
 

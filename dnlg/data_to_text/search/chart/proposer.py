@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from dnlg.data_to_text.alignment.ontology import Ontology
-from dnlg.data_to_text.bans import Bans, general
+from dnlg.data_to_text.bans import ANY_SLOT, Bans, general
 from dnlg.data_to_text.candidates import Candidate
 from dnlg.data_to_text.grammar.sites import TEXT, WHOLE
 from dnlg.data_to_text.mr.labels import Label, Shape
@@ -139,4 +139,7 @@ def _sifted(index: Index, bans: Bans) -> Index:
                 return True
         return not (words.isdisjoint(map(general, chain(*pieces))) or bans.allows(sum(pieces, ())))
 
-    return index.without(is_out, index.holding(lambda token: has_ids or general(token) in words))
+    # Finding every fragment's id takes as long as fifty searches, so only suspects are looked at.
+    suspected = words | bans.id_words
+    suspects_all = ANY_SLOT in suspected or bool(verdicts and (verdicts.approved_only or verdicts.withheld))
+    return index.without(is_out, index.holding(lambda token: suspects_all or general(token) in suspected))
