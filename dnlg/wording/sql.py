@@ -145,8 +145,9 @@ def evaluate(expression: Expression, columns: Sequence[Column], count: int, is_t
         query = _query(expression, tuple(names[each[example]] for each in types), is_test)
         given = {f"c{at}": _plain(column.values).take(column.codes[own]) for at, column in enumerate(cells)}
         results.append(_run(query, pa.table(given or {"none": own})) if query else pa.repeat("", len(own)))
-    found = Column.of(pa.concat_arrays(results).take(np.concatenate(places).argsort()))
-    return Column(found.values, found.codes[rows.of])
+    found, codes = Column.of(pa.concat_arrays(results)), np.empty(len(rows.examples), np.int32)
+    codes[np.concatenate(places)] = found.codes
+    return Column(found.values, codes[rows.of])
 
 
 def _type_of(values: pa.Array) -> Ints:

@@ -29,6 +29,7 @@ BETWEEN = "\0"  # parts the values of a cell that has several; no value holds it
 # Characters that Arrow and Python case and print alike, and that no normalisation changes.
 PLAIN_CHARACTERS = "!-~£¥°À-įı-žЀ-џ–’€ぁ-ゖァ-ヺ一-龥가-힣"
 _PLAIN = f"^[{PLAIN_CHARACTERS}]+(?: [{PLAIN_CHARACTERS}]+)*$"
+_SAMPLED = 2_000  # cells of a column, to tell whether it repeats itself
 _NO_FIELDS = frozenset(("", "act", "records", MARK, *WHOLE_RECORD_COLUMNS))
 
 
@@ -227,7 +228,8 @@ def _read(
         return Column.of(pa.array(list(map(attempt, listed)), pa.string()))
     if cells.null_count == len(cells):
         return Column(pa.array([""]), np.zeros(len(cells), np.int32))
-    copied = not coded and (pa.types.is_string(cells.type) or pa.types.is_integer(cells.type))
+    is_simple = pa.types.is_string(cells.type) or pa.types.is_integer(cells.type)
+    copied = is_simple and (not coded or _seem_distinct(cells))
     column = Column(cells, np.arange(len(cells))) if copied else Column.of(cells)
     values = column.values
     if pa.types.is_integer(values.type) and not padded:
@@ -241,6 +243,12 @@ def _read(
     before = values.filter(other).to_pylist()
     after = list(map(attempt, before))
     return column if after == before else replace(column, values=patched(values, other, after))
+
+
+def _seem_distinct(cells: pa.Array) -> bool:
+    """Hashing a column of names would cost much, and find nothing to share."""
+    step = len(cells) // _SAMPLED
+    return step > 1 and len(cells.take(np.arange(0, len(cells), step)[:_SAMPLED]).unique()) == _SAMPLED
 
 
 def _field(name: str, spelling: Spelling | None, cell: object) -> str:

@@ -14,7 +14,7 @@ T = TypeVar("T", bound=Hashable)
 
 @dataclass(frozen=True)
 class Groups:
-    of: Ints  # for each row, its group; they are numbered as they first appear
+    of: Ints  # for each row, its group
     examples: Ints  # for each group, one of its rows
 
 
@@ -39,16 +39,21 @@ def group(columns: Iterable[Ints], count: int) -> Groups:
     for codes in columns:
         if (choices := int(codes.max(initial=0)) + 1) > 1:
             if size * choices >= 1 << 63:
-                key, size = _numbered(key).astype(np.int64), count
+                key, size = _numbered(key, size).astype(np.int64), count
             key *= choices
             key += codes
             size *= choices
-    groups = _numbered(key)
+    groups = _numbered(key, size)
     examples = np.empty(groups.max(initial=-1) + 1, np.int64)
     examples[groups] = np.arange(count)
     return Groups(groups, examples)
 
 
-def _numbered(keys: Ints) -> Ints:
+def _numbered(keys: Ints, size: int) -> Ints:
+    """Keys are below `size`. Where they are few, a table of them all is quicker than hashing."""
+    if size <= 4 * len(keys):
+        is_used = np.zeros(size, np.bool_)
+        is_used[keys] = True
+        return (is_used.cumsum(dtype=np.int32) - 1).take(keys)
     numbers: Ints = pa.array(keys).dictionary_encode().indices.to_numpy()
     return numbers

@@ -54,9 +54,13 @@ class Trees:
 @compiled
 def _leaves(roots: Any, children: Any, column: Any, threshold: Any, numbers: Any) -> NDArray[np.int32]:
     nodes: NDArray[np.int32] = roots.copy()
-    for tree in range(len(nodes)):
-        node = -1
-        while node != nodes[tree]:  # a leaf is its own child
+    walking, count = np.arange(len(nodes)), len(nodes)
+    while count:  # a step in each tree by turns, so that their reads from memory overlap
+        left, count = count, 0
+        for at in range(left):
+            tree = walking[at]
             node = nodes[tree]
             nodes[tree] = children[node, int(numbers[column[node]] > threshold[node])]
+            walking[count] = tree
+            count += nodes[tree] != node  # a leaf is its own child
     return nodes
