@@ -177,9 +177,8 @@ def best_rows(parts: Sequence[Sequence[Scored]], most: int) -> list[tuple[Scored
     """The best ways to take one of each part. Each part's come best first."""
     rows: list[tuple[Scored, ...]] = [()]
     for candidates in parts:
-        falling = accumulate(
-            (candidate.score for candidate in candidates), min
-        )  # a proposer may put a lower score first
+        # A proposer may put a lower score first.
+        falling = accumulate((candidate.score for candidate in candidates), min)
         ranked = [
             d if d.score == s else replace(d, score=s)
             for d, s in zip(candidates[:most], falling, strict=False)

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from dnlg.deep_generation.batch.forest import Forest
 from dnlg.deep_generation.batch.keys import collect, fill, join, key
-from dnlg.deep_generation.batch.ragged import Ragged
 from dnlg.deep_generation.linearisation.constraints import subtract
 from dnlg.deep_generation.linearisation.fluency import count_ngrams, trigrams_of
 from dnlg.deep_generation.linearisation.phrases import log_probability
@@ -21,6 +20,7 @@ from dnlg.lm.kneser_ney import smooth
 from dnlg.lm.vocabulary import BEGIN, END, UNKNOWN
 from dnlg.treebank import Node
 from dnlg.utils.garbage import collector_paused
+from dnlg.utils.ragged import Ragged
 
 words = st.text(max_size=50)
 
@@ -32,7 +32,7 @@ def test_keys_join_as_their_strings_do(pairs):
         [key(f"é {a}:{b}") for a, b in pairs],
         [key(f"{b}{a}.") for a, b in pairs],
     ]
-    assert join(Ragged.of([[*map(key, pair)] for pair in pairs])).tolist() == [
+    assert join(Ragged.of([[*map(key, pair)] for pair in pairs], np.int64)).tolist() == [
         key(" ".join(pair)) for pair in pairs
     ]
 

@@ -167,7 +167,8 @@ class Sharer:
                 if own_texts.texts[0].awkward and not kept.complete:
                     spoiled[shape] = row
                 places[number] = place = numbers.setdefault(id(own_texts), len(shared))
-                shared += [own_texts] * (place == len(shared))
+                if place == len(shared):
+                    shared.append(own_texts)
         return places[groups.of], spoiled
 
     def _kept_shape(self, cases: Cases, row: int, asked: Asked, complete: bool) -> KeptShape:

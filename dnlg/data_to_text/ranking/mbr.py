@@ -27,6 +27,7 @@ from dnlg.lm.trie import ABSENT
 from dnlg.utils.hashing import bucket, digest
 from dnlg.utils.ragged import Floats, Ints, Ragged, as_numpy, numbered
 
+ADDED_MATCHES = 0.1  # so that a candidate with none still has a logarithm
 NEIGHBOURS = 500
 SUBJECT_LABELS = 512
 # Agreement is measured with one reference, and with any of several: the more texts a shape has had, the
@@ -109,10 +110,9 @@ class MbrScorer:
         slots[[self.number(slot(name, "")) for name in names]] = bits
         said = np.bitwise_or.reduce(has[:, self._kinds[texts]] * bits[:, None])
         facts, sorts = np.unique(said, return_inverse=True)
+        shares = np.bincount(sorts, weights).astype(np.float64)
         count = 1 + PER_TEXT * int(self._kind_counts[distance == 0].sum())
-        references = PseudoReferences(
-            number, texts, weights, facts, np.bincount(sorts, weights), slots, count
-        )
+        references = PseudoReferences(number, texts, weights, facts, shares, slots, count)
         weigh(self._corpus, references)
         lengths = self._lengths[texts] + self._words_per_fact * (len(names) - self._sizes[texts])
         return references, max(float((weights * lengths).sum()), 1.0)
@@ -139,7 +139,7 @@ class ExpectedBleu:
         )
         weigh(self._corpus, self._references)
         self._length = LENGTH * max(float(weights @ texts.lengths), 1.0)
-        self._rest_matches = REST * weights @ self._matches(texts) + 0.1
+        self._rest_matches = REST * weights @ self._matches(texts) + ADDED_MATCHES
         self._rest_ngrams = np.maximum(REST * (self._length - np.arange(ORDERS)), 1.0)
 
     def features(self, candidates: Iterable[Tokens]) -> Floats:

@@ -9,6 +9,7 @@ from dnlg.lm.trie import ABSENT, Trie, build_trie, locate
 from dnlg.utils.compiling import compiled
 from dnlg.utils.ragged import Floats, Ints, Ragged
 
+DOUBT = 0.05  # added to the weight of the texts that judge an n-gram, so that a few make it less than sure
 ORDERS = 4
 
 # The figures hold for the pseudo-references of that number, so that nothing need be cleared between shapes.
@@ -94,7 +95,7 @@ def precisions(corpus: Corpus, references: PseudoReferences, candidates: Ragged)
                     for back in range(order + 1):
                         facts |= slots[words[place - back]]
                     judges = _judges(references.facts, references.shares, facts) if facts else 1.0
-                    entry["chance"] = min(1.0, entry["weight"] / (judges + 0.05))
+                    entry["chance"] = min(1.0, entry["weight"] / (judges + DOUBT))
                     entry["any"] = 1 - (1 - entry["chance"]) ** references.references
                 found[candidate, 2 * order] += entry["chance"]
                 found[candidate, 2 * order + 1] += entry["any"]

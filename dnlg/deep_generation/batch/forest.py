@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.keys import join, key
-from dnlg.deep_generation.batch.ragged import Ints, Ragged, opens_run, starts_of
 from dnlg.deep_generation.trees import size_class
 from dnlg.treebank import Node, Nodes
 from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Ints, Ragged, opens_run, starts_of
 
 NO_NODE = Node("", "", 0, "")
 _BATCH_NODES = 6_000
@@ -42,7 +42,8 @@ class Column:
 
     def lists(self, spell: Callable[[Any], Iterable[str]]) -> Ragged:
         """Any number of keys for each row."""
-        return Ragged.of([[*map(key, spell(value))] for value in self._distinct]).extended(self.codes)
+        keys = [[*map(key, spell(value))] for value in self._distinct]
+        return Ragged.of(keys, np.int64).extended(self.codes)
 
     def joined(self, owners: Ints, rows: Ints, repeats: bool = False) -> Ints:
         """For each row of the column, the key of the sorted values of the `rows` that it owns."""

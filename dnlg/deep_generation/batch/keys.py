@@ -13,8 +13,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch.ragged import Ints, Ragged, starts_of
 from dnlg.utils.compiling import compiled
+from dnlg.utils.ragged import Ints, Ragged, starts_of
 
 Block = tuple[Ints, Ints]  # the row that owns each column of keys, and those keys
 
@@ -42,7 +42,7 @@ def fill(*templates: str, **columns: Ints) -> Ints:
 
 def join(keys: Ragged) -> Ints:
     """The key of each row's strings, with spaces between them."""
-    joined = np.zeros(len(keys), np.int64)
+    joined = np.zeros(len(keys.starts) - 1, np.int64)
     _join(keys.starts, keys.values, key(" "), joined)
     return joined
 

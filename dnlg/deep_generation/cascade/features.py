@@ -7,11 +7,11 @@ import numpy as np
 
 from dnlg.deep_generation.batch.forest import NO_NODE, Column, Forest
 from dnlg.deep_generation.batch.keys import collect, fill
-from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.deep_generation.cascade.hypernodes import Hypernode
 from dnlg.deep_generation.cascade.paths import first_conjunct
 from dnlg.deep_generation.linearisation.families import letters
 from dnlg.treebank import Node, Nodes, parse_feats
+from dnlg.utils.ragged import Ints, Ragged
 
 _MOST_NEIGHBOURS = 12  # keeps a very wide head from drowning the other features
 _ANCESTORS = 3
@@ -109,7 +109,7 @@ def of_nodes(forest: Forest) -> Ragged:
         upos=upos[sibling],
     )
     plain = collect(len(forest), [(forest.rows, own), (parent, under), (node, beside)])
-    return plain + _of_grammar(forest, upos, relation)
+    return plain.beside(_of_grammar(forest, upos, relation))
 
 
 def _of_grammar(forest: Forest, upos: Ints, relation: Ints) -> Ragged:

@@ -9,13 +9,13 @@ import numpy as np
 
 from dnlg.deep_generation.batch.forest import Column, Forest
 from dnlg.deep_generation.batch.keys import written
-from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.deep_generation.cascade import features
 from dnlg.deep_generation.cascade.hypernodes import Arc, Attachment, Hypernode, numbered, read_hypernodes
 from dnlg.deep_generation.cascade.paths import follow, path_between
 from dnlg.deep_generation.pairs import Pair
 from dnlg.deep_generation.svm.examples import Label, Questions, Taught
 from dnlg.treebank import Node, Nodes, dependents
+from dnlg.utils.ragged import Ints, Ragged
 
 SHAPE, LEMMA, INNER, OUTER = STEPS = ("hypernode", "lemma", "intra_hypernode", "inter_hypernode")
 _NO_WORD = "none"  # the root's governor, so that only the root gets a root's relation
@@ -100,7 +100,7 @@ class Sites:
 
     @cached_property
     def _worded(self) -> Ragged:
-        return self._features + (written(self._above) + features.of_words(self.forest, self._words))
+        return self._features.beside(written(self._above).beside(features.of_words(self.forest, self._words)))
 
 
 def _rows(sites: Sequence[Site]) -> Ints:

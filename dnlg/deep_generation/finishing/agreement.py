@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.forest import Forest, waves
 from dnlg.deep_generation.batch.keys import Block, collect, either, fill, hashed, join, key
-from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.examples import Label, Questions, Taught
 from dnlg.treebank import Node, Nodes, parse_feats
+from dnlg.utils.ragged import Ints, Ragged
 
 STEP = "agreement"
 _TAG = "\t"  # marks the part of a label that is the XPOS
@@ -86,7 +86,7 @@ def _questions(bare: Forest, features: Ragged, rows: Ints, labels: Sequence[Labe
         _of_head(node.relation, "" if node.tag else node.lemma, labels[head])
         for node, head in zip(nodes, bare.head[rows].tolist(), strict=True)
     ]
-    return Questions(STEP, [node.upos for node in nodes], features.extended(rows, Ragged.of(more)))
+    return Questions(STEP, [node.upos for node in nodes], features.extended(rows, Ragged.of(more, np.int64)))
 
 
 @lru_cache(maxsize=1 << 14)

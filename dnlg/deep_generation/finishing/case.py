@@ -8,6 +8,7 @@ from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.examples import Example, example
 from dnlg.treebank import Node, Nodes
 
+_LONGEST_SHORTHAND = 5  # letters, as in `e.g`; a longer word with a dot inside is an address
 STEP = "case"
 _CAPITAL, _SMALL = ("capital",), ("small",)
 _SETTLED = 0.85
@@ -84,7 +85,8 @@ def _question(nodes: Nodes, index: int, word: str, seen: Mapping[str, int]) -> t
         return None
     if word[1:] != word[1:].lower():
         return None  # `iPhone`
-    if (opening and word[0].isupper()) or (len(word) > 5 and is_verbatim(word) and not word.endswith(".")):
+    is_address = len(word) > _LONGEST_SHORTHAND and is_verbatim(word) and not word.endswith(".")
+    if (opening and word[0].isupper()) or is_address:
         return None
     if opening == "start":
         return opening, [node.upos]  # no more, so that a corpus's careless starts are not imitated

@@ -4,8 +4,8 @@ import numpy as np
 
 from dnlg.deep_generation.batch.forest import Forest, size_classes
 from dnlg.deep_generation.batch.keys import Block, collect, either, fill, key
-from dnlg.deep_generation.batch.ragged import Ints, Ragged, opens_run
 from dnlg.deep_generation.linearisation.families import letters
+from dnlg.utils.ragged import Ints, Ragged, opens_run
 
 DEEPEST = 6  # phrases that end or begin at a gap
 _COUNTS = np.array([key(str(count)) for count in range(4)])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dnlg.deep_generation.finishing.scripts import Script, script_between
 from dnlg.treebank import Node
 
+_EVEN = 0.4  # the share of a sign's second form, if it is one of a pair
 APOSTROPHES = ("'", "’")
 _TYPO = "Typo=Yes"
 _USUAL = 3  # lemmas in a slot; a rarer slot is probably incomplete, or a slip of annotation
@@ -154,7 +155,7 @@ def _fit_to_write(lemma: str, counts: Mapping[str, int]) -> tuple[str, ...]:
     forms = sorted(counts, key=lambda form: (-counts[form], form != lemma, form))
     total = sum(counts.values())
     # A sign's forms are a matter of typography, unless they are as even as opening and closing quotes.
-    if len(forms) < 2 or (not any(map(str.isalpha, lemma)) and counts[forms[1]] < 0.4 * total):
+    if len(forms) < 2 or (not any(map(str.isalpha, lemma)) and counts[forms[1]] < _EVEN * total):
         return tuple(forms[:1])
     kept = {_skeleton(forms[0]): forms[0]}
     for form in forms[1:]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from dnlg.deep_generation.batch.forest import Forest, waves
 from dnlg.deep_generation.batch.keys import written
-from dnlg.deep_generation.batch.ragged import Ragged
 from dnlg.deep_generation.finishing.gaps import DEEPEST, Gaps
 from dnlg.deep_generation.pairs import INSERTED
 from dnlg.deep_generation.svm.classifiers import Classifiers
 from dnlg.deep_generation.svm.examples import Label, Questions, Taught
 from dnlg.deep_generation.trees import size_class
 from dnlg.treebank import Node, Nodes
+from dnlg.utils.ragged import Ragged
 
 STEP = "punctuation"
 _BOLDNESS = 1.0  # marks are rare, so the SVM leaves out too many; chosen on a dev set
@@ -43,7 +43,7 @@ def punctuation_examples(
             places.append(tree.place(after))
             more.append(tree.features(after))
             tree.put(after, labels[-1])
-    return Questions(STEP, places, gaps.features() + written(more)).examples(gaps.tree, labels)
+    return Questions(STEP, places, gaps.features().beside(written(more))).examples(gaps.tree, labels)
 
 
 def punctuate(bare: Forest, classifiers: Classifiers) -> list[list[Mark]]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from dnlg.deep_generation.svm.examples import Label
 
+_SHORTEST_STEM = 3  # letters; two words may share a shorter beginning by chance
+
 
 class Script(NamedTuple):
     old_start: str
@@ -32,7 +34,7 @@ def shared_start(one: Iterable[str], other: Iterable[str]) -> int:
 def script_between(word: str, form: str) -> Script:
     """Keeps the shared beginning, unless a clearly longer stem lies further in, as behind a prefix."""
     size = shared_start(word, form)
-    if size < 3 and size < len(word):
+    if size < _SHORTEST_STEM and size < len(word):
         old, new, longest = SequenceMatcher(None, word, form, autojunk=False).find_longest_match()
         if longest > size + 1:
             return Script(word[:old], form[:new], word[old + longest :], form[new + longest :])

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.forest import Forest, size_classes
 from dnlg.deep_generation.batch.keys import fill, key
-from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.treebank import PUNCTUATION_RELATIONS, parse_feats
+from dnlg.utils.ragged import Ints, Ragged
 
 _MARKERS = ("ADP", "SCONJ", "CCONJ", "PART")
 _OPENERS = np.array([key(kinds) for kinds in ("", "Int", "Rel", "Int Rel")])
@@ -88,9 +88,8 @@ class Families:
         for block, columns in enumerate((dependent, head, _context(forest, dependent, parent, child))):
             self._table[block, :, : len(columns)] = np.array(columns).T
         each = np.arange(count + 1)
-        self._members = (
-            Ragged(each, forest.rows + count) + forest.children + Ragged(each, forest.rows + 2 * count)
-        )
+        before, after = Ragged(each, forest.rows + count), Ragged(each, forest.rows + 2 * count)
+        self._members = before.beside(forest.children).beside(after)
 
     def note_edges(self, rows: Ints, edges: Ints) -> None:
         """Once these rows' phrases are in order: the first two rows of each and the last two, or 0."""
@@ -130,7 +129,7 @@ def _context(forest: Forest, own: Member, parent: Ints, child: Ints) -> Context:
         own.shape,
         np.where(marks, marks, forest.feats.keys(lambda feats: parse_feats(feats).get("ClauseType", ""))),
         _OPENERS[has("Int") + 2 * has("Rel")],
-        size_classes(forest.children.lengths(forest.rows)),
+        size_classes(forest.children.lengths),
     )
 
 

@@ -1,4 +1,7 @@
-"""Fits the ordering SVM by cutting planes: the corpus's order must outscore each rival found."""
+"""Fits the ordering SVM: the corpus's order must outscore each rival found.
+
+It is a structural SVM, trained by cutting planes (Tsochantaridis et al., 2005).
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.constraints import renumber, subtract
 from dnlg.deep_generation.linearisation.families import WIDTH
 from dnlg.deep_generation.linearisation.orders import best_orders, of_orders
@@ -18,6 +20,7 @@ from dnlg.deep_generation.linearisation.templates import BITS
 from dnlg.deep_generation.svm.examples import Example
 from dnlg.deep_generation.svm.fit import pack, solve
 from dnlg.deep_generation.svm.weights import Weights
+from dnlg.utils.ragged import Ints
 
 COST = 0.004
 ROUNDS = 4

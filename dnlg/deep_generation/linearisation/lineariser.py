@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.forest import Forest, waves
-from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.families import Families
 from dnlg.deep_generation.linearisation.fluency import Say, Trigrams, token
 from dnlg.deep_generation.linearisation.orders import FORBIDDEN, Candidates, best_orders
@@ -18,6 +17,7 @@ from dnlg.deep_generation.svm.examples import Example, Taught
 from dnlg.errors import RowError
 from dnlg.formats.trees import MAX_DEPENDENTS
 from dnlg.treebank import Nodes, dependents, top_down
+from dnlg.utils.ragged import Ints
 
 STEP = "order"
 WIDEST_EXAMPLE = 40  # an order's features grow with the square of its members
@@ -37,7 +37,7 @@ def order_examples(category: str, forest: Forest) -> Iterator[Taught]:
     """Trees in word order give an example for each head. Its label is the members' order."""
     families = Families(forest)
     families.note_edges(forest.rows, _written_edges(forest))
-    widths = forest.children.lengths(forest.rows)
+    widths = forest.children.lengths
     heads = np.flatnonzero((widths > 0) & (widths < WIDEST_EXAMPLE))
     described, members = families.describe(heads)
     rows, starts = members.values.tolist(), members.starts.tolist()

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch.ragged import Ints, Ragged, starts_of
 from dnlg.deep_generation.linearisation.search import features, search
 from dnlg.deep_generation.linearisation.templates import TEMPLATES
+from dnlg.utils.ragged import Ints, Ragged, starts_of
 
 BEAM = 30
 FORBIDDEN = 1e6  # the cost of going against a hint

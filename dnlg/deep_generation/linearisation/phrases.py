@@ -6,11 +6,10 @@ A phrase is a chain: `edges` holds its first two and last two rows, and `followi
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.fluency import Say, Trigrams
 from dnlg.deep_generation.linearisation.templates import Hashes
 from dnlg.utils.compiling import compiled
-from dnlg.utils.ragged import Floats
+from dnlg.utils.ragged import Floats, Ints
 
 _BEGIN, _END, _UNKNOWN, _MIX, _WIDTH = range(5)
 _HALF = np.uint64(32)

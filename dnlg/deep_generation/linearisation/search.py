@@ -6,10 +6,9 @@ Member 0 is the head.
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.deep_generation.linearisation.templates import Hashes
 from dnlg.utils.compiling import compiled
-from dnlg.utils.ragged import Floats
+from dnlg.utils.ragged import Floats, Ints
 
 Weights = NDArray[np.float32]
 Described = NDArray[np.uint32]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch.ragged import Ints, starts_of
 from dnlg.deep_generation.linearisation.families import Context, Member
 from dnlg.utils.hashing import digest
+from dnlg.utils.ragged import Ints, starts_of
 
 BITS = 23
 Hashes = NDArray[np.uint64]

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.deep_generation.batch.keys import hashed
-from dnlg.deep_generation.batch.ragged import Ints, Ragged
 from dnlg.deep_generation.svm.examples import POOLED, Label, Questions
 from dnlg.deep_generation.svm.scoring import score
 from dnlg.deep_generation.svm.weights import Tables
+from dnlg.utils.ragged import Ints, Ragged
 
 Listing = Sequence[tuple[str, str, Sequence[Label]]]  # each classifier's step, category and labels
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dnlg.deep_generation.batch.keys import hashed
-from dnlg.deep_generation.batch.ragged import Ints, Ragged
+from dnlg.utils.ragged import Ints, Ragged
 
 # A label has parts, each with a binary SVM, so that rare labels learn from those they share a part with.
 Label = tuple[str, ...]

@@ -12,9 +12,9 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from dnlg.deep_generation.batch.ragged import starts_of
 from dnlg.deep_generation.svm.examples import Example, Label
 from dnlg.deep_generation.svm.weights import Weights
+from dnlg.utils.ragged import starts_of
 
 COST = 0.1
 RAREST = 1 / 50_000  # a part that fewer of the examples have is hardly ever chosen, and costs as much as any

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch.ragged import Ints
 from dnlg.utils.compiling import compiled
-from dnlg.utils.ragged import Floats
+from dnlg.utils.ragged import Floats, Ints
 
 
 @compiled

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dnlg.deep_generation.batch.ragged import Ints, Ragged, starts_of
 from dnlg.deep_generation.svm.examples import Label
+from dnlg.utils.ragged import Ints, Ragged, starts_of
 
 _EMPTY = 0xFFFFFFFF
 
@@ -66,7 +66,7 @@ def tabulate(weights: Sequence[Weights]) -> Tables:
         column = {part: number for number, part in enumerate(each.parts)}
         label_parts += [sorted({column[part] for part in label if part in column}) for label in each.labels]
     sizes = slots, [each.parts for each in weights], [each.labels for each in weights]
-    labels = Ragged.of(label_parts)
+    labels = Ragged.of(label_parts, np.int64)
     return Tables(
         np.column_stack([*(starts_of([*map(len, some)]) for some in sizes), [*widths, 0]]),
         np.concatenate(slots),

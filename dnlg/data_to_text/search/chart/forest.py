@@ -1,4 +1,4 @@
-"""Finds a forest's trees best first, and only as far as someone asks: a lazy k-best search."""
+"""Finds a forest's trees best first, and only as far as asked: lazy k-best (Huang and Chiang, 2005)."""
 
 from typing import Any
 

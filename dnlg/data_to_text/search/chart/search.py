@@ -14,6 +14,7 @@ from dnlg.data_to_text.search.chart.index import Index, Labels
 from dnlg.data_to_text.search.chart.trace import traced
 from dnlg.utils.ragged import Ints, Ragged
 
+FULL = 0.9  # of the chart; one shape seldom needs more than the rest
 CHART_SIZE = 1 << 22  # records of each kind; a full chart takes about 200 MB
 
 _NO_HASHES: Hashes = np.zeros(0, np.uint64)
@@ -32,7 +33,7 @@ class Search:
         self._margin = gaps * (tries + gaps + MOST_LABELS) + 2 * MOST_LABELS
 
     def tidy(self) -> None:
-        if fullness(self._chart) > 0.9 * CHART_SIZE:
+        if fullness(self._chart) > FULL * CHART_SIZE:
             self._chart = new_chart(CHART_SIZE)
 
     def trees(self, site: str, act: str, labels: Labels, most: int, known: Hashes = _NO_HASHES) -> Trees:

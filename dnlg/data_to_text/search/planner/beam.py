@@ -28,6 +28,9 @@ from dnlg.data_to_text.search.planner.passage import Option
 from dnlg.data_to_text.tokens import Tokens, is_slot
 from dnlg.languages import Language
 
+PER_RIVAL = 5  # units of beam width, for each option kept for the same triples and site
+SHORT_PASSAGE, MORE_RIVALS = 2, 3  # one of so few triples has little else to choose, so it keeps more of them
+SHORT_WORD = 3  # letters; to repeat such a word is no fault
 LONG_SENTENCE = 3  # triples, after which joining more on costs extra
 
 # What the search adds up, step by step. These are set by hand; `ranking/tune.py` fits the weight of the sum.
@@ -90,7 +93,8 @@ class Beam:
             sum(1 << at for at, (_, name, _) in enumerate(self.triples) if name in ended)
             * self._is_personal_row
         )
-        self.kinds = self._kinds(options, max(2, beam // 5) * (3 if len(self.triples) < 3 else 1))
+        rivals = max(2, beam // PER_RIVAL) * (MORE_RIVALS if len(self.triples) <= SHORT_PASSAGE else 1)
+        self.kinds = self._kinds(options, rivals)
         self._heavy = [joiner.is_heavy(wordings[0][1]) for wordings in self.kinds]
         self._named, self._choices = cache(self._named_by), cache(self._choices_after)
         self._plan, self._moves = cache(self._planned), cache(self._moves_from)
@@ -208,7 +212,7 @@ class Beam:
 
 @lru_cache(maxsize=1 << 16)
 def _content(tokens: Tokens, language: Language) -> frozenset[str]:
-    words = {token.strip() for token in tokens if len(token) > 4 and not is_slot(token)}
+    words = {token.strip() for token in tokens if len(token) - 1 > SHORT_WORD and not is_slot(token)}
     return frozenset(words - language.auxiliaries - language.prepositions)
 
 

@@ -228,7 +228,8 @@ class Options:
                 made.append(f" {self.language.possessives[pronoun] if after == genitive else pronoun}")
             elif token != genitive or not made or made[-1] == before:
                 made.append(token)
-                named += [node] * (node != NOBODY)
+                if node != NOBODY:
+                    named.append(node)
         return tuple(made)
 
     def _list(self, option: Option, passage: Passage, members: tuple[int, ...]) -> Option | None:

@@ -35,6 +35,7 @@ from dnlg.languages.relations import (
     Wordings,
 )
 
+SHORT_PIECE, MOST_INITIALS = 3, 4  # letters: such a piece is in many words by chance; `ISBN` is initials
 WEIGHT = 0.1  # beside learned phrases, plain wording counts as if it had been seen this often
 NEXT_BEST = 0.5  # each further wording's share, against the one before
 STILTED = 0.02
@@ -72,9 +73,8 @@ class Plain:
             else slots | dict.fromkeys((OBJECT, BARE_OBJECT), (node_slot(values[0]),))
         )
         share = WEIGHT / (WEIGHT + sum(option.weight for option in learned))
-        stilted = (
-            STILTED if passage.referents[subject].label.entity else STILTED**3
-        )  # a row has more ways to go on
+        # A row has more ways to go on.
+        stilted = STILTED if passage.referents[subject].label.entity else STILTED**3
         clauses = (*self._attested(wordings.guesses), *wordings.clauses)
         if not clauses or relation.animacy != PERSON or passage.referents[subject].label.entity:
             clauses += wordings.stilted
@@ -167,7 +167,8 @@ class Plain:
     def _pieces(self, word: str) -> Sequence[str]:
         """The corpus may have a word only because its writers pasted the name in."""
         pieces = split_compound(word, self.language.code)
-        is_whole = word in self.known and not all(len(piece) > 3 and piece in self.known for piece in pieces)
+        are_words = all(len(piece) > SHORT_PIECE and piece in self.known for piece in pieces)
+        is_whole = word in self.known and not are_words
         return [word] if is_whole else pieces
 
     def _relation(self, passage: Passage, places: Sequence[int]) -> Relation:
@@ -220,7 +221,7 @@ def _words(name: str, language: Language) -> list[str]:
 
 def _split(name: str) -> list[str]:
     """Initials keep their capitals, and so does a name that is written out with spaces."""
-    if name.isupper() and name.isalnum() and len(name) < 5:
+    if name.isupper() and name.isalnum() and len(name) <= MOST_INITIALS:
         return [name]
     capitals = {word.lower(): word for word in name.split()[1:] if word.istitle() and not name.istitle()}
     # A letter that tells two columns apart is no article: `player A`.

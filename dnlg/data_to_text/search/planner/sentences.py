@@ -87,7 +87,8 @@ def labelled(tokens: Tokens, option: Option, passage: Passage, language: Languag
         referent = passage.referents[node]
         for place, label in enumerate(referent.members or (referent.label,), 1):
             is_last = place == len(referent.members) and language.conjunction
-            made += [f" {language.conjunction}" if is_last else style.punctuation(",")] * (place > 1)
+            if place > 1:
+                made.append(f" {language.conjunction}" if is_last else style.punctuation(","))
             made += [f" {label.article}"] if label.article and not is_bare(token) and token[0] == " " else []
             made.append(slot(label.name, " " * (token[0] == " " or place > 1)))
     unsaid = (passage.triples[place][2] for place in option.order)
