@@ -21,7 +21,7 @@ from dnlg.data_to_text.tokens import (
     untagged,
     words_of,
 )
-from dnlg.wording.entries import GAP
+from dnlg.wording.entries import GAP, place_in
 
 USER = "user:"  # opens the origin of a token that is from a wording file, before its entry's id
 
@@ -93,8 +93,7 @@ class Phrase:
 
 def slot_name(label: str) -> str:
     """Its field, with which of that field's items or values it is."""
-    which = re.search(r"(?:@\d+)?(?:#\d+)?$", re.split("[=~[]", label)[0])
-    return described(field_of(label)) + (which[0] if which else "")
+    return described(field_of(label)) + place_in(re.split("[=~[]", label)[0])
 
 
 def with_names(tokens: Sequence[str], names: Mapping[str, str]) -> Tokens:

@@ -43,8 +43,7 @@ class Language:
         "true": YES,
         "no": NO,
         "false": NO,
-        "dontcare": ANY,
-        "dont_care": ANY,
+        ANY: ANY,
         "none": UNKNOWN,
     }
     clitics: ClassVar[str] = r"\w+['’](?=\w)"  # a pattern for the tokens that an apostrophe splits off

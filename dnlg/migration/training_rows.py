@@ -27,7 +27,7 @@ def training_rows(model: Path, ignore: Collection[str]) -> Iterator[Row]:
 
 
 def _reread(record: Record, ignore: Collection[str]) -> Record:
-    """Format 1 took an MR's `?`, `none = none` and `) @ act (` for values, or for parts of them."""
+    """Format 1 took an MR's `?`, `dont_care`, `none = none` and `) @ act (` for values or their parts."""
     if record.selective or any(f.subject for f in record.facts) or not any(map(_is_syntax, record.facts)):
         return record
     slots = (f"{f.field}={f.value}" if _is_syntax(f) else f"{f.field}='{f.value}'" for f in record.facts)
@@ -38,4 +38,8 @@ def _reread(record: Record, ignore: Collection[str]) -> Record:
 
 
 def _is_syntax(fact: Fact) -> bool:
-    return fact.value == "?" or fact.field == fact.value == "none" or bool(_NEXT_ACT.search(fact.value))
+    return (
+        fact.value in ("?", "dont_care")
+        or fact.field == fact.value == "none"
+        or bool(_NEXT_ACT.search(fact.value))
+    )

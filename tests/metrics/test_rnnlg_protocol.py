@@ -19,7 +19,9 @@ def references(tmp_path):
     features = ["name._1", "name._2", "area._1", "area.dontcare", "pets.?"]
     features += [f"{slot}.{value}" for slot in BINARY for value in ("yes", "no")]
     files = {
-        "special_values.txt": json.dumps({"yes": ["yes", "true"], "no": ["no"], "dontcare": ["dont_care"]}),
+        "special_values.txt": json.dumps(
+            {"yes": ["yes", "true"], "no": ["no"], "dontcare": ["dontcare", "dont_care"]}
+        ),
         "detect.pair": json.dumps({"general": {"name": "SLOT_NAME", "area": "SLOT_AREA"}, "binary": BINARY}),
         "feat_template.txt": "\n".join(f"sv.{feature}" for feature in features),
         "mapping.pair": "inns\tinn -s\n",

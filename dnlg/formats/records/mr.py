@@ -12,6 +12,7 @@ from typing import NamedTuple
 from dnlg.errors import RowError
 from dnlg.formats.cells.values import check_string, printable
 from dnlg.formats.limits import MAX_FACTS, MAX_VALUE
+from dnlg.languages.neutral import ANY
 from dnlg.records import BETWEEN_ACTS, Fact, Record
 
 _WORD = r"[^\s\[\],;=]{1,80}"
@@ -45,6 +46,11 @@ class _Slot(NamedTuple):
     value: str
     asked: bool = False  # written `field = ?`
 
+    @property
+    def meant(self) -> str:
+        """Dialogue corpora have two spellings for "any value will do"."""
+        return "" if self.asked else ANY if self.value.lower() in ("dontcare", "dont_care") else self.value
+
 
 def parse_mr(mr: str) -> Record:
     """Read an MR in any of the three syntaxes."""
@@ -66,7 +72,7 @@ def parse_mr(mr: str) -> Record:
             "not_an_mr", f"{printable(mr, 60)!r} is prose or a bare value, where an MR belongs. {_EXAMPLE}"
         )
     written = _group(slots)
-    facts = tuple(replace(f, value="") if slot.asked else f for f, slot in zip(written, slots, strict=True))
+    facts = tuple(replace(fact, value=slot.meant) for fact, slot in zip(written, slots, strict=True))
     return Record(facts, act, as_written=() if facts == written else written)
 
 
@@ -92,7 +98,7 @@ def _several_acts(written: list[str]) -> Record:
         acts.append(call[1])
         if not _NO_SLOTS.fullmatch(body := call[2].strip()):
             slots = _bracketed_slots(body) if _OPEN.match(body) else _assigned_slots(body)
-            facts += [Fact(slot.field, "" if slot.asked else slot.value, group) for slot in slots]
+            facts += [Fact(slot.field, slot.meant, group) for slot in slots]
     return Record(tuple(facts), BETWEEN_ACTS.join(acts))
 
 
