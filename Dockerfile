@@ -1,4 +1,4 @@
-# One image for the command line, Spark on Kubernetes and Beam's SDK workers. See docs/image.md.
+# One image for the command line, Spark on Kubernetes and Beam's SDK workers. See docs/clusters.md.
 
 # Debian 12, or an image built on it: its Python is the 3.11 that constraints.txt was made for.
 ARG BASE=debian:bookworm-slim
@@ -48,7 +48,8 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /tmp --no-create-home dnlg \
     && install -d -m 1777 /data /var/lib/dnlg/stages
-# Without the last, Beam's boot makes a new environment, which would not see /opt/dnlg.
+# Beam's boot writes to the runner's --semi_persist_dir, so that user must be able to write there.
+# Without the last of these, Beam's boot makes a new environment, which would not see /opt/dnlg.
 ENV PATH=/opt/dnlg/bin:$PATH \
     HOME=/tmp \
     LANG=C.UTF-8 \

@@ -13,7 +13,7 @@ demo: $(VENV)/.base-ready
 	$(BIN)/dnlg demo
 
 test: lint $(VENV)/.german-ready $(WEED) browser postgres
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # For example: make test-install FROM="wheel sdist git"
 FROM ?= wheel

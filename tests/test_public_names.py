@@ -32,7 +32,7 @@ FLAGS = {
     "submit": "profile set engine master deploy-mode runner image environment python "
     "cache previous json dry-run",
     "examples": f"out model rows llm llm-model style ignore cache force {_READING}",
-    "check": f"model limit json {_READING} {_WORDING} {_REVIEWED}",
+    "check": f"model limit json only-missing {_READING} {_WORDING} {_REVIEWED}",
     "report": f"{_SCORING} {_READING} {_RUNNING}",
     "diff": "limit json",
     "export": "force with-input table column id-column",

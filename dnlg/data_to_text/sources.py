@@ -17,7 +17,8 @@ from dnlg.records import Fact, Record, Row
 from dnlg.texts import Text
 from dnlg.utils.hashing import digest
 
-SOURCES, TRAINING_ROWS = "sources.parquet", "training_rows.parquet"
+SOURCES = "sources.parquet"
+TRAINING_ROWS = "training_rows.parquet"  # no part of the digest, which the order of rows must not change
 FORMER_IDS = "former_ids.json"  # in a migrated model: the wording of the ids that it had before
 CITED = 3  # training rows that are kept for each fragment
 

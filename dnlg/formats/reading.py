@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from dnlg import storage
 from dnlg.errors import DataError, RowError, UsageError
 from dnlg.formats.cells.column_types import Types, pooled_types
-from dnlg.formats.cells.evidence import check_settled, sample_spellings
+from dnlg.formats.cells.evidence import sample_spellings
 from dnlg.formats.corpora.parallel import with_texts
 from dnlg.formats.files.checksums import Scan, pin_all, scan_here
 from dnlg.formats.files.finding import find_files, find_inputs
@@ -96,6 +96,7 @@ def read_piece(piece: Piece) -> Iterator[Row | Rejected]:
 
 
 def plan_table(table: pa.Table, options: ReadOptions) -> Piece:
+    """As `plan_pieces`, it leaves `check_settled` to the caller."""
     piece = with_schema(_new_piece("table", "parquet", options), table.schema)
     if not table.num_rows:
         return piece
@@ -105,7 +106,6 @@ def plan_table(table: pa.Table, options: ReadOptions) -> Piece:
         piece = replace(piece, flat=_is_flat(_entries(table)))
     if is_plain_table(piece):
         piece = replace(piece, spellings=sample_spellings(_entries(table), piece, _SAMPLE_ROWS))
-    check_settled([piece])
     return piece
 
 

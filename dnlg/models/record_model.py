@@ -16,15 +16,15 @@ import pyarrow.compute as pc
 from dnlg.choices import Choices, Options, TableOptions, as_names, only_choices
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.mr.fields import is_graph
-from dnlg.data_to_text.review.checking import check_names, names_in
-from dnlg.errors import DataError, RowError
+from dnlg.data_to_text.review.checking import check_names, fields_of_words, names_in
+from dnlg.errors import RowError
 from dnlg.formats import Piece, ReadOptions, parse_record
 from dnlg.formats.cells.column_types import Types, read_types
+from dnlg.formats.cells.evidence import check_settled, without_doubts
 from dnlg.formats.cells.spellings import AS_WRITTEN
 from dnlg.formats.reading import plan_table
 from dnlg.formats.records.columnar import Column, Mask, Records
 from dnlg.formats.records.columns import (
-    WHOLE_RECORD_COLUMNS,
     field_columns,
     find_column,
     fold,
@@ -100,7 +100,11 @@ class RecordModel(Model):
     def check_wording(self, choices: Choices, given: Iterable[str], is_all: bool) -> None:
         """`given` are the input's fields: all of them, or those of one record."""
         if choices.wording:
-            check_names(choices, self.generator.ontology, tuple(given), is_all)
+            check_names(choices, self.generator.ontology, tuple(given), is_all, self._fields_of_words)
+
+    @cached_property
+    def _fields_of_words(self) -> frozenset[str]:
+        return fields_of_words(self.generator.ontology, self.generator.sources.training_rows())
 
     def write(self, record: Record, choices: Choices, id: str | None = None) -> Text:
         (text,) = self.generator.generate_each([record], choices, [_lot(record, choices, id)])
@@ -160,12 +164,8 @@ class RecordModel(Model):
             decimal=options.get("decimal") or known.decimal,
             types=known.types,
         )
-        try:
-            piece = plan_table(table, reading)
-        except DataError:  # a column that could be read in two ways may be one that no text says
-            unsaid = self.unsaid(names, choices.asked_for) - {"id", "act", "records", *WHOLE_RECORD_COLUMNS}
-            hidden = (*reading.ignore, *(name for name in names if fold(name) in unsaid))
-            piece = plan_table(table, replace(reading, ignore=hidden))
+        piece = without_doubts(plan_table(table, reading), self.unsaid(names, choices.asked_for))
+        check_settled([piece])
         return replace(piece, ignore=(*ignore, *known.ignore))  # those that are no columns may be slots
 
     def write_table(

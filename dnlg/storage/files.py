@@ -232,7 +232,6 @@ def with_rights_of(target: Place, staging: Path) -> Iterator[None]:
     for owner, group in (-1, status.st_gid), (status.st_uid, -1):
         with suppress(PermissionError):
             os.chown(staging, owner, group)
-    strangers = (
-        stat.S_IRWXG if staging.stat().st_gid != status.st_gid else 0
-    )  # the rights were another group's
+    # If the group could not be kept, its rights were another group's.
+    strangers = stat.S_IRWXG if staging.stat().st_gid != status.st_gid else 0
     staging.chmod(stat.S_IMODE(status.st_mode) & ~strangers)

@@ -29,7 +29,6 @@ class Pinned(str):
     stamp: dict[str, object]  # what the file system says of the file, which any write changes
     blocks: "array[int] | None"  # none for an object that its store gives an ETag, which spares a download
     checksum: str  # names its content
-    ascii_until: int  # no byte before this one is of any other alphabet
 
 
 def stamped(name: str) -> Pinned:

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The image's entry point. Its first argument chooses Spark, Beam or dnlg; docs/image.md lists them.
+# The image's entry point. Its first argument chooses Spark, Beam or dnlg.
 set -euo pipefail
 
 # Hadoop's login and torch fail under a UID with no name. This names it, and leaves /etc read-only.

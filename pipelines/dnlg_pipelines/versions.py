@@ -12,7 +12,7 @@ from dnlg.utils.hashing import digest
 _LIBRARIES = (
     "apache-beam",
     "babel",
-    "charset-normalizer",
+    "chardetng-py",
     "deltalake",
     "kenlm",
     "numpy",

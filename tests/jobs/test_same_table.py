@@ -243,3 +243,21 @@ def test_a_shops_export_goes_through_whole(cli, result, tmp_path):
             assert "$" not in new[2] and f"{old[5]} and lilac" in new[2]
         else:
             assert f"{old[1]} is a" in new[2] and f"It is {old[5]}" in new[2] and f"${old[6]}" in new[2]
+
+
+def test_a_table_that_lacks_no_text_is_checked_and_given_back(cli, shop, through, tmp_path):
+    header, *rows = grid(SHOP)
+    whole = [header, *(row for row in rows if row[header.index("Description")].strip())]
+    table = write_grid(tmp_path / "whole.csv", whole)
+    assert json.loads(cli("check", table, "--model", shop, "--only-missing", "--json").out)["rows"] == 0
+    assert "0 rows" in cli("check", table, "--model", shop, "--only-missing").out
+    assert grid(through(table, "back.csv", "--only-missing")) == whole
+
+
+def test_a_price_with_its_sign_is_a_number_to_a_wording_file(shop, tmp_path):
+    (wording := tmp_path / "wording.yaml").write_text(
+        "wording:\n  - say: It ships free.\n    when: Price >= 50"
+    )
+    for price, is_free in ("$64.00", True), ("$9.50", False):
+        row = {"Name": "Ember", "Type": "teapot", "Price": price}
+        assert ("It ships free." in load_model(shop).generate(row, wording=wording).text) == is_free

@@ -13,7 +13,7 @@ from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow import cache, encoding
 from dnlg_pipelines.inputs import parsing, reading_trees
 
-REVIEWED = "1", "7bf34e8386915ad5"
+REVIEWED = "1", "a91a49cc8de979a1"
 
 
 def test_the_version_was_reviewed_for_this_source():

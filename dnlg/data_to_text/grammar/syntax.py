@@ -23,9 +23,8 @@ _ASIDES = frozenset({"appos", "relcl", "acl", "advcl", "prep", "nmod", "amod"})
 LONGEST_ENDING = 4  # letters; more would be a word of its own
 
 relation: Callable[[Node], str] = attrgetter("main_relation")
-_moved = lru_cache(maxsize=1 << 16)(
-    lambda node, head: replace(node, head=head)
-)  # so that equal ones stay one
+# Cached, so that equal nodes stay one object.
+_moved = lru_cache(maxsize=1 << 16)(lambda node, head: replace(node, head=head))
 
 
 def is_content(node: Node) -> bool:

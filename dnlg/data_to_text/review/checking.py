@@ -3,17 +3,20 @@
 from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import islice
 
 from dnlg.choices import Choices
 from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.mr.names import described
 from dnlg.data_to_text.mr.terms import read_property
+from dnlg.data_to_text.tokens import is_currency
 from dnlg.formats.records.columns import fold, listed, nearest
 from dnlg.languages.relations import NAME, PHRASE, QUANTITY
-from dnlg.records import Record
+from dnlg.records import Record, Row
 from dnlg.wording.entries import Wording
 from dnlg.wording.working import AS_OF
 
+EXAMPLES = 1_000  # training rows that show which fields hold money
 SLIP = 0.8  # how like a field a name must be, to be taken for a slip of the hand and not for a missing field
 
 
@@ -28,13 +31,25 @@ def known_fields(ontology: Ontology, given: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*given, *ontology.columns, *map(described, ontology.fields))))
 
 
-def check_names(choices: Choices, ontology: Ontology, given: Collection[str], is_all: bool) -> None:
+def fields_of_words(ontology: Ontology, examples: Iterable[Row]) -> frozenset[str]:
+    """Those that an expression cannot take for numbers. It can take `$14.00` for one, but not `14 kg`."""
+    facts = (fact for row in islice(examples, EXAMPLES) for fact in row.record.facts)
+    priced = {fold(fact.field) for fact in facts if is_currency(fact.value.lstrip("-")[:1] or " ")}
+    copied = [field for field in ontology.fields.values() if not field.worded]
+    quantities = {fold(field.name) for field in copied if field.form == QUANTITY}
+    return frozenset(fold(field.name) for field in copied if field.form in (NAME, PHRASE)) | (
+        quantities - priced
+    )
+
+
+def check_names(
+    choices: Choices, ontology: Ontology, given: Collection[str], is_all: bool, words: frozenset[str]
+) -> None:
     """Unless `given` is all of the input's fields, a name that is like none of them may be in other rows."""
     wording = choices.wording
     assert wording
     fields = known_fields(ontology, given)
-    words = (f.name for f in ontology.fields.values() if f.form in (NAME, PHRASE, QUANTITY) and not f.worded)
-    _check(wording, wording.name, fields, frozenset(map(fold, words)), bool(choices.as_of), is_all)
+    _check(wording, wording.name, fields, words, bool(choices.as_of), is_all)
 
 
 @lru_cache(maxsize=256)

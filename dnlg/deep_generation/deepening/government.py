@@ -15,6 +15,8 @@ from dnlg.treebank import Nodes
 TABLE = "government"
 _LEAST_COUNT = 3
 _MAJORITY = 1 / 2
+# A preposition this common is always removed, even the `in` of `swim in the lake`. To decide governor by
+# governor would be truer, but a small treebank cannot settle that.
 _LIGHT = 0.08  # English, Spanish and French all have a gap in their prepositions' frequencies here
 _PREPOSITION = ("preposition", "")
 _OF_NOUN = ("relation", "nmod")

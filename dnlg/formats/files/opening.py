@@ -11,7 +11,7 @@ from functools import partial
 from itertools import filterfalse, islice
 from typing import IO, Any, cast
 
-from chardetng_py.detector import EncodingDetector  # type: ignore[import-untyped]
+from chardetng_py.detector import EncodingDetector
 
 from dnlg import storage
 from dnlg.errors import DataError

@@ -16,6 +16,7 @@ def check(
     context: typer.Context,
     input: flags.Input,
     model: flags.Model,
+    only_missing: flags.OnlyMissing = False,
     limit: Annotated[
         int | None, Option(metavar="N", help="Forecast from a sample of at most N rows. [default: 500]")
     ] = None,

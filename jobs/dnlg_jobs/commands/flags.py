@@ -28,6 +28,7 @@ MaxRejected = Annotated[
 ]
 Top = Annotated[int, Option(metavar="N", min=1, help="How many distinct texts to give for each input.")]
 BeamWidth = Annotated[int | None, Option(metavar="B", min=1, help="The width of the search.")]
+OnlyMissing = Annotated[bool, Option("--only-missing", help="Leave alone the rows that have a text.")]
 Explain = Annotated[bool, Option("--explain", help="Show where each stretch of the text came from.")]
 Lang = Annotated[str, Option(metavar="CODE", help="The texts' language.")]
 Parser = Annotated[str, Option(metavar="NAME", help="auto, stanza or spacy.")]

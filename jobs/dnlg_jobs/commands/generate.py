@@ -16,9 +16,7 @@ def generate(
     out: flags.Out,
     top: flags.Top = 1,
     keep: Annotated[list[str] | None, Option(metavar="COL", help="Copy this column out. Repeatable.")] = None,
-    only_missing: Annotated[
-        bool, Option("--only-missing", help="Leave alone the rows that have a text.")
-    ] = False,
+    only_missing: flags.OnlyMissing = False,
     explain: flags.Explain = False,
     baseline: Annotated[
         bool, Option("--baseline", help="For deep trees: use rules, not the cascade.")

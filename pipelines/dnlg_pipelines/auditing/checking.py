@@ -104,7 +104,7 @@ def _forecast(
             yield batch.accepted
 
     sample = _sample(readable(), limit or SAMPLE_ROWS)
-    if not (total := read.total()):
+    if not (total := read.total()) and not any(piece.only_missing for piece in pieces):
         raise reading.no_rows(pieces)
     _log.info("Trying %s of %s rows", f"{len(sample):,}", f"{total:,}")
     scale, written = read[False] / max(len(sample), 1), []
@@ -126,7 +126,7 @@ def _forecast(
         exact=scale <= 1,
         margin=round(0.98 * sqrt((1 - 1 / scale) / len(sample)), 4) if sample else 0.0,
         counts=counts,
-        shares={name: round(size / total, 4) for name, size in sizes.items()},
+        shares={name: round(size / max(total, 1), 4) for name, size in sizes.items()},
         rejections=[replace(r, rows=round(r.rows)) for r in sorted(reasons.values(), key=lambda r: -r.rows)],
         unsaid={name: round(count * scale) for name, count in unsaid.most_common()},
     )

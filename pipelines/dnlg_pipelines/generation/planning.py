@@ -92,10 +92,7 @@ def _plan(
             "%s has no column of texts, so every row gets one. If it has, name it with --text-column.",
             reading.describe(pieces),
         )
-    seldom = set(model.generator.writer.selection.unsaid()) - set(model.generator.ontology.settings.require)
-    unsaid = set(map(fold, [*model.unseen(field_columns(pieces)), *seldom])) - set(
-        map(fold, (*require, *model.generator.writer.consulted))
-    )
+    unsaid = model.unsaid(field_columns(pieces), require)
     pieces = [without_doubts(piece, unsaid) for piece in pieces]
     check_settled(pieces)
     return pieces

@@ -53,9 +53,8 @@ def produce(
         try:
             with storage.naming(staging.parent):
                 staging.mkdir(parents=True)
-                if (
-                    isinstance(target, Path) and target.is_dir()
-                ):  # now, or a private result would show meanwhile
+                # Its mode is set now, or a private result would show meanwhile.
+                if isinstance(target, Path) and target.is_dir():
                     Path(str(staging)).chmod(target.stat().st_mode | stat.S_IRWXU)
                 _seal(staging, {"kind": kind, "fingerprint": fingerprint, **build(staging)})
             if approve:

@@ -33,7 +33,8 @@ SHORT_PASSAGE, MORE_RIVALS = 2, 3  # one of so few triples has little else to ch
 SHORT_WORD = 3  # letters; to repeat such a word is no fault
 LONG_SENTENCE = 3  # triples, after which joining more on costs extra
 
-# What the search adds up, step by step. These are set by hand; `ranking/tune.py` fits the weight of the sum.
+# What the search adds up, step by step. They were set by hand, on WebNLG's development set.
+# `ranking/tune.py` fits the weight of their sum to each corpus.
 STEP_WEIGHTS = {
     SENTENCE: -0.75,
     PREDICATE: 0.3,
