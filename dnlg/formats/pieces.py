@@ -137,6 +137,7 @@ class Entry:
     place: str = ""  # where a person would look for it, such as `line 12`
     run: Run | None = None  # in place of all that
     is_variant: bool = False  # whether it only adds to a product that has a row of its own
+    given: Mapping[str, object] | None = None  # the input's cells, if a kept one is not among `cells`
 
     @property
     def rows(self) -> int:

@@ -42,9 +42,10 @@ def test_a_late_stray_byte_costs_one_row(seen):
     assert (set(good), bad) == ({f"a[{'é' * 500}]"}, "bad_encoding")
 
 
-def test_damaged_utf8_is_not_taken_for_another_encoding(seen):
+@pytest.mark.parametrize("content", ["a\né\nè\n".encode() + b"\xff\n", "a\nCafé\n".encode() + b"Cr\xc3\n"])
+def test_damaged_utf8_is_not_taken_for_another_encoding(seen, content):
     with pytest.raises(DataError, match="UTF-8 with some bytes that are not"):
-        seen("a.csv", "a\né\nè\n".encode() + b"\xff\n")
+        seen("a.csv", content)
 
 
 @pytest.mark.parametrize(

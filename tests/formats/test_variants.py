@@ -53,15 +53,20 @@ def test_woocommerce_variations(records):
 @pytest.mark.parametrize(
     ("table", "expected"),
     [
-        ("code,name,size,price\na,Ash,S,5\na,,L,5\nb,Elm,S,6\n", ["code[a], name[Ash], price[5]"]),
-        (
-            "réf,nom,marque,type,taille\na,Ash,K,bol,S\na,,,,L\nb,Elm,K,bol,S\n",
-            ["réf[a], nom[Ash], marque[K], type[bol]"],
-        ),
+        ("code,name,size,price\n{},Ash,S,5\n{},,L,5\n", "code[{}], name[Ash], price[5]"),
+        ("réf,nom,marque,type,taille\n{},Ash,K,bol,S\n{},,,,L\n", "réf[{}], nom[Ash], marque[K], type[bol]"),
     ],
 )
 def test_other_exports_are_known_by_their_structure(records, table, expected):
-    assert records("a.csv", table)[:-1] == expected
+    header, rows = table.split("\n", 1)
+    content = header + "\n" + "".join(rows.format(key, key) for key in "abcd")
+    assert records("a.csv", content) == [expected.format(key) for key in "abcd"]
+
+
+def test_a_kept_column_is_as_in_the_input(read):
+    ash, _ = read("a.csv", SHOPIFY, keep=("Variant Price",))
+    assert ash.kept == (("Variant Price", "10"),)
+    assert "Variant Price" not in format_record(ash.record)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +75,8 @@ def test_other_exports_are_known_by_their_structure(records, table, expected):
         "maker,town,founded,owner,name\nK,York,1900,Lee,Ash\nK,,,,Elm\nL,Bath,1950,Ray,Fir\n",
         "handle,title,likes\nann,One,1\nann,Two,2\nbob,Three,3\n",
         "maker,name,price\nK,Ash,1\nK,,2\nK,Fir,3\n",
+        "maker,name,type,price\nK,Ash,mug,1\nL,Elm,bowl,2\nK,,plate,3\n",
+        "type,model,maker,wood,colour\nmug,Ash,K,oak,red\ncup,Elm,L,fir,blue\nmug,Fir,,,\n",
     ],
 )
 def test_rows_that_only_share_a_value_are_all_records(records, table):

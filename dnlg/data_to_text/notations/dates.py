@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 from dnlg.languages import Language
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
+# A timestamp is read as its day, for a corpus whose texts give only that.
+_ISO = re.compile(r"(?i)\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z| ?[-+]\d\d(?::?\d\d)?)?)?")
 _SPELLED = re.compile(
     r"(?:(\d\d?)(?:st|nd|rd|th|er|\.)? )?([^\W\d]+)\.? (?:(\d\d?)(?:st|nd|rd|th)?,? )?(\d{4})"
 )
@@ -24,7 +25,7 @@ def read(value: str, language: Language) -> date | None:
     """An ISO date, or one that names its month. Any other order of digits is ambiguous."""
     with suppress(ValueError, KeyError):  # such as 31 February
         if _ISO.fullmatch(value):
-            return date.fromisoformat(value)
+            return date.fromisoformat(value[:10])
         if (found := _SPELLED.fullmatch(value)) and bool(found[1]) != bool(found[3]):
             return date(int(found[4]), _months(language)[found[2].lower()], int(found[1] or found[3]))
     return None

@@ -164,6 +164,6 @@ def encoding_of(sample: bytes, source: str) -> str:
 
 
 def _is_damaged_utf8(sample: bytes) -> bool:
-    """Whether two thirds are UTF-8, which other encodings seldom form. Any other would garble it all."""
+    """Whether half is UTF-8, which other encodings seldom form. Any other would garble it all."""
     text = sample.decode(errors="replace")
-    return 0 < 3 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", errors="ignore"))
+    return 0 < 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", errors="ignore"))

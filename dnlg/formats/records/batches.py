@@ -134,7 +134,8 @@ def batch_of(entries: Sequence[Entry], piece: Piece) -> Batch:
     if any(entry.run for entry in entries):
         return _with_runs(entries, piece)
     rows = [{} if isinstance(entry.cells, RowError) or entry.is_variant else entry.cells for entry in entries]
-    if piece.spellings is None or not (found := read_columns(transposed(rows), piece)):
+    is_plain = piece.spellings is not None and not any(entry.given for entry in entries)
+    if not is_plain or not (found := read_columns(transposed(rows), piece)):
         return by_row(make_rows(entries, piece))
     records, bad = found
     return Batch(

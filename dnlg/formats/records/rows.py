@@ -42,7 +42,8 @@ def make_rows(entries: Iterable[Entry], piece: Piece) -> Iterator[Row | Rejected
             if piece.texts and piece.text_column and not is_written(cells, piece):
                 raise _no_text(_cell(cells, piece.text_column)[0])  # first, since nothing else then matters
             record = make_record(cells, piece, spellings)
-            kept = tuple((name, kept_cell(cells, name)) for name in piece.keep)
+            given = index_cells(entry.given) if entry.given else cells
+            kept = tuple((name, kept_cell(given, name)) for name in piece.keep)
             row = Row(row_id, piece.source, position, record, None, kept)
             if not piece.texts or not piece.text_column:
                 yield row

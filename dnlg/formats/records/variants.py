@@ -19,6 +19,7 @@ SHOPIFY, WOOCOMMERCE, GROUPED = "shopify", "woocommerce", "grouped"
 
 _TITLES = ("title", "name", "product title", "product name", "product")
 _FEWEST_SHARED = 3  # columns that only a group's first row fills, if no title shows that it is the product
+_FEWEST_GROUPS = 4  # for the first column to be a key: any table may repeat a maker beside an empty name
 # These match folded names.
 _OPTION = re.compile(r"option\dvalue")
 _IMAGE = re.compile("image|photo|picture")
@@ -44,18 +45,20 @@ def with_variants(piece: Piece, sample: Iterable[Entry]) -> Piece:
     if all(map(first, ("type", "parent", "regular price"))):
         return replace(piece, variants=Variants(WOOCOMMERCE, first("parent"), title))
     rows = list(_rows(sample))
-    for key in filter(None, (piece.id_column, handle, *piece.columns[:1])):
-        shared = _shared_columns(rows, key, piece)
+    named = [key for key in (piece.id_column, handle) if key]
+    for key in (*named, *piece.columns[:1]):
+        shared = _shared_columns(rows, key, piece, 1 if key in named else _FEWEST_GROUPS)
         if title in shared or (not title and len(shared) >= _FEWEST_SHARED):
             return replace(piece, variants=Variants(GROUPED, key, title or shared[0]))
     return piece
 
 
-def _shared_columns(rows: list[Cells], key: str, piece: Piece) -> list[str]:
-    """Those that each key's first row fills, and its further rows never do."""
+def _shared_columns(rows: list[Cells], key: str, piece: Piece, fewest: int) -> list[str]:
+    """Those that each key's first row fills, and its further rows never do, if `fewest` keys have any."""
     firsts: dict[str, Cells] = {}
     further = [row for row in rows if (own := _value(row, key)) and firsts.setdefault(own, row) is not row]
-    if not further or any(has_text(row.get(piece.text_column or "")) for row in further):
+    groups = {_value(row, key) for row in further}
+    if len(groups) < fewest or any(has_text(row.get(piece.text_column or "")) for row in further):
         return []
     return [
         name
@@ -77,7 +80,8 @@ def as_products(read: Callable[[], Iterator[Entry]], piece: Piece) -> Iterator[E
             yield replace(entry, is_variant=True)
         elif at in changes and not isinstance(entry.cells, RowError):
             changed = {name: cell for name, cell in changes[at].items() if fold(name) not in fixed}
-            yield replace(entry, cells={**entry.cells, **changed})
+            is_kept = any(find_column(piece.keep, name) for name in changed)
+            yield replace(entry, cells={**entry.cells, **changed}, given=entry.cells if is_kept else None)
         else:
             yield entry
 
