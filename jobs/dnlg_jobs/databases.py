@@ -1,5 +1,6 @@
 """The databases that a configuration names: as inputs, and as the place that texts go to."""
 
+from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from dnlg_pipelines.databases.addresses import Address, address_of
 
 if TYPE_CHECKING:
     from dnlg_jobs.config import Config
+    from dnlg_pipelines.inputs.ignoring import Uses
 
 _WITH_TEXTS = ("data", "dev", "references", "training")
 _INPUTS = (*_WITH_TEXTS, "input")
@@ -50,26 +52,22 @@ def _copy(config: "Config", address: Address, only_people: bool) -> Place:
     from dnlg_pipelines.databases.reading import read_rows
     from dnlg_pipelines.inputs.snapshots import snapshot
 
-    with read_rows(address, _hidden(config), only_people) as rows:
+    with read_rows(address, _uses(config, only_people), only_people) as rows:
         return snapshot(rows, make_cache(config))
 
 
-def _hidden(config: "Config") -> set[str]:
-    """The columns that are ignored, now or by the model or the output at hand, and have no other use."""
-    from dnlg.formats.records.columns import TEXT_COLUMNS, fold
+def _uses(config: "Config", with_texts: bool) -> "Uses":
+    from dnlg.formats.records.columns import find_column
+    from dnlg_jobs.inputs import read_options
+    from dnlg_pipelines.inputs.ignoring import uses_of
     from dnlg_pipelines.results.publishing import read_manifest
 
-    ignored, used = [*config.ignore], [*config.keep, config.id_column, config.text_column]
-    if config.model and not config.data:
-        columns = read_manifest(config.model).get("columns", {})
-        ignored += columns.get("ignore", ())
-        used += [columns.get("id"), columns.get("text")]
-    if config.out and not config.data and not config.input:  # it is to be scored
-        output = read_manifest(config.out)
-        ignored += output.get("settings", {}).get("ignore", ())
-        used += [*TEXT_COLUMNS, *(entry.get("id_column") for entry in output.get("inputs", ()))]
-        used.append(output.get("model", {}).get("text_column"))
-    return set(map(fold, ignored)) - {fold(name) for name in used if name}
+    model = read_manifest(config.model).get("columns", {}) if config.model else {}
+    if config.data:  # the model is to be replaced, though likely by one with the same text column
+        is_alike = not with_texts and not find_column(config.ignore, model.get("text") or "")
+        model = {"text": model.get("text")} if is_alike else {}
+    scored = read_manifest(config.out) if config.out and not config.data and not config.input else {}
+    return uses_of(replace(read_options(config), texts=with_texts), model, scored)
 
 
 def check_export(config: "Config") -> None:
@@ -105,7 +103,7 @@ def export(
     done = write_back(output, _target(database, table), column, id_column, force)
     counts = {
         "There already": done.same,
-        "Left alone, since dnlg did not write the text that they have (--force replaces it)": done.theirs,
+        "Left alone, since they have someone else's text": done.theirs,
         "Left out, since no row has their id": done.unmatched,
         f"Rejected, and so left alone (see {out / 'rejected'})": output.manifest["counts"]["rejected"],
     }

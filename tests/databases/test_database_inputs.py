@@ -305,6 +305,13 @@ def test_every_way_to_give_a_password(postgres, read, monkeypatch, tmp_path):
     assert read(postgres.name, table="t") == expected
 
 
+def test_a_wrong_password_is_told_from_a_missing_one(cli, postgres, model, monkeypatch):
+    assert "Give the password" in cli("check", postgres.name, "--model", model, code=2).err
+    monkeypatch.setenv("PGPASSWORD", "heron")
+    said = cli("check", postgres.name, "--model", model, code=2).err
+    assert "refused the user or the password" in said and "Give the password" not in said
+
+
 SECRETS = ["kestrel", "kes@trel/wharf", "kes%40trel", "kes#trel?wharf", "kes trel'wharf", "kes/trel#wharf"]
 
 

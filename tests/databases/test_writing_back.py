@@ -53,7 +53,7 @@ def test_only_its_own_texts_are_replaced(cli, database, output):
     cli("export", out, database.url, "--table", "products")
     database.run("UPDATE products SET description = 'Edited.' WHERE id = 2")
     out, texts = output(*((n, "Tarn") for n in range(1, 6)))
-    assert "replaces it): 3" in cli("export", out, database.url, "--table", "products").out
+    assert "someone else's text: 3" in cli("export", out, database.url, "--table", "products").out
     assert texts_in(database) == {**texts, "1": "Mine.", "2": "Edited.", "5": first["5"]}
     cli("export", out, database.url, "--table", "products", "--force")
     assert texts_in(database) == texts

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,13 +13,15 @@ import pyarrow as pa
 from dnlg import storage
 from dnlg.choices import naming_arguments
 from dnlg.errors import DataError, UsageError
-from dnlg.formats.records.columns import find_column, fold
+from dnlg.formats.records.columns import find_column
 from dnlg.models.frames import SOURCE, as_table
 from dnlg.models.model import Model
 from dnlg.storage import Place, Remote
 from dnlg.utils.garbage import collecting_seldom
-from dnlg_jobs import batch
+from dnlg_jobs import batch, databases
 from dnlg_jobs.config import INPUT_KEYS, Config, from_flags
+from dnlg_jobs.inputs import read_options
+from dnlg_pipelines.inputs.ignoring import Hider, Uses, uses_of
 from dnlg_pipelines.inputs.snapshots import snapshot
 
 
@@ -30,32 +32,36 @@ class Call:
     config: Config
     scratch: Path
 
-    def take(self, key: str, given: Any, columns: Mapping[str, Any], cached: bool = True) -> None:
-        """Make `given` the input `key`. `columns` has the `id` and `ignore` of a model or an output."""
-        if given is None:
-            return
-        if isinstance(given, Iterator) and not hasattr(given, "__arrow_c_stream__"):  # as from `Path.glob`
-            given = list(given)
-        names = given if isinstance(given, list | tuple) else [given]
-        if names and all(map(is_path, names)):
-            self.set(**{key: tuple(map(_plain, names))})
-            return
-        id_column = self.config.id_column or columns.get("id")
-        table = as_table(given, id_column)
-        if (self.config.table or self.config.query) and key in ("data", "input"):
+    def take(
+        self,
+        inputs: Mapping[str, Any],
+        model: Mapping[str, Any] | None = None,
+        output: Mapping[str, Any] | None = None,
+        cached: bool = True,
+    ) -> None:
+        """Set the inputs, by key. The manifests are of the `model` at hand, and of an `output` to score."""
+        given = {key: _listed(each) for key, each in inputs.items() if each is not None}
+        paths = {key: names for key, each in given.items() if (names := _paths(each))}
+        if given and not paths and (self.config.table or self.config.query):
             raise UsageError("`table` and `query` are for a database. Leave them out, or give its address.")
+        databases.check_tables(self.config.model_copy(update=paths))
+        columns = (model or {}).get("columns", {})
+        uses = uses_of(read_options(self.config), columns, output or {})
+        id_column = self.config.id_column or columns.get("id")
+        for key, each in given.items():
+            self.set(**{key: paths.get(key) or (self._copy(key, as_table(each, id_column), uses, cached),)})
+
+    def _copy(self, key: str, table: pa.Table, uses: Uses, cached: bool) -> str:
         name = SOURCE if key in ("data", "input") else f"{SOURCE} `{key}`"
         if not table.num_rows:
             raise DataError(f"The {name} has no rows.")
         if find_column(table.column_names, "conll"):
             file: Place = self._trees(key, table)
         else:
-            ignore = (*self.config.ignore, *columns.get("ignore", ()))
-            read = filter(None, (id_column, self.config.text_column, *self.config.keep))
             # What is no column may be a slot or a key inside one, and so cannot be kept out of the file.
-            cached = cached and all(find_column(table.column_names, name) for name in ignore)
-            file = self.store(_blanked(table, {*map(fold, ignore)} - {*map(fold, read)}), cached)
-        self.set(**{key: (storage.alias(name, lambda: file),)})
+            cached = cached and all(find_column(table.column_names, name) for name in uses.ignored)
+            file = self.store(Hider(table.column_names, uses.hidden).hide(table), cached)
+        return storage.alias(name, lambda: file)
 
     def store(self, table: pa.Table, cached: bool = True) -> Place:
         return snapshot(table.to_reader(), batch.make_cache(self.config) if cached else self.scratch)
@@ -82,9 +88,7 @@ def calling(arguments: Mapping[str, Any], *others: str) -> Iterator[Call]:
         naming_arguments(arguments),
     ):
         call = Call(from_flags(keys), Path(scratch))
-        for key in INPUT_KEYS:
-            if key not in others:
-                call.take(key, arguments.get(key), {})
+        call.take({key: arguments.get(key) for key in INPUT_KEYS if key not in others})
         yield call
 
 
@@ -103,7 +107,11 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _blanked(table: pa.Table, hidden: Collection[str]) -> pa.Table:
-    """The columns stay, since a model remembers to ignore only those that it met."""
-    names = table.column_names
-    return pa.table([pa.nulls(len(table)) if fold(n) in hidden else table[n] for n in names], names=names)
+def _listed(given: Any) -> Any:
+    """An iterator, as from `Path.glob`, can be looked through only once."""
+    return list(given) if isinstance(given, Iterator) and not hasattr(given, "__arrow_c_stream__") else given
+
+
+def _paths(given: Any) -> tuple[str, ...]:
+    names = given if isinstance(given, list | tuple) else [given]
+    return tuple(map(_plain, names)) if all(map(is_path, names)) else ()

@@ -93,6 +93,7 @@ def check(
     input: Data,
     model: Model | Location,
     *,
+    only_missing: bool = False,
     limit: int | None = None,
     require: Collection[str] = (),
     ignore: Collection[str] = (),
@@ -115,7 +116,7 @@ def check(
     """Forecast what generating would give, from a sample of `limit` rows, and find faults in the data."""
     with calling(dict(locals()), "input") as call:
         opened = _opened(model)
-        call.take("input", input, opened.manifest.get("columns", {}), cached=False)
+        call.take({"input": input}, opened.manifest, cached=False)
         return forecast(call.config, opened)
 
 
@@ -155,13 +156,12 @@ def evaluate(
     with calling(dict(locals()), "output", "references", "training") as call:
         if is_path(output):
             out = storage.place(output)
-            settings = read_manifest(out).get("settings", {})
+            manifest = read_manifest(out)
             call.set(out=out)
         else:
             file = call.store(_texts_in(output, id_column))
-            out, settings = storage.place(storage.alias("table `output`", lambda: file)), {}
-        for key, given in ("references", references), ("training", training):
-            call.take(key, given, settings)
+            out, manifest = storage.place(storage.alias("table `output`", lambda: file)), {}
+        call.take({"references": references, "training": training}, output=manifest)
         scores = batch.score(batch.open_engine(call.config), call.config, out)
         batch.gates_of(call.config).check_scores(scores, out)
         return scores
@@ -201,14 +201,13 @@ def report(
                     f"`{unused[0]}` is for writing texts, and {folder} has its own. Leave it out."
                 )
             call.set(out=folder)
-            call.take("references", references, read_manifest(folder).get("settings", {}))
+            call.take({"references": references}, output=read_manifest(folder))
             return write_report(call.config)
         if model is None:
             raise UsageError("A report on rows needs the model that writes their texts. Give `model` too.")
         opened = _opened(model)
         check_digest(current_folder(opened.folder), opened.digest)
-        for key, given in ("input", source), ("references", references):
-            call.take(key, given, opened.manifest.get("columns", {}))
+        call.take({"input": source, "references": references}, opened.manifest)
         call.set(out=call.scratch / "out")
         # Rejected rows are among the things that the page is for.
         lenient = call.config.model_copy(update={"max_rejected": 1.0} if max_rejected is None else {})

@@ -8,7 +8,6 @@ from dnlg import storage
 from dnlg.choices import Choices
 from dnlg.errors import DnlgError, UsageError
 from dnlg.formats import ReadOptions
-from dnlg.formats.records.columns import is_plain_table
 from dnlg.models.record_model import RecordModel
 from dnlg.storage import Place
 from dnlg.wording.entries import NO_WORDING, Wording
@@ -53,7 +52,7 @@ def list_wording(
         raise UsageError(f"{model} learned from trees, whose sentences are not made from phrases.")
     choices = replace(choices, wording=wording)
     pieces, choices = planning.plan(inputs, options, model, loaded, choices, reading.scanning(engine))
-    rows = (reading_columns if all(map(is_plain_table, pieces)) else reading).read(engine, pieces, limit)
+    rows, _ = reading_columns.read_counting(engine, pieces, limit)
     rejections.check_rejected(pieces, max_rejected, rows)
     rejections.warn_rejected(pieces, rows)
     request = Request(engine.share(shared), loaded.digest, choices, ())

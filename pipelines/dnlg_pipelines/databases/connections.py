@@ -1,4 +1,7 @@
-"""One transaction on a database, and the little in which the three kinds differ."""
+"""One transaction on a database, and the little in which the three kinds differ.
+
+A user's column may have any name, so in a query that has their table every column of ours is qualified.
+"""
 
 import re
 import sqlite3
@@ -104,10 +107,12 @@ class _SQLite(Connection):
 
     def columns(self, source: str) -> list[Column]:
         self.run(f"CREATE TEMP VIEW dnlg_columns AS SELECT * FROM {source} AS t")
-        found = self.rows("SELECT name, lower(type) FROM pragma_table_info('dnlg_columns', 'temp')")
+        kinds = self.rows("SELECT lower(type) FROM pragma_table_info('dnlg_columns', 'temp')")
         self.run("DROP VIEW temp.dnlg_columns")
+        self.rows(f"SELECT * FROM {source} AS t LIMIT 0")  # a view renames a column `true` or `false`
+        found = zip(self.handle.description, kinds, strict=True)
         # Any column may hold numbers. One without a type, which a view calls a blob, may hold texts.
-        return [Column(name, kind, _is_textual(kind), is_number=True) for name, kind in found]
+        return [Column(name, kind, _is_textual(kind), is_number=True) for (name, *_), (kind,) in found]
 
     def text_of(self, column: Column) -> str:
         return f"dnlg_text(t.{quoted(column.name)})"
@@ -180,7 +185,9 @@ class _DuckDB(Connection):
         ]
 
     def order(self, table: Table, joined: bool) -> str:
-        return "t.rowid" if joined else ""
+        if not joined:
+            return ""
+        return "ALL" if any(c.name.lower() == "rowid" for c in self.columns(table.sql)) else "t.rowid"
 
     def stream(self, query: str, schema: pa.Schema, numbers: set[str]) -> Iterator[pa.RecordBatch]:
         yield from self.handle.sql(query).to_arrow_reader(_BATCH_ROWS)
@@ -236,9 +243,9 @@ class _PostgreSQL(Connection):
         names = [each.name for each in self.handle.adbc_execute_schema(f"SELECT * FROM {none}")]
         kinds = ", ".join(f"pg_typeof(t.{quoted(name)})::oid" for name in names)
         found = self.rows(
-            "SELECT format_type(kind, NULL), typcategory::text FROM (SELECT) AS one "
+            "SELECT format_type(k.kind, NULL), y.typcategory::text FROM (SELECT) AS one "
             f"LEFT JOIN {none} ON true, unnest(ARRAY[{kinds}]) WITH ORDINALITY AS k (kind, place) "
-            "JOIN pg_type ON pg_type.oid = kind ORDER BY place"
+            "JOIN pg_type AS y ON y.oid = k.kind ORDER BY k.place"
         )
         limits = self._limits(source)
         return [
@@ -318,7 +325,12 @@ def _problem(error: Exception) -> str:
 
 
 def _advice(problem: str, writes: bool) -> str:
-    if "password" in problem:
+    if "authentication failed" in problem:
+        return (
+            "The server refused the user or the password. Check both. A password in the URL comes before "
+            "PGPASSWORD, and that before ~/.pgpass."
+        )
+    if "no password supplied" in problem:
         return "Give the password in PGPASSWORD, in ~/.pgpass or in the URL."
     if writes:
         return "Nothing was changed. Check the names, the table's constraints and your rights."

@@ -1,14 +1,16 @@
 """Tables and columns: finding the one that a user means, and naming it in SQL."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
-from dnlg.formats.records.columns import find_column
+from dnlg.formats.records.columns import find_column, fold
 
 # Beside a table that texts were written to. It has each of them, which tells it from a person's.
 LEDGER = "dnlg_written"
 
+_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+|\d+")
 _PART = r'"(?:[^"]|"")+"|[^."]+'
 _QUALIFIED = re.compile(rf"(?:({_PART})\.)?({_PART})")
 
@@ -65,6 +67,18 @@ def find_table(tables: Sequence[Table], written: str) -> Table | None:
                 if placed and spell(table.name) == spell(wanted.name):
                     return table
     return None
+
+
+def mistyped(name: str, known: Iterable[str]) -> str | None:
+    """The name of which it may be a slip. One with a word more, or another word, is meant to be new."""
+
+    def likeness(other: str) -> float:
+        mine, theirs = ([word.casefold() for word in _WORD.findall(each)] for each in (name, other))
+        if len(mine) != len(theirs) or not mine:
+            return float(fold(name) == fold(other))
+        return min(SequenceMatcher(None, *pair).ratio() for pair in zip(mine, theirs, strict=True))
+
+    return max((each for each in known if likeness(each) >= 0.75), key=likeness, default=None)
 
 
 def ledger_of(table: Table, tables: Sequence[Table]) -> Table | None:

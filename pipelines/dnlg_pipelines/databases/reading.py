@@ -3,14 +3,14 @@
 import json
 import re
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dnlg.errors import UsageError
-from dnlg.formats.records.columns import check_distinct, fold, listed, suggestion
+from dnlg.formats.records.columns import TEXT_COLUMNS, check_distinct, fold, listed, suggestion
 from dnlg_pipelines.databases.addresses import Address
 from dnlg_pipelines.databases.connections import Connection, transaction
 from dnlg_pipelines.databases.names import (
@@ -23,6 +23,7 @@ from dnlg_pipelines.databases.names import (
     literal,
     quoted,
 )
+from dnlg_pipelines.inputs.ignoring import Hider, Uses
 
 ORIGIN = b"dnlg.origin"  # in the schema of rows that lack some values: where those are
 
@@ -31,16 +32,14 @@ _TWO_READINGS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"  # in a file, 1.234 may be over
 
 
 @contextmanager
-def read_rows(
-    address: Address, hidden: Collection[str] = (), only_people: bool = False
-) -> Iterator[pa.RecordBatchReader]:
-    """The `hidden` columns, by their folded names, come empty: their values never leave the database.
+def read_rows(address: Address, uses: Uses, only_people: bool = False) -> Iterator[pa.RecordBatchReader]:
+    """The hidden columns come empty, and those that dnlg fills are left out unless they have a use.
 
-    With `only_people`, so do the texts that dnlg wrote to a table, which it must not learn from.
+    With `only_people`, the cells that dnlg wrote to a table come empty too, as it must not learn from them.
     """
     with tempfile.TemporaryFile() as spool:
         with transaction(address) as database:
-            query, columns = _select(database, hidden, only_people)
+            query, columns, hider = _select(database, uses, only_people)
             schema = pa.schema({c.name: pa.list_(pa.string()) if c.is_list else pa.string() for c in columns})
             numbers = {c.name for c in columns if c.is_number and not c.is_list}
             doubtful: set[str] = set()
@@ -48,12 +47,12 @@ def read_rows(
                 spool, schema, options=pa.ipc.IpcWriteOptions(compression="lz4")
             ) as writer:
                 for batch in database.stream(query, schema, numbers):
-                    writer.write_batch(batch.cast(schema))
+                    writer.write_table(hider.hide(pa.table(batch.cast(schema))))
                     doubtful |= {name for name in numbers - doubtful if _has_two_readings(batch[name])}
         # A database leaves no doubt about its decimal point, so such a column is passed on as numbers.
         typed = doubtful & numbers
         schema = pa.schema(each.with_type(pa.float64()) if each.name in typed else each for each in schema)
-        if emptied := sorted({*map(fold, schema.names)}.intersection(hidden)):
+        if emptied := sorted(hider.changed):
             origin = {"database": address.absolute, "table": address.table, "query": address.query}
             schema = schema.with_metadata({ORIGIN: json.dumps({**origin, "hidden": emptied})})
         spool.seek(0)
@@ -73,17 +72,20 @@ def _with_types(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
     return pa.record_batch(columns, schema.names).cast(schema)
 
 
-def _select(database: Connection, hidden: Collection[str], only_people: bool) -> tuple[str, list[Column]]:
+def _select(database: Connection, uses: Uses, only_people: bool) -> tuple[str, list[Column], Hider]:
     address = database.address
     table = None if address.query else _table(database)
     source = table.sql if table else f"(\n{_END_OF_QUERY.sub('', address.query or '')}\n)"
     columns = database.columns(source)
     check_distinct(str(address), (column.name for column in columns))
-    columns = [Column(c.name, "TEXT", True) if fold(c.name) in hidden else c for c in columns]
+    own = _own_columns(database, table, source, _without_use(columns, uses))
+    columns = [column for column in columns if column not in own]
+    hider = Hider([column.name for column in columns], uses.hidden)
+    columns = [Column(c.name, "TEXT", True) if fold(c.name) in hider.changed else c for c in columns]
     written = _written(database, table, columns) if table and only_people else {}
 
     def value(column: Column) -> str:
-        if fold(column.name) in hidden:
+        if fold(column.name) in hider.changed - hider.read:  # its values need not leave the database
             return "CAST(NULL AS TEXT)"
         if column.name in written:
             return f"CASE WHEN {written[column.name]} THEN NULL ELSE {database.selected(column)} END"
@@ -91,7 +93,35 @@ def _select(database: Connection, hidden: Collection[str], only_people: bool) ->
 
     values = ", ".join(f"{value(column)} AS {quoted(column.name)}" for column in columns)
     order = table and database.order(table, joined=bool(written))
-    return f"SELECT {values} FROM {source} AS t{f' ORDER BY {order}' if order else ''}", columns
+    return f"SELECT {values} FROM {source} AS t{f' ORDER BY {order}' if order else ''}", columns, hider
+
+
+def _without_use(columns: list[Column], uses: Uses) -> list[Column]:
+    """Those that would be facts, or rivals of the text column. A column that was added comes after that."""
+    names, named = [fold(column.name) for column in columns], uses.used | uses.ignored
+    if uses.seeks_text and uses.text not in names:
+        named |= {next((name for name in names if name in TEXT_COLUMNS and name not in named), "")}
+    return [column for column in columns if fold(column.name) not in named]
+
+
+def _own_columns(database: Connection, table: Table | None, source: str, among: list[Column]) -> list[Column]:
+    """Those that dnlg writes texts to: in this table, in one that the query names, or behind a view."""
+    found = []
+    for ledger in (each for each in database.tables() if each.name == LEDGER):
+        for of, name in database.rows(f"SELECT DISTINCT table_name, column_name FROM {ledger.sql}"):
+            if not (column := column_named(among, name)):
+                continue
+            is_named = (
+                (table.schema, table.name) == (ledger.schema, of)
+                if table
+                else re.search(rf"(?i)(?<!\w){re.escape(of)}(?!\w)", source)
+            )
+            if is_named or database.rows(
+                f"SELECT 1 FROM {source} AS t WHERE {database.text_of(column)} IN "
+                f"(SELECT w.text FROM {ledger.sql} AS w WHERE w.column_name = {literal(name)}) LIMIT 1"
+            ):
+                found.append(column)
+    return found
 
 
 def _table(database: Connection) -> Table:

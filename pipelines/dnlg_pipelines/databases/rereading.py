@@ -9,12 +9,15 @@ from typing import Any
 
 from dnlg import storage
 from dnlg.errors import DataError
-from dnlg.formats.files.checksums import pinned
+from dnlg.formats import plan_pieces
 from dnlg.formats.records.columns import fold
 from dnlg.storage import Place
 from dnlg_pipelines.databases.addresses import address_of
 from dnlg_pipelines.databases.reading import ORIGIN, read_rows
 from dnlg_pipelines.dataflow.encoding import open_table
+from dnlg_pipelines.evaluation.outputs import find_inputs, types_of
+from dnlg_pipelines.inputs.ignoring import Uses, uses_of
+from dnlg_pipelines.inputs.reading import checksum_of, options_of
 from dnlg_pipelines.inputs.snapshots import FOLDER, snapshot
 from dnlg_pipelines.results.published import Published
 
@@ -36,24 +39,36 @@ def _whole(entry: dict[str, Any], output: Published, scratch: Path) -> dict[str,
         origin = json.loads((file.schema_arrow.metadata or {}).get(ORIGIN, "null"))
     if not origin or not (address := address_of(origin["database"], may_be_new=True)):
         return entry
-    with read_rows(address.with_default(origin["table"], origin["query"])) as rows:
+    uses = _uses(entry, output)
+    uses = replace(uses, used=uses.used | uses.ignored)
+    with read_rows(address.with_default(origin["table"], origin["query"]), uses) as rows:
         whole = snapshot(rows, scratch)
     if any(a != b for a, b in zip_longest(_rows(copy, origin["hidden"]), _rows(whole, origin["hidden"]))):
         raise DataError(
             f"{entry['source']} has changed since {output.folder} was written, so its ignored columns cannot "
             "be paired with the texts. Run `dnlg generate` again."
         )
-    return {**entry, "path": str(whole), "checksum": pinned(str(whole)).checksum}
+    return {**entry, "path": str(whole), "checksum": _checksum(whole, entry, output)}
+
+
+def _uses(entry: dict[str, Any], output: Published) -> Uses:
+    settings = output.manifest["settings"]
+    options = replace(options_of(entry), ignore=settings["ignore"], keep=settings["keep"])
+    return uses_of(options, {"text": output.manifest["model"].get("text_column")}, {})
+
+
+def _checksum(copy: Place, entry: dict[str, Any], output: Published) -> str:
+    """As the manifest would list it."""
+    options = replace(options_of(entry), types=types_of(output.manifest))
+    return checksum_of(plan_pieces([str(copy)], options))
 
 
 def _copied_again(entry: dict[str, Any], output: Published, scratch: Path) -> Place:
     """The cache was pruned, or is another machine's. A query's name does not say what it was."""
     if (address := address_of(entry["source"])) and "#query-" not in entry["source"]:
-        settings = output.manifest["settings"]
-        used = filter(None, (*settings["keep"], entry["id_column"], entry["text_column"]))
-        with read_rows(address, {*map(fold, settings["ignore"])} - {*map(fold, used)}) as rows:
+        with read_rows(address, _uses(entry, output)) as rows:
             copy = snapshot(rows, scratch)
-        if pinned(str(copy)).checksum == entry["checksum"]:
+        if find_inputs({**output.manifest, "inputs": [{**entry, "path": str(copy)}]}):
             return copy
     raise DataError(
         f"The rows that {output.folder} was written for are no longer in the cache, and {entry['source']} "

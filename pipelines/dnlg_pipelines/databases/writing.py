@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dnlg.errors import DataError, UsageError
+from dnlg.formats.records.columnar import have_texts
 from dnlg.formats.records.columns import fold, listed
 from dnlg_pipelines.databases.addresses import SQLITE, Address
 from dnlg_pipelines.databases.connections import Connection, transaction
@@ -19,6 +20,7 @@ from dnlg_pipelines.databases.names import (
     find_table,
     ledger_of,
     literal,
+    mistyped,
     parse_table,
     quoted,
 )
@@ -26,7 +28,7 @@ from dnlg_pipelines.inputs.reading import commonest
 from dnlg_pipelines.results.published import Published
 
 _TEXTS, _PLAN = "dnlg_texts", "dnlg_plan"  # the output's ids and texts; and those with a row, with their fate
-_WHITE = "' \t\r\n'"
+_BLANKS = "dnlg_blanks"
 _UNCHANGED = "Nothing was changed."
 
 _log = logging.getLogger(__name__)
@@ -120,6 +122,13 @@ def _prepare(database: Connection, id_name: str, text_name: str) -> _Target:
         raise UsageError(f"{text_name!r} is the column of ids. Name another with --column.")
     if not find_table(database.tables(), name := address.table or ""):
         made, new = "table", parse_table(name)
+        near = [t for t in database.tables() if t.name != LEDGER and new.schema in ("", t.schema)]
+        if like := mistyped(new.name, (each.name for each in near)):
+            meant = next(str(each) for each in near if each.name == like)
+            raise UsageError(
+                f"{address.name} has no table {name!r}. If you mean {meant!r}, give that. For a new table, "
+                f"choose a name less like it, or create the table first. {_UNCHANGED}"
+            )
         database.run(f"CREATE TABLE {new.sql} ({quoted(id_name)} TEXT PRIMARY KEY, {quoted(text_name)} TEXT)")
     if not (table := find_table(database.tables(), name)) or table.name == LEDGER:
         raise UsageError(f"{name!r} cannot be the name of a table of texts. Choose another.")
@@ -130,6 +139,11 @@ def _prepare(database: Connection, id_name: str, text_name: str) -> _Target:
             f"{listed(column.name for column in columns)}."
         )
     if not (text := column_named(columns, text_name)):
+        if like := mistyped(text_name, (each.name for each in columns if each.is_text and each != id)):
+            raise UsageError(
+                f"{address} has no column {text_name!r}. If you mean {like!r}, give that. For a "
+                f"new column, choose a name less like it, or add the column first. {_UNCHANGED}"
+            )
         made, text = "column", Column(text_name, "TEXT", True)
         database.run(f"ALTER TABLE {table.sql} ADD COLUMN {quoted(text_name)} TEXT")
     if not text.is_text:
@@ -158,9 +172,24 @@ def _ledger(database: Connection, table: Table) -> str:
     return ledger.sql
 
 
+def _is_empty(database: Connection, target: _Target) -> str:
+    """SQL for it. Generation's own test finds the few ways in which the column's cells are blank."""
+    old, blanks = database.text_of(target.text), set()
+    query = (
+        f"SELECT {old} AS old FROM {target.table.sql} AS t "
+        f"JOIN {_TEXTS} AS n ON {_matches(database, target, 'n.id')} WHERE {old} <> n.text"
+    )
+    for batch in database.stream(query, pa.schema({"old": pa.string()}), set()):
+        blanks.update(batch["old"].filter(~have_texts(batch["old"])).unique().to_pylist())
+    database.run(f"CREATE TEMP TABLE {_BLANKS} (text TEXT)")
+    if blanks:
+        database.load(_BLANKS, pa.record_batch({"text": list(blanks)}))
+    return f"{old} IS NULL OR {old} IN (SELECT b.text FROM {_BLANKS} AS b)"
+
+
 def _plan(database: Connection, target: _Target, ledger: str, force: bool) -> None:
     table, old = literal(target.table.name), database.text_of(target.text)
-    is_free = "true" if force else f"coalesce(trim({old}, {_WHITE}), '') = '' OR {old} = w.text"
+    is_free = "1 = 1" if force else f"{_is_empty(database, target)} OR {old} = w.text"
     database.run(
         f"CREATE TEMP TABLE {_PLAN} AS SELECT n.id AS id, n.text AS text, "
         f"CASE WHEN {old} = n.text THEN 'same' WHEN {is_free} THEN 'write' ELSE 'theirs' END AS fate "
@@ -217,6 +246,8 @@ def _apply(database: Connection, target: _Target, ledger: str) -> None:
         "ON CONFLICT (table_name, column_name, id) DO UPDATE SET id_column = excluded.id_column, "
         "text = excluded.text"
     )
+    if target.made == "column":  # so that it is known for dnlg's even while it has no text
+        database.run(f"INSERT INTO {ledger} VALUES ({names}, '', NULL) ON CONFLICT DO NOTHING")
 
 
 def _matches(database: Connection, target: _Target, id: str) -> str:

@@ -123,9 +123,12 @@ def with_known_columns(pieces: Sequence[Piece], id_column: str | None, ignore: S
             id_column and not find_column(piece.ignore, id_column) and find_column(piece.columns, id_column)
         )
         # A column that is the id only by its name gives way to being ignored.
-        own = None if fold(piece.id_column or "") == "id" and find_column(ignore, "id") else piece.id_column
+        own = piece.id_column or ""
+        is_handle = piece.variants and piece.variants.key == own and fold(own) != fold(id_column or "")
+        if (fold(own) == "id" or is_handle) and find_column(ignore, own):
+            own = ""
         hidden = tuple(dict.fromkeys((*piece.ignore, *ignore)))
-        found.append(without_hidden(replace(piece, id_column=named or own, ignore=hidden)))
+        found.append(without_hidden(replace(piece, id_column=named or own or None, ignore=hidden)))
     return found
 
 

@@ -59,10 +59,6 @@ class _Reading:
     again: str = ""
 
 
-def read(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> Dataset:
-    return read_counting(engine, pieces, limit)[0]
-
-
 def read_counting(engine: Engine, pieces: Sequence[Piece], limit: int | None) -> tuple[Dataset, Counter[str]]:
     """With the counts of the rows that are left alone.
 
