@@ -151,6 +151,7 @@ secret-a,Harbour,red,secret-1,14
 secret-a,,blue,secret-2,16
 secret-b,Meadow,Default Title,secret-3,42
 """
+GROUPED = "Family,Name,Price\n" + "".join(f"secret-{n},Fell {n},14\nsecret-{n},,16\n" for n in range(4))
 WOOCOMMERCE = """ID,Type,SKU,Name,Parent,Regular price
 9001,variable,secret-a,Harbour,,
 9002,variation,secret-1,Harbour red,secret-a,14
@@ -165,12 +166,13 @@ WOOCOMMERCE = """ID,Type,SKU,Name,Parent,Regular price
     [
         (SHOPIFY, ["Handle", "Variant SKU"], ["secret"]),
         (SHOPIFY, ["Title"], ["Harbour"]),
+        (GROUPED, ["Family"], ["secret"]),
         (WOOCOMMERCE, ["Parent"], []),
         (WOOCOMMERCE, ["SKU"], ["secret"]),
         (WOOCOMMERCE, ["ID"], ["900"]),
         (WOOCOMMERCE, ["ID", "SKU", "Parent", "Type"], ["secret", "900", "simple"]),
     ],
-    ids=["handle", "title", "parent", "sku", "id", "all"],
+    ids=["handle", "title", "first", "parent", "sku", "id", "all"],
 )
 def test_ignored_keys_still_tie_variants_to_their_product(database, content, ignore, secrets, tmp_path):
     header, *rows = csv.reader(io.StringIO(content))
@@ -185,7 +187,7 @@ def test_ignored_keys_still_tie_variants_to_their_product(database, content, ign
         return [(row.row, row.record) for row in read_piece(piece)]
 
     expected = records([str(tmp_path / "shop.csv")])
-    assert len(expected) == len(rows) - (1 if content == SHOPIFY else 2)
+    assert len(expected) == {SHOPIFY: 2, GROUPED: 4, WOOCOMMERCE: 3}[content]
     for given in database.url, [dict(zip(header, row, strict=True)) for row in rows]:
         with calling({"input": given, "ignore": ignore}) as call:
             assert records(call.config.input) == expected

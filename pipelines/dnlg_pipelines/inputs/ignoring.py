@@ -1,6 +1,7 @@
 """Keeps the values of ignored columns out of the copy that is made of a frame or a database's table."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from dnlg.formats import ReadOptions
+from dnlg.formats.reading import _SAMPLE_ROWS
 from dnlg.formats.records.columns import TEXT_COLUMNS, fold
 from dnlg.formats.records.variants import _TITLES
 
@@ -57,9 +59,14 @@ class Hider:
         folded = set(map(fold, names))
         self._hidden = folded.intersection(hidden)
         self._is_woocommerce = folded >= _WOOCOMMERCE
-        self._numbers: dict[str, str] = {}
+        self._keys = folded & (_HANDLES | ({"sku", "id"} if self._is_woocommerce else set()))
+        self._numbers: dict[str, dict[str, int]] = defaultdict(dict)
+        self._seen = Counter[str]()
         is_shop = self._is_woocommerce or folded & _HANDLES
         self.read = {n for n in self._hidden if n in _TITLES or (is_shop and not _OPTION.fullmatch(n))}
+        # Elsewhere these are keys only if their first values repeat.
+        self._likely = set() if self._is_woocommerce else {"id", *map(fold, names[:1])} - self._keys
+        self.read |= self._likely & self._hidden
         if self._is_woocommerce and self._hidden & {"sku", "id"}:
             self.read.add("parent")  # which repeats them
         self.changed = self._hidden | self.read
@@ -76,16 +83,20 @@ class Hider:
 
         return pa.table(list(map(column, cells)), names=rows.column_names)
 
-    def _stand_in(self, name: str, value: str, kind: str) -> str:
-        if name in _HANDLES or (self._is_woocommerce and name in ("sku", "id")):
-            return self._numbers.setdefault(value, f"key-{len(self._numbers)}")
+    def _stand_in(self, name: str, value: str, kind: str) -> str | None:
+        if name in self._likely:
+            if self._seen[name] == len(self._numbers[name]) == _SAMPLE_ROWS:
+                return _FILLED if name in _TITLES else None  # and memory does not grow with the table
+            self._seen[name] += 1
+        if name in self._keys or name in self._likely:
+            return f"key-{self._numbers[name].setdefault(value, len(self._numbers[name]))}"
         if self._is_woocommerce and name == "type":
             return next((word for word in ("variation", "variable") if word in value), _FILLED)
         if name == "parent" and "variation" in kind:  # it is spelled as the column that it points to
             column, prefix = ("id", "id:") if value.startswith("id:") else ("sku", "")
             if column not in self._hidden:
                 return value
-            return prefix + self._stand_in(column, value.removeprefix(prefix), kind)
+            return f"{prefix}{self._stand_in(column, value.removeprefix(prefix), kind)}"
         return _FILLED if name in self._hidden else value
 
 
