@@ -32,14 +32,14 @@ from dnlg.formats.records.tables import holds_table
 from dnlg.formats.records.variants import with_variants
 from dnlg.formats.registry import detect_format, format_named, format_names, format_of, read_entries
 from dnlg.formats.tabular.json_rows import parse_object
-from dnlg.formats.tabular.parquet import BATCH_ROWS, batch_entries, with_schema
+from dnlg.formats.tabular.parquet import table_entries, with_schema
 from dnlg.records import Record, Rejected, Row
 from dnlg.storage import Place
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_SAMPLE_ROWS = 1_000
+SAMPLE_ROWS = 1_000
 
 
 def plan_pieces(inputs: Sequence[str], options: ReadOptions, scan: Scan = scan_here) -> list[Piece]:
@@ -103,14 +103,10 @@ def plan_table(table: pa.Table, options: ReadOptions) -> Piece:
     piece = resolve_columns(piece)
     check_named_columns([piece])
     if find_column(piece.columns, "records"):
-        piece = replace(piece, flat=_is_flat(_entries(table)))
+        piece = replace(piece, flat=_is_flat(table_entries(table)))
     if is_plain_table(piece):
-        piece = replace(piece, spellings=sample_spellings(_entries(table), piece, _SAMPLE_ROWS))
+        piece = replace(piece, spellings=sample_spellings(table_entries(table), piece, SAMPLE_ROWS))
     return piece
-
-
-def _entries(table: pa.Table) -> Iterator[Entry]:
-    return (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch))
 
 
 def parse_record(
@@ -168,7 +164,7 @@ def _plan_file(
     if not pieces or not is_plain_table(pieces[0]):
         return pieces
     sample = _sample(pieces)
-    head = list(islice(sample, _SAMPLE_ROWS))
+    head = list(islice(sample, SAMPLE_ROWS))
     if options.variants and (whole := with_variants(pieces[0], head)).variants:
         placed = replace(whole.placement, deleted=placement.deleted)  # which now counts from the file's start
         pieces = [replace(whole, row_groups=(), placement=placed)]
@@ -209,7 +205,7 @@ def _text_file(path: Place, options: ReadOptions) -> str:
 
 def _is_flat(entries: Iterator[Entry]) -> bool:
     """Whether the first rows show `records` to be an ordinary column."""
-    rows = (entry.cells for entry in islice(entries, _SAMPLE_ROWS) if not isinstance(entry.cells, RowError))
+    rows = (entry.cells for entry in islice(entries, SAMPLE_ROWS) if not isinstance(entry.cells, RowError))
     return not any(
         holds_table(cell) for cells in rows for name, cell in cells.items() if fold(name) == "records"
     )

@@ -13,13 +13,14 @@ import pyarrow as pa
 from dnlg.choices import TableOptions, as_names, check_known, naming_arguments
 from dnlg.errors import RowError, UsageError
 from dnlg.formats.cells.spellings import AS_WRITTEN
-from dnlg.formats.pieces import Entry, Piece
+from dnlg.formats.pieces import Piece
+from dnlg.formats.reading import SAMPLE_ROWS
 from dnlg.formats.records.batches import batch_of, table_batches
 from dnlg.formats.records.columnar import Records
 from dnlg.formats.records.columns import is_plain_table
 from dnlg.formats.records.rows import id_column, index_cells, kept_cell
 from dnlg.formats.records.variants import as_products, with_variants
-from dnlg.formats.tabular.parquet import BATCH_ROWS, batch_entries
+from dnlg.formats.tabular.parquet import table_entries
 from dnlg.models.frames import SOURCE, with_index_of
 from dnlg.output.text_columns import Failures
 from dnlg.records import Row
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 VARIANT = "variant"  # the code of a row that needs no text, which is no fault
 
 _REASONS = "code", "message"
-_SAMPLE_ROWS = 1_000  # that show whether a table is a shop's export, as for a file
 
 
 class SetAside(NamedTuple):
@@ -85,8 +85,8 @@ def generate_table(
 def read_records(table: pa.Table, piece: Piece) -> Iterator[tuple[Records | list[Row], list[SetAside]]]:
     """Batch by batch, the rows that need a text and those that get none."""
     batches, variants = table_batches(table, piece), list[SetAside]()
-    if is_plain_table(piece) and (shop := with_variants(piece, _entries(table[:_SAMPLE_ROWS]))).variants:
-        entries = list(as_products(partial(_entries, table), shop))
+    if is_plain_table(piece) and (shop := with_variants(piece, table_entries(table[:SAMPLE_ROWS]))).variants:
+        entries = list(as_products(partial(table_entries, table), shop))
         batches = iter([batch_of(entries, shop)])
         rows = [row for row, entry in enumerate(entries) if entry.is_variant]
         ids = kept_columns(table.take(pa.array(rows, pa.int64())), [id_column(shop)])[id_column(shop)]
@@ -98,10 +98,6 @@ def read_records(table: pa.Table, piece: Piece) -> Iterator[tuple[Records | list
         ]
     for batch in batches:
         yield batch.accepted, variants + [SetAside(r.row, r.id, r.code, r.message) for r in batch.rejected]
-
-
-def _entries(table: pa.Table) -> Iterator[Entry]:
-    return (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch))
 
 
 def _too_many(rejected: Sequence[SetAside], most: float) -> RowError:
@@ -126,7 +122,7 @@ def _with_rows(texts: pa.Table, others: Sequence[SetAside], table: pa.Table, kee
 def kept_columns(table: pa.Table, keep: Sequence[str]) -> dict[str, pa.Array]:
     """For rows that no reader of records copies from. A cell that cannot be read is null."""
     kept: dict[str, list[str | None]] = {name: [] for name in keep}
-    for entry in _entries(table) if keep else ():
+    for entry in table_entries(table) if keep else ():
         for name, cells in kept.items():
             cells.append(None)
             with suppress(RowError):

@@ -58,6 +58,10 @@ def user_columns(schema: pa.Schema) -> list[str]:
     return [name for name in schema.names if not _FRAME_INDEX.fullmatch(name)]
 
 
+def table_entries(table: pa.Table) -> Iterator[Entry]:
+    return (entry for batch in table.to_batches(BATCH_ROWS) for entry in batch_entries(batch))
+
+
 def batch_entries(batch: pa.RecordBatch) -> Iterator[Entry]:
     names = user_columns(batch.schema)
     try:
