@@ -63,6 +63,11 @@ def test_other_exports_are_known_by_their_structure(records, table, expected):
     assert records("a.csv", content) == [expected.format(key) for key in "abcd"]
 
 
+def test_an_ignored_option_gives_no_list(read):
+    ash, _ = read("a.csv", SHOPIFY, ignore=("Option1 Value",))
+    assert format_record(ash.record) == "Title[Ash], Variant Grams[200], Image Src[a.jpg]"
+
+
 def test_a_kept_column_is_as_in_the_input(read):
     ash, _ = read("a.csv", SHOPIFY, keep=("Variant Price",))
     assert ash.kept == (("Variant Price", "10"),)

@@ -17,13 +17,14 @@ Cells = Mapping[str, object]
 
 SHOPIFY, WOOCOMMERCE, GROUPED = "shopify", "woocommerce", "grouped"
 
-_TITLES = ("title", "name", "product title", "product name", "product")
 _FEWEST_SHARED = 3  # columns that only a group's first row fills, if no title shows that it is the product
 _FEWEST_GROUPS = 4  # for the first column to be a key: any table may repeat a maker beside an empty name
-# These match folded names.
-_OPTION = re.compile(r"option\dvalue")
+# These are, or match, folded names.
+TITLES = ("title", "name", "producttitle", "productname", "product")
+HANDLES, WOOCOMMERCE_COLUMNS = ("handle", "urlhandle"), ("type", "parent", "regularprice")
+OPTION = re.compile(r"option\dvalue")
 _IMAGE = re.compile("image|photo|picture")
-_OF_A_VARIANT = re.compile(rf"^variant|price|{_OPTION.pattern}")  # left empty, it is not the first variant's
+_OF_A_VARIANT = re.compile(rf"^variant|price|{OPTION.pattern}")  # left empty, it is not the first variant's
 _INHERITED = re.compile("price|^(?:weight|length|width|height|stock|instock)")  # by WooCommerce's variations
 
 
@@ -33,16 +34,16 @@ def with_variants(piece: Piece, sample: Iterable[Entry]) -> Piece:
     def first(*names: str) -> str:
         return next(filter(None, (find_column(piece.columns, name) for name in names)), "")
 
-    title, handle = first(*_TITLES), first("handle", "url handle")
+    title, handle = first(*TITLES), first(*HANDLES)
     if title and handle and first("option1 value", "variant price", "variant sku", "image src"):
         rows = list(_rows(sample))
-        options = [name for name in piece.columns if _OPTION.fullmatch(fold(name))]
+        options = [name for name in piece.columns if OPTION.fullmatch(fold(name))]
         lists = [_plural(name) for name in options if any(_value(row, name) for row in rows)]
         # A handle spells the title, and as a fact it could be said in the title's place.
         if not find_column((*piece.ignore, *(each.column for each in piece.types)), handle):
             piece = replace(piece, id_column=piece.id_column or handle)
         return replace(piece, variants=Variants(SHOPIFY, handle, title), columns=(*piece.columns, *lists))
-    if all(map(first, ("type", "parent", "regular price"))):
+    if all(map(first, WOOCOMMERCE_COLUMNS)):
         return replace(piece, variants=Variants(WOOCOMMERCE, first("parent"), title))
     rows = list(_rows(sample))
     named = [key for key in (piece.id_column, handle) if key]
@@ -75,6 +76,7 @@ def as_products(read: Callable[[], Iterator[Entry]], piece: Piece) -> Iterator[E
     gather = _variations if piece.variants.layout == WOOCOMMERCE else _further_rows
     marked, changes = gather(read(), piece, piece.variants)
     fixed = {fold(name) for name in (piece.id_column, piece.text_column, *piece.ignore) if name}
+    fixed |= {fold(_plural(name)) for name in piece.ignore if OPTION.fullmatch(fold(name))}
     for at, entry in enumerate(read()):
         if at in marked:
             yield replace(entry, is_variant=True)
@@ -114,9 +116,9 @@ def _differences(product: Cells, further: Iterable[Cells], variants: Variants) -
         values = dict.fromkeys(_value(row, name) for row in (product, *others))
         if not _OF_A_VARIANT.search(fold(name)):
             values.pop("", None)
-        if len(values) > 1 or (_OPTION.fullmatch(fold(name)) and "Default Title" in values):
+        if len(values) > 1 or (OPTION.fullmatch(fold(name)) and "Default Title" in values):
             changes[name] = None
-        if len(values) > 1 and _OPTION.fullmatch(fold(name)):
+        if len(values) > 1 and OPTION.fullmatch(fold(name)):
             changes[_plural(name)] = list(filter(None, values))
     return dict(sorted(changes.items()))
 

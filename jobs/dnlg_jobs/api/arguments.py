@@ -14,6 +14,7 @@ from dnlg import storage
 from dnlg.choices import naming_arguments
 from dnlg.errors import DataError, UsageError
 from dnlg.formats.records.columns import find_column
+from dnlg.formats.records.hiding import Hider
 from dnlg.models.frames import SOURCE, as_table
 from dnlg.models.model import Model
 from dnlg.storage import Place, Remote
@@ -21,7 +22,7 @@ from dnlg.utils.garbage import collecting_seldom
 from dnlg_jobs import batch, databases
 from dnlg_jobs.config import INPUT_KEYS, Config, from_flags
 from dnlg_jobs.inputs import read_options
-from dnlg_pipelines.inputs.ignoring import Hider, Uses, uses_of
+from dnlg_pipelines.inputs.ignoring import Uses, uses_of
 from dnlg_pipelines.inputs.snapshots import snapshot
 
 

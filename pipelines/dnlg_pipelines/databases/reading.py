@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from dnlg.errors import UsageError
 from dnlg.formats.records.columns import TEXT_COLUMNS, check_distinct, fold, listed, suggestion
+from dnlg.formats.records.hiding import Hider
 from dnlg_pipelines.databases.addresses import Address
 from dnlg_pipelines.databases.connections import Connection, transaction
 from dnlg_pipelines.databases.names import (
@@ -23,7 +24,7 @@ from dnlg_pipelines.databases.names import (
     literal,
     quoted,
 )
-from dnlg_pipelines.inputs.ignoring import Hider, Uses
+from dnlg_pipelines.inputs.ignoring import Uses
 
 ORIGIN = b"dnlg.origin"  # in the schema of rows that lack some values: where those are
 

@@ -235,7 +235,8 @@ def have_checksums(pieces: Sequence[Piece], checksums: Sequence[str]) -> bool:
     files = [list(file) for _, file in groupby(pieces, lambda piece: piece.source)]
 
     def is_same(file: list[Piece], checksum: str) -> bool:
-        if file[0].checksum.startswith(IN_SECTIONS) and checksum_of(file) != checksum and len(checksum) <= 32:
+        may_be_whole = file[0].checksum.startswith(IN_SECTIONS) and not checksum.startswith(IN_SECTIONS)
+        if may_be_whole and checksum_of(file) != checksum:  # as in format 1
             file = [replace(file[0], checksum=whole_checksum(file[0].source)), *file[1:]]
         return checksum_of(file) == checksum
 
