@@ -258,12 +258,7 @@ def test_a_previous_output_that_is_replaced_meanwhile_is_not_used(
     earlier, other = tmp_path / "earlier", tmp_path / "other"
     cli("generate", NEW_PRODUCTS, "--model", model, "--out", earlier)
     cli("generate", NEW_PRODUCTS, "--model", model, "--out", other, "--top", 2)
-    before(
-        monkeypatch,
-        generation.rejections,
-        "check_rejected",
-        lambda: shutil.copytree(other, earlier, dirs_exist_ok=True),
-    )
+    before(monkeypatch, generation, "joining", lambda: shutil.copytree(other, earlier, dirs_exist_ok=True))
     assert "was replaced" in generate(NEW_PRODUCTS, "--previous", earlier, code=1).err
     assert not list(tmp_path.glob("cache/generate*/*.done"))
 

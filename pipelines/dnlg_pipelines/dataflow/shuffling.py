@@ -56,7 +56,8 @@ def unpacked(messages: Iterable[Message], kind: Any) -> list[Any]:
 def grouped(messages: Iterable[tuple[str, Message]]) -> Iterator[Group]:
     """The shuffle for a driver with no runner, largest key first. It holds one key in memory at a time."""
     sizes: Counter[str] = Counter()
-    with closing(sqlite3.connect("")) as store:  # a private file with no name, made only if it is needed
+    # A private file with no name, made only if it is needed. After an error, any thread may come to close it.
+    with closing(sqlite3.connect("", check_same_thread=False)) as store:
         try:
             store.executescript(
                 "PRAGMA page_size = 65536; PRAGMA cache_size = -32000; PRAGMA journal_mode = OFF;"
