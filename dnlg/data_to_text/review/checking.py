@@ -33,13 +33,13 @@ def known_fields(ontology: Ontology, given: Iterable[str]) -> tuple[str, ...]:
 
 def fields_of_words(ontology: Ontology, examples: Iterable[Row]) -> frozenset[str]:
     """Those that an expression cannot take for numbers. It can take `$14.00` for one, but not `14 kg`."""
+    copied = [field for field in ontology.fields.values() if not field.worded]
+    words = frozenset(fold(field.name) for field in copied if field.form in (NAME, PHRASE))
+    if not (quantities := {fold(field.name) for field in copied if field.form == QUANTITY}):
+        return words
     facts = (fact for row in islice(examples, EXAMPLES) for fact in row.record.facts)
     priced = {fold(fact.field) for fact in facts if is_currency(fact.value.lstrip("-")[:1] or " ")}
-    copied = [field for field in ontology.fields.values() if not field.worded]
-    quantities = {fold(field.name) for field in copied if field.form == QUANTITY}
-    return frozenset(fold(field.name) for field in copied if field.form in (NAME, PHRASE)) | (
-        quantities - priced
-    )
+    return words | (quantities - priced)
 
 
 def check_names(

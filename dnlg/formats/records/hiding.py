@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from dnlg.formats.reading import SAMPLE_ROWS
 from dnlg.formats.records.columns import fold
-from dnlg.formats.records.variants import HANDLES, OPTION, TITLES, WOOCOMMERCE_COLUMNS
+from dnlg.formats.records.variants import HANDLES, OPTION, TITLES, WOOCOMMERCE_COLUMNS, as_compared
 
 _FILLED = "filled"
 
@@ -67,4 +67,4 @@ class Hider:
 
 
 def _written(cells: pa.ChunkedArray) -> list[str]:
-    return ["" if cell is None or cell != cell else str(cell).strip() for cell in cells.to_pylist()]
+    return list(map(as_compared, cells.to_pylist()))

@@ -159,7 +159,10 @@ def _filled(row: Cells, piece: Piece) -> Cells:
 
 
 def _value(row: Cells, name: str) -> str:
-    cell = row.get(name)
+    return as_compared(row.get(name))
+
+
+def as_compared(cell: object) -> str:
     return "" if cell is None or cell != cell else str(cell).strip()  # a data frame's NaN is empty
 
 
