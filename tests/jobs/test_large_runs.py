@@ -1,13 +1,18 @@
 """What a run of many parts does, at a small size: cut files, several shards, and work shared by workers."""
 
+import pickle
 import random
+from dataclasses import replace
 
 import pytest
 
+from dnlg.errors import DnlgError
 from dnlg.formats.files import checksums, cutting
-from dnlg.storage import pinning
+from dnlg.storage import Access, pinning
 from dnlg_jobs.demo import CATALOGUE
-from dnlg_pipelines.engines import beam_pipeline
+from dnlg_pipelines.dataflow.engine import Backlog
+from dnlg_pipelines.dataflow.stages import Map
+from dnlg_pipelines.engines import beam_orders, beam_pipeline
 from dnlg_pipelines.engines.beam_engine import BeamEngine
 from dnlg_pipelines.generation import previous, repeats
 from dnlg_pipelines.results import parts
@@ -20,7 +25,7 @@ def rows(products):
 
 @pytest.fixture
 def pipelines(monkeypatch):
-    """The stages that Beam is given."""
+    """The first stage of each."""
     given, start = [], beam_pipeline._start
     monkeypatch.setattr(
         beam_pipeline, "_start", lambda *each: given.append(each[0].stage.name) or start(*each)
@@ -38,8 +43,9 @@ def generate(cli, model, save, tmp_path, result):
     return generate
 
 
-def test_workers_checksum_cut_read_and_copy(generate, rows, pipelines, monkeypatch):
-    whole = generate(rows, "whole")
+@pytest.fixture
+def large(monkeypatch):
+    """Makes every stage worth sharing. Gives those that Beam's workers run."""
     for module, name, size in (
         (pinning, "_SMALLEST_BLOCK", 4_000),
         (checksums, "SECTION", 20_000),
@@ -48,14 +54,49 @@ def test_workers_checksum_cut_read_and_copy(generate, rows, pipelines, monkeypat
         monkeypatch.setattr(module, name, size)
     monkeypatch.setattr(repeats, "SHARD_ROWS", 500)
     monkeypatch.setattr(BeamEngine, "shares", lambda *_: True)
-    shared = generate(rows, "shared", "--engine", "beam")
-    assert {"checksum", "count rows", "read", "generate", "copy", "compare ids"} <= set(pipelines)
-    assert shared.texts == whole.texts
-    for key in "counts", "statuses", "repeated_ids":
-        assert shared.manifest[key] == whole.manifest[key]
+    stages, shares = [], beam_pipeline._shares
+    monkeypatch.setattr(
+        beam_pipeline, "_shares", lambda *each: stages.append(each[0].stage.name) or shares(*each)
+    )
+    return stages
 
 
-def test_generation_is_one_pipeline(generate, rows, pipelines, tmp_path):
+def test_one_pipeline_checksums_cuts_reads_writes_and_copies(generate, rows, pipelines, request, tmp_path):
+    whole = generate(rows, "whole")
+    stages = request.getfixturevalue("large")
+    for name, flags in ("shared", []), ("kept", ["--previous", tmp_path / "whole"]):
+        shared = generate(rows, name, "--engine", "beam", *flags)
+        assert stages == ["checksum", "count rows", "read", "generate", "write", "copy", "compare ids"]
+        assert pipelines == ["checksum"] and not list(tmp_path.glob("*/*/scratch-*"))
+        assert shared.texts == whole.texts
+        for key in "counts", "statuses", "repeated_ids":
+            assert shared.manifest[key] == whole.manifest[key]
+        del stages[:], pipelines[:]
+
+
+def test_a_pipeline_that_tires_of_waiting_ends_and_another_goes_on(
+    generate, rows, pipelines, request, monkeypatch
+):
+    whole = generate(rows, "whole")
+    request.getfixturevalue("large")
+    monkeypatch.setattr(beam_orders, "PATIENCE", 0)
+    assert generate(rows, "shared", "--engine", "beam").texts == whole.texts
+    assert pipelines == ["checksum", "count rows", "read", "generate", "write", "copy", "compare ids"]
+
+
+def test_an_order_holds_no_credentials_and_cannot_be_forged(tmp_path):
+    with beam_orders.ordering(tmp_path, {"read": 0}) as (order, _):
+        attempt = replace(order.desk, access=Access("/", {"s3://bucket": "s3://key:hunter2@bucket"}))
+        order.give(Backlog(Map("read", len, int), [], attempt, 7))
+        (file,) = order.desk.scratch.glob("order-*")
+        assert b"hunter2" not in file.read_bytes()
+        assert replace(order, desk=attempt).backlog.attempt == attempt
+        file.write_bytes(file.read_bytes()[:32] + pickle.dumps("another's"))
+        with pytest.raises(DnlgError, match="damaged"):
+            order.wait()
+
+
+def test_a_small_generation_shares_only_its_writing(generate, rows, pipelines, tmp_path):
     generate(rows, "first", "--engine", "beam")
     generate(rows, "second", "--engine", "beam", "--previous", tmp_path / "first")
     assert pipelines == ["generate"] * 2

@@ -66,10 +66,16 @@ class Attempt:
             later = set().union(*notes.values())
         return later
 
+    def is_running(self) -> bool:
+        return (self.scratch / _RUNNING).is_file()
+
+    def stop(self) -> None:
+        (self.scratch / _RUNNING).unlink(missing_ok=True)
+
     @contextmanager
     def working(self, stage: str) -> Iterator[None]:
         with self.access.granted():
-            if not (self.scratch / _RUNNING).is_file() or (self.scratch / _FAILURE).is_file():
+            if not self.is_running() or (self.scratch / _FAILURE).is_file():
                 raise DnlgError(
                     f"The stage '{stage}' was stopped, or a worker cannot see {self.folder}. "
                     "Run the command again. "
@@ -129,17 +135,18 @@ def attempting(
 ) -> Iterator[Attempt]:
     """Removing the scratch folder at the end also tells any tasks that are left to stop."""
     scratch = folder / f"{cache.SCRATCH}{uuid.uuid4().hex}"
+    attempt = Attempt(folder, scratch, run, done, shards, retried, Access.here(), source_version())
     try:
         (scratch / "progress").mkdir(parents=True)
         storage.write_file(scratch / _RUNNING, locks.this_process(), durable=False)
-        yield Attempt(folder, scratch, run, done, shards, retried, Access.here(), source_version())
+        yield attempt
     except Exception as error:
         if isinstance(error, DnlgError) or not (cause := _unwritten(error, folder)):
             raise
         raise cause from error
     finally:
         with suppress(DnlgError, OSError):
-            (scratch / _RUNNING).unlink(missing_ok=True)
+            attempt.stop()
             storage.remove_tree(scratch)
 
 

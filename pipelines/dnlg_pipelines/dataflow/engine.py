@@ -7,8 +7,8 @@ import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,7 @@ from dnlg_pipelines.dataflow.attempts import Attempt, attempting, clear_dead
 from dnlg_pipelines.dataflow.dataset import SMALLEST_PART, Dataset
 from dnlg_pipelines.dataflow.packing import pack
 from dnlg_pipelines.dataflow.progress import Progress, log_lines
-from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Map, Stage
+from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Map, Stage, shuffles_in
 from dnlg_pipelines.dataflow.tasks import Task, run_all
 
 MOST_SHARDS = 64  # tasks that finish a combine stage
@@ -92,6 +92,13 @@ class Engine(ABC):
     def starting(self, backlog: Backlog) -> AbstractContextManager[Callable[[], None]]:
         """Give a function that runs the tasks to their end. An error in the block stops any that remain."""
 
+    def together(self, stages: Mapping[str, int]) -> AbstractContextManager[None]:
+        """Name, in order and with their shuffles, the stages that may run in the block.
+
+        It is for an engine that would otherwise start its workers afresh for each.
+        """
+        return nullcontext()
+
     def shares(self, stage: Stage, tasks: int, rows: int) -> bool:
         """Whether work is worth giving to workers. If not, the driver does it.
 
@@ -147,9 +154,7 @@ class Engine(ABC):
                 due = (
                     {part.content for (part,) in groups}
                     if isinstance(stage, Map)
-                    else attempt.announced(
-                        len(groups), len(stage.then) + 1 if isinstance(stage, ByKey) else 1
-                    )
+                    else attempt.announced(len(groups), shuffles_in(stage))
                 )
             done |= caching.read_receipts(folder, storage.listing(folder, recursive=False), due - done.keys())
             if not due <= done.keys():

@@ -134,3 +134,7 @@ class ByKey:
 
 
 Stage = Map | Combine | ByKey
+
+
+def shuffles_in(stage: Stage) -> int:
+    return len(stage.then) + 1 if isinstance(stage, ByKey) else int(isinstance(stage, Combine))

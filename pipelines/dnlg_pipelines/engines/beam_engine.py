@@ -1,12 +1,14 @@
 """Runs stages on Apache Beam. It takes seconds to import, so only a stage that has work does so."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cached_property
+from itertools import dropwhile
 from typing import Any
 
 from dnlg_pipelines.dataflow.engine import LEAST_ROWS_NEARBY, Backlog, Engine, cores, on_one_thread
+from dnlg_pipelines.engines.beam_orders import ordering
 
 LOCAL_RUNNERS = {"direct", "switchingdirect", "bundlebaseddirect", "fnapi"}
 
@@ -18,6 +20,9 @@ class BeamEngine(Engine):
 
     def configure(self) -> None:
         self.runner, self._width, self._apart = "direct", 1, False
+        self._stages: Mapping[str, int] = {}
+        self._run: Any = None  # the pipeline that is running
+        self._desk = ExitStack()  # holds its orders
         logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
         if self.options:
             self._take_options()
@@ -67,15 +72,47 @@ class BeamEngine(Engine):
         return beam_pipeline.start_runner(self.options)
 
     @contextmanager
+    def together(self, stages: Mapping[str, int]) -> Iterator[None]:
+        # Dask's workers outlive a pipeline anyway, and it divides all of one as it does the first stage.
+        self._stages = {} if self.runner == "dask" else stages
+        try:
+            yield
+        except BaseException:
+            self._end(cancel=True)
+            raise
+        finally:
+            self._stages = {}
+            self._end()
+
+    @contextmanager
     def starting(self, backlog: Backlog) -> Iterator[Callable[[], None]]:
         from dnlg_pipelines.engines import beam_pipeline
 
-        if self.local:
-            with on_one_thread():
-                yield lambda: beam_pipeline.on_this_machine(backlog, self.options, self._width)
-        else:
-            with beam_pipeline.on_cluster(backlog, self._cluster_runner, self.options) as execute:
+        runner, name = None if self.local else self._cluster_runner, backlog.stage.name
+        later = dict(list(dropwhile(lambda each: each[0] != name, self._stages.items()))[1:])
+
+        def execute() -> None:
+            if (run := self._run) and run.take(backlog) and (run.wait(name) or run is not self._run):
+                return  # it is done, or was cancelled meanwhile
+            self._end()
+            orders = self._desk.enter_context(ordering(self.cache, later))
+            self._run = run = beam_pipeline.Run(backlog, orders, runner, self.options, self._width)
+            run.wait(name)
+
+        try:
+            with on_one_thread() if self.local else nullcontext():
                 yield execute
+        except BaseException:
+            self._end(cancel=True)
+            raise
+        if not self._stages:
+            self._end()
+
+    def _end(self, cancel: bool = False) -> None:
+        run, self._run = self._run, None
+        self._desk.close()
+        if run:
+            run.end(cancel)
 
 
 def short_name(runner: str) -> str:

@@ -1,10 +1,13 @@
-"""A stage as one Beam pipeline, whose tasks write their own files."""
+"""Stages as one Beam pipeline, whose tasks write their own files."""
 
 import io
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
+import threading
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, redirect_stderr, suppress
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -25,14 +28,76 @@ from dnlg.utils.hashing import bucket
 from dnlg_pipelines.dataflow import tasks
 from dnlg_pipelines.dataflow.attempts import Attempt
 from dnlg_pipelines.dataflow.engine import Backlog
-from dnlg_pipelines.dataflow.stages import Combine, Map
+from dnlg_pipelines.dataflow.stages import ByKey, Combine, Map, shuffles_in
+from dnlg_pipelines.engines.beam_orders import Order
 
 
-def on_this_machine(backlog: Backlog, options: list[str], width: int) -> None:
-    """By the direct runner's Python implementation. `DirectRunner` would download Prism, which listens."""
-    parsed = _parse([*options, f"--direct_num_workers={width}"])
-    shares = balanced(backlog.tasks, min(width, len(backlog.tasks)))
-    _start(backlog, FnApiRunner(), parsed, shares).wait_until_finish()
+class Run:
+    """A pipeline, which starts with one stage and then takes `orders` for others."""
+
+    def __init__(self, backlog: Backlog, orders: list[Order], runner: Any, options: list[str], width: int):
+        """With no `runner`, it is the direct runner's Python implementation, on `width` workers.
+
+        `DirectRunner` itself would download Prism, which listens.
+        """
+        self._orders, self._is_local = orders, runner is None
+        self._result: Any = None
+        self._ended: Future[None] = Future()
+        options = [*options, f"--direct_num_workers={width}"] if self._is_local else options
+        arguments = backlog, tuple(orders), runner or FnApiRunner(), options, width * self._is_local
+        threading.Thread(target=self._run, args=arguments, daemon=True).start()
+
+    def _run(
+        self, backlog: Backlog, orders: Sequence[Order], runner: Any, options: list[str], width: int
+    ) -> None:
+        try:
+            self._result = _start(backlog, orders, runner, _parse(options), width)
+            if (state := self._result.wait_until_finish()) != "DONE":  # a cancelled job returns too
+                raise RuntimeError(f"its job ended as {state}")
+            self._ended.set_result(None)
+        except BaseException as error:
+            self._ended.set_exception(error)
+
+    def take(self, backlog: Backlog) -> bool:
+        """Give it a stage, unless it has no steps left for that."""
+        stage, orders = backlog.stage, self._orders
+        fits = [(order.stage, order.shuffles) == (stage.name, shuffles_in(stage)) for order in orders]
+        if self._ended.done() or not any(fits) or orders[0].desk.access != backlog.attempt.access:
+            return False
+        *passed, own = orders[: (later := fits.index(True) + 1)]
+        self._orders = orders[later:]
+        own.give(backlog)
+        for order in passed:
+            order.give(None)
+        return True
+
+    def wait(self, stage: str) -> bool:
+        """Until the latest stage has ended. False if the pipeline had given up waiting for it."""
+        for order in self._orders[:1]:
+            while not wait([self._ended], order.pause).done:
+                if order.is_reached():
+                    return True
+        try:
+            self._ended.result()
+        except Exception as error:
+            if self._is_local:
+                raise
+            raise DnlgError(
+                f"The stage '{stage}' failed on Beam: {_gist(error)}. "
+                "Run the command again; finished work is kept."
+            ) from error
+        return all(order.is_reached() for order in self._orders[:1])
+
+    def end(self, cancel: bool) -> None:
+        """The orders' folder is gone by now, so the remaining steps have nothing to do."""
+        if not cancel:
+            wait([self._ended])
+        elif not self._ended.done():
+            with suppress(Exception):  # it may have failed already, or not yet begun
+                self._result.cancel()
+        if client := getattr(self._result, "client", None):  # Dask's, which the runner leaves open
+            with suppress(Exception):
+                client.close()
 
 
 def start_runner(options: list[str]) -> Any:
@@ -56,87 +121,81 @@ def start_runner(options: list[str]) -> Any:
     return type(type(runner).__name__, (type(runner),), {"default_job_server": lambda *_: server})()
 
 
-@contextmanager
-def on_cluster(backlog: Backlog, runner: Any, options: list[str]) -> Iterator[Callable[[], None]]:
-    unfinished: list[Any] = []
-
-    def execute() -> None:
-        try:
-            result = _start(backlog, runner, _parse(options), [[task] for task in backlog.tasks])
-            unfinished.append(result)
-            state = result.wait_until_finish()
-            unfinished.clear()
-            _disconnect(result)
-            if state != "DONE":  # a job that someone cancels returns like a finished one
-                raise RuntimeError(f"its job ended as {state}")
-        except Exception as error:
-            raise DnlgError(
-                f"The stage '{backlog.stage.name}' failed on Beam: {_gist(error)}. "
-                "Run the command again; finished work is kept."
-            ) from error
-
-    try:
-        yield execute
-    finally:
-        for result in list(unfinished):
-            with suppress(Exception):  # it may have failed already
-                result.cancel()
-            _disconnect(result)
-
-
 def _gist(error: Exception) -> str:
     return storage.scrub(str(error).strip().rpartition("\n")[2] or repr(error))[:500].rstrip(".")
 
 
-def _disconnect(result: Any) -> None:
-    if client := getattr(result, "client", None):  # Dask's, which the runner leaves open
-        with suppress(Exception):
-            client.close()
+def _shares(backlog: Backlog, width: int) -> list[list[tasks.Task]]:
+    """One for each of `width` workers, since the local runner deals out elements once, blind to their size.
 
-
-def balanced(work: list[tasks.Task], count: int) -> list[list[tasks.Task]]:
-    """One share for each worker. The local runner deals out elements once, and blind to their size."""
-    shares: list[list[tasks.Task]] = [[] for _ in range(count)]
-    rows = [0] * count
-    for task in sorted(work, key=tasks.rows_of, reverse=True):
+    With no width, one for each task.
+    """
+    if not width:
+        return [[task] for task in backlog.tasks]
+    shares: list[list[tasks.Task]] = [[] for _ in range(min(width, len(backlog.tasks)))]
+    rows = [0] * len(shares)
+    for task in sorted(backlog.tasks, key=tasks.rows_of, reverse=True):
         lightest = rows.index(min(rows))
         shares[lightest].append(task)
         rows[lightest] += tasks.rows_of(task)
     return shares
 
 
-def _start(backlog: Backlog, runner: Any, options: PipelineOptions, shares: list[list[tasks.Task]]) -> Any:
-    pipeline = beam.Pipeline(runner, options)
-    _expand(
-        pipeline | beam.Create(shares, reshuffle=len(shares) > 1) | "tasks" >> beam.FlatMap(list), backlog
-    )
+def _start(
+    backlog: Backlog, orders: Sequence[Order], runner: Any, options: PipelineOptions, width: int
+) -> Any:
+    """Each pipeline ends in one sink, since some runners silently run only the last of several."""
+    pipeline, name, shares = beam.Pipeline(runner, options), backlog.stage.name, _shares(backlog, width)
+    given = pipeline | beam.Create(shares, reshuffle=len(shares) > 1)
+    if isinstance(backlog.stage, Combine):
+        _combine(given, backlog.stage, backlog.attempt)
+    else:
+        ended = _expand(given, name, shuffles_in(backlog.stage), replace(backlog, tasks=[]))
+        for order in orders:
+            name = order.stage
+            given = (
+                pipeline
+                | f"{name}: start" >> beam.Impulse()
+                | f"{name}: wait" >> beam.FlatMap(_ordered, order, width, beam.pvalue.AsIter(ended))
+                | f"{name}: spread" >> beam.Reshuffle()
+            )
+            ended = _expand(given, name, order.shuffles, order)
     return pipeline.run()
 
 
-def _expand(parts: Any, backlog: Backlog) -> None:
-    """Each pipeline ends in one sink, since some runners silently run only the last of several."""
-    stage, attempt = backlog.stage, backlog.attempt
-    if isinstance(stage, Map):
-        _ = parts | beam.Map(tasks.map_part, stage, attempt)
-    elif isinstance(stage, Combine):
-        shards = attempt.shards
-        _ = (
-            parts
-            | beam.FlatMap(tasks.fold_part, stage, attempt)
-            | beam.CombinePerKey(_Merge(stage, attempt))
-            | "shard" >> beam.Map(lambda pair: (bucket(shards, pair[0]), pair))
-            | beam.GroupByKey()
-            | beam.Map(tasks.finish_shard, stage, attempt)
-        )
-    else:
-        sent = parts | beam.FlatMap(tasks.send_part, stage, attempt)
-        for level, step in enumerate(tasks.steps_by_key(stage)):
-            groups = sent | f"shuffle {level}" >> beam.GroupByKey()
-            sent = groups | f"step {level}" >> beam.FlatMap(_call, step, stage, attempt)
+def _ordered(_start: bytes, order: Order, width: int, _ended: Any) -> list[list[tasks.Task]]:
+    """`_ended` is empty. As a side input, it holds this step back until the stage before has ended."""
+    return _shares(backlog, width) if (backlog := order.wait()) else []
 
 
-def _call(group: Any, step: Callable[..., Any], *arguments: Any) -> Any:
-    return step(group, *arguments)
+def _expand(shares: Any, name: str, shuffles: int, work: Backlog | Order) -> Any:
+    sent = shares | f"{name}: tasks" >> beam.FlatMap(list) | name >> beam.FlatMap(_step, 0, work)
+    for level in range(1, shuffles + 1):
+        groups = sent | f"{name}: shuffle {level}" >> beam.GroupByKey()
+        sent = groups | f"{name}: step {level}" >> beam.FlatMap(_step, level, work)
+    return sent
+
+
+def _step(element: Any, level: int, work: Backlog | Order) -> tasks.Sent:
+    backlog = work.backlog if isinstance(work, Order) else work
+    assert backlog
+    if isinstance(stage := backlog.stage, ByKey):
+        return [tasks.send_part, *tasks.steps_by_key(stage)][level](element, stage, backlog.attempt)
+    assert isinstance(stage, Map)
+    tasks.map_part(element, stage, backlog.attempt)
+    return []
+
+
+def _combine(shares: Any, stage: Combine, attempt: Attempt) -> None:
+    _ = (
+        shares
+        | "tasks" >> beam.FlatMap(list)
+        | beam.FlatMap(tasks.fold_part, stage, attempt)
+        | beam.CombinePerKey(_Merge(stage, attempt))
+        | "shard" >> beam.Map(lambda pair: (bucket(attempt.shards, pair[0]), pair))
+        | beam.GroupByKey()
+        | beam.Map(tasks.finish_shard, stage, attempt)
+    )
 
 
 class _Merge(beam.CombineFn):

@@ -29,6 +29,8 @@ from dnlg_pipelines.inputs.reading_columns import rows_in
 from dnlg_pipelines.results import publishing
 from dnlg_pipelines.results.published import KIND, open_published
 
+SHUFFLES = 3  # of keys by shard, of pairs by row group, and of texts by part
+
 _Keyed = Iterator[tuple[str, pa.Table]]
 
 
