@@ -10,6 +10,12 @@ def collect_seldom() -> None:
     gc.set_threshold(100_000, 10, 10)
 
 
+def discard(*finished: object) -> None:
+    """Empty objects that cache their own methods. Each is a cycle, which only the collector would free."""
+    for each in finished:
+        vars(each).clear()
+
+
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
     """The same for a while, in a program that is not ours."""

@@ -36,6 +36,7 @@ from dnlg.data_to_text.writer import Writer
 from dnlg.formats.records.columns import fold
 from dnlg.records import Fact, Record
 from dnlg.texts import Text
+from dnlg.utils.garbage import discard
 
 NEIGHBOURS = 10  # for each unit of beam width
 
@@ -104,24 +105,12 @@ class NeighbourProposer:
                 rest, model, templates, NEIGHBOURS * beam, rest.keys() & forced, request.bans
             )
         further = [write_further(labels, table, forced, selection, beam) for labels in records]
-        judge = Judge(selection)
-        for lines in Reviser(judge, beam).candidates():
-            sentences = [(line, judge.read(line.tokens).says) for line in lines]
-            for more in further:
-                kin = (
-                    at
-                    for at, (_, says) in enumerate(sentences, 1)
-                    if any(table[s].kind == more.kind for s in says)
-                )
-                at = max(kin, default=len(sentences))
-                sentences[at:at] = more.sentences
-            sentences = [(line, says) for line, says in sentences if not (says and review.taken >= says)]
-            yield (whole := _learned(lines, sentences, judge, further, table, request.traced, review.taken))
-            # To be shorter, a text first gives up what it said plainly, and then its last sentences.
-            for size in range(len(sentences), 0, -1) if review.choices.max_chars else ():
-                short = _learned(lines, sentences[:size], judge, further, table, request.traced, review.taken)
-                if short.said.issuperset(whole.said.intersection(forced)):
-                    yield replace(short, plain=[label for label in short.plain if label in forced])
+        reviser = Reviser(judge := Judge(selection), beam)
+        try:
+            for lines in reviser.candidates():
+                yield from _lengths(lines, judge, further, table, forced, request, review)
+        finally:
+            discard(reviser, judge, selection)
 
 
 @dataclass(frozen=True)
@@ -131,6 +120,32 @@ class _Edited:
     plain: Sequence[str]  # the cells that must be said, and that it lacks
     said: set[str]
     holding: Mapping[str, Support]  # the words that the table's values warrant
+
+
+def _lengths(
+    lines: Lines,
+    judge: Judge,
+    further: Sequence[Further],
+    table: Mapping[str, Cell],
+    forced: list[str],
+    request: Request,
+    review: Review,
+) -> Iterator[_Edited]:
+    """A candidate with the further records' sentences; and, under a limit, ever shorter forms of that."""
+    sentences = [(line, judge.read(line.tokens).says) for line in lines]
+    for more in further:
+        kin = (
+            at for at, (_, says) in enumerate(sentences, 1) if any(table[s].kind == more.kind for s in says)
+        )
+        at = max(kin, default=len(sentences))
+        sentences[at:at] = more.sentences
+    sentences = [(line, says) for line, says in sentences if not (says and review.taken >= says)]
+    yield (whole := _learned(lines, sentences, judge, further, table, request.traced, review.taken))
+    # To be shorter, a text first gives up what it said plainly, and then its last sentences.
+    for size in range(len(sentences), 0, -1) if review.choices.max_chars else ():
+        short = _learned(lines, sentences[:size], judge, further, table, request.traced, review.taken)
+        if short.said.issuperset(whole.said.intersection(forced)):
+            yield replace(short, plain=[label for label in short.plain if label in forced])
 
 
 def _learned(

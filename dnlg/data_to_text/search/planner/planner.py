@@ -27,6 +27,7 @@ from dnlg.data_to_text.search.planner.sentences import candidates_of, labelled, 
 from dnlg.data_to_text.search.planner.topics import PAIRS, PLACES, Topics, is_patchy
 from dnlg.data_to_text.support.reader import stated
 from dnlg.data_to_text.tokens import Tokens, labels_in, mark, slot, words_of
+from dnlg.utils.garbage import discard
 
 if TYPE_CHECKING:
     from dnlg.data_to_text.store import Learned
@@ -116,7 +117,9 @@ class Planner:
         # A patchy row's passage is about a sentence long, and a wider search finds nothing better for it.
         is_small = self.topics.is_patchy and passage.is_part
         width, finished = (-(-beam // 2), beam) if is_small else (beam, PER_BEAM * beam)
-        paths = Beam(Joiner(passage, self._language), self._ordering, options, width).best(finished)
+        search = Beam(Joiner(passage, self._language), self._ordering, options, width)
+        paths = search.best(finished)
+        discard(search.joiner, search)
         candidates = candidates_of((path.steps for path in paths), passage, self._language, self._style)
         found: dict[Tokens, tuple[Candidate, _Steps]] = {}
         for candidate, path in zip(candidates, paths, strict=True):
