@@ -74,6 +74,16 @@ def test_one_pipeline_checksums_cuts_reads_writes_and_copies(generate, rows, pip
         del stages[:], pipelines[:]
 
 
+@pytest.mark.parametrize("again", [None, 3, 249, 250, 999])  # a file ends after every 250 rows
+def test_ids_that_ascend_are_not_shuffled(generate, rows, monkeypatch, again):
+    monkeypatch.setattr(parts, "FILE_ROWS", 250)
+    rows = [row | {"id": n - (n - 1 == again)} for n, row in enumerate(rows)]
+    manifest = generate(rows, "out").manifest
+    assert len(manifest["checksums"]) > 4
+    assert ("compare ids" in [work["stage"] for work in manifest["work"]]) == bool(again)
+    assert manifest["repeated_ids"] == ({"ids": 1, "rows": 2, "examples": [str(again)]} if again else {})
+
+
 def test_a_pipeline_that_tires_of_waiting_ends_and_another_goes_on(
     generate, rows, pipelines, request, monkeypatch
 ):

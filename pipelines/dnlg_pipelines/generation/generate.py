@@ -155,12 +155,12 @@ def _fill(engine: Engine, job: _Job, staging: Place, start: float, done: int) ->
     rejections.warn_rejected(pieces, rows, texts)
 
     files, schema = parts.gather(engine, texts), texts_schema(request.keep, choices.explain, trees)
-    checksums, totals = parts.copy_parts(engine, files, staging, schema)
+    copied = parts.copy_parts(engine, files, staging, schema)
     if choices.wording:  # for the report, and for a later run to tell what has changed
         storage.write_file(staging / WORDING, choices.wording.text.encode())
-    if trees and totals["omitted"]:
-        _warn_unsaid(totals["omitted"])
-    has_ids = trees or any(piece.id_column for piece in pieces)
+    if trees and (unsaid := parts.total(copied, "omitted")):
+        _warn_unsaid(unsaid)
+    may_repeat = (trees or any(piece.id_column for piece in pieces)) and not parts.ids_ascend(copied)
     return {
         "inputs": reading.list_inputs(pieces),
         "counts": {
@@ -169,13 +169,13 @@ def _fill(engine: Engine, job: _Job, staging: Place, start: float, done: int) ->
             "rejected": rows.rejected + texts.rejected,
         },
         "left_alone": dict(left_alone),
-        "statuses": {status: totals["status"][status] for status in get_args(Status)},
-        "models": dict(sorted(totals["model"].items())),
+        "statuses": {status: parts.total(copied, "status")[status] for status in get_args(Status)},
+        "models": dict(sorted(parts.total(copied, "model").items())),
         "reasons": rejections.write_rejected(
             staging / "rejected", rejections.in_input_order(pieces, rows, texts)
         ),
-        "repeated_ids": report_repeats(engine, files, reading.describe(pieces)) if has_ids else {},
-        "checksums": checksums,
+        "repeated_ids": report_repeats(engine, files, reading.describe(pieces)) if may_repeat else {},
+        "checksums": {each.name: each.checksum for each in copied},
         "work": [asdict(work) for work in engine.work[done:]],
         "timings": {"read": round(read_at - start, 2), "generate": round(time.monotonic() - read_at, 2)},
     }

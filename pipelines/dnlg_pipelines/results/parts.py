@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dnlg import storage
 from dnlg.errors import DnlgError
@@ -25,7 +26,13 @@ ENOUGH_ROWS = 20_000  # for a file of their own, which spares encoding them agai
 COUNTED = ("status", "model", "omitted")
 _EASE = 100  # how many times faster than other stages' rows a file's are copied
 
-_Copied = tuple[str, str, dict[str, dict[str, int]]]  # a file's name, its checksum and its counts
+
+@dataclass(frozen=True)
+class Copied:
+    name: str
+    checksum: str
+    counts: dict[str, dict[str, int]]  # of the values in the columns `COUNTED`
+    ids: tuple[str, str] | None  # the first and the last, if they ascend
 
 
 def gather(engine: Engine, tables: Dataset) -> Dataset:
@@ -56,10 +63,8 @@ def _tables(parts: list[Part], _: None) -> Iterator[pa.Table]:
     return (part.table() for part in parts)
 
 
-def copy_parts(
-    engine: Engine, files: Dataset, staging: Place, schema: pa.Schema
-) -> tuple[dict[str, str], dict[str, Counter[str]]]:
-    """Copy an output's texts into its staging folder. Returns their checksums and the counts of `COUNTED`."""
+def copy_parts(engine: Engine, files: Dataset, staging: Place, schema: pa.Schema) -> list[Copied]:
+    """Copy an output's texts into its staging folder."""
     folder = staging.absolute() / "texts"
     if files.parts:
         folder.mkdir(parents=True, exist_ok=True)
@@ -73,15 +78,28 @@ def copy_parts(
     )
     tasks = [[(part, _name(folder, number))] for number, part in enumerate(files.parts)]
     copies = engine.create("copies", tasks, weight=files.rows // _EASE * is_reached)
-    checksums, totals = {}, {name: Counter[str]() for name in COUNTED}
-    for name, checksum, counts in engine.run_once(Map("copy", _copy, _Copied), copies):
-        checksums[f"texts/{name}"] = checksum
-        for column, found in counts.items():
-            totals[column].update(found)
-    return checksums, totals
+    return engine.run_once(Map("copy", _copy, Copied), copies)
 
 
-def _copy(copies: list[tuple[Part, Place]], _: None) -> Iterator[_Copied]:
+def total(copied: Sequence[Copied], column: str) -> Counter[str]:
+    return sum((Counter(each.counts[column]) for each in copied), Counter())
+
+
+def ids_ascend(copied: Sequence[Copied]) -> bool:
+    """As in a table that was exported in the order of its key. Then none can repeat."""
+    ends = [each.ids for each in copied if each.ids]
+    joints = (pa.array([one[1], other[0]]) for one, other in pairwise(ends))
+    return len(ends) == len(copied) and all(map(_ascend, joints))
+
+
+def _ascend(ids: pa.Array | pa.ChunkedArray) -> bool:
+    """Shorter ones come first, so that numbers are in their own order."""
+    growth = pc.subtract(pc.binary_length(ids[1:]), pc.binary_length(ids[:-1]))
+    is_later = pc.if_else(pc.equal(growth, 0), pc.less(ids[:-1], ids[1:]), pc.greater(growth, 0))
+    return bool(pc.all(is_later, min_count=0).as_py())
+
+
+def _copy(copies: list[tuple[Part, Place]], _: None) -> Iterator[Copied]:
     ((part, target),) = copies
     with suppress(FileNotFoundError):
         storage.copy_file(part.path, target)
@@ -92,11 +110,13 @@ def _copy(copies: list[tuple[Part, Place]], _: None) -> Iterator[_Copied]:
     if isinstance(target, Path):
         storage.sync(target)
     counts = {name: Counter[str]() for name in COUNTED}
-    for batch in encoding.parse_table(content, ["status", "model"], COUNTED).to_batches():
+    table = encoding.parse_table(content, ["status", "model"], [*COUNTED, "id"])
+    for batch in table.to_batches():
         for name, found in counts.items():
             column = batch[name].flatten() if name == "omitted" else batch[name]
             found.update({entry["values"]: entry["counts"] for entry in column.value_counts().to_pylist()})
-    yield target.name, integrity.checksum([content]), dict(counts)
+    ends = (ids[0].as_py(), ids[-1].as_py()) if _ascend(ids := table["id"]) else None
+    yield Copied(f"texts/{target.name}", integrity.checksum([content]), dict(counts), ends)
 
 
 def write_parts(folder: Place, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
