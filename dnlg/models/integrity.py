@@ -41,11 +41,21 @@ def hash_files(folder: Path, files: Iterable[Path]) -> str:
 
 
 @cache
-def source_version() -> str:
-    """A hash of the code that learns and writes. The pipelines are only looked at, not imported."""
+def sources() -> dict[str, str]:
+    """By module, the code that learns and writes. The pipelines are only looked at, not imported."""
     specs = filter(None, map(find_spec, ("dnlg", "dnlg_pipelines")))
-    packages = [Path(str(spec.origin)).parent for spec in specs]
-    return digest([hash_files(package, package.rglob("*.py")) for package in packages])
+    return {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path.read_text("utf-8")
+        for package in (Path(str(spec.origin)).parent for spec in specs)
+        for path in package.rglob("*.py")
+    }
+
+
+@cache
+def source_version() -> str:
+    return digest(sorted(sources().items()))
 
 
 def _checksum(path: Path) -> str:

@@ -10,7 +10,7 @@ from dnlg import treebank
 from dnlg.data_to_text.training import texts
 from dnlg.languages import language
 from dnlg.utils.hashing import digest
-from dnlg_pipelines.dataflow import cache, encoding
+from dnlg_pipelines.dataflow import cache, encoding, engine
 from dnlg_pipelines.inputs import parsing, reading_trees
 
 REVIEWED = "1", "a91a49cc8de979a1"
@@ -40,7 +40,7 @@ def test_an_upgrade_parses_nothing_again(cli, tmp_path, monkeypatch):
         return sum(each["new_rows"] for each in work if each["stage"] == parsing.STAGE)
 
     assert parsed("first")
-    monkeypatch.setattr(cache, "code_version", lambda: "a later release")
+    monkeypatch.setattr(engine, "version_of", lambda *_: "a later release")
     assert not parsed("second")
     monkeypatch.setattr(parsing, "VERSION", "another")
     assert parsed("third")

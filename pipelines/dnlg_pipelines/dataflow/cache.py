@@ -18,7 +18,6 @@ from dnlg.storage import Place
 from dnlg.storage.marks import claim, is_claimed, mark_of
 from dnlg.utils.hashing import digest
 from dnlg_pipelines.dataflow.dataset import Dataset, File, holds
-from dnlg_pipelines.versions import code_version
 
 INDEX, RECEIPT = ".index", ".done"
 SCRATCH, PACKED = "scratch-", "folder.zip"
@@ -42,9 +41,9 @@ class Receipt:
         return [self.task + RECEIPT, *(file.name for file in (*self.parts, *self.rejected))]
 
 
-def locate(cache: Place, name: str, *causes: object, version: str = "") -> Place:
+def locate(cache: Place, name: str, *causes: object) -> Place:
     label = re.sub(r"\W", "-", name, flags=re.ASCII)
-    return cache / f"{label}-{digest(name, causes, version or code_version())}"
+    return cache / f"{label}-{digest(name, causes)}"
 
 
 def write_receipt(folder: Place, receipt: Receipt) -> None:

@@ -27,6 +27,7 @@ from dnlg_pipelines.dataflow.packing import pack
 from dnlg_pipelines.dataflow.progress import Progress, log_lines
 from dnlg_pipelines.dataflow.stages import Broadcast, ByKey, Map, Stage, shuffles_in
 from dnlg_pipelines.dataflow.tasks import Task, run_all
+from dnlg_pipelines.versions import version_of
 
 MOST_SHARDS = 64  # tasks that finish a combine stage
 _SENDERS, _MOST_SENT = 32, 20_000  # the first tasks of a keyed stage, and the rows of one
@@ -126,8 +127,8 @@ class Engine(ABC):
                 if isinstance(stage, Map)
                 else caching.tasks_among(present, run)
             )
-            done = self._reusable(stage, caching.read_receipts(folder, present, names).values())
-        elif len(done := self._reusable(stage, receipts)) == len({each.task for each in receipts}):
+            done = self._reusable(stage, folder, caching.read_receipts(folder, present, names).values())
+        elif len(done := self._reusable(stage, folder, receipts)) == len({each.task for each in receipts}):
             self.work.append(Work(stage.name, rows, 0))
             return caching.seal(folder, run, stage.output, receipts)
         if isinstance(stage, Map):
@@ -191,7 +192,7 @@ class Engine(ABC):
         folder = self._folder(stage)
         present = storage.listing(folder, recursive=False)
         receipts = caching.read_receipts(folder, present, caching.tasks_among(present))
-        sound = self._reusable(stage, receipts.values())
+        sound = self._reusable(stage, folder, receipts.values())
         return caching.seal(folder, "history", stage.output, list(sound.values()))
 
     def share(self, state: Broadcast, names: Iterable[str] | None = None) -> Broadcast:
@@ -206,11 +207,12 @@ class Engine(ABC):
         return replace(state, packed=packed)
 
     def _folder(self, stage: Stage) -> Place:
-        version = stage.version if isinstance(stage, Map) else ""
-        return caching.locate(self.cache, stage.name, stage.state and stage.state.key, version=version)
+        version = (isinstance(stage, Map) and stage.version) or version_of(stage, run_all)
+        return caching.locate(self.cache, stage.name, stage.state and stage.state.key, version)
 
-    def _reusable(self, stage: Stage, receipts: Collection[caching.Receipt]) -> dict[str, caching.Receipt]:
-        folder = self._folder(stage)
+    def _reusable(
+        self, stage: Stage, folder: Place, receipts: Collection[caching.Receipt]
+    ) -> dict[str, caching.Receipt]:
         if len(sound := caching.intact(folder, receipts)) < len(receipts):
             _log.info("%s: some results in %s are damaged, and are not used", stage.name, folder)
         return {receipt.task: receipt for receipt in sound}

@@ -1,7 +1,7 @@
 """The three kinds of stage that every job is written in. Nothing here knows which engine runs them.
 
-A stage's result is cached under its name, its inputs' content, its state's fingerprint and the code's
-version. So whatever else changes the result belongs in the state, not in a closure or a `partial`.
+A stage's result is cached under its name, its inputs' content, its state's fingerprint and the code that
+it can run. So whatever else changes the result belongs in the state, not in a closure or a `partial`.
 """
 
 import threading

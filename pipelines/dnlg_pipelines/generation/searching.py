@@ -11,10 +11,10 @@ from dnlg.data_to_text.variety import texts_wanted
 from dnlg.data_to_text.writer import WINDOW, Query
 from dnlg.formats.records.columnar import Records
 from dnlg.models.record_model import RecordModel
-from dnlg_pipelines.dataflow.dataset import Dataset, Part
+from dnlg_pipelines.dataflow.dataset import Part
 from dnlg_pipelines.dataflow.engine import Engine
 from dnlg_pipelines.dataflow.stages import Broadcast, Map
-from dnlg_pipelines.generation.writing import Request, model_of
+from dnlg_pipelines.generation.writing import Request, by_query, model_of
 
 FEWEST_ROWS, FEWEST_SHAPES = 10_000, 300  # that repay a sample, and a stage
 _SAMPLED_PARTS, _SAMPLED_ROWS = 16, 10_000  # the rows are those of each part
@@ -44,7 +44,7 @@ def with_searches(engine: Engine, request: Request, model: RecordModel, parts: S
     tasks = [queries[at : at + _SHAPES_A_TASK] for at in range(0, len(queries), _SHAPES_A_TASK)]
     stage = Map("search", _search, _Found, Broadcast.of(request), heavy=True)
     found = engine.run(stage, engine.create("shapes", tasks, weight=FEWEST_ROWS))
-    return replace(request, searched=Broadcast(_by_query, (found,), found.fingerprint))
+    return replace(request, searched=Broadcast(by_query, (found,), found.fingerprint))
 
 
 def _sample(parts: Sequence[Part]) -> Iterator[Records]:
@@ -62,7 +62,3 @@ def _search(queries: list[Query], request: Request) -> Iterator[_Found]:
     return (
         (query, [replace(candidate, phrases=()) for candidate in candidates]) for query, candidates in found
     )
-
-
-def _by_query(found: Dataset) -> dict[Query, list[Candidate]]:
-    return dict(found.read())

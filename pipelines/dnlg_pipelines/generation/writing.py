@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from dnlg.choices import Choices
+from dnlg.data_to_text.candidates import Candidate
+from dnlg.data_to_text.writer import Query
 from dnlg.errors import DnlgError, RowError
 from dnlg.formats import format_record
 from dnlg.models.loading import current_folder, load_model
@@ -19,7 +21,7 @@ from dnlg.records import Rejected, Row
 from dnlg.storage import Place
 from dnlg.treebank import TreeRow
 from dnlg.utils.hashing import digest
-from dnlg_pipelines.dataflow.stages import Broadcast
+from dnlg_pipelines.dataflow.stages import Broadcast, Dataset
 from dnlg_pipelines.generation.keeping import Rules, clues_in, still_good
 from dnlg_pipelines.generation.previous import Published
 from dnlg_pipelines.inputs import reading_trees
@@ -45,6 +47,10 @@ def open_model(folder: Place) -> tuple[Broadcast, RecordModel | TreeModel, Manif
     files_name = digest(described.get("digest", str(folder)), described.get("checksums"))
     shared = Broadcast(load_model, (current.absolute(),), files_name)
     return shared, shared.get(), described
+
+
+def by_query(searched: Dataset) -> dict[Query, list[Candidate]]:
+    return dict(searched.read())
 
 
 def write_texts(part: list[Any], request: Request) -> Iterator[pa.Table | Rejected]:
