@@ -85,19 +85,19 @@ def bans_of(
     verdicts: Verdicts | None = None,
 ) -> Bans:
     """`ban` holds phrases and fragments' ids."""
-
     ids = frozenset(filter(is_fragment_id, ban))
+    runs_of = {id: list(wording_of(id)) for id in ids.union(verdicts.wording.banned if verdicts else ())}
     phrases = (tuple(filter(None, map(general, tokenise(each, language)))) for each in ban if each not in ids)
-    wordings = {core for id in ids for runs in wording_of(id) if (core := _core(runs, language))}
+    wordings = {core for id in ids for runs in runs_of[id] if (core := _core(runs, language))}
     if verdicts:  # words that the user has approved inside a longer phrase are banned only under their own id
         listed = verdicts.wording.listed.values()
         approved = [tokens_of(entry.say, language) for entry in listed if entry.use == APPROVED]
-        for runs in (runs for id in verdicts.wording.banned for runs in wording_of(id)):
+        for runs in (runs for id in verdicts.wording.banned for runs in runs_of[id]):
             found = (core for is_whole in (False, True) if (core := _core(runs, language, is_whole)))
             free = (core for core in found if not any(_places(t, frozenset([core])) for t in approved))
             wordings.update(islice(free, 1))
         ids |= verdicts.wording.banned
-    whole = (tuple(map(general, chain(*runs))) for id in ids for runs in wording_of(id))
+    whole = (tuple(map(general, chain(*runs))) for id in ids for runs in runs_of[id])
     worded = frozenset((words,) for words in phrases if words)
     return Bans(ids, frozenset(wordings), worded, verdicts, frozenset(map(_rarest, whole)))
 

@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS, TREEBANK
+from dnlg_pipelines.dataflow.stages import ByKey, Map
+from dnlg_pipelines.engines import beam_pipeline
+from dnlg_pipelines.engines.beam_engine import BeamEngine
 
 ROWS = 600  # three tasks
 SUMMARY = ("Model ", "The data explains ", "Taken to be ", "The texts often ", "Texts for ", "The report is ")
@@ -107,6 +110,24 @@ def test_a_portable_runner_takes_a_job(job_service, demo, model, result, tmp_pat
     _, err = job_service.submit(tmp_path, {"input": NEW_PRODUCTS, "model": model})
     assert result(tmp_path / "out").texts == result(demo[0] / "out").texts
     assert "Traceback" not in err
+
+
+def test_one_job_of_a_portable_runner_takes_several_stages(job_service, tmp_path, monkeypatch):
+    monkeypatch.setattr(BeamEngine, "shares", lambda *_: True)
+    engine = BeamEngine(tmp_path, options=job_service.options)
+    started, start = [], beam_pipeline._start
+    monkeypatch.setattr(beam_pipeline, "_start", lambda *each: started.append(each) or start(*each))
+    double = Map("double", lambda numbers, _: [2 * n for n in numbers], int)
+    add = ByKey(
+        "add",
+        lambda numbers, _: [(str(n % 3), n) for n in numbers],
+        lambda _, ns, __: [sum(ns)],
+        int,
+        item=int,
+    )
+    with engine.together({"double": 0, "unused": 0, "add": 1}):
+        sums = engine.run(add, engine.run(double, engine.create("numbers", [[1, 2], [3, 4]])))
+    assert (list(sums.read()), len(started)) == ([6, 4, 10], 1)
 
 
 def test_all_stages_on_flink_share_one_job_server(flink, generating, result, tmp_path):

@@ -1,220 +1,24 @@
-"""`dnlg examples`. The tables and the mock servers' replies are model-written."""
+"""`dnlg examples` has a language model draft texts. The mock servers' replies are model-written."""
 
 import base64
-import csv
 import json
 import socket
 import subprocess
 import sys
 import threading
 import time
-from collections import Counter
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from lamps import POWER, describe, lamps, read
 
 import dnlg
-from dnlg.checking.census import Census
-from dnlg.formats import ReadOptions, plan_pieces
-from dnlg.records import Fact, Record, Row
-from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS
-from dnlg_pipelines.examples import asking, picking
-from dnlg_pipelines.inputs.reading import stream
+from dnlg_jobs.demo import NEW_PRODUCTS
+from dnlg_pipelines.examples import asking
 
 KEY, SMALL_MODEL = "sk-made-up-for-tests", "HuggingFaceTB/SmolLM2-135M-Instruct"
-POWER = {"mains": "plugs into the wall", "cells": "runs on batteries", "solar": "charges in the sun"}
-
-
-@pytest.fixture(autouse=True)
-def _apart(own_home, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-
-
-def read(path):
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
-
-
-def records(*paths, **options):
-    return {row.id: row.record for row in stream(plan_pieces(list(map(str, paths)), ReadOptions(**options)))}
-
-
-def lamps(count=300):
-    """Sorted, as exports are, so the first rows are all alike."""
-    starts, ends = "Al Bel Cor Dun El Fen Gal Hol Ist Jor".split(), "ba dor fin gar lo mir".split()  # noqa: SIM905
-    return [
-        {
-            "id": f"L{n}",
-            "name": f"{starts[n % 10]}{ends[n // 10 % 6]}{ends[n // 60 % 6]}",
-            "price": str(20 + n * 7 % 83),
-            "power": list(POWER)[3 * n // count],
-            "dimmable": "yes" if n % 100 > 80 else "no",
-            "supplier": f"Hidden{n}",
-        }
-        for n in range(count)
-    ]
-
-
-def describe(row):
-    dims = "It can be dimmed." if row["dimmable"] == "yes" else "Its brightness is fixed."
-    return f"The {row['name']} costs ${row['price']}. It {POWER[row['power']]}. {dims}"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "examples.csv"
-
-
-def test_picked_rows_teach_more_than_the_first_rows(cli, save, out, tmp_path):
-    table = lamps()
-    cli("examples", save("lamps.csv", table), "--out", out, "--rows", 24, "--ignore", "supplier")
-    picked = read(out)
-    assert list(picked[0]) == ["id", "name", "price", "power", "dimmable", "text"]
-    assert len({row["price"] for row in picked}) == len(picked) == 24
-
-    def right(name, rows):
-        corpus = save(
-            f"{name}.csv",
-            [{key: row.get(key) for key in picked[0]} | {"text": describe(row)} for row in rows],
-        )
-        cli("train", corpus, "--model", tmp_path / name)
-        model = dnlg.load(tmp_path / name)
-        texts = ((row, model.generate(row).text) for row in table)
-        return sum(
-            POWER[row["power"]] in text and ("dimmed" in text) == (row["dimmable"] == "yes")
-            for row, text in texts
-        )
-
-    assert right("picked", picked) > 0.95 * len(table) > 2 * right("first", table[:24])
-
-
-def test_rare_cells_outside_the_sample_are_picked_and_always_the_same(cli, save, out, monkeypatch):
-    monkeypatch.setattr(picking, "SAMPLE_ROWS", 10)
-    table = lamps(3_000)
-    rare = {700: {"power": "crank"}, 1_500: {"price": "1"}, 2_100: {"price": ""}, 2_900: {"name": "Al; Bel"}}
-    for at, cells in rare.items():
-        table[at] |= cells
-    arguments = "examples", save("lamps.csv", table), "--out", out, "--rows", 20
-    cli(*arguments)
-    first = out.read_bytes()
-    assert {f"L{at}" for at in rare} <= {row["id"] for row in read(out)}
-    cli(*arguments)
-    assert out.read_bytes() == first
-
-
-def test_the_census_keeps_no_more_rows_as_the_table_grows():
-    census, kept = Census(), []
-    for n in range(4_000):
-        census.add(
-            Row(str(n), "", n, Record((Fact("name", f"N{n}"), Fact("lit", "ab"[n % 2])), selective=True))
-        )
-        kept.append(len(list(census.showing())) if n in (999, 3_999) else 0)
-    assert kept[999] == kept[3_999] < 50
-
-
-def test_with_a_model_it_picks_what_that_lacks(cli, model, products, catalogue, save, out, tmp_path):
-    for row in products[-3:]:
-        row["season"] = "monsoon"
-    known = {name: catalogue[0][name] for name in products[0]}
-    cli("examples", save("new.csv", [known, *products]), "--model", model, "--out", out)
-    picked = read(out)
-    assert "monsoon" in [row["season"] for row in picked[:3]]
-    assert known["id"] not in [row["id"] for row in picked]
-    filled = save("filled.csv", [row | {"description": f"The {row['name']} is here."} for row in picked[:3]])
-    together = records(CATALOGUE, filled, texts=True)
-    assert together[picked[0]["id"]] == records(tmp_path / "new.csv")[picked[0]["id"]]
-    assert "has texts for" in cli("examples", CATALOGUE, "--model", model, "--out", out, code=3).err
-
-
-def test_an_input_s_own_texts_are_no_facts(cli, out, caplog):
-    cli("examples", CATALOGUE, "--out", out)
-    assert "'description' is taken for the texts" in caplog.text
-    assert {(row["description"], "text" in row) for row in read(out)} == {("", False)}
-
-
-INPUTS = {
-    "table": [
-        {"id": "-a", "name": "=SUM(A1)", "+/-": -5, "tags": ["x, y", "@z"], "size": {"width": 1.5}},
-        {"id": "b", "name": "'=quoted", "+/-": -0.25, "tags": ['["not a list"]'], "note": "-3 °C\nat night"},
-        {"id": "c", "name": "007", "+/-": 4, "tags": [], "sold": True},
-    ],
-    "acts": [
-        {"id": "a", "mr": "inform(name='Wren';area=east;secret=Hidden)"},
-        {"id": "b", "mr": "?request(area)"},
-        {"id": "c", "mr": "goodbye()"},
-        {"id": "d", "mr": "?compare(name=A;price=1;name=B;price=2)"},
-        {"id": "e", "mr": "inform(name=A) @ request(area=?)"},
-        {"id": "f", "mr": "name[Wren], eatType[pub]"},
-    ],
-    "triples": [{"id": "a", "triples": [["Oslo", "country", "Norway"], ["Oslo", "secret", "Hidden"]]}],
-    "records": [
-        {"id": "a", "records": [{"type": "wind", "speed": [3, 5], "secret": "Hidden"}, {"type": "fog"}]}
-    ],
-}
-
-
-@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl"])
-@pytest.mark.parametrize("kind", INPUTS)
-def test_the_file_gives_the_same_records_back(cli, tmp_path, kind, suffix):
-    source, out = tmp_path / "in.jsonl", tmp_path / f"out.{suffix}"
-    source.write_text("\n".join(json.dumps(row | {"secret": "Hidden"}) for row in INPUTS[kind]))
-    cli("examples", source, "--out", out, "--ignore", "secret")
-
-    def facts(found):
-        return {id: (Counter(record.facts), record.act, record.selective) for id, record in found.items()}
-
-    assert facts(records(out, text_column="text")) == facts(records(source, ignore=("secret",)))
-    if (kind, suffix) == ("table", "csv"):
-        first = next(row for row in read(out) if row["id"] == "'-a")
-        assert (first["name"], first["'+/-"]) == ("'=SUM(A1)", "-5")
-
-
-def test_the_mark_is_no_fact_when_generating(cli, model, products, save, result, tmp_path):
-    marked = save("marked.csv", [row | {"dnlg_written_by": "model-written: x"} for row in products])
-    for name, source in ("plain", NEW_PRODUCTS), ("marked", marked):
-        cli("generate", source, "--model", model, "--out", tmp_path / name)
-        assert result(tmp_path / name).manifest["unseen_columns"] == []
-    plain, found = (
-        [(row["text"], row["content_hash"]) for row in result(tmp_path / name).texts]
-        for name in ("plain", "marked")
-    )
-    assert found == plain
-
-
-def test_it_overwrites_neither_texts_nor_its_input(cli, save, out, server):
-    source = save("lamps.csv", lamps())
-    cli("examples", source, "--out", out)
-    before = save(out.name, [row | {"text": "Mine."} for row in read(out)]).read_bytes()
-    assert "--force" in cli("examples", source, "--out", out, *server.flags, code=2).err
-    assert (out.read_bytes(), server.requests) == (before, [])
-    assert "is an input" in cli("examples", source, "--out", source, "--force", code=2).err
-    cli("examples", source, "--out", out, "--force")
-    assert {row["text"] for row in read(out)} == {""}
-
-
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        (["--llm", "http://127.0.0.1:1/v1"], "needs --llm-model"),
-        (["--style", "warm"], "Give --llm URL"),
-        (["--llm-model", "m"], "Give --llm URL"),
-        (["--llm", "", "--llm-model", "m"], "not a URL"),
-        (["--llm", "http://me:12/34@127.0.0.1:1/v1", "--llm-model", "m"], "not a URL"),
-        (["--ignore", "warehose"], "The nearest is 'warehouse'"),
-        (["--out", "examples.doc"], "names no format"),
-    ],
-)
-def test_wrong_usage(cli, out, flags, message):
-    assert message in cli("examples", NEW_PRODUCTS, "--out", out, *flags, code=2).err
-    assert not out.exists()
-
-
-def test_a_missing_client_is_named(cli, out, server, monkeypatch):
-    monkeypatch.setitem(sys.modules, "openai", None)
-    assert "pip install" in cli("examples", NEW_PRODUCTS, "--out", out, *server.flags, code=2).err
-    cli("examples", NEW_PRODUCTS, "--out", out)
 
 
 def completion(text, reason="stop"):
@@ -471,3 +275,37 @@ def test_a_real_server_drafts_texts_that_train(cli, real_server, save, out, tmp_
     assert read(out) == rows
     cli("train", out, "--model", tmp_path / "model")
     assert json.loads((tmp_path / "model" / "manifest.json").read_text())["counts"]["used"] == len(kept)
+
+
+def test_it_overwrites_neither_texts_nor_its_input(cli, save, out, server):
+    source = save("lamps.csv", lamps())
+    cli("examples", source, "--out", out)
+    before = save(out.name, [row | {"text": "Mine."} for row in read(out)]).read_bytes()
+    assert "--force" in cli("examples", source, "--out", out, *server.flags, code=2).err
+    assert (out.read_bytes(), server.requests) == (before, [])
+    assert "is an input" in cli("examples", source, "--out", source, "--force", code=2).err
+    cli("examples", source, "--out", out, "--force")
+    assert {row["text"] for row in read(out)} == {""}
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--llm", "http://127.0.0.1:1/v1"], "needs --llm-model"),
+        (["--style", "warm"], "Give --llm URL"),
+        (["--llm-model", "m"], "Give --llm URL"),
+        (["--llm", "", "--llm-model", "m"], "not a URL"),
+        (["--llm", "http://me:12/34@127.0.0.1:1/v1", "--llm-model", "m"], "not a URL"),
+        (["--ignore", "warehose"], "The nearest is 'warehouse'"),
+        (["--out", "examples.doc"], "names no format"),
+    ],
+)
+def test_wrong_usage(cli, out, flags, message):
+    assert message in cli("examples", NEW_PRODUCTS, "--out", out, *flags, code=2).err
+    assert not out.exists()
+
+
+def test_a_missing_client_is_named(cli, out, server, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openai", None)
+    assert "pip install" in cli("examples", NEW_PRODUCTS, "--out", out, *server.flags, code=2).err
+    cli("examples", NEW_PRODUCTS, "--out", out)
