@@ -1,5 +1,6 @@
 import random
 import shutil
+from itertools import product
 
 from dnlg.errors import DataError
 from dnlg_jobs.demo import CATALOGUE, NEW_PRODUCTS
@@ -76,3 +77,20 @@ def test_rows_with_no_text_hide_no_fault(cli, catalogue, save, tmp_path):
     texts = [catalogue[0] | {"name": "x" * 2001}, catalogue[1]]
     data = save("shop.csv", [*texts, *(row | {"description": ""} for row in catalogue[2:32])])
     assert "1 of 2 rows" in cli("train", data, "--model", tmp_path / "model", code=3).err
+
+
+def test_no_column_is_asked_for_that_the_table_has(cli, save, tmp_path):
+    rows = [
+        {
+            "name": f"Model {first}{second}",
+            "price": str(100 + 7 * n),
+            "in_stock": "",
+            "text": f"Model {first}{second} costs ${100 + 7 * n}."
+            + " We have stock." * (n % 3 == 0)
+            + " It has a bell." * (n % 4 == 0),
+        }
+        for n, (first, second) in enumerate(product("ABCDEFGH", "KLMNP"))
+    ]
+    rows[1]["in_stock"], rows[2]["in_stock"] = "yes", "no"
+    advice = cli("train", save("bikes.csv", rows), "--model", tmp_path / "model").out
+    assert '"bell"' in advice and '"stock"' not in advice

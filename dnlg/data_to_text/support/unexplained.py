@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dnlg.data_to_text.alignment.ontology import Ontology
 from dnlg.data_to_text.grammar.references import Resolved
 from dnlg.data_to_text.support.government import is_claiming
 from dnlg.data_to_text.support.judging import Judged
 from dnlg.data_to_text.support.kinds import COMMON, CONSTANT, Support
+from dnlg.data_to_text.support.lexicon import is_named_by
 from dnlg.data_to_text.tokens import untagged
 
 LISTED = 5  # phrases, few enough for a summary
@@ -21,7 +23,7 @@ class Explained:
     lacking: tuple[tuple[str, float], ...]  # each phrase, with the share of texts that have it
 
 
-def explain_corpus(texts: Sequence[Sequence[Judged]]) -> Explained:
+def explain_corpus(texts: Sequence[Sequence[Judged]], ontology: Ontology) -> Explained:
     words, phrases, constants = Counter[bool](), Counter[str](), set()
     for sentences in texts:
         found = set()
@@ -38,11 +40,14 @@ def explain_corpus(texts: Sequence[Sequence[Judged]]) -> Explained:
                     if not is_supported and place not in each.pronouns and word.upos != "ADV":
                         found.add(_phrase(each, place))
         phrases.update(found)
-    usual = sorted(phrases.items(), key=lambda item: (-item[1], item[0]))[:LISTED]
-    lacking = (
-        (phrase, round(n / len(texts), 3)) for phrase, n in usual if n >= max(FEWEST, OFTEN * len(texts))
-    )
-    return Explained(round(words[True] / max(words.total(), 1), 3), tuple(sorted(constants)), tuple(lacking))
+    lacking = [
+        (phrase, round(n / len(texts), 3))
+        for phrase, n in sorted(phrases.items(), key=lambda item: (-item[1], item[0]))
+        if n >= max(FEWEST, OFTEN * len(texts))
+        and not any(is_named_by(phrase, field, ontology.language) for field in ontology.fields)
+    ]
+    share = round(words[True] / max(words.total(), 1), 3)
+    return Explained(share, tuple(sorted(constants)), tuple(lacking[:LISTED]))
 
 
 def _phrase(each: Resolved, place: int) -> str:

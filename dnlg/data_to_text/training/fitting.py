@@ -63,7 +63,7 @@ def learn_support(sample: list[Parsed], known: tuple[Ontology, Reader]) -> tuple
     corpus = [text for text in sample if is_sampled(share, text.example)]
     lexicon = learn_lexicon(corpus, ontology, reader)
     judged = [judge(text, ontology, reader, lexicon) for text in corpus[:EXPLAINED_ROWS]]
-    return lexicon, explain_corpus(judged)
+    return lexicon, explain_corpus(judged, ontology)
 
 
 def teacher_of(ontology: Ontology, reader: Reader, lexicon: Lexicon, texts: int) -> Teacher:
