@@ -2,7 +2,9 @@
 
 import pickle
 import random
+import threading
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -92,6 +94,27 @@ def test_a_pipeline_that_tires_of_waiting_ends_and_another_goes_on(
     monkeypatch.setattr(beam_orders, "PATIENCE", 0)
     assert generate(rows, "shared", "--engine", "beam").texts == whole.texts
     assert pipelines == ["checksum", "count rows", "read", "generate", "write", "copy", "compare ids"]
+
+
+def test_a_finished_stage_that_a_runner_redoes_is_passed_over(tmp_path, monkeypatch):
+    calls, step = [], beam_pipeline.tasks.map_part
+    monkeypatch.setattr(beam_pipeline.tasks, "map_part", lambda *each: calls.append(each) or step(*each))
+    engine = BeamEngine(tmp_path)
+    with engine.together({"first": 0, "second": 0}):
+        engine.run(Map("first", lambda rows, _: rows, int, heavy=True), engine.create("rows", [[1]]))
+        [(task, stage, attempt)] = calls
+        assert beam_pipeline._step(task, 0, Backlog(stage, [], attempt, 1), engine._run._orders[:1]) == []
+    assert len(calls) == 1
+
+
+def test_a_job_that_is_stopped_while_it_is_submitted_is_cancelled(monkeypatch):
+    submitted, job = threading.Event(), Mock(client=None)
+    monkeypatch.setattr(beam_pipeline, "_start", lambda *_: submitted.wait() and job)
+    run = beam_pipeline.Run(None, [], "a cluster's runner", [], 1)
+    run.end(cancel=True)
+    submitted.set()
+    run.end(cancel=False)
+    job.cancel.assert_called_once()
 
 
 def test_an_order_holds_no_credentials_and_cannot_be_forged(tmp_path):

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import dropwhile
 from typing import Any
 
@@ -77,42 +77,35 @@ class BeamEngine(Engine):
         self._stages = {} if self.runner == "dask" else stages
         try:
             yield
-        except BaseException:
-            self._end(cancel=True)
-            raise
+            self._end()
         finally:
             self._stages = {}
-            self._end()
+            self._end(cancel=True)
 
     @contextmanager
     def starting(self, backlog: Backlog) -> Iterator[Callable[[], None]]:
         from dnlg_pipelines.engines import beam_pipeline
 
         runner, name = None if self.local else self._cluster_runner, backlog.stage.name
-        later = dict(list(dropwhile(lambda each: each[0] != name, self._stages.items()))[1:])
-
-        def execute() -> None:
-            if (run := self._run) and run.take(backlog) and (run.wait(name) or run is not self._run):
-                return  # it is done, or was cancelled meanwhile
-            self._end()
-            orders = self._desk.enter_context(ordering(self.cache, later))
-            self._run = run = beam_pipeline.Run(backlog, orders, runner, self.options, self._width)
-            run.wait(name)
-
         try:
             with on_one_thread() if self.local else nullcontext():
-                yield execute
+                if not (self._run and self._run.take(backlog)):
+                    self._end()
+                    later = dict(list(dropwhile(lambda each: each[0] != name, self._stages.items()))[1:])
+                    orders = self._desk.enter_context(ordering(self.cache, later))
+                    self._run = beam_pipeline.Run(backlog, orders, runner, self.options, self._width)
+                yield partial(self._run.wait, name)
+            if not self._stages:
+                self._end()
         except BaseException:
             self._end(cancel=True)
             raise
-        if not self._stages:
-            self._end()
 
     def _end(self, cancel: bool = False) -> None:
-        run, self._run = self._run, None
         self._desk.close()
-        if run:
-            run.end(cancel)
+        if self._run:
+            self._run.end(cancel)
+        self._run = None
 
 
 def short_name(runner: str) -> str:

@@ -9,14 +9,16 @@ import pickle
 import secrets
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import cloudpickle
 
 from dnlg import storage
+from dnlg.errors import DnlgError
 from dnlg.storage import Place
 from dnlg.storage.marks import claim
 from dnlg_pipelines.dataflow import encoding
@@ -25,6 +27,8 @@ from dnlg_pipelines.dataflow.cache import locate
 from dnlg_pipelines.dataflow.engine import Backlog
 
 PATIENCE = 300  # seconds; a pipeline whose driver was killed must not hold its machines for ever
+
+Mark = Literal["order", "reached", "taken"]  # its steps are reached when the stages before have ended
 
 
 @dataclass(frozen=True)
@@ -46,17 +50,20 @@ class Order:
         content = cloudpickle.dumps(backlog)
         storage.write_file(self._file("order"), self._signature(content) + content, durable=False)
 
-    def is_reached(self) -> bool:
-        """Whether the stages before this one have ended."""
-        return self._file("reached").is_file()
+    def has(self, mark: Mark) -> bool:
+        """Storage that fails for a moment is no reason to stop a job, and whoever asks will ask again."""
+        with suppress(OSError, DnlgError), self.desk.access.granted():
+            return self._file(mark).is_file()
+        return False
 
     def wait(self) -> Backlog | None:
         deadline = time.monotonic() + PATIENCE
         with self.desk.access.granted():
-            if self.desk.is_running():
+            if storage.retrying(self.desk.is_running):
                 storage.touch(self._file("reached"))
-            while self.desk.is_running() and time.monotonic() < deadline:
-                if self._file("order").is_file():
+            while storage.retrying(self.desk.is_running) and time.monotonic() < deadline:
+                if self.has("order"):
+                    storage.touch(self._file("taken"))
                     return self.backlog
                 time.sleep(self.pause)
             self.desk.stop()  # so that the later steps do not wait in their turn
@@ -72,8 +79,8 @@ class Order:
         backlog: Backlog | None = pickle.loads(content)
         return backlog and replace(backlog, attempt=replace(backlog.attempt, access=self.desk.access))
 
-    def _file(self, kind: str) -> Place:
-        return self.desk.scratch / f"{kind} {self.stage}".replace(" ", "-")
+    def _file(self, mark: Mark) -> Place:
+        return self.desk.scratch / f"{mark} {self.stage}".replace(" ", "-")
 
     def _signature(self, content: bytes) -> bytes:
         return hmac.digest(self.secret, content, "sha256")

@@ -29,7 +29,7 @@ from dnlg_pipelines.dataflow import tasks
 from dnlg_pipelines.dataflow.attempts import Attempt
 from dnlg_pipelines.dataflow.engine import Backlog
 from dnlg_pipelines.dataflow.stages import ByKey, Combine, Map, shuffles_in
-from dnlg_pipelines.engines.beam_orders import Order
+from dnlg_pipelines.engines.beam_orders import Mark, Order
 
 
 class Run:
@@ -42,6 +42,7 @@ class Run:
         """
         self._orders, self._is_local = orders, runner is None
         self._result: Any = None
+        self._is_cancelled = False
         self._ended: Future[None] = Future()
         options = [*options, f"--direct_num_workers={width}"] if self._is_local else options
         arguments = backlog, tuple(orders), runner or FnApiRunner(), options, width * self._is_local
@@ -52,6 +53,8 @@ class Run:
     ) -> None:
         try:
             self._result = _start(backlog, orders, runner, _parse(options), width)
+            if self._is_cancelled:  # while it was being submitted
+                self.end(cancel=True)
             if (state := self._result.wait_until_finish()) != "DONE":  # a cancelled job returns too
                 raise RuntimeError(f"its job ended as {state}")
             self._ended.set_result(None)
@@ -59,7 +62,7 @@ class Run:
             self._ended.set_exception(error)
 
     def take(self, backlog: Backlog) -> bool:
-        """Give it a stage, unless it has no steps left for that."""
+        """Give it a stage, unless it has no steps left for that or has given up waiting."""
         stage, orders = backlog.stage, self._orders
         fits = [(order.stage, order.shuffles) == (stage.name, shuffles_in(stage)) for order in orders]
         if self._ended.done() or not any(fits) or orders[0].desk.access != backlog.attempt.access:
@@ -69,14 +72,18 @@ class Run:
         own.give(backlog)
         for order in passed:
             order.give(None)
-        return True
+        return self._comes_to(own, "taken")
 
-    def wait(self, stage: str) -> bool:
-        """Until the latest stage has ended. False if the pipeline had given up waiting for it."""
-        for order in self._orders[:1]:
-            while not wait([self._ended], order.pause).done:
-                if order.is_reached():
-                    return True
+    def _comes_to(self, order: Order, mark: Mark) -> bool:
+        while not wait([self._ended], order.pause).done:
+            if order.has(mark):
+                return True
+        return order.has(mark)
+
+    def wait(self, stage: str) -> None:
+        """Until the latest stage has ended."""
+        if self._orders and self._comes_to(self._orders[0], "reached"):
+            return
         try:
             self._ended.result()
         except Exception as error:
@@ -86,10 +93,10 @@ class Run:
                 f"The stage '{stage}' failed on Beam: {_gist(error)}. "
                 "Run the command again; finished work is kept."
             ) from error
-        return all(order.is_reached() for order in self._orders[:1])
 
     def end(self, cancel: bool) -> None:
         """The orders' folder is gone by now, so the remaining steps have nothing to do."""
+        self._is_cancelled |= cancel
         if not cancel:
             wait([self._ended])
         elif not self._ended.done():
@@ -150,8 +157,8 @@ def _start(
     if isinstance(backlog.stage, Combine):
         _combine(given, backlog.stage, backlog.attempt)
     else:
-        ended = _expand(given, name, shuffles_in(backlog.stage), replace(backlog, tasks=[]))
-        for order in orders:
+        ended = _expand(given, name, shuffles_in(backlog.stage), replace(backlog, tasks=[]), orders[:1])
+        for number, order in enumerate(orders, 1):
             name = order.stage
             given = (
                 pipeline
@@ -159,7 +166,7 @@ def _start(
                 | f"{name}: wait" >> beam.FlatMap(_ordered, order, width, beam.pvalue.AsIter(ended))
                 | f"{name}: spread" >> beam.Reshuffle()
             )
-            ended = _expand(given, name, order.shuffles, order)
+            ended = _expand(given, name, order.shuffles, order, orders[number:][:1])
     return pipeline.run()
 
 
@@ -168,15 +175,17 @@ def _ordered(_start: bytes, order: Order, width: int, _ended: Any) -> list[list[
     return _shares(backlog, width) if (backlog := order.wait()) else []
 
 
-def _expand(shares: Any, name: str, shuffles: int, work: Backlog | Order) -> Any:
-    sent = shares | f"{name}: tasks" >> beam.FlatMap(list) | name >> beam.FlatMap(_step, 0, work)
+def _expand(shares: Any, name: str, shuffles: int, work: Backlog | Order, after: Sequence[Order]) -> Any:
+    sent = shares | f"{name}: tasks" >> beam.FlatMap(list) | name >> beam.FlatMap(_step, 0, work, after)
     for level in range(1, shuffles + 1):
         groups = sent | f"{name}: shuffle {level}" >> beam.GroupByKey()
-        sent = groups | f"{name}: step {level}" >> beam.FlatMap(_step, level, work)
+        sent = groups | f"{name}: step {level}" >> beam.FlatMap(_step, level, work, after)
     return sent
 
 
-def _step(element: Any, level: int, work: Backlog | Order) -> tasks.Sent:
+def _step(element: Any, level: int, work: Backlog | Order, after: Sequence[Order]) -> tasks.Sent:
+    if any(order.has("reached") for order in after):  # a runner that loses a worker may redo earlier stages
+        return []
     backlog = work.backlog if isinstance(work, Order) else work
     assert backlog
     if isinstance(stage := backlog.stage, ByKey):

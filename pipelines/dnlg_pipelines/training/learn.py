@@ -96,8 +96,7 @@ def _learn_fields(
 
     # The model is the counts of fragments, plans and n-grams.
     share = 0.0 if is_paper or dev else counts.held_out_share(parsed.rows)
-    totals = count(engine, parsed, teacher, share)
-    counted = list(chain.from_iterable(totals.read()))
+    counted = list(chain.from_iterable(count(engine, parsed, teacher, share).read()))
     figures = model.write(folder, teacher, counted, explained)
 
     # The ranker is tuned with a trial model, which has not seen the texts that it is judged by.
@@ -108,7 +107,7 @@ def _learn_fields(
             parsed, share = parse(engine, dev, ontology, parser), 1.0
         if dev and usage:
             parsed = each(engine, "tag agreement", fitting.tag_agreement, parsed, usage)
-        fingerprint = digest(totals.fingerprint, teacher, share)
+        fingerprint = digest(checksums(Path(trial)), share)
         state = engine.share(Broadcast(tuning.load, (Path(trial), share), fingerprint))
         trials = by_key(
             engine, "try held-out records", tuning.held_out, tuning.tried, parsed, state, heavy=True
