@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,14 @@ class _Untried(Exception):
     """Stops `to_drop` at its first question that has no answer yet."""
 
 
+class _Tried(NamedTuple):
+    shared: AllShared
+    rows: Ints
+    chosen: Ints  # each row's group; the rest is from `_first_fitting`
+    is_known: Mask
+    drawn: Ints
+
+
 def shortened(
     sharer: Sharer, columns: Sequence[Labelled], writer: Writer, long: Cases, asked: Asked, choices: Choices
 ) -> list[Done]:
@@ -42,6 +51,11 @@ def shortened(
         except RowError:
             return False
 
+    def attempt(some: Sequence[Cases], asked: Asked) -> _Tried:
+        found, shared = sharer.share(columns, some, asked)
+        rows, chosen = np.concatenate([cases.rows for cases in some]), np.concatenate(found)
+        return _Tried(shared, rows, chosen, *_first_fitting(shared, rows, chosen, choices))
+
     order = long.shapes.of.argsort(kind="stable")
     shapes = map(long.at, np.split(order, np.bincount(long.shapes.of).cumsum()[:-1]))
     waiting = [
@@ -59,19 +73,21 @@ def shortened(
                 settled.append(trial(cases, dropped))
             elif dropped is not None:
                 trying.append((cases, names, answers, dropped))
-        found, shared = sharer.share(columns, [trial(each[0], each[3]) for each in trying], free)
-        waiting = []
-        for (cases, names, answers, dropped), chosen in zip(trying, found, strict=True):
-            is_known, drawn = _first_fitting(shared, cases.rows, chosen, choices)
+        if not trying:
+            break
+        tried = attempt([trial(each[0], each[3]) for each in trying], free)
+        ends, waiting = np.cumsum([len(each[0].rows) for each in trying]), []
+        outcomes = np.split(np.where(tried.is_known, tried.drawn >= 0, -1), ends[:-1])
+        for (cases, names, answers, dropped), outcome in zip(trying, outcomes, strict=True):
             for fits in False, True:
-                if len(places := np.flatnonzero(is_known & ((drawn >= 0) == fits))):
-                    waiting.append((cases.at(places), names, answers | {dropped: fits}))
+                if len(places := np.flatnonzero(outcome == fits)):
+                    same = len(places) == len(outcome)
+                    waiting.append((cases if same else cases.at(places), names, answers | {dropped: fits}))
     if not settled:
         return []
-    found, shared = sharer.share(columns, settled, replace(free, choices=asked.choices))
-    rows, chosen = np.concatenate([cases.rows for cases in settled]), np.concatenate(found)
-    is_known, drawn = _first_fitting(shared, rows, chosen, choices)
-    fit = is_known & (drawn >= 0)
+    shared, rows, chosen, is_known, drawn = attempt(settled, replace(free, choices=asked.choices))
+    fit = np.flatnonzero(is_known & (drawn >= 0))
+    fit = fit[rows[fit].argsort(kind="stable")]  # so that texts are joined, and later merged, in one sweep
     return [(rows[fit], shared.table(rows[fit], chosen[fit], drawn[fit], choices))]
 
 
@@ -96,7 +112,8 @@ def _first_fitting(shared: AllShared, rows: Ints, chosen: Ints, choices: Choices
     left = np.flatnonzero(is_known)
     last_good = np.array([*(max(each.good) for each in shared.groups), -1])[chosen]
     for rank in range(VARIED):
-        left = left[last_good[left] >= rank]
+        if not len(left := left[last_good[left] >= rank]):
+            break
         templates = shared.firsts[chosen[left]] + rank
         if choices.ban:
             is_known[left] = ~are_banned(shared.joiner.join(rows[left], templates), choices.ban)

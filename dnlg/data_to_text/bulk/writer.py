@@ -1,7 +1,7 @@
 """Gives a batch of records the texts that the generator gives each alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.labelling import Labelled, content_at, labelled, outcomes, shapes_of
 from dnlg.data_to_text.bulk.sharing import Asked, Cases, Sharer
 from dnlg.data_to_text.bulk.shortening import shortened
-from dnlg.data_to_text.bulk.templates import Done, are_ruled_out, uses_of, without
+from dnlg.data_to_text.bulk.templates import Done, uses_of, without
 from dnlg.data_to_text.bulk.topics import by_topics
 from dnlg.data_to_text.generator import Generator
 from dnlg.data_to_text.variety import draw
@@ -80,14 +80,16 @@ class BulkWriter:
         if lots is not None:
             pairs = zip(lots.take(rows).to_pylist(), chosen.tolist(), strict=True)
             drawn[:] = [draw(shared.groups[at].good, lot) for lot, at in pairs]
-        texts = shared.table(rows, chosen, drawn, choices)
-        if asked.most > 1 or not (choices.ban or choices.max_chars):
-            return [(rows, texts)]
-        words = texts["text"].combine_chunks()
-        is_banned, is_long = are_banned(words, choices.ban), are_ruled_out(words, replace(choices, ban=()))
-        long = cases.at(places[is_long & ~is_banned])
-        shorter = shortened(self._sharer, columns, self._generator.writer, long, asked, choices)
-        return [without((rows, texts), is_banned | is_long), *shorter]
+        shorter: list[Done] = []
+        if asked.most == 1 and choices.max_chars:
+            fits = shared.joiner.lengths(rows, shared.firsts[chosen]) <= choices.max_chars
+            long = cases.at(places[~fits])
+            shorter = shortened(self._sharer, columns, self._generator.writer, long, asked, choices)
+            rows, chosen, drawn = rows[fits], chosen[fits], drawn[fits]
+        done = rows, (texts := shared.table(rows, chosen, drawn, choices))
+        if asked.most == 1 and choices.ban:
+            done = without(done, are_banned(texts["text"].combine_chunks(), choices.ban))
+        return [done, *shorter]
 
     def _in_turns(self, turns: Ints, records: Records, lots: pa.Array | None, choices: Choices) -> Written:
         """For records that would not fit in memory together. `turns` has each row's."""
