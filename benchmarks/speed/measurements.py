@@ -16,7 +16,7 @@ SEARCHED_FIELDS = (5, 10, 20, 30)
 LOADED = ("e2e", "laptop", "wide", "ewt", "webnlg", "weathergov")
 ENGINES = ("local", "beam", "spark")
 LARGE = 20  # millions of rows
-_REPEATS = 5  # of what takes under a second
+_REPEATS, _SHORT = 5, 20  # of what takes under so many seconds
 _T5_ROWS = 128
 _UNTIMED = 8  # rows, beside T5, whose first batch is not timed either
 _CEILING_SECONDS = 15
@@ -24,7 +24,14 @@ _CEILING_SECONDS = 15
 
 def _table(lab: Lab, _: str, corpus: str, untimed: int = 0, **options: object) -> Figures:
     arguments = jobs.warm_model(lab, corpus), jobs.input_of(lab, corpus)
-    return lab.call("probes.generate_table", *arguments, options, untimed)
+    return _typical(lab, "probes.generate_table", *arguments, options, untimed)
+
+
+def _typical(lab: Lab, function: str, *arguments: object) -> Figures:
+    """A machine's speed wanders, and so a short measurement is taken several times."""
+    runs = [lab.call(function, *arguments)]
+    runs += [lab.call(function, *arguments) for _ in range(_REPEATS - 1) if runs[0]["seconds"] < _SHORT]
+    return _middle(runs)
 
 
 def _reviewed(lab: Lab, name: str) -> Figures:
@@ -47,7 +54,7 @@ def _wide(lab: Lab, name: str) -> Figures:
 
 
 def _template(lab: Lab, _: str, corpus: str) -> Figures:
-    return lab.call("peers.template_over_table", jobs.input_of(lab, corpus), corpus == "e2e")
+    return _typical(lab, "peers.template_over_table", jobs.input_of(lab, corpus), corpus == "e2e")
 
 
 def _template_script(lab: Lab, name: str) -> Figures:
@@ -64,7 +71,7 @@ def _arrow(lab: Lab, name: str) -> Figures:
 
 def _t5(lab: Lab, _: str) -> Figures:
     """On the laptops' records for every line: longer inputs would only slow it."""
-    return lab.call("t5.rate", jobs.input_of(lab, "laptop"), lab.sized(_T5_ROWS, 8))
+    return _typical(lab, "t5.rate", jobs.input_of(lab, "laptop"), lab.sized(_T5_ROWS, 8))
 
 
 def _spacy(lab: Lab, _: str) -> Figures:
