@@ -117,7 +117,7 @@ def pair(
 ) -> Dataset:
     """Make the items, and report the outputs that have no reference."""
     unsaid = tuple(map(fold, (*outputs.unsaid, *pieces[0].ignore)))
-    pairing = _Pairing(by, unsaid, shard_count(references.rows), _name(path))
+    pairing = _Pairing(by, unsaid, shard_count(references.rows), _plain_name(path))
     items = _items(engine, pairing, outputs, references)
     if items.rejected:
         example = next(items.read_rejected())
@@ -133,7 +133,7 @@ def pair(
     return items
 
 
-def _name(path: Place) -> str:
+def _plain_name(path: Place) -> str:
     """A plain string, since an alias would carry the means of making its copy to the workers."""
     return "".join(str(path))
 
@@ -146,7 +146,7 @@ def _items(engine: Engine, pairing: _Pairing, outputs: Outputs, references: Data
 def _by_content(engine: Engine, path: Place, outputs: Outputs, references: Dataset) -> Dataset | None:
     """A folder whose inputs are gone still knows its records, if the references have the same columns."""
     pairing = _Pairing(
-        "content", tuple(map(fold, outputs.ignored)), shard_count(references.rows), _name(path)
+        "content", tuple(map(fold, outputs.ignored)), shard_count(references.rows), _plain_name(path)
     )
     with suppress(DataError):  # equal records with different texts, which only their order can pair
         if not (items := _items(engine, pairing, outputs, references)).rejected:
