@@ -113,19 +113,17 @@ class Sharer:
         for some, own in zip(cases, kept_shapes, strict=True):
             for shape, kept in own.items():
                 self._keep((table, some.keys[shape]), kept)
-        return [chosen for chosen, _ in found], AllShared(shared, self._values(columns, shared))
+        return [chosen for chosen, _ in found], self.with_values(columns, shared)
 
-    def _values(
-        self, columns: Sequence[Labelled], shared: Sequence[SharedTexts]
-    ) -> list[tuple[pa.Array, Ints]]:
-        """For each source, up to the last that some template has a slot for."""
+    def with_values(self, columns: Sequence[Labelled], shared: Sequence[SharedTexts]) -> AllShared:
+        """Those of each source, up to the last that some template has a slot for."""
         used = {at for each in shared for template in each.templates for at in template.columns}
         unused = pa.array([], pa.string()), columns[0].codes
         found = [
             columns[at].printed(variant) if number in used else unused
             for (variant, at), number in self._sources.items()
         ]
-        return found[: max(used, default=0) + 1] or [unused]
+        return AllShared(shared, found[: max(used, default=0) + 1] or [unused])
 
     def _take(self, key: Hashable) -> KeptShape | None:
         if kept := self._kept_shapes.pop(key, None):

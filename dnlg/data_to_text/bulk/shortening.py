@@ -10,12 +10,13 @@ import numpy as np
 from dnlg.choices import Choices
 from dnlg.data_to_text.bulk.labelling import Labelled, content_at
 from dnlg.data_to_text.bulk.sharing import Asked, Cases, Sharer
-from dnlg.data_to_text.bulk.templates import AllShared, Done
+from dnlg.data_to_text.bulk.templates import AllShared, SharedTexts
 from dnlg.data_to_text.shortening import Dropped, to_drop
 from dnlg.data_to_text.variety import VARIED
 from dnlg.data_to_text.writer import TERSER, Writer
 from dnlg.errors import RowError
 from dnlg.formats.records.columnar import Ints, Mask
+from dnlg.formats.records.grouping import group
 from dnlg.wording.bans import are_banned
 
 _Answers = Mapping[Dropped, bool]  # whether a text fits without these
@@ -25,20 +26,19 @@ class _Untried(Exception):
     """Stops `to_drop` at its first question that has no answer yet."""
 
 
-class _Tried(NamedTuple):
-    shared: AllShared
+class Shorter(NamedTuple):
+    groups: Sequence[SharedTexts]
     rows: Ints
-    chosen: Ints  # each row's group; the rest is from `_first_fitting`
-    is_known: Mask
-    drawn: Ints
+    chosen: Ints  # each row's group
+    drawn: Ints  # and which of its texts
 
 
 def shortened(
     sharer: Sharer, columns: Sequence[Labelled], writer: Writer, long: Cases, asked: Asked, choices: Choices
-) -> list[Done]:
+) -> Shorter | None:
     """It leaves out the rows that cannot be made to fit, and any that must be written by themselves."""
     if not len(long.rows):
-        return []
+        return None
     free = replace(asked, choices=replace(asked.choices, approved_only=False), most=VARIED, fewest=1)
 
     def trial(cases: Cases, dropped: Dropped) -> Cases:
@@ -51,10 +51,19 @@ def shortened(
         except RowError:
             return False
 
-    def attempt(some: Sequence[Cases], asked: Asked) -> _Tried:
+    # By row, the latest text that fitted, which is the one that `to_drop` settles on.
+    groups: list[SharedTexts] = []
+    chosen, drawn = np.full((2, long.rows.max() + 1), -1)
+
+    def attempt(some: Sequence[Cases], asked: Asked) -> Ints:
+        """For each row, 1 if it fits, 0 if not, and -1 if its templates cannot tell."""
         found, shared = sharer.share(columns, some, asked)
-        rows, chosen = np.concatenate([cases.rows for cases in some]), np.concatenate(found)
-        return _Tried(shared, rows, chosen, *_first_fitting(shared, rows, chosen, choices))
+        rows, own = np.concatenate([cases.rows for cases in some]), np.concatenate(found)
+        is_known, first = _first_fitting(shared, rows, own, choices)
+        fit = np.flatnonzero(is_known & (first >= 0))
+        chosen[rows[fit]], drawn[rows[fit]] = own[fit] + len(groups), first[fit]
+        groups.extend(shared.groups)
+        return np.where(is_known, first >= 0, -1)
 
     order = long.shapes.of.argsort(kind="stable")
     shapes = map(long.at, np.split(order, np.bincount(long.shapes.of).cumsum()[:-1]))
@@ -77,18 +86,19 @@ def shortened(
             break
         tried = attempt([trial(each[0], each[3]) for each in trying], free)
         ends, waiting = np.cumsum([len(each[0].rows) for each in trying]), []
-        outcomes = np.split(np.where(tried.is_known, tried.drawn >= 0, -1), ends[:-1])
+        outcomes = np.split(tried, ends[:-1])
         for (cases, names, answers, dropped), outcome in zip(trying, outcomes, strict=True):
             for fits in False, True:
                 if len(places := np.flatnonzero(outcome == fits)):
                     same = len(places) == len(outcome)
                     waiting.append((cases if same else cases.at(places), names, answers | {dropped: fits}))
     if not settled:
-        return []
-    shared, rows, chosen, is_known, drawn = attempt(settled, replace(free, choices=asked.choices))
-    fit = np.flatnonzero(is_known & (drawn >= 0))
-    fit = fit[rows[fit].argsort(kind="stable")]  # so that texts are joined, and later merged, in one sweep
-    return [(rows[fit], shared.table(rows[fit], chosen[fit], drawn[fit], choices))]
+        return None
+    rows = np.concatenate([cases.rows for cases in settled])
+    if asked.choices.approved_only:
+        rows = rows[attempt(settled, replace(free, choices=asked.choices)) > 0]
+    used = group([chosen[rows]], len(rows))
+    return Shorter([groups[at] for at in chosen[rows[used.examples]].tolist()], rows, used.of, drawn[rows])
 
 
 def _next_try(order: Sequence[str], answers: _Answers) -> tuple[Dropped | None, bool]:

@@ -63,7 +63,7 @@ class BulkWriter:
             cases = Cases(
                 rows, shapes, keys, range(len(columns)), partial(content_at, columns, writer, choices)
             )
-            done += self._by_shapes(columns, cases, lots, asked, choices)
+            done.append(self._by_shapes(columns, cases, lots, asked, choices))
         failures: Failures = []
         if len(alone := _others(len(records), done)):
             done.append(self._alone(records, alone, lots, choices, failures))
@@ -71,7 +71,7 @@ class BulkWriter:
 
     def _by_shapes(
         self, columns: Sequence[Labelled], cases: Cases, lots: pa.Array | None, asked: Asked, choices: Choices
-    ) -> list[Done]:
+    ) -> Done:
         [chosen], shared = self._sharer.share(columns, [cases], asked)
         places = np.flatnonzero(chosen >= 0)
         if asked.most > 1:
@@ -80,16 +80,19 @@ class BulkWriter:
         if lots is not None:
             pairs = zip(lots.take(rows).to_pylist(), chosen.tolist(), strict=True)
             drawn[:] = [draw(shared.groups[at].good, lot) for lot, at in pairs]
-        shorter: list[Done] = []
         if asked.most == 1 and choices.max_chars:
             fits = shared.joiner.lengths(rows, shared.firsts[chosen]) <= choices.max_chars
             long = cases.at(places[~fits])
-            shorter = shortened(self._sharer, columns, self._generator.writer, long, asked, choices)
+            if shorter := shortened(self._sharer, columns, self._generator.writer, long, asked, choices):
+                # All are joined in one sweep, since merging two tables of texts would cost as much again.
+                at = np.bincount(rows).cumsum()[shorter.rows] - 1
+                fits[at], chosen[at], drawn[at] = True, shorter.chosen + len(shared.groups), shorter.drawn
+                shared = self._sharer.with_values(columns, [*shared.groups, *shorter.groups])
             rows, chosen, drawn = rows[fits], chosen[fits], drawn[fits]
-        done = rows, (texts := shared.table(rows, chosen, drawn, choices))
+        texts = shared.table(rows, chosen, drawn, choices)
         if asked.most == 1 and choices.ban:
-            done = without(done, are_banned(texts["text"].combine_chunks(), choices.ban))
-        return [done, *shorter]
+            return without((rows, texts), are_banned(texts["text"].combine_chunks(), choices.ban))
+        return rows, texts
 
     def _in_turns(self, turns: Ints, records: Records, lots: pa.Array | None, choices: Choices) -> Written:
         """For records that would not fit in memory together. `turns` has each row's."""
