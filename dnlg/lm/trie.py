@@ -8,6 +8,8 @@ from dnlg.utils.compiling import compiled
 from dnlg.utils.ragged import Ints, Ragged
 
 ABSENT = -1  # for a word or an n-gram that the texts do not have
+_MEMO_BITS = 10
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Trie(NamedTuple):
@@ -76,18 +78,32 @@ def locate(trie: Trie, texts: Ragged, orders: int) -> Ints:
     longer, last_words = trie
     starts, words = texts
     grams = np.empty((len(words), orders), np.int32)
+    # Candidates are much alike, so a word has mostly come after the same n-gram before, and is copied.
+    keys, met = np.zeros(1 << _MEMO_BITS, np.uint64), np.empty(1 << _MEMO_BITS, np.uint64)
     for text in range(len(starts) - 1):
-        for place in range(starts[text], starts[text + 1]):
-            gram = word = grams[place, 0] = words[place]
-            for order in range(1, orders):
-                stem = grams[place - 1, order - 1] if place > starts[text] and gram != ABSENT else ABSENT
-                gram = ABSENT
-                if stem != ABSENT and longer[stem] < longer[stem + 1]:
-                    low, size = longer[stem], longer[stem + 1] - longer[stem]
-                    while size > 1:
-                        half = size >> 1
-                        low += half * (last_words[low + half] <= word)
-                        size -= half
-                    gram = low if last_words[low] == word else ABSENT
-                grams[place, order] = gram
+        before = np.int32(ABSENT)  # the longest that can be extended; longer ones have higher numbers
+        for place in range(np.uint64(starts[text]), np.uint64(starts[text + 1])):
+            gram = word = words[place]
+            key = np.uint64((before + 2 << 32) + word)
+            slot = key * _MIXER >> np.uint64(64 - _MEMO_BITS)
+            if keys[slot] == key:
+                for order in range(orders):
+                    grams[place, order] = grams[met[slot], order]
+            else:
+                keys[slot], met[slot], grams[place, 0] = key, place, word
+                for order in range(1, orders):
+                    is_open = before != ABSENT and gram != ABSENT
+                    stem = grams[np.int64(place) - 1, order - 1] if is_open else ABSENT
+                    gram = ABSENT
+                    if stem != ABSENT and longer[stem] < longer[stem + 1]:
+                        low, size = longer[stem], longer[stem + 1] - longer[stem]
+                        while size > 1:
+                            half = size >> 1
+                            low += half * (last_words[low + half] <= word)
+                            size -= half
+                        gram = low if last_words[low] == word else ABSENT
+                    grams[place, order] = gram
+            before = word
+            for order in range(1, orders - 1):
+                before = max(before, grams[place, order])
     return grams

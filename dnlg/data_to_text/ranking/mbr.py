@@ -20,7 +20,7 @@ from dnlg.data_to_text.ranking.ngrams import (
     corpus_of,
     ngram_counts,
     precisions,
-    weigh,
+    pseudo_references,
 )
 from dnlg.data_to_text.tokens import Tokens, slot
 from dnlg.lm.trie import ABSENT
@@ -37,6 +37,7 @@ PER_TEXT = 0.33
 PER_MISSING, PER_EXTRA, PER_OTHER_VALUE, OTHER_ACT = 0.9, 0.7, 0.3, 3.5
 REST = 2.0  # a candidate's BLEU is that of one text among this many more of average agreement
 SOFT = 0.03  # rounds the corner of the brevity penalty, since the length is only expected
+_ROUGH = 48  # bits to drop from a float, which leaves it to a sixteenth
 LENGTH = 1.15  # candidates lose what no table says, so they aim a little longer than the references
 
 
@@ -83,10 +84,7 @@ class MbrScorer:
     def measure(self, shape: Shape, candidates: Ragged) -> Floats:
         """For each candidate: its expected precision by order and number of references, and its length."""
         if not self._latest or self._latest[0] != shape:
-            self._latest = (
-                shape,
-                *self._references_for(shape, self._latest[1].number + 1 if self._latest else 1),
-            )
+            self._latest = shape, *self._references_for(shape)
         _, references, expected = self._latest
         ratio = np.log(np.maximum(candidates.lengths, 1) / expected)[:, None]
         return np.hstack(
@@ -97,7 +95,7 @@ class MbrScorer:
     def _corpus(self) -> Corpus:
         return corpus_of(self._texts, len(self._words))
 
-    def _references_for(self, shape: Shape, number: int) -> tuple[PseudoReferences, float]:
+    def _references_for(self, shape: Shape) -> tuple[PseudoReferences, float]:
         """The nearest texts, and the length that they lead one to expect."""
         names = shape.names
         has = self._has_label[[self._labels.get(name, -1) for name in names]]
@@ -109,11 +107,8 @@ class MbrScorer:
         slots = np.zeros(len(self._words) + 1, np.uint64)  # the last is for slots that no text has
         slots[[self.number(slot(name, "")) for name in names]] = bits
         said = np.bitwise_or.reduce(has[:, self._kinds[texts]] * bits[:, None])
-        facts, sorts = np.unique(said, return_inverse=True)
-        shares = np.bincount(sorts, weights).astype(np.float64)
         count = 1 + PER_TEXT * int(self._kind_counts[distance == 0].sum())
-        references = PseudoReferences(number, texts, weights, facts, shares, slots, count)
-        weigh(self._corpus, references)
+        references = pseudo_references(self._corpus, texts, weights, said, slots, count)
         lengths = self._lengths[texts] + self._words_per_fact * (len(names) - self._sizes[texts])
         return references, max(float((weights * lengths).sum()), 1.0)
 
@@ -134,10 +129,9 @@ class ExpectedBleu:
         texts, weights = self._numbered(references), np.array(list(references.values()))
         self._corpus = corpus_of(texts, len(self._words))
         no_facts, no_slots = np.zeros(len(weights), np.uint64), np.zeros(len(self._words) + 1, np.uint64)
-        self._references = PseudoReferences(
-            1, np.arange(len(weights)), weights, no_facts, weights, no_slots, 1.0
+        self._references = pseudo_references(
+            self._corpus, np.arange(len(weights)), weights, no_facts, no_slots, 1.0
         )
-        weigh(self._corpus, self._references)
         self._length = LENGTH * max(float(weights @ texts.lengths), 1.0)
         self._rest_matches = REST * weights @ self._matches(texts) + ADDED_MATCHES
         self._rest_ngrams = np.maximum(REST * (self._length - np.arange(ORDERS)), 1.0)
@@ -176,12 +170,11 @@ def _heaviest(
     counts: Ints, kinds: NDArray[np.intp], nearness: Floats, most: int
 ) -> tuple[NDArray[np.intp], Floats]:
     """The texts, and their weights. Of equal weights, the first are taken."""
-    # Each kind has a text, so none that weighs less than so many kinds is needed.
-    least = np.partition(nearness, -most)[-most] if len(nearness) > most else 0.0
     weights = counts * nearness[kinds]
-    heavy = np.flatnonzero(weights >= least)
-    if len(heavy) > most:
-        heavy = heavy[weights[heavy] >= np.partition(weights[heavy], -most)[-most]]
+    # A positive float's leading bits are in its order, and counting those is quicker than a partition.
+    rough = weights.view(np.int64) >> _ROUGH
+    behind = rough.max() - rough
+    heavy = np.flatnonzero(behind <= np.bincount(behind).cumsum().searchsorted(most))
     texts = heavy[np.argsort(-weights[heavy], kind="stable")[:most]]
     return texts, weights[texts]
 
