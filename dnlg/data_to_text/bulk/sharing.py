@@ -116,7 +116,7 @@ class Sharer:
         return [chosen for chosen, _ in found], self.with_values(columns, shared)
 
     def with_values(self, columns: Sequence[Labelled], shared: Sequence[SharedTexts]) -> AllShared:
-        """Those of each source, up to the last that some template has a slot for."""
+        """The texts, with the values of each source up to the last that some template has a slot for."""
         used = {at for each in shared for template in each.templates for at in template.columns}
         unused = pa.array([], pa.string()), columns[0].codes
         found = [

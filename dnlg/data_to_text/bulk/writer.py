@@ -85,7 +85,7 @@ class BulkWriter:
             long = cases.at(places[~fits])
             if shorter := shortened(self._sharer, columns, self._generator.writer, long, asked, choices):
                 # All are joined in one sweep, since merging two tables of texts would cost as much again.
-                at = np.bincount(rows).cumsum()[shorter.rows] - 1
+                at = rows.searchsorted(shorter.rows)
                 fits[at], chosen[at], drawn[at] = True, shorter.chosen + len(shared.groups), shorter.drawn
                 shared = self._sharer.with_values(columns, [*shared.groups, *shorter.groups])
             rows, chosen, drawn = rows[fits], chosen[fits], drawn[fits]

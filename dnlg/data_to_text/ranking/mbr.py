@@ -37,7 +37,6 @@ PER_TEXT = 0.33
 PER_MISSING, PER_EXTRA, PER_OTHER_VALUE, OTHER_ACT = 0.9, 0.7, 0.3, 3.5
 REST = 2.0  # a candidate's BLEU is that of one text among this many more of average agreement
 SOFT = 0.03  # rounds the corner of the brevity penalty, since the length is only expected
-_ROUGH = 48  # bits to drop from a float, which leaves it to a sixteenth
 LENGTH = 1.15  # candidates lose what no table says, so they aim a little longer than the references
 
 
@@ -170,11 +169,12 @@ def _heaviest(
     counts: Ints, kinds: NDArray[np.intp], nearness: Floats, most: int
 ) -> tuple[NDArray[np.intp], Floats]:
     """The texts, and their weights. Of equal weights, the first are taken."""
+    # Each kind has a text, so none that weighs less than so many kinds is needed.
+    least = np.partition(nearness, -most)[-most] if len(nearness) > most else 0.0
     weights = counts * nearness[kinds]
-    # A positive float's leading bits are in its order, and counting those is quicker than a partition.
-    rough = weights.view(np.int64) >> _ROUGH
-    behind = rough.max() - rough
-    heavy = np.flatnonzero(behind <= np.bincount(behind).cumsum().searchsorted(most))
+    heavy = np.flatnonzero(weights >= least)
+    if len(heavy) > most:
+        heavy = heavy[weights[heavy] >= np.partition(weights[heavy], -most)[-most]]
     texts = heavy[np.argsort(-weights[heavy], kind="stable")[:most]]
     return texts, weights[texts]
 

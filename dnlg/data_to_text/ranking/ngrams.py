@@ -13,7 +13,7 @@ DOUBT = 0.05  # added to the weight of the texts that judge an n-gram, so that a
 ORDERS = 4
 
 _CHANCES = np.dtype([("key", "i8"), ("one", "f8"), ("any", "f8")])  # of a use of an n-gram
-_KNOWN = 1 << 12
+_KNOWN = 1 << 12  # chances kept for a shape; a clash only means working one out again
 
 Bits = NDArray[np.uint64]
 
@@ -65,7 +65,8 @@ def pseudo_references(
 ) -> PseudoReferences:
     """`said` has, for each of the texts, a bit for each of the shape's facts that it has."""
     support = _weigh(corpus.starts, corpus.uses, texts, weights, np.zeros(corpus.first_uses[-1] + 1))
-    facts, shares = _sorts(said, weights)
+    facts, sorts = np.unique(said, return_inverse=True)
+    shares = np.bincount(sorts, weights).astype(np.float64)
     return PseudoReferences(support, facts, shares, slots, count, np.zeros(_KNOWN, _CHANCES))
 
 
@@ -76,19 +77,6 @@ def _weigh(starts: Ints, uses: Ints, texts: NDArray[np.intp], weights: Floats, s
         for use in flat[ORDERS * starts[text] : ORDERS * starts[text + 1]]:
             support[use] += weight
     return support
-
-
-@compiled
-def _sorts(said: Bits, weights: Floats) -> tuple[Bits, Floats]:
-    """Each distinct value, and its texts' weight. There are few."""
-    facts, shares, count = np.empty(len(said), np.uint64), np.zeros(len(said)), 0
-    for text in range(len(said)):
-        facts[count], sort = said[text], 0
-        while facts[sort] != said[text]:
-            sort += 1
-        shares[sort] += weights[text]
-        count += sort == count
-    return facts[:count], shares[:count]
 
 
 @compiled
