@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dnlg.utils.compiling import compiled
-from dnlg.utils.ragged import Ints, Ragged
+from dnlg.utils.ragged import MIXER, Ints, Ragged
 
 ABSENT = -1  # for a word or an n-gram that the texts do not have
-_MEMO_BITS = 10
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MEMO_BITS = 10  # a small memo, since it is cleared at every call
 
 
 class Trie(NamedTuple):
@@ -85,7 +84,7 @@ def locate(trie: Trie, texts: Ragged, orders: int) -> Ints:
         for place in range(np.uint64(starts[text]), np.uint64(starts[text + 1])):
             gram = word = words[place]
             key = np.uint64((before + 2 << 32) + word)
-            slot = key * _MIXER >> np.uint64(64 - _MEMO_BITS)
+            slot = key * MIXER >> np.uint64(64 - _MEMO_BITS)
             if keys[slot] == key:
                 for order in range(orders):
                     grams[place, order] = grams[met[slot], order]

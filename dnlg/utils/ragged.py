@@ -13,6 +13,8 @@ from dnlg.utils.compiling import compiled
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, for Fibonacci hashing of integers
+
 
 class Ragged(NamedTuple):
     starts: Ints  # one more than there are lists

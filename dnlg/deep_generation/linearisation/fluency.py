@@ -13,10 +13,10 @@ from dnlg.lm.counting import Ngram, ngrams
 from dnlg.lm.kneser_ney import smooth
 from dnlg.lm.vocabulary import BEGIN, END, UNKNOWN, escape
 from dnlg.treebank import Nodes
+from dnlg.utils.ragged import MIXER
 
 TABLE = "n-grams"
 _ORDER = 3
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Trigrams(NamedTuple):
@@ -52,7 +52,7 @@ def trigrams_of(counts: Mapping[tuple[str, ...], int]) -> Trigrams:
     table[places] = hashes
     for column, values in enumerate((model.probability, model.backoff)):
         logs[places, column] = np.log(np.fromiter((values.get(ngram, 1) for ngram in listed), float))[chosen]
-    return Trigrams(np.array([*map(key, (BEGIN, END, UNKNOWN)), _MIX, width], np.uint64), table, logs)
+    return Trigrams(np.array([*map(key, (BEGIN, END, UNKNOWN)), MIXER, width], np.uint64), table, logs)
 
 
 def _hashes(listed: Sequence[Ngram]) -> NDArray[np.uint64]:
@@ -60,5 +60,5 @@ def _hashes(listed: Sequence[Ngram]) -> NDArray[np.uint64]:
     hashes = np.zeros(len(listed), np.uint64)
     for back in range(1, _ORDER + 1):
         words = np.fromiter((key(ngram[-back]) if len(ngram) >= back else 0 for ngram in listed), np.uint64)
-        hashes = np.where(words, (hashes + words) * _MIX, hashes)
+        hashes = np.where(words, (hashes + words) * MIXER, hashes)
     return hashes

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from dnlg.records import NOT_APPROVED
 from dnlg.storage import Place
+from dnlg.utils.ragged import MIXER
 from dnlg_pipelines.dataflow import encoding
 from dnlg_pipelines.evaluation import outputs_trees
 from dnlg_pipelines.results import parts
@@ -25,7 +26,6 @@ _BATCH_ROWS = 8_192
 _NAMES = 2_000  # of omitted fields; past that, only the commonest are counted on
 _TREE_REACH = 10_000  # a tree is found again only by parsing all before it, so the first are preferred
 # Multiples of the golden ratio fall evenly, so the rows of lowest rank are spread over the whole output.
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _batches(folder: Place, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
 
 def _ranked(batch: pa.RecordBatch, start: int, trees: bool) -> pa.Table:
     positions = np.arange(start, start + batch.num_rows, dtype=np.uint64)
-    ranks = positions * _GOLDEN / 2.0**64
+    ranks = positions * MIXER / 2.0**64
     if trees:
         ranks += positions // _TREE_REACH
     return pa.table(batch).append_column("position", [positions]).append_column("rank", [ranks])

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dnlg.data_to_text.search.chart.chart import NONE, Chart, Records
-from dnlg.data_to_text.search.chart.forest import MIXER
 from dnlg.data_to_text.search.chart.layout import AT_SENTENCE, GAP, Fragments
 from dnlg.utils.compiling import compiled
-from dnlg.utils.ragged import Floats, Ints, Ragged
+from dnlg.utils.ragged import MIXER, Floats, Ints, Ragged
 
 Hashes = NDArray[np.uint64]
 

@@ -8,11 +8,10 @@ from dnlg.data_to_text.search.chart.chart import NONE, Chart, Records
 from dnlg.data_to_text.search.chart.choices import choices
 from dnlg.data_to_text.search.chart.layout import AT_SENTENCE, GAP, Fragments
 from dnlg.utils.compiling import compiled
-from dnlg.utils.ragged import Ints
+from dnlg.utils.ragged import MIXER, Ints
 
 PER_LABEL = -1.0  # a hopeful guess at what saying one more label will cost, to order the work
 MAX_STALLS = 3  # fragments in a row that say nothing themselves; more would let the search loop
-MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 _wide: Any = np.int64  # numba compiles a function again for each width of integer that it is given
 
